@@ -1,0 +1,22 @@
+"""The arguments and flags that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+GAME_HELP = "petshop or auction."
+
+Game = Annotated[str, Argument(metavar="GAME", help=GAME_HELP)]
+Options = Annotated[
+    list[str] | None,
+    Option("--option", metavar="KEY=VALUE", help="A house rule, pace or clock. Repeatable."),
+]
+Seats = Annotated[int | None, Option("--seats", metavar="N", help="The number of seats.")]
+PackFile = Annotated[
+    Path | None, Option("--pack", metavar="FILE", help="Play with these cards and prices.")
+]
+RecordDir = Annotated[
+    Path | None, Option("--record", metavar="DIR", help="Save each game's record in this folder.")
+]
+Json = Annotated[bool, Option("--json", help="Print JSON, for scripts.")]

@@ -1,0 +1,3 @@
+"""The words that server and client share. No I/O happens here, and nothing here is public API."""
+
+__all__: list[str] = []

@@ -1,0 +1,101 @@
+"""Our types as bytes: compact arrays in msgpack, named fields in JSON."""
+
+import json
+from collections.abc import Callable
+from functools import cache
+from operator import attrgetter
+from typing import Any, TypeVar
+
+import attrs
+import msgpack
+
+from marketday_protocol.errors import Malformed
+from marketday_protocol.structure import reader
+from marketday_protocol.words import Tag, Word
+
+T = TypeVar("T")
+MSGPACK = "marketday.v1.msgpack"
+JSON = "marketday.v1.json"
+DEFAULT_PORT = 7117
+MAX_NESTING = 16
+_TOO_DEEP = f"it is nested deeper than the limit of {MAX_NESTING}"
+
+
+def as_dict(word: object) -> Any:
+    """Turn a view, a move or an event into plain JSON data."""
+    if isinstance(word, Tag):
+        return word.name
+    if word is None or isinstance(word, int | float | str):
+        return word
+    if isinstance(word, tuple | list):
+        return [as_dict(item) for item in word]
+    if isinstance(word, dict):
+        return {key: as_dict(item) for key, item in word.items()}
+    cls = type(word)
+    if not attrs.has(cls):
+        raise TypeError(f"as_dict takes a view, a move or an event, not {cls.__name__}.")
+    head = {word.family: word.tag.name} if isinstance(word, Word) else {}
+    return head | {field.name: as_dict(getattr(word, field.name)) for field in attrs.fields(cls)}
+
+
+def to_json(word: object) -> str:
+    return json.dumps(as_dict(word), ensure_ascii=False)
+
+
+def pack(word: object) -> bytes:
+    """Encode as msgpack. Not for use from several threads at once."""
+    data: bytes = _packer.pack(word)
+    return data
+
+
+def unpack(data: bytes, kind: Callable[..., T]) -> T:
+    """Decode msgpack as a `kind`. Raises Malformed."""
+    try:
+        plain = msgpack.unpackb(data)
+    except msgpack.StackError:
+        raise Malformed(_TOO_DEEP) from None
+    except (ValueError, TypeError, OverflowError, msgpack.UnpackException):
+        raise Malformed("it is not msgpack") from None
+    return from_plain(plain, kind, named=False)
+
+
+def from_json(text: str, kind: Callable[..., T]) -> T:
+    """Decode JSON as a `kind`. Raises Malformed."""
+    return from_plain(parse_json(text), kind, named=True)
+
+
+def parse_json(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except RecursionError:
+        raise Malformed(_TOO_DEEP) from None
+    except ValueError:
+        raise Malformed("it is not JSON") from None
+
+
+def from_plain(plain: Any, kind: Callable[..., T], *, named: bool) -> T:
+    try:
+        word: T = reader(kind, named=named)(plain)
+    except Malformed:
+        # No type nests that deep, so only data that has already failed needs measuring.
+        if _nests_past(MAX_NESTING, plain):
+            raise Malformed(_TOO_DEEP) from None
+        raise
+    return word
+
+
+def _nests_past(limit: int, plain: Any) -> bool:
+    if not isinstance(plain, list | dict):
+        return False
+    items = plain.values() if isinstance(plain, dict) else plain
+    return limit == 0 or any(_nests_past(limit - 1, item) for item in items)
+
+
+@cache
+def _flattener(cls: type) -> Callable[[Any], Any]:
+    names = ["tag"] * issubclass(cls, Word) + [field.name for field in attrs.fields(cls)]
+    get = attrgetter(*names)
+    return get if len(names) > 1 else lambda word: (get(word),)
+
+
+_packer = msgpack.Packer(default=lambda word: _flattener(type(word))(word))  # type: ignore[arg-type]

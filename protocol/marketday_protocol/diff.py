@@ -1,0 +1,76 @@
+"""The difference between two views, and how to apply it.
+
+A change is `(field, *indexes, value)`. An index one past the end of a tuple adds an item.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
+from operator import attrgetter
+from typing import Any, TypeVar, get_args
+
+import attrs
+
+from marketday_protocol.errors import Malformed
+from marketday_protocol.notices import Change
+from marketday_protocol.structure import reader
+from marketday_protocol.vocabulary import FAMILIES
+from marketday_protocol.words import Tag, View
+
+V = TypeVar("V", bound=View)
+
+
+def diff(old: V, new: V) -> tuple[Change, ...]:
+    tags, values = _LAYOUTS[type(new)]
+    changes: list[Change] = []
+    for tag, before, after in zip(tags, values(old), values(new), strict=True):
+        # Rules reuse what they do not change, so most fields are settled by identity.
+        if before is not after and before != after:
+            _describe((tag,), before, after, changes)
+    return tuple(changes)
+
+
+def assignments(view: View, values: Mapping[str, object]) -> tuple[Change, ...]:
+    """Changes that set these fields of a view like `view`."""
+    tags, _ = _LAYOUTS[type(view)]
+    return tuple([(tag, values[tag.name]) for tag in tags if tag.name in values])
+
+
+def patch(view: V, changes: Iterable[Change]) -> V:
+    """Apply changes as they were unpacked from msgpack. Raises Malformed."""
+    fields = attrs.fields(type(view))
+    values: dict[str, Any] = {}
+    try:
+        for number, *indexes, value in changes:
+            name, kind = fields[number].name, fields[number].type
+            values[name] = _put(values.get(name, getattr(view, name)), kind, indexes, value)
+    except (ValueError, IndexError, TypeError):
+        raise Malformed("a change does not fit the view") from None
+    return attrs.evolve(view, **values)
+
+
+def _layout(cls: type) -> tuple[tuple[Tag, ...], Callable[[View], tuple[Any, ...]]]:
+    names = [field.name for field in attrs.fields(cls)]
+    return tuple(Tag(number, name) for number, name in enumerate(names)), attrgetter(*names)
+
+
+_LAYOUTS = {view: _layout(view) for view in FAMILIES[View]}
+
+
+def _describe(path: tuple[int, ...], old: Any, new: Any, changes: list[Change]) -> None:
+    if type(new) is tuple and type(old) is tuple and len(new) > 1 and len(new) >= len(old):
+        kept = len(old)
+        places = [at for at, item in enumerate(new) if at >= kept or item != old[at]]
+        if len(places) == 1 or type(new[0]) is tuple:
+            for at in places:
+                _describe((*path, at), old[at] if at < kept else None, new[at], changes)
+            return
+    changes.append((*path, new))
+
+
+def _put(old: Any, kind: Any, indexes: list[int], value: Any) -> Any:
+    if not indexes:
+        return reader(kind, named=False)(value)
+    at, *deeper = indexes
+    if not 0 <= at <= len(old):
+        raise IndexError(at)
+    item = _put(old[at] if deeper else None, get_args(kind)[0], deeper, value)
+    return (*old[:at], item, *old[at + 1 :])

@@ -1,0 +1,240 @@
+"""The Auction's words. A product is its worth: 1 is the poorest."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Literal, cast
+
+from attrs import field, frozen
+
+from marketday_protocol.deal import Terms, first_seat, shuffled
+from marketday_protocol.words import Event, GameWords, Label, Move, Options, Pack, Tag, View
+
+
+@frozen
+class Challenge:
+    """A gain or a cost: a fixed amount, or a percentage of the player's cheques."""
+
+    id: str
+    text: Label = field(hash=False)
+    amount: int = 0
+    percent: int = 0
+
+
+@frozen(cache_hash=True)
+class AuctionPack(Pack):
+    tag = Tag(0, "auction")
+    title: Label = field(hash=False)
+    currency: Label = field(hash=False)
+    start_money: int
+    products: tuple[Label, ...] = field(hash=False)
+    """Their names. The first is worth 1."""
+    cheques: tuple[int, ...]
+    challenges: tuple[Challenge, ...]
+
+
+@frozen
+class AuctionOptions(Options):
+    raise_over: Literal["any", "highest"] = "any"
+    cheques: Literal["per_player", "per_seller"] = "per_player"
+    challenges: bool = False
+
+
+@frozen
+class Bid(Move):
+    tag = Tag(16, "bid")
+    amount: int
+
+
+@frozen
+class Bids(Move):
+    """In a prompt: every bid from `low` to `high`, both included."""
+
+    tag = Tag(17, "bids")
+    low: int
+    high: int
+
+    def spelt_out(self) -> Sequence[Move]:
+        return _bids_up_to(1 << self.high.bit_length())[self.low : self.high + 1]
+
+    def allows(self, move: Move) -> bool:
+        return (
+            type(move) is Bid and type(move.amount) is int and self.low <= move.amount <= self.high
+        )
+
+
+@lru_cache(maxsize=16)
+def _bids_up_to(limit: int) -> tuple[Bid, ...]:
+    return tuple(Bid(amount) for amount in range(limit))
+
+
+@frozen
+class Pick(Move):
+    """Put a product face down."""
+
+    tag = Tag(18, "pick")
+    product: int
+
+
+@frozen
+class ProductsLaid(Event):
+    tag = Tag(16, "products_laid")
+    products: tuple[int, ...]
+    opener: int
+
+
+@frozen
+class BidMade(Event):
+    tag = Tag(17, "bid")
+    seat: int
+    amount: int
+
+
+@frozen
+class Passed(Event):
+    tag = Tag(18, "passed")
+    seat: int
+
+
+@frozen
+class SatOut(Event):
+    tag = Tag(19, "sat_out")
+    seat: int
+
+
+@frozen
+class ProductBought(Event):
+    tag = Tag(20, "product_bought")
+    seat: int
+    product: int
+    price: int
+
+
+@frozen
+class ChequesLaid(Event):
+    tag = Tag(21, "cheques_laid")
+    cheques: tuple[int, ...]
+
+
+@frozen
+class Picked(Event):
+    tag = Tag(22, "picked")
+    seat: int
+
+
+@frozen
+class Sale:
+    seat: int
+    product: int
+    cheque: int
+
+
+@frozen
+class Revealed(Event):
+    tag = Tag(23, "revealed")
+    sales: tuple[Sale, ...]
+    """The best product first."""
+
+
+@frozen
+class ChallengeDrawn(Event):
+    tag = Tag(24, "challenge_drawn")
+    seat: int
+    card: str
+    amount: int
+
+
+@frozen
+class Entry:
+    """A product on the score sheet."""
+
+    product: int
+    price: int
+    cheque: int | None = None
+
+
+@frozen
+class AuctionView(View):
+    tag = Tag(0, "auction")
+    options: AuctionOptions
+    pack: AuctionPack = field(repr=False)
+    stage: Literal["buying", "selling", "over"]
+    first: int
+    """The seat that opened round 1."""
+    money: tuple[int, ...]
+    """By seat. A standing bid is not paid until its round ends."""
+    products: tuple[int, ...]
+    """Face up for bidding, the best first."""
+    bids: tuple[int, ...]
+    """By seat; 0 where none stands."""
+    out: tuple[bool, ...]
+    """By seat: has passed, sits this round out, or has no money."""
+    cheques: tuple[int, ...]
+    """Face up for selling, the best first."""
+    sheet: tuple[tuple[Entry, ...], ...]
+    """The score sheet, by seat."""
+    challenges: tuple[ChallengeDrawn, ...]
+    pick: int | None
+    """This seat's own face-down product."""
+
+    def hand(self, seat: int) -> tuple[int, ...]:
+        """The products that `seat` has not sold, the poorest first."""
+        return tuple(sorted([entry.product for entry in self.sheet[seat] if entry.cheque is None]))
+
+    def earned(self, seat: int) -> int:
+        """The sum of `seat`'s cheques."""
+        return sum(entry.cheque or 0 for entry in self.sheet[seat])
+
+
+def piles(seed: bytes, pack: AuctionPack, seats: int) -> tuple[tuple[int, ...], tuple[int, ...]]:
+    """The products and the cheques, top first, less those that cannot make a whole round."""
+    taken_out = len(pack.products) % seats
+    return (
+        shuffled(seed, "products", range(1, len(pack.products) + 1))[taken_out:],
+        shuffled(seed, "cheques", pack.cheques)[taken_out:],
+    )
+
+
+def challenge_pile(seed: bytes, pack: AuctionPack) -> tuple[Challenge, ...]:
+    return shuffled(seed, "challenges", pack.challenges)
+
+
+def _dealt_fairly(seed: bytes, terms: Terms, events: Sequence[Event]) -> bool:
+    pack, seats = cast(AuctionPack, terms.pack), len(terms.seats)
+    products, cheques = piles(seed, pack, seats)
+    seen: list[object] = []
+    due: list[object] = []
+    for event in events:
+        match event:
+            case ProductsLaid():
+                if not seen and event.opener != first_seat(seed, terms):
+                    return False
+                seen.append(sorted(event.products))
+                due.append(sorted(products[: len(event.products)]))
+                products = products[seats:]
+            case ChequesLaid():
+                seen.append(sorted(event.cheques))
+                due.append(sorted(cheques[: len(event.cheques)]))
+                cheques = cheques[len(event.cheques) :]
+            case ChallengeDrawn():
+                seen.append([event.card])
+                due.append([card.id for card in challenge_pile(seed, pack)[event.seat :][:1]])
+    return seen == due
+
+
+WORDS = GameWords(
+    name="auction",
+    seats=range(2, 7),
+    options=AuctionOptions,
+    house_rules={
+        "raise_over": ("any", "highest"),
+        "cheques": ("per_player", "per_seller"),
+        "challenges": (False, True),
+    },
+    votable=("raise_over", "cheques"),
+    words=(
+        *(AuctionPack, AuctionView, Bid, Bids, Pick),
+        *(ProductsLaid, BidMade, Passed, SatOut, ProductBought),
+        *(ChequesLaid, Picked, Revealed, ChallengeDrawn),
+    ),
+    dealt_fairly=_dealt_fairly,
+)

@@ -1,0 +1,225 @@
+"""The Pet Shop's words. A tile is its id in the pack, such as "fish_food"."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Literal, cast
+
+from attrs import field, frozen
+
+from marketday_protocol.deal import Terms, first_seat, shuffled
+from marketday_protocol.words import (
+    Event,
+    GameWords,
+    Label,
+    Move,
+    Options,
+    Pack,
+    RuleChanged,
+    Tag,
+    View,
+)
+
+
+@frozen
+class Tile:
+    """A line of the price list."""
+
+    id: str
+    name: Label = field(hash=False)
+    price: int
+    stock: int
+
+
+@frozen
+class Customer:
+    wants: tuple[str, ...]
+    pays: int
+
+
+@frozen(cache_hash=True)
+class PetShopPack(Pack):
+    tag = Tag(1, "petshop")
+    title: Label = field(hash=False)
+    currency: Label = field(hash=False)
+    start_money: int
+    start_tiles: tuple[str, ...]
+    buys_per_round: int
+    max_of_a_kind: int
+    winning_tile: str
+    tiles: tuple[Tile, ...]
+    customers: tuple[Customer, ...]
+
+    @cached_property
+    def places(self) -> dict[str, int]:
+        """Each tile's place in the price list, and so in a view's `stock`."""
+        return {tile.id: place for place, tile in enumerate(self.tiles)}
+
+    @property
+    def fields(self) -> int:
+        """The size of a shop's board, which always has room."""
+        return len(self.tiles) * self.max_of_a_kind
+
+    def tile(self, tile: str) -> Tile:
+        return self.tiles[self.places[tile]]
+
+
+@frozen
+class PetShopOptions(Options):
+    cockatoos: Literal["enough", "one"] = "enough"
+    may_decline: bool = False
+    reshuffle: bool = False
+
+
+@frozen
+class Buy(Move):
+    tag = Tag(32, "buy")
+    tile: str
+
+
+@frozen
+class Done(Move):
+    """Buy no more this round."""
+
+    tag = Tag(33, "done")
+
+
+@frozen
+class Sell(Move):
+    tag = Tag(34, "sell")
+
+
+@frozen
+class Rearrange(Move):
+    """Move the tile in one field of one's own board to another, swapping if that one is taken."""
+
+    tag = Tag(35, "rearrange")
+    prompted = False
+    field: int
+    to: int
+
+
+@frozen
+class RoundStarted(Event):
+    tag = Tag(32, "round_started")
+    round: int
+    starter: int
+
+
+@frozen
+class TileBought(Event):
+    tag = Tag(33, "tile_bought")
+    seat: int
+    tile: str
+    price: int
+
+
+@frozen
+class BuyingDone(Event):
+    tag = Tag(34, "buying_done")
+    seat: int
+
+
+@frozen
+class CustomerDrawn(Event):
+    tag = Tag(35, "customer_drawn")
+    seat: int
+    wants: tuple[str, ...]
+    pays: int
+
+
+@frozen
+class CardPassed(Event):
+    tag = Tag(36, "card_passed")
+    seat: int
+
+
+@frozen
+class Sold(Event):
+    tag = Tag(37, "sold")
+    seat: int
+    tiles: tuple[str, ...]
+    amount: int
+
+
+@frozen
+class CustomerLeft(Event):
+    tag = Tag(38, "customer_left")
+
+
+@frozen
+class Rearranged(Event):
+    tag = Tag(39, "rearranged")
+    seat: int
+    field: int
+    to: int
+
+
+@frozen
+class PetShopView(View):
+    tag = Tag(1, "petshop")
+    options: PetShopOptions
+    pack: PetShopPack = field(repr=False)
+    stage: Literal["buying", "customers", "over"]
+    starter: int
+    money: tuple[int, ...]
+    """By seat."""
+    shops: tuple[tuple[str | None, ...], ...]
+    """By seat, the board's fields up to the last one in use; None is a free field."""
+    stock: tuple[int, ...]
+    """The common stock, in the order of `pack.tiles`."""
+    in_turn: bool
+    """Whether players buy one after another, because the stock could run short."""
+    bought: tuple[int, ...]
+    """By seat, how many tiles it has bought this round."""
+    customer: Customer | None
+    """The card that is going round. Its holder is the seat in `to_move`."""
+    drawer: int | None
+    drawn: int
+    """How many cards have been drawn in this game."""
+
+    def tiles(self, seat: int) -> tuple[str, ...]:
+        """What `seat`'s shop holds."""
+        return tuple(filter(None, self.shops[seat]))
+
+
+def customer_deck(seed: bytes, pack: PetShopPack, drawn: int) -> tuple[Customer, ...]:
+    """The deck, top first, as it is shuffled once `drawn` cards have been drawn."""
+    return shuffled(seed, f"customers {drawn}", pack.customers)
+
+
+def _dealt_fairly(seed: bytes, terms: Terms, events: Sequence[Event]) -> bool:
+    pack = cast(PetShopPack, terms.pack)
+    reshuffle = terms.options.get("reshuffle")
+    deck, drawn = customer_deck(seed, pack, 0), 0
+    for event in events:
+        match event:
+            case RoundStarted(round=1) if event.starter != first_seat(seed, terms):
+                return False
+            case RuleChanged(rule="reshuffle"):
+                reshuffle = event.value
+            case CustomerDrawn():
+                if reshuffle and drawn % len(deck) == 0:
+                    deck = customer_deck(seed, pack, drawn)
+                if deck[drawn % len(deck)] != Customer(event.wants, event.pays):
+                    return False
+                drawn += 1
+    return True
+
+
+WORDS = GameWords(
+    name="petshop",
+    seats=range(2, 5),
+    options=PetShopOptions,
+    house_rules={
+        "cockatoos": ("enough", "one"),
+        "may_decline": (False, True),
+        "reshuffle": (False, True),
+    },
+    votable=("may_decline", "reshuffle"),
+    words=(
+        *(PetShopPack, PetShopView, Buy, Done, Sell, Rearrange),
+        *(RoundStarted, TileBought, BuyingDone, CustomerDrawn),
+        *(CardPassed, Sold, CustomerLeft, Rearranged),
+    ),
+    dealt_fairly=_dealt_fairly,
+)

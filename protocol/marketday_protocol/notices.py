@@ -1,0 +1,186 @@
+"""What the server can send."""
+
+from typing import Any, Literal
+
+from attrs import field, frozen
+
+from marketday_protocol.deal import Proof, Terms
+from marketday_protocol.errors import Code
+from marketday_protocol.requests import Autoplay
+from marketday_protocol.words import Event, Label, Move, Prompt, Scalar, Tag, View, Word
+
+Phase = Literal["waiting", "dealing", "playing", "over"]
+Kind = Literal["person", "bot", "house"]
+Change = tuple[Any, ...]
+"""A view's field, any indexes into it, and the new value there. See `diff`."""
+
+
+class Notice(Word):
+    __slots__ = ()
+    family = "type"
+
+
+@frozen
+class Welcome(Notice):
+    """The answer to `hello`."""
+
+    tag = Tag(0, "welcome")
+    server: str
+    """An id that stays the same when the server restarts or its address changes."""
+    bots: tuple[str, ...]
+    """The house bots on offer."""
+
+
+@frozen
+class Update(Notice):
+    """One move's events and what it changed. `step` goes up by one each time."""
+
+    tag = Tag(1, "update")
+    step: int
+    events: tuple[Event, ...]
+    changes: tuple[Change, ...]
+    prompt: Prompt | None = None
+    """A new prompt. An earlier one stays open for as long as the seat is in `to_move`."""
+
+
+@frozen
+class WholeUpdate(Notice):
+    """An `update` for a client that asked for whole views."""
+
+    tag = Tag(2, "whole_update")
+    step: int
+    events: tuple[Event, ...]
+    view: View
+    prompt: Prompt | None = None
+
+
+@frozen
+class Snapshot(Notice):
+    """The game so far: the view, every event since the deal, and the open prompt."""
+
+    tag = Tag(3, "snapshot")
+    step: int
+    events: tuple[Event, ...]
+    view: View
+    prompt: Prompt | None = None
+
+
+@frozen
+class Seated(Notice):
+    """The client is at a table. `id` and `token` bring it back; a spectator has no seat."""
+
+    tag = Tag(4, "seated")
+    id: str
+    table: str
+    seat: int | None
+    token: str | None = field(repr=False)
+
+
+@frozen
+class Occupant:
+    name: str
+    kind: Kind
+    connected: bool
+    auto: Autoplay
+    stand_in: bool
+    """A house bot plays for the absent owner."""
+    left_out: bool
+    """The seat was too slow to reveal its random value, so the deal went on without it."""
+
+
+@frozen
+class TableInfo(Notice):
+    """All about a table but the game itself. It is sent whenever any of it changes."""
+
+    tag = Tag(5, "table")
+    table: str
+    game: str
+    phase: Phase
+    seats: tuple[Occupant | None, ...]
+    host: int | None
+    options: dict[str, Scalar]
+    pack: Label
+    """The pack's title."""
+    quick: bool
+    """It starts by itself when full."""
+    paused: bool
+    spectators: int
+    rematch: str | None
+    """The code of the table at which a rematch is waiting."""
+
+
+@frozen
+class Tables(Notice):
+    tag = Tag(6, "tables")
+    tables: tuple[TableInfo, ...]
+
+
+@frozen
+class Dealing(Notice):
+    """The terms are settled: a client that committed to a value now reveals it."""
+
+    tag = Tag(7, "dealing")
+    terms: Terms
+
+
+@frozen
+class Ended(Notice):
+    """Follows a game's last update, with what is needed to check the deal."""
+
+    tag = Tag(8, "ended")
+    proof: Proof
+
+
+@frozen
+class RecordLines(Notice):
+    tag = Tag(9, "record")
+    lines: tuple[str, ...]
+
+
+@frozen
+class Countdown(Notice):
+    """By seat, the seconds left to decide. Only tables with a clock send it."""
+
+    tag = Tag(10, "countdown")
+    seconds: tuple[float | None, ...]
+
+
+@frozen
+class Suggestion(Notice):
+    """The answer to `hint`."""
+
+    tag = Tag(11, "suggestion")
+    prompt: int
+    move: Move
+
+
+@frozen
+class Said(Notice):
+    tag = Tag(12, "said")
+    name: str
+    seat: int | None
+    text: str
+
+
+@frozen
+class Stalled(Notice):
+    """The server cannot store moves, so all play waits. A `reason` of None ends the wait."""
+
+    tag = Tag(13, "stalled")
+    reason: str | None
+
+
+@frozen
+class Refused(Notice):
+    """A request changed nothing. `prompt` is the id that a refused move quoted."""
+
+    tag = Tag(14, "refused")
+    code: Code
+    text: str
+    prompt: int | None = None
+
+
+NOTICES: tuple[type[Notice], ...] = (
+    *(Welcome, Update, WholeUpdate, Snapshot, Seated, TableInfo, Tables, Dealing, Ended),
+    *(RecordLines, Countdown, Suggestion, Said, Stalled, Refused),
+)

@@ -1,0 +1,104 @@
+"""A table's options: a game's house rules, plus the pace and the clock."""
+
+import re
+from collections.abc import Iterable, Mapping
+
+from attrs import asdict
+
+from marketday_protocol.errors import Code, Refusal
+from marketday_protocol.text import closest, fold, listed, quoted
+from marketday_protocol.words import GameWords, Scalar
+
+DEFAULT_PACE = 0.7
+_MOST_SECONDS = {"pace": 10, "clock": 3600}
+_SPELLINGS: dict[str, Scalar] = {
+    **dict.fromkeys(("true", "yes", "on"), True),
+    **dict.fromkeys(("false", "no", "off"), False),
+    **dict.fromkeys(("none", "null", "drawn"), None),
+}
+
+
+def parse_options(pairs: Iterable[str]) -> dict[str, Scalar]:
+    """Read KEY=VALUE pairs as people type them. Raises Refusal."""
+    options = {}
+    for pair in pairs:
+        key, equals, value = pair.partition("=")
+        if not equals:
+            raise _refusal(f"Write an option as KEY=VALUE, such as pace=0, not {quoted(pair)}.")
+        options[_word(key)] = parse_value(value)
+    return options
+
+
+def parse_value(text: str) -> Scalar:
+    text = text.strip()
+    if re.fullmatch(r"-?\d{1,9}", text):
+        return int(text)
+    if re.fullmatch(r"-?\d{0,9}[.,]\d{1,9}", text):
+        return float(text.replace(",", "."))
+    return _SPELLINGS.get(fold(text), _word(text))
+
+
+def spell(value: Scalar) -> str:
+    """Write a value as `parse_value` reads it."""
+    return f"{value:g}" if isinstance(value, float) else str(value).lower()
+
+
+def check_seats(game: GameWords, seats: int) -> None:
+    if seats not in game.seats:
+        raise Refusal(
+            Code.BAD_SEATS,
+            f"Choose {game.seats[0]} to {game.seats[-1]} seats for {game.name}, not {seats}.",
+        )
+
+
+def settle_options(game: GameWords, seats: int, given: Mapping[str, Scalar]) -> dict[str, Scalar]:
+    """Check the seat count and the options, and fill in the defaults. Raises Refusal."""
+    check_seats(game, seats)
+    options: dict[str, Scalar] = {**asdict(game.options()), "pace": DEFAULT_PACE, "clock": 0.0}
+    for key, value in given.items():
+        if key not in options:
+            guess = closest(key, options)
+            advice = f"did you mean {guess}?" if guess else f"choose {listed(options)}."
+            raise _refusal(f"There is no option {quoted(key)} in {game.name}: {advice}")
+        options[key] = _checked(game, seats, key, value)
+    return options
+
+
+def house_rules(options: Mapping[str, Scalar]) -> dict[str, Scalar]:
+    """The options that decide how the game goes, without those that only time it."""
+    return {key: value for key, value in options.items() if key not in _MOST_SECONDS}
+
+
+def is_one_of(value: Scalar, choices: Iterable[Scalar]) -> bool:
+    """Like `in`, except that 1 is not True."""
+    return any(type(value) is type(choice) and value == choice for choice in choices)
+
+
+def _checked(game: GameWords, seats: int, key: str, value: Scalar) -> Scalar:
+    if key in _MOST_SECONDS:
+        if value is None or value is False:
+            return 0.0
+        if (
+            isinstance(value, int | float)
+            and value is not True
+            and 0 <= value <= _MOST_SECONDS[key]
+        ):
+            return float(value)
+        wanted = f"a number of seconds from 0 to {_MOST_SECONDS[key]}"
+    elif key == "first":
+        if is_one_of(value, (None, *range(seats))):
+            return value
+        wanted = f"a seat number from 0 to {seats - 1}"
+    else:
+        if is_one_of(value, game.house_rules[key]):
+            return value
+        wanted = listed(map(spell, game.house_rules[key]))
+    raise _refusal(f"Set {key} to {wanted}, not {quoted(spell(value))}.")
+
+
+def _word(text: str) -> str:
+    return re.sub(r"[\s-]+", "_", text.strip().lower())
+
+
+def _refusal(text: str) -> Refusal:
+    return Refusal(Code.BAD_OPTION, text)

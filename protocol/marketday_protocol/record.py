@@ -1,0 +1,105 @@
+"""A game's record: JSON Lines with a header, then each move followed by its events."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from attrs import field, frozen
+
+from marketday_protocol.codec import as_dict, from_plain, parse_json, to_json
+from marketday_protocol.deal import Proof, Terms
+from marketday_protocol.errors import Malformed
+from marketday_protocol.text import decode_file, quoted
+from marketday_protocol.words import Event, GameOver, Move
+
+FORMAT = 1
+MAX_BYTES = 32 * 2**20
+
+
+@frozen
+class Turn:
+    """A move as it was made. `timed_out` marks one that the clock made for the seat."""
+
+    seat: int
+    move: Move
+    timed_out: bool = False
+
+
+@frozen
+class Record:
+    terms: Terms
+    proof: Proof
+    log: tuple[Turn | Event, ...]
+    line_numbers: tuple[int, ...] = field(default=(), eq=False)
+    """Where the header and then each item of the log stood, if this was read from a file."""
+
+    @property
+    def result(self) -> GameOver | None:
+        last = self.log[-1] if self.log else None
+        return last if isinstance(last, GameOver) else None
+
+    def lines(self) -> Iterator[str]:
+        header = {"format": FORMAT, **as_dict(self.terms), **as_dict(self.proof)}
+        header["pack"] = header.pop("pack")  # Last, so that the rest can be read at a glance.
+        yield to_json(header)
+        yield from map(record_line, self.log)
+
+    def to_bytes(self) -> bytes:
+        return "".join(f"{line}\n" for line in self.lines()).encode()
+
+
+def record_line(item: Turn | Event) -> str:
+    if isinstance(item, Event):
+        return to_json(item)
+    line = {"move": item.move.tag.name, "seat": item.seat, **as_dict(item.move)}
+    return to_json(line | {"timed_out": True} if item.timed_out else line)
+
+
+def file_name(started: str, game: str, table: str, game_id: str) -> str:
+    """A record's name: the same on every machine, and in order of time when sorted."""
+    # The parts may come from someone else's server, and must not lead out of a folder.
+    parts = (started[:10], started[11:19].replace(":", ""), game, table, game_id)
+    return "-".join(re.sub(r"[^A-Za-z0-9-]", "", part)[:32] for part in parts) + ".jsonl"
+
+
+def read_record(data: bytes) -> Record:
+    """Read a record, however an editor has saved it. Raises Malformed, naming the line."""
+    if len(data) > MAX_BYTES:
+        raise Malformed(f"The file is over the limit of {MAX_BYTES // 2**20} MiB for a record.")
+    text = decode_file(data).removesuffix("\x1a")
+    lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
+    if not lines:
+        raise Malformed("The file is empty, so it is not a record.")
+    number = lines[0][0]
+    try:
+        terms, proof = _header(_object(lines[0][1]))
+        log = []
+        for number, line in lines[1:]:  # noqa: B007 - the handler below names the line
+            log.append(_item(_object(line)))
+    except Malformed as error:
+        raise Malformed(f"Line {number} cannot be read as part of a record: {error}.") from None
+    return Record(terms, proof, tuple(log), tuple(number for number, _ in lines))
+
+
+def _object(line: str) -> dict[str, Any]:
+    plain = parse_json(line.strip())
+    if not isinstance(plain, dict):
+        raise Malformed("each line must be one JSON object")
+    return plain
+
+
+def _header(plain: dict[str, Any]) -> tuple[Terms, Proof]:
+    version = plain.pop("format", None)
+    if type(version) is not int:
+        raise Malformed('the first line must have a number as its "format"')
+    if version != FORMAT:
+        raise Malformed(f"format {quoted(version)} needs a newer Market Day")
+    proof = {key: plain.pop(key) for key in ("secret", "values") if key in plain}
+    return from_plain(plain, Terms, named=True), from_plain(proof, Proof, named=True)
+
+
+def _item(plain: dict[str, Any]) -> Turn | Event:
+    if "move" not in plain:
+        return from_plain(plain, Event, named=True)
+    turn = {key: plain.pop(key) for key in ("seat", "timed_out") if key in plain}
+    return from_plain(turn | {"move": plain}, Turn, named=True)

@@ -1,0 +1,209 @@
+"""What a client can send."""
+
+from typing import Literal
+
+from attrs import Factory, field, frozen
+
+from marketday_protocol.words import Move, Pack, Scalar, Tag, Word
+
+Autoplay = Literal["off", "forced", "all"]
+NAME_LENGTH = 24
+
+
+class Request(Word):
+    __slots__ = ()
+    family = "type"
+
+
+@frozen
+class Player:
+    """Someone who asks for a seat."""
+
+    name: str
+    person: bool = False
+    """False for a bot. Only people vote, host a table and slow it to its pace."""
+    token: str | None = field(default=None, repr=False)
+    """A secret of the client's own choosing, which makes the request safe to repeat."""
+    commitment: str | None = None
+    """The SHA-256, in hex, of a random value to add to the deal."""
+
+
+@frozen
+class Hello(Request):
+    """The first message on every connection."""
+
+    tag = Tag(0, "hello")
+    password: str = field(default="", repr=False)
+    whole_views: bool = False
+    """Ask for a whole view after each move, in place of a diff."""
+
+
+@frozen
+class Play(Request):
+    """Make a move. `prompt` is the id of the prompt that it answers, if it needs one."""
+
+    tag = Tag(1, "play")
+    move: Move
+    prompt: int | None = None
+
+
+@frozen
+class ListTables(Request):
+    tag = Tag(2, "list_tables")
+
+
+@frozen
+class QuickMatch(Request):
+    """Sit at the oldest waiting table of this kind, or open one. It starts when full."""
+
+    tag = Tag(3, "quick_match")
+    player: Player
+    game: str
+    seats: int
+    options: dict[str, Scalar] = Factory(dict)
+    bots: tuple[str, ...] = ()
+    """House bots to bring along, as far as there is room."""
+
+
+@frozen
+class Open(Request):
+    """Open a table and host it. If `bots` fill it, it starts at once."""
+
+    tag = Tag(4, "open")
+    player: Player
+    game: str
+    seats: int
+    options: dict[str, Scalar] = Factory(dict)
+    bots: tuple[str, ...] = ()
+    pack: Pack | None = None
+
+
+@frozen
+class Join(Request):
+    tag = Tag(5, "join")
+    player: Player
+    table: str
+    """The table's code, in any letter case."""
+
+
+@frozen
+class Watch(Request):
+    tag = Tag(6, "watch")
+    name: str
+    table: str
+
+
+@frozen
+class Resume(Request):
+    """Take one's seat again, in a running game or a finished one."""
+
+    tag = Tag(7, "resume")
+    id: str
+    token: str = field(repr=False)
+
+
+@frozen
+class Rematch(Request):
+    """From a finished table: take the same seat at a new one like it."""
+
+    tag = Tag(8, "rematch")
+    player: Player
+
+
+@frozen
+class Configure(Request):
+    """The host changes the table before the game. Without `pack`, it keeps the one it has."""
+
+    tag = Tag(9, "configure")
+    game: str
+    seats: int
+    options: dict[str, Scalar] = Factory(dict)
+    pack: Pack | None = None
+
+
+@frozen
+class AddBot(Request):
+    tag = Tag(10, "add_bot")
+    bot: str = "steady"
+
+
+@frozen
+class Remove(Request):
+    """The host frees a seat before the game."""
+
+    tag = Tag(11, "remove")
+    seat: int
+
+
+@frozen
+class Start(Request):
+    """The host starts the game. House bots take the empty seats."""
+
+    tag = Tag(12, "start")
+
+
+@frozen
+class Reveal(Request):
+    """The answer to `dealing`: the value behind one's commitment."""
+
+    tag = Tag(13, "reveal")
+    value: str = field(repr=False)
+
+
+@frozen
+class Hint(Request):
+    tag = Tag(14, "hint")
+
+
+@frozen
+class Auto(Request):
+    """Have a house bot make all of one's moves, only the forced ones, or none."""
+
+    tag = Tag(15, "auto")
+    moves: Autoplay = "all"
+
+
+@frozen
+class Pause(Request):
+    tag = Tag(16, "pause")
+    paused: bool = True
+
+
+@frozen
+class StandIn(Request):
+    """Hand an absent player's seat to a house bot until they come back."""
+
+    tag = Tag(17, "stand_in")
+    seat: int
+
+
+@frozen
+class Chat(Request):
+    tag = Tag(18, "chat")
+    text: str
+
+
+@frozen
+class Leave(Request):
+    """Get up on purpose. In a running game a house bot takes over, and the token stays good."""
+
+    tag = Tag(19, "leave")
+
+
+@frozen
+class Resync(Request):
+    """Ask for a new snapshot."""
+
+    tag = Tag(20, "resync")
+
+
+@frozen
+class GetRecord(Request):
+    tag = Tag(21, "get_record")
+
+
+REQUESTS: tuple[type[Request], ...] = (
+    *(Hello, Play, ListTables, QuickMatch, Open, Join, Watch, Resume, Rematch),
+    *(Configure, AddBot, Remove, Start, Reveal, Hint, Auto, Pause, StandIn, Chat),
+    *(Leave, Resync, GetRecord),
+)

@@ -1,0 +1,79 @@
+"""Text that comes from people: made safe to show, easy to match, and read as it was saved."""
+
+import codecs
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from marketday_protocol.errors import Malformed
+
+_BREAKS = re.compile("[\t\n\v\f\r\x85\u2028\u2029]")
+# Controls, direction marks and overrides, and lone surrogates. Joiners stay: emoji need them.
+_UNSAFE = re.compile(
+    "[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]"
+)
+_SEPARATORS = re.compile(r"[\s_-]+")
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),  # Before UTF-16, whose mark it begins with.
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+    (codecs.BOM_UTF8, "utf-8"),
+)
+
+
+def clean(text: str) -> str:
+    """Return `text` as one line that cannot steer a terminal."""
+    if text.isprintable():
+        return text
+    return _UNSAFE.sub("", _BREAKS.sub(" ", text))
+
+
+def tidy(text: str) -> str:
+    """Return `text` clean, with composed accents and single spaces."""
+    return " ".join(unicodedata.normalize("NFC", clean(text)).split())
+
+
+def fold(text: str) -> str:
+    """Return a key for matching names whatever their case, accents and spacing."""
+    letters = unicodedata.normalize("NFKD", text.casefold())
+    return _SEPARATORS.sub("", "".join(c for c in letters if not unicodedata.combining(c)))
+
+
+def quoted(value: object, width: int = 40) -> str:
+    """Quote someone's input in a message, safely and briefly."""
+    text = clean(str(value)[: width * 2])
+    return f'"{text if len(text) <= width else text[: width - 3] + "..."}"'
+
+
+def listed(items: Iterable[object], last: str = "or") -> str:
+    """Join items as a sentence does: "a, b or c"."""
+    *others, final = [str(item) for item in items]
+    return f"{', '.join(others)} {last} {final}" if others else final
+
+
+def closest(word: str, choices: Iterable[str]) -> str | None:
+    """Return the choice that `word` is probably a misspelling of."""
+    from difflib import get_close_matches
+
+    by_key = {fold(choice): choice for choice in choices}
+    matches = get_close_matches(fold(word[:80]), by_key, n=1, cutoff=0.7)
+    return by_key[matches[0]] if matches else None
+
+
+def decode_file(data: bytes) -> str:
+    """Read a file's bytes as editors save them, and end every line with a newline alone."""
+    marked = next((name for mark, name in _MARKS if data.startswith(mark)), None)
+    if marked:
+        encodings = [marked]
+    elif b"\0" in data[:200]:
+        encodings = ["utf-16-le" if data[1::2].count(0) > data[::2].count(0) else "utf-16-be"]
+    else:
+        encodings = ["utf-8", "cp1252"]
+    for encoding in encodings:
+        try:
+            text = data.decode(encoding)
+        except UnicodeDecodeError:
+            continue
+        return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    raise Malformed("This is not a text file in a known encoding. Save it as UTF-8.")

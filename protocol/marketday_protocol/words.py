@@ -1,0 +1,253 @@
+"""What every game is described in: moves, events, views, packs and options."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, ClassVar, Literal, Self
+
+from attrs import field, frozen
+
+Scalar = bool | int | float | str | None
+Label = dict[str, str]
+"""A name in one or more languages, by language code."""
+
+
+class Tag(int):
+    """A number in msgpack and a name in JSON. Neither may ever change."""
+
+    name: str
+
+    def __new__(cls, number: int, name: str) -> Self:
+        tag = super().__new__(cls, number)
+        tag.name = name
+        return tag
+
+
+class Word:
+    """A member of a family of types, told from its kin by its tag."""
+
+    __slots__ = ()
+    family: ClassVar[str]
+    """The key that holds the tag's name in JSON."""
+    tag: ClassVar[Tag]
+
+
+class Move(Word):
+    """Something that a seat does."""
+
+    __slots__ = ()
+    family = "move"
+    prompted: ClassVar[bool] = True
+    """Whether the move answers a prompt. The others may be made at any time."""
+
+    def spelt_out(self) -> Sequence["Move"]:
+        """The moves that this entry in a prompt stands for."""
+        return (self,)
+
+    def allows(self, move: "Move") -> bool:
+        return self == move
+
+
+class Event(Word):
+    """Something that happened in full view of the table."""
+
+    __slots__ = ()
+    family = "event"
+
+
+class Pack(Word):
+    """A game's cards and prices."""
+
+    __slots__ = ()
+    family = "game"
+    title: Label
+    currency: Label
+
+
+@frozen
+class Pass(Move):
+    """Let the turn go on to the next seat."""
+
+    tag = Tag(0, "pass")
+
+
+@frozen
+class Propose(Move):
+    """Put a house rule to the vote, and vote for it."""
+
+    tag = Tag(1, "propose")
+    prompted = False
+    rule: str
+    value: bool | str
+
+
+@frozen
+class Vote(Move):
+    tag = Tag(2, "vote")
+    prompted = False
+    rule: str
+    yes: bool
+
+
+@frozen
+class HandOver(Move):
+    """A house bot takes an absent player's seat. Only the server makes this move."""
+
+    tag = Tag(3, "hand_over")
+    prompted = False
+
+
+@frozen
+class TakeBack(Move):
+    """A seat's owner is back. Only the server makes this move."""
+
+    tag = Tag(4, "take_back")
+    prompted = False
+    person: bool
+
+
+@frozen
+class GameOver(Event):
+    tag = Tag(0, "game_over")
+    winners: tuple[int, ...]
+    totals: tuple[int, ...]
+
+
+@frozen
+class ClockRanOut(Event):
+    """The next move was made for `seat`, whose time was up."""
+
+    tag = Tag(1, "clock_ran_out")
+    seat: int
+
+
+@frozen
+class HandedOver(Event):
+    tag = Tag(2, "handed_over")
+    seat: int
+
+
+@frozen
+class TakenBack(Event):
+    tag = Tag(3, "taken_back")
+    seat: int
+
+
+@frozen
+class Proposed(Event):
+    tag = Tag(4, "proposed")
+    seat: int
+    rule: str
+    value: bool | str
+
+
+@frozen
+class Voted(Event):
+    tag = Tag(5, "voted")
+    seat: int
+    rule: str
+    yes: bool
+
+
+@frozen
+class VoteClosed(Event):
+    tag = Tag(6, "vote_closed")
+    rule: str
+    outcome: Literal["carried", "rejected", "lapsed"]
+
+
+@frozen
+class RuleChanged(Event):
+    """A carried vote takes effect, as a round begins."""
+
+    tag = Tag(7, "rule_changed")
+    rule: str
+    value: bool | str
+
+
+@frozen
+class Motion:
+    """A house rule that has been put to the vote."""
+
+    rule: str
+    value: bool | str
+    round: int
+    """The round in which it was proposed."""
+    ayes: tuple[int, ...] = ()
+    noes: tuple[int, ...] = ()
+    status: Literal["open", "carried", "rejected"] = "open"
+
+
+@frozen
+class Options:
+    """The house rules in force. Each game adds its own."""
+
+    first: int | None = None
+    """The seat that starts, or None if it was drawn."""
+
+
+@frozen
+class View(Word):
+    """What one seat, or a spectator, knows of a game. Each game adds its own fields."""
+
+    family = "game"
+    seat: int | None
+    """Whose view this is; None for a spectator."""
+    seats: int
+    round: int
+    """Counted from 1, through all stages."""
+    to_move: tuple[int, ...]
+    """The seats that the table is waiting for."""
+    people: tuple[int, ...]
+    """The seats that a person holds. Only they have a vote."""
+    motions: tuple[Motion, ...]
+    result: GameOver | None
+    options: Options
+    pack: Pack = field(repr=False)
+
+    @property
+    def me(self) -> int:
+        """`seat`, for code that is never a spectator's."""
+        if self.seat is None:
+            raise ValueError("A spectator has no seat.")
+        return self.seat
+
+
+@frozen
+class Prompt:
+    """A decision that a seat must make. Its move quotes `id`."""
+
+    id: int
+    legal: tuple[Move, ...]
+
+    def moves(self) -> list[Move]:
+        """Every legal move, with ranges spelt out."""
+        moves: list[Move] = []
+        for entry in self.legal:
+            moves += entry.spelt_out()
+        return moves
+
+    def allows(self, move: Move) -> bool:
+        for entry in self.legal:  # noqa: SIM110 - runs on every move, and any() is twice as slow
+            if entry.allows(move):
+                return True
+        return False
+
+
+@frozen
+class GameWords:
+    """All that both sides know about one game."""
+
+    name: str
+    seats: range
+    options: type[Options]
+    house_rules: Mapping[str, tuple[bool | str, ...]]
+    """The values that each house rule can take, the default first."""
+    votable: tuple[str, ...]
+    words: tuple[type[Word], ...]
+    dealt_fairly: Callable[[bytes, Any, Sequence[Event]], bool]
+    """Whether the cards in these events are those that a seed deals under these terms."""
+
+
+COMMON_WORDS: tuple[type[Word], ...] = (
+    *(Pass, Propose, Vote, HandOver, TakeBack),
+    *(GameOver, ClockRanOut, HandedOver, TakenBack, Proposed, Voted, VoteClosed, RuleChanged),
+)

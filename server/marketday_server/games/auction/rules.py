@@ -1,0 +1,234 @@
+"""The rules of the Auction."""
+
+from collections.abc import Mapping
+from typing import Any, cast
+
+from attrs import evolve, frozen
+
+from marketday_protocol.deal import Terms, first_seat
+from marketday_protocol.games.auction import (
+    AuctionOptions,
+    AuctionPack,
+    AuctionView,
+    Bid,
+    BidMade,
+    Bids,
+    Challenge,
+    ChallengeDrawn,
+    ChequesLaid,
+    Entry,
+    Passed,
+    Pick,
+    Picked,
+    ProductBought,
+    ProductsLaid,
+    Revealed,
+    Sale,
+    SatOut,
+    challenge_pile,
+    piles,
+)
+from marketday_protocol.words import Event, GameOver, Move, Pass
+from marketday_server.games import votes
+from marketday_server.games.game import Outcome, State, clockwise, replaced
+
+
+@frozen
+class Hidden:
+    """The piles, top first, and the face-down picks by seat."""
+
+    products: tuple[int, ...]
+    cheques: tuple[int, ...]
+    challenges: tuple[Challenge, ...]
+    picks: tuple[int | None, ...]
+
+
+Position = State[AuctionView, Hidden]
+_PASS = Pass()
+
+
+def start(seed: bytes, terms: Terms) -> Outcome[AuctionView, Hidden]:
+    pack, seats = cast(AuctionPack, terms.pack), len(terms.seats)
+    options = AuctionOptions(**cast(dict[str, Any], terms.options))
+    view = AuctionView(
+        seat=None,
+        seats=seats,
+        round=0,
+        to_move=(),
+        people=terms.people,
+        motions=(),
+        result=None,
+        options=options,
+        pack=pack,
+        stage="buying",
+        first=first_seat(seed, terms),
+        money=(pack.start_money,) * seats,
+        products=(),
+        bids=(0,) * seats,
+        out=(False,) * seats,
+        cheques=(),
+        sheet=((),) * seats,
+        challenges=(),
+        pick=None,
+    )
+    challenges = challenge_pile(seed, pack) if options.challenges else ()
+    hidden = Hidden(*piles(seed, pack, seats), challenges, picks=(None,) * seats)
+    events: list[Event] = []
+    return _next_round(view, hidden, events), tuple(events)
+
+
+def legal(state: Position, seat: int) -> tuple[Move, ...]:
+    view = state.public
+    if view.stage == "selling":
+        return tuple([Pick(product) for product in view.hand(seat)])
+    mine = view.bids[seat]
+    if not mine:
+        return _free_bids(view.bids, 0, view.money[seat])
+    above = [bid for bid in view.bids if bid > mine]
+    to_cover = max(above) if view.options.raise_over == "highest" else min(above)
+    return (*_free_bids(view.bids, to_cover, view.money[seat]), _PASS)
+
+
+def play(state: Position, seat: int, move: Move) -> Outcome[AuctionView, Hidden]:
+    view = state.public
+    events: list[Event]
+    if isinstance(move, Pick):
+        events = [Picked(seat)]
+        state = _pick(view, state.hidden, seat, move.product, events)
+    elif isinstance(move, Bid):
+        events = [BidMade(seat, move.amount)]
+        state = _go_on(state, seat, replaced(view.bids, seat, move.amount), view.out, events)
+    else:
+        events = [Passed(seat)]
+        state = _go_on(state, seat, view.bids, replaced(view.out, seat, True), events)
+    return state, tuple(events)
+
+
+def secrets(state: Position, seat: int) -> Mapping[str, Any]:
+    return {"pick": state.hidden.picks[seat]}
+
+
+def _next_round(view: AuctionView, hidden: Hidden, events: list[Event]) -> Position:
+    if view.stage == "buying" and hidden.products and any(view.money):
+        return _lay_products(votes.next_round(view, events), hidden, events)
+    sellers = tuple([seat for seat in range(view.seats) if view.hand(seat)])
+    if sellers:
+        return _lay_cheques(votes.next_round(view, events), hidden, sellers, events)
+    return _finish(view, hidden, events)
+
+
+# Stage 1: buying
+
+
+def _lay_products(view: AuctionView, hidden: Hidden, events: list[Event]) -> Position:
+    bidders = [s for s in clockwise(view.first + view.round - 1, view.seats) if view.money[s]]
+    # The pile is shuffled, so the products that stay unturned are a random choice.
+    products = tuple(sorted(hidden.products[: len(bidders)], reverse=True))
+    events.append(ProductsLaid(products, opener=bidders[0]))
+    broke = tuple([not money for money in view.money])
+    return State(
+        evolve(view, products=products, out=broke, to_move=(bidders[0],)),
+        evolve(hidden, products=hidden.products[view.seats :]),
+    )
+
+
+def _free_bids(standing: tuple[int, ...], above: int, money: int) -> tuple[Move, ...]:
+    """The amounts over `above` that can be paid and that nobody has bid, as ranges."""
+    ranges = []
+    for taken in (*sorted([bid for bid in standing if above < bid <= money]), money + 1):
+        if taken > above + 1:
+            ranges.append(Bids(above + 1, taken - 1))
+        above = taken
+    return tuple(ranges)
+
+
+def _go_on(
+    state: Position, last: int, bids: tuple[int, ...], out: tuple[bool, ...], events: list[Event]
+) -> Position:
+    """Give the word to the next bidder clockwise, or else close the round."""
+    view = state.public
+    highest = max(bids)
+    for seat in clockwise(last + 1, view.seats):
+        if out[seat] or bids[seat] == highest:
+            continue
+        if bids[seat] or view.money[seat] > view.seats or _free_bids(bids, 0, view.money[seat]):
+            return State(evolve(view, bids=bids, out=out, to_move=(seat,)), state.hidden)
+        events.append(SatOut(seat))
+        out = replaced(out, seat, True)
+    return _next_round(_hand_out(view, bids, events), state.hidden, events)
+
+
+def _hand_out(view: AuctionView, bids: tuple[int, ...], events: list[Event]) -> AuctionView:
+    sheet = list(view.sheet)
+    prices = sorted(filter(None, bids), reverse=True)
+    for price, product in zip(prices, view.products, strict=False):
+        seat = bids.index(price)
+        sheet[seat] += (Entry(product, price),)
+        events.append(ProductBought(seat, product, price))
+    return evolve(
+        view,
+        money=tuple([money - bid for money, bid in zip(view.money, bids, strict=True)]),
+        sheet=tuple(sheet),
+        products=(),
+        bids=(0,) * view.seats,
+        out=(False,) * view.seats,
+    )
+
+
+# Stage 2: selling
+
+
+def _lay_cheques(
+    view: AuctionView, hidden: Hidden, sellers: tuple[int, ...], events: list[Event]
+) -> Position:
+    count = len(sellers) if view.options.cheques == "per_seller" else view.seats
+    cheques = tuple(sorted(hidden.cheques[:count], reverse=True))
+    events.append(ChequesLaid(cheques))
+    return State(
+        evolve(view, stage="selling", cheques=cheques, to_move=sellers),
+        Hidden(hidden.products, hidden.cheques[count:], hidden.challenges, (None,) * view.seats),
+    )
+
+
+def _pick(
+    view: AuctionView, hidden: Hidden, seat: int, product: int, events: list[Event]
+) -> Position:
+    picks = replaced(hidden.picks, seat, product)
+    waiting = tuple([other for other in view.to_move if other != seat])
+    if waiting:
+        hidden = Hidden(hidden.products, hidden.cheques, hidden.challenges, picks)
+        return State(evolve(view, to_move=waiting), hidden)
+    return _next_round(_reveal(view, picks, events), hidden, events)
+
+
+def _reveal(view: AuctionView, picks: tuple[int | None, ...], events: list[Event]) -> AuctionView:
+    sheet, sales = list(view.sheet), []
+    products = sorted(filter(None, picks), reverse=True)
+    for product, cheque in zip(products, view.cheques, strict=False):
+        seat = picks.index(product)
+        sheet[seat] = tuple(
+            [Entry(product, e.price, cheque) if e.product == product else e for e in sheet[seat]]
+        )
+        sales.append(Sale(seat, product, cheque))
+    events.append(Revealed(tuple(sales)))
+    return evolve(view, sheet=tuple(sheet), cheques=())
+
+
+# Stage 3 and the end
+
+
+def _finish(view: AuctionView, hidden: Hidden, events: list[Event]) -> Position:
+    totals = [view.money[seat] + view.earned(seat) for seat in range(view.seats)]
+    drawn = []
+    for seat, card in enumerate(hidden.challenges[: view.seats]):
+        share = view.earned(seat) * abs(card.percent) // 100
+        amount = card.amount + (share if card.percent > 0 else -share)
+        drawn.append(ChallengeDrawn(seat, card.id, amount))
+        totals[seat] += amount
+    best = max(totals)
+    result = GameOver(tuple(s for s, total in enumerate(totals) if total == best), tuple(totals))
+    events += [*drawn, result]
+    return State(
+        evolve(view, stage="over", to_move=(), challenges=tuple(drawn), result=result),
+        evolve(hidden, picks=(None,) * view.seats),
+    )

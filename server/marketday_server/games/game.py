@@ -1,0 +1,66 @@
+"""The one interface through which tables, the journal and the arena know a game."""
+
+from collections.abc import Callable, Mapping, Sequence
+from random import Random
+from typing import Any, Generic, TypeVar
+
+from attrs import evolve, frozen
+
+from marketday_protocol.bot import Bot
+from marketday_protocol.deal import Terms
+from marketday_protocol.words import Event, GameWords, Move, Pack, Scalar, View
+
+V = TypeVar("V", bound=View)
+H = TypeVar("H")
+
+
+@frozen
+class State(Generic[V, H]):
+    """A position: what lies open on the table, and what does not."""
+
+    public: V
+    """A spectator's view. No other part of a state is ever encoded."""
+    hidden: H
+
+
+Outcome = tuple[State[V, H], tuple[Event, ...]]
+
+
+@frozen
+class Game(Generic[V, H]):
+    """A game's rules, as pure functions, and what else belongs to that game alone."""
+
+    words: GameWords
+    version: int
+    """Records and journals name it. If the rules change, the old ones must stay playable."""
+    start: Callable[[bytes, Terms], Outcome[V, H]]
+    legal: Callable[[State[V, H], int], tuple[Move, ...]]
+    """The choices of a seat in `to_move`. Other seats' moves never change them."""
+    play: Callable[[State[V, H], int, Move], Outcome[V, H]]
+    """Make a legal move, or one that needs no prompt, which may raise Refusal."""
+    secrets: Callable[[State[V, H], int], Mapping[str, Any]]
+    """The fields of a seat's view that only it knows."""
+    imagine: Callable[[V, Sequence[Event], Random], State[V, H]]
+    """Draw a position that agrees with all that a seat has seen."""
+    read_pack: Callable[[Any], Pack]
+    faults: Callable[[Any], list[str]]
+    """Why a pack cannot be played or won, if so."""
+    objection: Callable[[Any, Mapping[str, Scalar]], str | None]
+    """Why a sound pack cannot be played with these house rules, if so."""
+    bots: Mapping[str, type[Bot]]
+    """This game's `steady` and `expert`."""
+
+    def view(self, state: State[V, H], seat: int | None) -> V:
+        """What `seat` may know: what is public, and its own secrets."""
+        if seat is None:
+            return state.public
+        return evolve(state.public, seat=seat, **self.secrets(state, seat))
+
+
+def replaced(items: tuple[Any, ...], index: int, item: object) -> tuple[Any, ...]:
+    return (*items[:index], item, *items[index + 1 :])
+
+
+def clockwise(seat: int, seats: int) -> tuple[int, ...]:
+    """Every seat, beginning with `seat`."""
+    return (*range(seat % seats, seats), *range(seat % seats))

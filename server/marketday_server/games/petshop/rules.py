@@ -1,0 +1,246 @@
+"""The rules of the Pet Shop."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any, cast
+
+from attrs import evolve, frozen
+
+from marketday_protocol.deal import Terms, first_seat
+from marketday_protocol.errors import Code, Refusal
+from marketday_protocol.games.petshop import (
+    Buy,
+    BuyingDone,
+    CardPassed,
+    Customer,
+    CustomerDrawn,
+    CustomerLeft,
+    Done,
+    PetShopOptions,
+    PetShopPack,
+    PetShopView,
+    Rearrange,
+    Rearranged,
+    RoundStarted,
+    Sell,
+    Sold,
+    TileBought,
+    customer_deck,
+)
+from marketday_protocol.words import Event, GameOver, Move, Pass
+from marketday_server.games import votes
+from marketday_server.games.game import Outcome, State, replaced
+
+LAST_ROUND = 500
+
+
+@frozen
+class Hidden:
+    """Every card goes to the bottom, so the deck is a ring: the top one is at `drawn`."""
+
+    deck: tuple[Customer, ...]
+    seed: bytes
+    """For the shuffles still to come."""
+
+
+Position = State[PetShopView, Hidden]
+Shop = tuple[str | None, ...]
+_DONE, _SELL, _PASS = Done(), Sell(), Pass()
+_buy_move = lru_cache(maxsize=1024)(Buy)
+
+
+def start(seed: bytes, terms: Terms) -> Outcome[PetShopView, Hidden]:
+    pack, seats = cast(PetShopPack, terms.pack), len(terms.seats)
+    options = PetShopOptions(**cast(dict[str, Any], terms.options))
+    supply = {tile.id: tile.stock for tile in pack.tiles}
+    if options.cockatoos == "one":
+        supply[pack.winning_tile] = 1
+    view = PetShopView(
+        seat=None,
+        seats=seats,
+        round=0,
+        to_move=(),
+        people=terms.people,
+        motions=(),
+        result=None,
+        options=options,
+        pack=pack,
+        stage="buying",
+        starter=0,
+        money=(pack.start_money,) * seats,
+        shops=(pack.start_tiles,) * seats,
+        stock=tuple(n - seats * pack.start_tiles.count(tile) for tile, n in supply.items()),
+        in_turn=min(supply.values()) < seats * pack.max_of_a_kind,
+        bought=(0,) * seats,
+        customer=None,
+        drawer=None,
+        drawn=0,
+    )
+    events: list[Event] = []
+    view = _open_round(view, first_seat(seed, terms), events)
+    return State(view, Hidden(customer_deck(seed, pack, 0), seed)), tuple(events)
+
+
+def legal(state: Position, seat: int) -> tuple[Move, ...]:
+    view = state.public
+    pack, shop = view.pack, view.shops[seat]
+    if view.customer is not None:
+        if not can_serve(shop, view.customer):
+            return (_PASS,)
+        return (_SELL, _PASS) if view.options.may_decline else (_SELL,)
+    if view.bought[seat] >= pack.buys_per_round:
+        return (_DONE,)
+    money = view.money[seat]
+    buys = [
+        _buy_move(tile.id)
+        for tile, left in zip(pack.tiles, view.stock, strict=True)
+        if left and tile.price <= money and shop.count(tile.id) < pack.max_of_a_kind
+    ]
+    return (*buys, _DONE)
+
+
+def play(state: Position, seat: int, move: Move) -> Outcome[PetShopView, Hidden]:
+    view, hidden = state.public, state.hidden
+    events: list[Event] = []
+    if isinstance(move, Pass):
+        state = _pass_card(view, hidden, seat, events)
+    elif isinstance(move, Buy):
+        state = State(_buy(view, seat, move.tile, events), hidden)
+    elif isinstance(move, Done):
+        state = _finish_buying(view, hidden, seat, events)
+    elif isinstance(move, Rearrange):
+        state = State(_rearrange(view, seat, move, events), hidden)
+    else:
+        state = _sell(view, hidden, seat, events)
+    return state, tuple(events)
+
+
+def secrets(state: Position, seat: int) -> Mapping[str, Any]:
+    return {}
+
+
+def can_serve(shop: Shop, customer: Customer) -> bool:
+    wants = customer.wants
+    return all(shop.count(tile) >= wants.count(tile) for tile in wants)
+
+
+# Buying
+
+
+def _open_round(view: PetShopView, starter: int, events: list[Event]) -> PetShopView:
+    view = votes.next_round(view, events)
+    events.append(RoundStarted(view.round, starter))
+    return evolve(
+        view,
+        stage="buying",
+        starter=starter,
+        to_move=(starter,) if view.in_turn else tuple(range(view.seats)),
+        bought=(0,) * view.seats,
+        customer=None,
+        drawer=None,
+    )
+
+
+def _buy(view: PetShopView, seat: int, tile: str, events: list[Event]) -> PetShopView:
+    place, shop = view.pack.places[tile], view.shops[seat]
+    price = view.pack.tiles[place].price
+    events.append(TileBought(seat, tile, price))
+    free = shop.index(None) if None in shop else len(shop)
+    return evolve(
+        view,
+        money=replaced(view.money, seat, view.money[seat] - price),
+        shops=replaced(view.shops, seat, replaced(shop, free, tile)),
+        stock=replaced(view.stock, place, view.stock[place] - 1),
+        bought=replaced(view.bought, seat, view.bought[seat] + 1),
+    )
+
+
+def _finish_buying(view: PetShopView, hidden: Hidden, seat: int, events: list[Event]) -> Position:
+    events.append(BuyingDone(seat))
+    waiting = tuple([other for other in view.to_move if other != seat])
+    if view.in_turn and _left_of(view, seat) != view.starter:
+        waiting = (_left_of(view, seat),)
+    if waiting:
+        return State(evolve(view, to_move=waiting), hidden)
+    return _draw(view, hidden, view.starter, events)
+
+
+def _rearrange(view: PetShopView, seat: int, move: Rearrange, events: list[Event]) -> PetShopView:
+    board = list(view.shops[seat]) + [None] * (view.pack.fields - len(view.shops[seat]))
+    fields = range(len(board))
+    if move.field not in fields or board[move.field] is None:
+        raise Refusal(Code.ILLEGAL_MOVE, "There is no tile in that field.")
+    if move.to not in fields or move.to == move.field:
+        raise Refusal(Code.ILLEGAL_MOVE, "Choose another field of your board for the tile.")
+    board[move.field], board[move.to] = board[move.to], board[move.field]
+    events.append(Rearranged(seat, move.field, move.to))
+    return evolve(view, shops=replaced(view.shops, seat, _trimmed(board)))
+
+
+# Customers
+
+
+def _draw(view: PetShopView, hidden: Hidden, seat: int, events: list[Event]) -> Position:
+    top = view.drawn % len(hidden.deck)
+    if top == 0 and view.drawn and view.options.reshuffle:
+        hidden = Hidden(customer_deck(hidden.seed, view.pack, view.drawn), hidden.seed)
+    card = hidden.deck[top]
+    events.append(CustomerDrawn(seat, card.wants, card.pays))
+    view = evolve(
+        view, stage="customers", customer=card, drawer=seat, drawn=view.drawn + 1, to_move=(seat,)
+    )
+    return State(view, hidden)
+
+
+def _pass_card(view: PetShopView, hidden: Hidden, seat: int, events: list[Event]) -> Position:
+    events.append(CardPassed(seat))
+    holder = _left_of(view, seat)
+    if holder != view.drawer:
+        return State(evolve(view, to_move=(holder,)), hidden)
+    events.append(CustomerLeft())
+    return _next_customer(view, hidden, events)
+
+
+def _sell(view: PetShopView, hidden: Hidden, seat: int, events: list[Event]) -> Position:
+    assert view.customer is not None
+    wants, pays = view.customer.wants, view.customer.pays
+    board, stock = list(view.shops[seat]), list(view.stock)
+    for tile in wants:
+        board[board.index(tile)] = None
+        stock[view.pack.places[tile]] += 1
+    events.append(Sold(seat, wants, pays))
+    view = evolve(
+        view,
+        money=replaced(view.money, seat, view.money[seat] + pays),
+        shops=replaced(view.shops, seat, _trimmed(board)),
+        stock=tuple(stock),
+    )
+    if view.pack.winning_tile in wants:
+        return State(_finish(view, (seat,), events), hidden)
+    return _next_customer(view, hidden, events)
+
+
+def _next_customer(view: PetShopView, hidden: Hidden, events: list[Event]) -> Position:
+    assert view.drawer is not None
+    drawer = _left_of(view, view.drawer)
+    if drawer != view.starter:
+        return _draw(view, hidden, drawer, events)
+    if view.round == LAST_ROUND:
+        return State(_finish(view, (), events), hidden)
+    return State(_open_round(view, _left_of(view, view.starter), events), hidden)
+
+
+def _finish(view: PetShopView, winners: tuple[int, ...], events: list[Event]) -> PetShopView:
+    result = GameOver(winners, view.money)
+    events.append(result)
+    return evolve(view, stage="over", to_move=(), customer=None, drawer=None, result=result)
+
+
+def _left_of(view: PetShopView, seat: int) -> int:
+    return (seat + 1) % view.seats
+
+
+def _trimmed(board: list[str | None]) -> Shop:
+    while board and board[-1] is None:
+        board.pop()
+    return tuple(board)

@@ -1,0 +1,109 @@
+"""Votes on house rules, and who has one. They work alike in every game."""
+
+from typing import Literal, TypeVar
+
+from attrs import evolve
+
+from marketday_protocol.errors import Code, Refusal
+from marketday_protocol.options import is_one_of, spell
+from marketday_protocol.text import listed
+from marketday_protocol.words import (
+    Event,
+    GameWords,
+    HandedOver,
+    HandOver,
+    Motion,
+    Propose,
+    Proposed,
+    RuleChanged,
+    TakeBack,
+    TakenBack,
+    View,
+    Vote,
+    VoteClosed,
+    Voted,
+)
+
+V = TypeVar("V", bound=View)
+TableMove = Propose | Vote | HandOver | TakeBack
+
+
+def play(words: GameWords, view: V, seat: int, move: TableMove) -> tuple[V, tuple[Event, ...]]:
+    """Raises Refusal."""
+    event: Event
+    match move:
+        case HandOver():
+            view = evolve(view, people=tuple(s for s in view.people if s != seat))
+            event = HandedOver(seat)
+        case TakeBack():
+            if move.person:
+                view = evolve(view, people=tuple(sorted({*view.people, seat})))
+            event = TakenBack(seat)
+        case _ if seat not in view.people:
+            raise _refusal("Only seats that a person holds have a vote.")
+        case Propose():
+            view, event = _propose(words, view, seat, move), Proposed(seat, move.rule, move.value)
+        case Vote():
+            view, event = _vote(view, seat, move), Voted(seat, move.rule, move.yes)
+    view, closed = _count(view)
+    return view, (event, *closed)
+
+
+def next_round(view: V, events: list[Event]) -> V:
+    """Begin a round: carried votes take effect, and old open ones lapse. Adds to `events`."""
+    options, motions = view.options, []
+    for motion in view.motions:
+        if motion.status == "open" and motion.round < view.round:
+            events.append(VoteClosed(motion.rule, "lapsed"))
+            continue
+        motions.append(motion)
+        if motion.status == "carried" and getattr(options, motion.rule) != motion.value:
+            options = evolve(options, **{motion.rule: motion.value})  # type: ignore[arg-type]
+            events.append(RuleChanged(motion.rule, motion.value))
+    return evolve(view, round=view.round + 1, options=options, motions=tuple(motions))
+
+
+def _propose(words: GameWords, view: V, seat: int, move: Propose) -> V:
+    if move.rule not in words.votable:
+        raise _refusal(f"The table can vote on {listed(words.votable)}.")
+    if any(motion.rule == move.rule for motion in view.motions):
+        raise _refusal(f"{move.rule} has already been put to the vote.")
+    current = getattr(view.options, move.rule)
+    others = [value for value in words.house_rules[move.rule] if value != current]
+    if not is_one_of(move.value, others):
+        raise _refusal(f"{move.rule} is {spell(current)}: propose {listed(map(spell, others))}.")
+    return evolve(view, motions=(*view.motions, Motion(move.rule, move.value, view.round, (seat,))))
+
+
+def _vote(view: V, seat: int, move: Vote) -> V:
+    motion = next((m for m in view.motions if m.rule == move.rule and m.status == "open"), None)
+    if motion is None:
+        raise _refusal("No vote is open on that rule.")
+    if seat in motion.ayes + motion.noes:
+        raise _refusal("You have already voted.")
+    cast = (
+        evolve(motion, ayes=(*motion.ayes, seat))
+        if move.yes
+        else evolve(motion, noes=(*motion.noes, seat))
+    )
+    return evolve(view, motions=tuple(cast if m is motion else m for m in view.motions))
+
+
+def _count(view: V) -> tuple[V, list[Event]]:
+    def majority(seats: tuple[int, ...]) -> bool:
+        return 2 * len(set(seats) & set(view.people)) > len(view.people)
+
+    motions: list[Motion] = []
+    events: list[Event] = []
+    for motion in view.motions:
+        if motion.status == "open" and (majority(motion.ayes) or majority(motion.noes)):
+            outcome: Literal["carried", "rejected"]
+            outcome = "carried" if majority(motion.ayes) else "rejected"
+            motion = evolve(motion, status=outcome)
+            events.append(VoteClosed(motion.rule, outcome))
+        motions.append(motion)
+    return evolve(view, motions=tuple(motions)), events
+
+
+def _refusal(text: str) -> Refusal:
+    return Refusal(Code.BAD_VOTE, text)

@@ -1,0 +1,34 @@
+"""The bots that come with the games."""
+
+from marketday_protocol.bot import Bot
+from marketday_protocol.errors import Code, Refusal
+from marketday_protocol.text import listed, quoted
+from marketday_protocol.words import Move, View
+from marketday_server.games import AnyGame
+
+HOUSE_BOTS = ("random", "steady", "expert")
+STAND_IN = "steady"
+"""Who gives hints, and plays for the absent, the slow and those on auto."""
+SLOW_THINKERS = ("expert",)
+
+
+class RandomBot(Bot):
+    def move(self, view: View, legal: list[Move]) -> Move:
+        return self.rng.choice(legal)
+
+
+def house_bot_name(name: str) -> str:
+    """Raises Refusal."""
+    known = name.strip().lower()
+    if known not in HOUSE_BOTS:
+        raise Refusal(
+            Code.UNKNOWN_BOT,
+            f"There is no house bot called {quoted(name)}: choose {listed(HOUSE_BOTS)}.",
+        )
+    return known
+
+
+def house_bot(name: str, game: AnyGame) -> type[Bot]:
+    """Raises Refusal."""
+    name = house_bot_name(name)
+    return RandomBot if name == "random" else game.bots[name]

@@ -1,0 +1,39 @@
+"""Dealing a game away from any table, for the arena, the simulator and pack checks."""
+
+from collections.abc import Mapping, Sequence
+
+from marketday_protocol.deal import Proof, Terms, commit
+from marketday_protocol.options import house_rules, settle_options
+from marketday_protocol.words import Pack, Scalar
+from marketday_server.games import find_game
+from marketday_server.packs import default_pack
+from marketday_server.referee import Referee
+
+
+def deal_offline(
+    game: str,
+    names: Sequence[str],
+    secret: str,
+    options: Mapping[str, Scalar] | None = None,
+    pack: Pack | None = None,
+    *,
+    game_id: str = "offline",
+    started: str = "1970-01-01T00:00:00Z",
+) -> Referee:
+    """Start a game among bots. The same `secret` gives the same deal. Raises Refusal."""
+    rules = find_game(game)
+    nobody = (None,) * len(names)
+    terms = Terms(
+        game=rules.words.name,
+        rules=rules.version,
+        id=game_id,
+        table="ARENA",
+        started=started,
+        seats=tuple(names),
+        people=(),
+        options=house_rules(settle_options(rules.words, len(names), options or {})),
+        commitment=commit(secret),
+        commitments=nobody,
+        pack=pack or default_pack(rules.words.name),
+    )
+    return Referee(terms, Proof(secret, nobody))

@@ -1,0 +1,17 @@
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """Every test, and every process that it starts, keeps to its own folder and to loopback."""
+    monkeypatch.setenv("MARKETDAY_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("MARKETDAY_DISCOVERY", "off")
+    monkeypatch.setenv("MARKETDAY_HOST", "127.0.0.1")
+    monkeypatch.setenv("LANGUAGE", "en")
+    monkeypatch.delenv("MARKETDAY_PASSWORD", raising=False)
+    monkeypatch.delenv("NO_COLOR", raising=False)
+    return tmp_path / "home"
