@@ -2,6 +2,7 @@
 
 from marketday_protocol.games.auction import WORDS
 from marketday_server.games.auction import pack, rules
+from marketday_server.games.auction.expert import Expert
 from marketday_server.games.auction.imagine import imagine
 from marketday_server.games.auction.steady import Steady
 from marketday_server.games.game import Game
@@ -17,5 +18,5 @@ GAME = Game(
     read_pack=pack.read,
     faults=pack.faults,
     objection=pack.objection,
-    bots={"steady": Steady},
+    bots={"steady": Steady, "expert": Expert},
 )

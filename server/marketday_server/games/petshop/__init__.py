@@ -3,6 +3,7 @@
 from marketday_protocol.games.petshop import WORDS
 from marketday_server.games.game import Game
 from marketday_server.games.petshop import pack, rules
+from marketday_server.games.petshop.expert import Expert
 from marketday_server.games.petshop.imagine import imagine
 from marketday_server.games.petshop.steady import Steady
 
@@ -17,5 +18,5 @@ GAME = Game(
     read_pack=pack.read,
     faults=pack.faults,
     objection=pack.objection,
-    bots={"steady": Steady},
+    bots={"steady": Steady, "expert": Expert},
 )
