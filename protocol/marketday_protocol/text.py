@@ -12,7 +12,8 @@ _BREAKS = re.compile("[\t\n\v\f\r\x85\u2028\u2029]")
 _UNSAFE = re.compile(
     "[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]"
 )
-_SEPARATORS = re.compile(r"[\s_-]+")
+# With the invisible ones that come along when text is copied from a web page.
+_SEPARATORS = re.compile(r"[\s_\u00ad\u200b\u2060-]+")
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),  # Before UTF-16, whose mark it begins with.
     (codecs.BOM_UTF32_BE, "utf-32"),

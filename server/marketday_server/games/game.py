@@ -9,6 +9,7 @@ from attrs import evolve, frozen
 from marketday_protocol.bot import Bot
 from marketday_protocol.deal import Terms
 from marketday_protocol.words import Event, GameWords, Move, Pack, Scalar, View
+from marketday_server.games.packfile.field import Field
 
 V = TypeVar("V", bound=View)
 H = TypeVar("H")
@@ -42,11 +43,14 @@ class Game(Generic[V, H]):
     """The fields of a seat's view that only it knows."""
     imagine: Callable[[V, Sequence[Event], Random], State[V, H]]
     """Draw a position that agrees with all that a seat has seen."""
-    read_pack: Callable[[Any], Pack]
+    read_pack: Callable[[Field], Pack]
+    """Read a pack file's data, and note its mistakes and faults in the field."""
     faults: Callable[[Any], list[str]]
     """Why a pack cannot be played or won, if so."""
     objection: Callable[[Any, Mapping[str, Scalar]], str | None]
     """Why a sound pack cannot be played with these house rules, if so."""
+    findings: Callable[[Any, Sequence[Event]], list[str]]
+    """What the events of some whole games tell a pack's author."""
     bots: Mapping[str, type[Bot]]
     """This game's `steady` and `expert`."""
 

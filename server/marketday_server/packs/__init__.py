@@ -5,24 +5,46 @@ from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
-from marketday_protocol.errors import Code, Refusal
+from marketday_protocol.errors import Code, Malformed, MarketDayError, Refusal
+from marketday_protocol.text import clean, decode_file, fold, listed
 from marketday_protocol.words import Pack, Scalar
-from marketday_server.games import AnyGame, find_game
+from marketday_server.games import GAMES, AnyGame, find_game
+from marketday_server.games.packfile.field import Field
+from marketday_server.games.packfile.mistakes import MAX_BYTES, Mistakes
+from marketday_server.packs.syntax import parse
+
+FORMAT = 1
+_WORD_PROCESSORS = (b"{\\rtf", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"%PDF")
 
 
 def default_text(game: str) -> str:
-    return (Path(__file__).parents[1] / "games" / game / "pack.toml").read_text("utf-8")
+    """The commented pack that comes with a game. Raises Refusal."""
+    folder = Path(__file__).parents[1] / "games" / find_game(game).words.name
+    return (folder / "pack.toml").read_text("ascii")
 
 
 @cache
 def default_pack(game: str) -> Pack:
-    return find_game(game).read_pack(tomllib.loads(default_text(game)))
+    return _read(default_text(game), "The default pack")
 
 
 def load_pack(path: Path) -> Pack:
-    """Read a sound pack from a file. Raises MarketDayError."""
-    data = tomllib.loads(path.read_text("utf-8"))
-    return find_game(data["game"]).read_pack(data)
+    """Read a sound pack from a file. Raises MarketDayError, which lists every mistake."""
+    name = clean(str(path))
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise MarketDayError(f"Cannot read {name}: {error.strerror}. Name a pack's file.") from None
+    if data.startswith(_WORD_PROCESSORS):
+        raise Malformed(f"{name} is a word processor's document: save it as plain text.")
+    if len(data) > MAX_BYTES:
+        raise Malformed(f"{name} is over the limit of {MAX_BYTES // 2**10} KiB for a pack.")
+    try:
+        text = decode_file(data)
+    except Malformed as error:
+        raise Malformed(f"{name}: {error}") from None
+    return _read(text, name)
 
 
 def check_pack(game: AnyGame, pack: Pack) -> None:
@@ -30,10 +52,57 @@ def check_pack(game: AnyGame, pack: Pack) -> None:
     if pack.tag.name != game.words.name:
         raise Refusal(Code.BAD_PACK, f"That pack is for {pack.tag.name}, not {game.words.name}.")
     if faults := game.faults(pack):
-        raise Refusal(Code.BAD_PACK, faults[0])
+        raise Refusal(Code.BAD_PACK, f"The pack has a mistake in {faults[0]}")
 
 
 def check_house_rules(game: AnyGame, pack: Pack, options: Mapping[str, Scalar]) -> None:
     """Raise Refusal unless a sound pack can be played with these options."""
     if objection := game.objection(pack, options):
         raise Refusal(Code.BAD_OPTION, objection)
+
+
+def _read(text: str, name: str) -> Pack:
+    mistakes = Mistakes()
+    data = parse(text, mistakes)
+    if data == {}:
+        raise Malformed(f"{name} is empty. Start from what `marketday pack show GAME` prints.")
+    if data is not None:
+        root = Field(data, (), mistakes)
+        _check_format(root.peek("format"), name)
+        if game := _game_of(root):
+            pack = game.read_pack(root)
+            if not mistakes.count:
+                return pack
+    unlisted = mistakes.count - len(mistakes.lines)
+    lines = [
+        f"{name} has {'a mistake' if mistakes.count == 1 else f'{mistakes.count} mistakes'}:",
+        *mistakes.lines,
+        *[f"... and {unlisted} more."] * bool(unlisted),
+    ]
+    raise Refusal(Code.BAD_PACK, "\n  ".join(lines))
+
+
+def _check_format(field: Field, name: str) -> None:
+    version = field.number() if field.given else FORMAT
+    if version > FORMAT:
+        # Whatever else looks wrong may be right in that format.
+        raise Malformed(f"{name} is in format {version}, which needs a newer Market Day.")
+    if version != FORMAT:
+        field.wrong(f"it must be {FORMAT}.")
+
+
+def _game_of(root: Field) -> AnyGame | None:
+    """The game that the pack names, or else the one whose keys it uses most."""
+    field = root.peek("game")
+    if field.given:
+        if game := GAMES.get(fold(field.text())):
+            return game
+        root.mistakes.unknown(field.place, "game", field.text(), GAMES)
+    keys = set(map(fold, root.value))
+    shared = {name: len(keys & set(map(fold, tomllib.loads(default_text(name))))) for name in GAMES}
+    likeliest = [name for name in GAMES if shared[name] == max(shared.values())]
+    if len(likeliest) == 1:
+        return GAMES[likeliest[0]]
+    choices = listed(f'game = "{name}"' for name in GAMES)
+    field.wrong(f"it is missing. Begin the pack with {choices}.")
+    return None

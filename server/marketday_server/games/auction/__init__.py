@@ -18,5 +18,6 @@ GAME = Game(
     read_pack=pack.read,
     faults=pack.faults,
     objection=pack.objection,
+    findings=pack.findings,
     bots={"steady": Steady, "expert": Expert},
 )

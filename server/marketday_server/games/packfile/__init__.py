@@ -1,0 +1,1 @@
+"""What each game reads and checks its packs with."""

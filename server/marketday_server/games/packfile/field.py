@@ -1,0 +1,128 @@
+"""A value in a pack file, and the ways to read it. A wrong one is noted, and reading goes on."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from marketday_protocol.errors import Malformed
+from marketday_protocol.text import fold, quoted, tidy
+from marketday_protocol.words import Label
+from marketday_server.games.packfile.amounts import read_amount
+from marketday_server.games.packfile.mistakes import Mistakes, Place
+
+SHARED_KEYS = ("format", "game", "title", "currency")
+"""Any pack may have these."""
+_NOUNS: dict[type, str] = {dict: "a table", list: "a list"}
+
+
+def as_words(name: str) -> str:
+    """Turn " Fish_Food" into "fish food"."""
+    return tidy(re.sub("[_-]", " ", re.sub("[\u00ad\u200b\u2060]", "", name)).lower())
+
+
+def as_id(name: str) -> str:
+    """Turn "Pájaro Azul" into "pajaro_azul"."""
+    plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", name))
+    return as_words(plain).replace(" ", "_")
+
+
+class Field:
+    """Where the value is missing or wrong, each method returns an empty one of its kind."""
+
+    def __init__(self, value: Any, place: Place, mistakes: Mistakes) -> None:
+        if isinstance(value, float) and math.isnan(value):
+            # It stands in for a value that was reported when the file was parsed.
+            mistakes.spoil(place)
+            value = None
+        self.value = value
+        self.place = place
+        self.mistakes = mistakes
+
+    @property
+    def given(self) -> bool:
+        return self.value is not None or self.mistakes.at(self.place)
+
+    def wrong(self, text: str) -> None:
+        self.mistakes.add(self.place, text)
+
+    def peek(self, key: str) -> "Field":
+        """One field of a table, whatever else the table has."""
+        found = (value for written, value in self.value.items() if fold(written) == fold(key))
+        return self._inner(key, next(found, None))
+
+    def table(self, required: Sequence[str], optional: Sequence[str] = ()) -> dict[str, "Field"]:
+        """A field for each of these keys, however the file spells them."""
+        keys = {fold(key): key for key in (*required, *optional)}
+        values: dict[str, Any] = {}
+        guessed: dict[str | None, Any] = {}
+        spellings: dict[str, str] = {}
+        example = ", ".join(f"{key} = ..." for key in required)
+        for written, value in self._as(dict, f"a table, {{ {example} }}").items():
+            key, place = keys.get(fold(tidy(written))), (*self.place, written)
+            if key is None:
+                guessed[self.mistakes.unknown(place, "key", written, keys.values())] = value
+            elif key in values:
+                self.mistakes.repeated(place, written, spellings[key])
+            else:
+                values[key], spellings[key] = value, written
+        values = {key: values.get(key, guessed.get(key)) for key in keys.values()}
+        fields = {key: self._inner(key, value) for key, value in values.items()}
+        for key in required:
+            if not fields[key].given:
+                fields[key].wrong("it is missing.")
+        return fields
+
+    def entries(self) -> list[tuple[str, "Field"]]:
+        """The keys, as written, and the fields of a table whose keys are the author's own."""
+        table = self._as(dict, "a table, with a line name = ... for each")
+        return [(key, self._inner(as_id(key), value)) for key, value in table.items()]
+
+    def items(self) -> list["Field"]:
+        values = self._as(list, "a list, [ ..., ... ]")
+        return [self._inner(number, value) for number, value in enumerate(values, 1)]
+
+    def text(self) -> str:
+        return str(self.value) if type(self.value) is int else tidy(self._as(str, "text in quotes"))
+
+    def label(self, default: str | None = None) -> Label:
+        """One text, or a table of them by language."""
+        if self.value is None:
+            return {} if default is None else {"en": default}
+        if not isinstance(self.value, dict):
+            return {"en": self.text()}
+        from babel.localedata import exists
+
+        label: Label = {}
+        for written, field in self.entries():
+            language = as_id(written)
+            if not (language.isascii() and language.isalpha() and exists(language[:4])):
+                self.mistakes.not_a_language(self.place, written)
+            elif language in label:
+                self.mistakes.repeated(self.place, written, language)
+            label[language] = field.text()
+        if any(self.mistakes.at((*self.place, language)) for language in label):
+            self.mistakes.spoil(self.place)
+        return label
+
+    def number(self, units: Iterable[str] = ()) -> int:
+        if not isinstance(self.value, str):
+            number: int = self._as(int, "a whole number")
+            return number
+        try:
+            return read_amount(self.value, units)
+        except Malformed as error:
+            self.wrong(str(error))
+            return 0
+
+    def _inner(self, key: str | int, value: Any) -> "Field":
+        return Field(value, (*self.place, key), self.mistakes)
+
+    def _as(self, kind: type, wanted: str) -> Any:
+        if type(self.value) is kind:
+            return self.value
+        if self.value is not None:
+            found = _NOUNS.get(type(self.value)) or quoted(self.value)
+            self.wrong(f"it must be {wanted}, not {found}.")
+        return kind()

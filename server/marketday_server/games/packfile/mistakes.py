@@ -1,0 +1,125 @@
+"""Gathering a pack's mistakes, and the checks that every game's packs share."""
+
+import re
+from collections.abc import Collection, Iterable, Sized
+
+from marketday_protocol import codec
+from marketday_protocol.text import clean, closest, fold, listed, quoted
+from marketday_protocol.words import Label, Pack
+
+MAX_BYTES = 128 * 2**10
+MAX_AMOUNT = 10**9
+MAX_NAME = 40
+MAX_TEXT = 200
+MAX_LANGUAGES = 10
+MAX_LISTED = 50
+
+Place = tuple[str | int, ...]
+"""The keys, and the positions counted from 1, that lead to a value."""
+
+
+class Mistakes:
+    """The first mistake in each place. Later ones there, or within it, only follow from it."""
+
+    def __init__(self) -> None:
+        self.lines: list[str] = []
+        """The first `MAX_LISTED` of them."""
+        self.count = 0
+        self._spoilt: set[Place] = set()
+
+    def add(self, place: Place, text: str) -> None:
+        if self.at(place):
+            return
+        self.spoil(place)
+        self.count += 1
+        if self.count <= MAX_LISTED:
+            self.lines.append(f"{_spelt(place)}: {text}")
+
+    def spoil(self, place: Place) -> None:
+        """Say no more about this place."""
+        self._spoilt.add(place)
+
+    def at(self, place: Place) -> bool:
+        return any(place[:depth] in self._spoilt for depth in range(1, len(place) + 1))
+
+    def unknown(self, place: Place, noun: str, word: str, choices: Collection[str]) -> str | None:
+        """Report a word that is not among `choices`, and return the one probably meant."""
+        # Guessing is slow, and past the end of the list nobody would read the guess.
+        guess = closest(word, choices) if self.count < MAX_LISTED else None
+        advice = f"Did you mean {guess}?" if guess else f"Choose {listed(choices)}."
+        self.add(place, f"there is no {noun} {quoted(word)}. {clean(advice)}")
+        return guess
+
+    def check_number(self, place: Place, value: int, low: int, high: int = MAX_AMOUNT) -> None:
+        if not low <= value <= high:
+            self.add(place, f"it must be from {low:,} to {high:,}, not {value:,}.")
+
+    def check_count(self, place: Place, items: Sized, low: int, high: int) -> bool:
+        """Return whether there are few enough items to go through them."""
+        if not low <= len(items) <= high:
+            self.add(place, f"there must be from {low} to {high} of them, not {len(items)}.")
+        return len(items) <= high
+
+    def check_text(self, place: Place, text: str, longest: int = MAX_NAME) -> None:
+        if len(text) > longest:
+            self.add(place, f"{quoted(text)} is over the limit of {longest} characters.")
+        elif not fold(text):
+            self.add(place, "it is empty.")
+        elif text != clean(text):
+            self.add(place, f"{quoted(text)} has a control character in it.")
+
+    def check_label(self, place: Place, label: Label, longest: int = MAX_NAME) -> None:
+        if not label:
+            self.add(place, "it is empty.")
+        elif len(label) > MAX_LANGUAGES:
+            self.add(place, f"it is over the limit of {MAX_LANGUAGES} languages.")
+        else:
+            for language, text in label.items():
+                if not re.fullmatch("[a-z]{2,3}", language):
+                    self.not_a_language(place, language)
+                self.check_text(place, text, longest)
+
+    def not_a_language(self, place: Place, code: str) -> None:
+        self.add(place, f"{quoted(code)} is not a language's code, such as en, da or es.")
+
+    def check_unique(self, names: Iterable[tuple[Place, str]]) -> None:
+        seen: dict[str, str] = {}
+        for place, name in names:
+            key = fold(name[:MAX_NAME])
+            if key in seen:
+                self.repeated(place, name, seen[key])
+            elif key:
+                seen[key] = name
+
+    def check_distinct(self, labels: Iterable[tuple[Place, Label]]) -> None:
+        """Players choose by name, so no language may have one name for two things."""
+        by_language: dict[str, list[tuple[Place, str]]] = {}
+        for place, label in labels:
+            if not self.at(place):
+                for language, name in label.items():
+                    by_language.setdefault(language, []).append((place, name))
+        for names in by_language.values():
+            self.check_unique(names)
+
+    def repeated(self, place: Place, name: str, earlier: str) -> None:
+        self.add(
+            place,
+            f"{quoted(name)} is a duplicate of {quoted(earlier)}, since letter case, accents "
+            "and spaces do not count. Rename or remove one.",
+        )
+
+    def check_shared(self, pack: Pack) -> None:
+        """Check what all packs have. Call this last: only a sound pack can be measured."""
+        if pack.title:
+            self.check_label(("title",), pack.title)
+        self.check_label(("currency",), pack.currency)
+        if not self.count and len(codec.pack(pack)) > MAX_BYTES:
+            self.add(
+                ("names and texts",),
+                f"together they take the pack over the limit of {MAX_BYTES // 2**10} KiB.",
+            )
+
+
+def _spelt(place: Place) -> str:
+    parts = (f" #{p}" if isinstance(p, int) else f", {clean(p[:MAX_NAME])}" for p in place)
+    return "".join(parts).removeprefix(", ")

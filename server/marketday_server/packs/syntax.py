@@ -1,0 +1,197 @@
+"""From a pack's text to plain data, naming the line of each slip in its TOML.
+
+`tomllib` stops at the first error and speaks to programmers. So the text is proofread first: the
+usual slips are reported and patched over, and the rest of the pack can be checked in the same run.
+"""
+
+import json
+import re
+import tomllib
+from typing import Any
+
+from marketday_protocol.text import quoted
+from marketday_server.games.packfile.mistakes import Mistakes
+
+_DEEPEST = 8
+_CURLY = "\u201c\u201d\u201e\u2018\u2019\u00ab\u00bb"
+_TOKEN = re.compile(
+    rf"""
+      (?P<newline> \n )
+    | (?P<space> [^\S\n] | [\u200b\ufeff\x1a] | \#.* | ^```.* )
+    | (?P<string> "{{3}} (?s: \\. | . )*? (?: "{{3,5}} | \Z ) | '{{3}} (?s:.)*? (?: '{{3,5}} | \Z )
+                | " (?: [^"\\\n] | \\. )* "? | ' [^'\n]* '? )
+    | (?P<curly> [\u2018\u2019] [^\u2018\u2019'\n]* .?
+               | [{_CURLY}] [^"\u201c\u201d\u00ab\u00bb\n]* .? )
+    | (?P<sign> [][{{}},=] )
+    | (?P<bare> (?: [^][{{}},=\#"\n\u201c\u201d] | (?<=\d),(?=\d) )+ )
+    """,
+    re.VERBOSE | re.MULTILINE,
+)
+_INTEGER = r"[+-]?(?:0|[1-9](?:_?[0-9]){0,17})"
+_STRAIGHTEN = 'Use straight quotes, ", in place of curly ones.'
+_ADVICE = {
+    "Cannot overwrite|Cannot declare|Duplicate|Cannot mutate|Cannot redefine": (
+        "It repeats a key from earlier in the file: remove one."
+    ),
+    "Illegal character '.n'|Unterminated string|Expected \"'\"": "A closing quote is missing.",
+    "Unescaped|Invalid hex|Escaped character": "Write a backslash twice.",
+    "Illegal character|Found invalid character": "Remove the control character from it.",
+    "Unclosed array": "A comma, a quote or the closing ] is missing.",
+    "Unclosed inline table|Invalid initial character for a key": (
+        "Write { key = value, key = value } on one line, with commas only between the pairs."
+    ),
+    "Expected '='|Invalid statement": "Write key = value, or begin a comment with #.",
+    "Invalid value": "A value is missing, or there is a comma or a bracket too many.",
+    "": "Look for a stray or missing comma, quote or bracket.",
+}
+
+
+class _Lost(Exception):
+    """Nothing from this line on can be understood."""
+
+    def __init__(self, line: int, advice: str) -> None:
+        self.line = line
+        self.advice = advice
+
+
+def parse(text: str, mistakes: Mistakes) -> dict[str, Any] | None:
+    """Return the data, with NaN for each value already reported, or None if it makes no sense."""
+    proofreader = _Proofreader()
+    try:
+        data, slips = _load(proofreader.patched(text)), proofreader.slips
+    except _Lost as lost:
+        line = text.split("\n")[lost.line - 1].strip()
+        advice = _STRAIGHTEN if re.search("[\u201c\u201d][],} ]*(,|$)", line) else lost.advice
+        data, slips = None, [slip for slip in proofreader.slips if slip[0] < lost.line]
+        slips.append((lost.line, f"{quoted(line, 60)} is not valid TOML. {advice}"))
+    for number, slip in slips:
+        mistakes.add((f"line {number}",), slip)
+    return data
+
+
+def _load(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        at = re.search(r"\(at line (\d+)", str(error))
+        advice = next(advice for cause, advice in _ADVICE.items() if re.match(cause, str(error)))
+        raise _Lost(int(at[1]) if at else text.rstrip().count("\n") + 1, advice) from None
+
+
+class _Proofreader:
+    """Follows just enough of TOML to tell keys from values. Every line keeps its number."""
+
+    def __init__(self) -> None:
+        self.slips: list[tuple[int, str]] = []
+        self._line = 1
+        self._open: list[tuple[str, int]] = []
+        """Each bracket that is open round a value, with its line."""
+        self._key = ""
+        self._key_parts = 0
+        self._in_key = True
+        self._value_ended: int | None = None
+        """The line of the last value, until a comma follows it."""
+
+    def patched(self, text: str) -> str:
+        pieces = []
+        for token in _TOKEN.finditer(text):
+            pieces.append(self._patch(token.lastgroup, token[0]))
+            self._line += token[0].count("\n")
+        self._check_closed()
+        return "".join(pieces)
+
+    @property
+    def _in_list(self) -> bool:
+        return bool(self._open) and self._open[-1][0] == "["
+
+    def _patch(self, kind: str | None, token: str) -> str:
+        if kind == "space":
+            return " "
+        if kind == "newline":
+            if not self._open:
+                self._in_key, self._key_parts = True, 0
+            elif not self._in_list:
+                raise _Lost(self._line, "Close each { with a } on the same line.")
+            return token
+        comma = self._missing_comma() if token not in ("]", "}", ",", "=") else ""
+        if kind == "sign":
+            self._follow(token)
+            return comma + token
+        if kind == "curly":
+            self._slip(f"{quoted(token[1:-1])} has the wrong quotes. {_STRAIGHTEN}")
+            token = _string(token[1:-1])
+        if self._in_key:
+            return self._patch_key(token, bare=kind == "bare")
+        self._value_ended = self._line
+        return comma + (self._patch_value(token.strip()) if kind == "bare" else token)
+
+    def _follow(self, sign: str) -> None:
+        if sign == "=":
+            self._check_closed()
+            self._in_key = False
+        elif sign == ",":
+            self._in_key = bool(self._open) and not self._in_list
+        elif self._in_key and not self._open:
+            return  # The brackets of a [heading].
+        elif sign in "[{":
+            self._open.append((sign, self._line))
+            self._in_key = sign == "{"
+            if len(self._open) > _DEEPEST:
+                raise _Lost(self._line, f"Brackets nest at most {_DEEPEST} deep.")
+        elif self._open:
+            if self._open.pop()[0] + sign not in ("[]", "{}"):
+                raise _Lost(self._line, "Close each [ with a ], and each { with a }.")
+            self._in_key = False
+        self._key_parts = 0
+        self._value_ended = self._line if sign in "]}" else None
+
+    def _check_closed(self) -> None:
+        if self._in_list:
+            advice = f"Its [ needs a ] by line {self._line}, or a card there needs its {{ }}."
+            raise _Lost(self._open[-1][1], advice)
+
+    def _missing_comma(self) -> str:
+        if self._value_ended is None or not self._in_list:
+            return ""
+        self.slips.append((self._value_ended, "a comma is missing after an item of the list."))
+        return ","
+
+    def _patch_key(self, token: str, *, bare: bool) -> str:
+        """TOML wants quotes round a key with a space or an accent, and we do not."""
+        parts = [part.strip() for part in token.split(".")] if bare else [token.strip("\"'")]
+        self._key = parts[-1]
+        self._key_parts += sum(map(bool, parts))
+        if self._key_parts > _DEEPEST:
+            raise _Lost(self._line, "Write key = value, or begin a comment with #.")
+        return ".".join(part and _string(part) for part in parts) if bare else token
+
+    def _patch_value(self, value: str) -> str:
+        if re.fullmatch(f"{_INTEGER}|true|false", value):
+            return value
+        if re.fullmatch(r"[+-]?[1-9]\d{0,2}[.,]\d{3}", value) and not self._are_items(value):
+            other = "two numbers" if self._in_list and "," in value else "a decimal"
+            plain = re.sub("[.,]", "", value)
+            problem = f"is ambiguous: it could be thousands or {other}. For thousands write {plain}"
+        elif self._are_items(value):
+            return value
+        elif re.fullmatch(r"[+-]?\d+(\.\d+)?", value):
+            return _string(value)  # Whether it is whole is judged with the other amounts.
+        else:
+            problem = "needs quotes round it" + ", or commas between its items" * self._in_list
+        self._slip(f"in {quoted(self._key)}, the unquoted {quoted(value)[1:-1]} {problem}.")
+        return "nan"
+
+    def _are_items(self, value: str) -> bool:
+        """Whether this is a list's 5,10,15, typed without spaces, and not its 1,500."""
+        return (
+            self._in_list
+            and all(re.fullmatch(_INTEGER, item) for item in value.split(","))
+            and not re.fullmatch(r"\d\d?(,\d{3}){1,2}", value)
+        )
+
+    def _slip(self, text: str) -> None:
+        self.slips.append((self._line, text))
+
+
+def _string(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)

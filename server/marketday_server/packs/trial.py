@@ -1,0 +1,90 @@
+"""Trying a pack out: quick seeded games between house bots, and a report on them."""
+
+from collections.abc import Iterator
+from random import Random
+from statistics import median_low
+
+from marketday_protocol.bot import new_bot, remembers
+from marketday_protocol.record import Turn
+from marketday_protocol.words import Event, Move, Pack
+from marketday_server.games import find_game
+from marketday_server.house_bots import STAND_IN, house_bot
+from marketday_server.offline import deal_offline
+from marketday_server.referee import Referee
+
+GAMES = 300
+EFFORT = 200_000
+"""In moves. A pack whose games are long gets fewer games, not a longer wait."""
+_CHOICES_WORTH_A_MOVE = 50
+
+
+def report(pack: Pack, games: int = GAMES, effort: int = EFFORT) -> Iterator[str]:
+    """Lines on how a sound pack plays, at each seat count. They are the same on every run."""
+    game = find_game(pack.tag.name)
+    sizes = game.words.seats
+    log: list[Event] = []
+    won = False
+    yield "Seats  Games  Rounds (least-most)  No winner  Share of wins, from the starter on"
+    for seats in sizes:
+        played = _play_games(pack, seats, games // len(sizes), effort // len(sizes))
+        yield _row(seats, played)
+        log += (event for referee in played for event in referee.events())
+        won = won or any(map(_winners, played))
+    yield ""
+    if not won:
+        yield "The bots won no game, so people will hardly win one either."
+    if log:
+        yield from game.findings(pack, log)
+
+
+def _play_games(pack: Pack, seats: int, games: int, effort: int) -> list[Referee]:
+    """The games that were finished before the effort was spent."""
+    played: list[Referee] = []
+    for number in range(games):
+        secret = f"trial {seats} {number}"
+        referee = deal_offline(pack.tag.name, [STAND_IN] * seats, secret, {"first": 0}, pack)
+        for choices in _moves(referee, Random(secret)):
+            effort -= 1 + choices // _CHOICES_WORTH_A_MOVE
+            if effort < 0:
+                return played
+        played.append(referee)
+    return played
+
+
+def _moves(referee: Referee, rng: Random) -> Iterator[int]:
+    """Play a game a move at a time, yielding how many choices each move had."""
+    cls = house_bot(STAND_IN, referee.game)
+    bots = [new_bot(cls, rng) for _ in referee.terms.seats]
+    listeners = bots if remembers(cls) else []
+    events = tuple(referee.events())
+    while referee.public.result is None:
+        for bot in listeners:
+            for event in events:
+                bot.saw(event)
+        seat = referee.public.to_move[0]
+        prompt = referee.prompt(seat)
+        assert prompt is not None
+        legal = prompt.moves()
+        move = legal[0] if len(legal) == 1 else bots[seat].move(referee.view(seat), legal)
+        assert isinstance(move, Move), "house bots are never async"
+        events = referee.play(Turn(seat, move))
+        yield len(legal)
+
+
+def _winners(referee: Referee) -> tuple[int, ...]:
+    assert referee.public.result is not None
+    return referee.public.result.winners
+
+
+def _row(seats: int, played: list[Referee]) -> str:
+    if not played:
+        return f"{seats:5}  {0:5}  One game takes too many moves to play here."
+    rounds = [referee.public.round for referee in played]
+    length = f"{median_low(rounds):6} ({min(rounds)}-{max(rounds)})"
+    wins = [winners for winners in map(_winners, played) if winners]
+    shares = [
+        f"{sum(1 / len(winners) for winners in wins if seat in winners) / len(wins):4.0%}"
+        for seat in range(seats if wins else 0)
+    ]
+    unwon = len(played) - len(wins)
+    return f"{seats:5}  {len(played):5}  {length:19}  {unwon:9}  {' '.join(shares)}".rstrip()
