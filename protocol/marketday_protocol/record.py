@@ -38,6 +38,10 @@ class Record:
         last = self.log[-1] if self.log else None
         return last if isinstance(last, GameOver) else None
 
+    def line_of(self, at: int) -> int:
+        """The number of the line that holds `log[at]`, or for -1 the header."""
+        return self.line_numbers[at + 1] if self.line_numbers else at + 2
+
     def lines(self) -> Iterator[str]:
         header = {"format": FORMAT, **as_dict(self.terms), **as_dict(self.proof)}
         header["pack"] = header.pop("pack")  # Last, so that the rest can be read at a glance.

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from marketday.cli import arena, pack
+from marketday.cli import arena, pack, verify
 from marketday_protocol.errors import MarketDayError
 
 app = typer.Typer(
@@ -16,6 +16,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # They print local variables, and so secrets.
 )
 app.command()(arena.arena)
+app.command()(verify.verify)
 app.add_typer(pack.app, name="pack")
 
 

@@ -5,16 +5,16 @@ from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
-from marketday_protocol.errors import Code, Malformed, MarketDayError, Refusal
+from marketday_protocol.errors import Code, Malformed, Refusal
 from marketday_protocol.text import clean, decode_file, fold, listed
 from marketday_protocol.words import Pack, Scalar
 from marketday_server.games import GAMES, AnyGame, find_game
 from marketday_server.games.packfile.field import Field
 from marketday_server.games.packfile.mistakes import MAX_BYTES, Mistakes
 from marketday_server.packs.syntax import parse
+from marketday_server.reading import read_file
 
 FORMAT = 1
-_WORD_PROCESSORS = (b"{\\rtf", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"%PDF")
 
 
 def default_text(game: str) -> str:
@@ -30,16 +30,7 @@ def default_pack(game: str) -> Pack:
 
 def load_pack(path: Path) -> Pack:
     """Read a sound pack from a file. Raises MarketDayError, which lists every mistake."""
-    name = clean(str(path))
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise MarketDayError(f"Cannot read {name}: {error.strerror}. Name a pack's file.") from None
-    if data.startswith(_WORD_PROCESSORS):
-        raise Malformed(f"{name} is a word processor's document: save it as plain text.")
-    if len(data) > MAX_BYTES:
-        raise Malformed(f"{name} is over the limit of {MAX_BYTES // 2**10} KiB for a pack.")
+    name, data = clean(str(path)), read_file(path, "pack", MAX_BYTES)
     try:
         text = decode_file(data)
     except Malformed as error:

@@ -1,0 +1,27 @@
+"""`marketday verify`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def verify(file: Annotated[Path, typer.Argument(metavar="FILE", help="A game's record.")]) -> None:
+    """Check a record: its deal, its moves and every event."""
+    from marketday.local.replay import load_record
+    from marketday_protocol.record import Turn
+    from marketday_protocol.text import listed
+    from marketday_server import verify as checks
+
+    record = load_record(file)
+    result = checks.verify(record)
+    terms, names = record.terms, record.terms.seats
+    moves = sum(isinstance(item, Turn) for item in record.log)
+    print(
+        f"Verified: the deal matches its commitments, and all {moves} moves "
+        f"and {len(record.log) - moves} events follow the rules of {terms.game}."
+    )
+    winners = [f"{names[seat]} ({result.totals[seat]:,})" for seat in result.winners]
+    print(f"Won by {listed(winners or ['nobody'], 'and')}.")
+    added = [name for name, value in zip(names, record.proof.values, strict=True) if value]
+    print(f"The deal's randomness came from {listed(['the server', *added], 'and')}.")

@@ -1,0 +1,1 @@
+"""Where the client and the server meet in one process."""

@@ -1,0 +1,21 @@
+"""A record's file, and the views that a replay steps through."""
+
+from pathlib import Path
+
+from marketday_protocol.record import MAX_BYTES, Record, read_record
+from marketday_protocol.words import Event, View
+from marketday_server.reading import read_file
+from marketday_server.verify import replay
+
+
+def load_record(path: Path) -> Record:
+    """Raises MarketDayError."""
+    return read_record(read_file(path, "record", MAX_BYTES))
+
+
+def replay_steps(record: Record) -> list[tuple[tuple[Event, ...], View]]:
+    """The events and the spectator's view after the deal, and then after each move.
+
+    The record may be unfinished. Raises MarketDayError, naming a line that does not replay.
+    """
+    return list(replay(record))
