@@ -5,6 +5,7 @@ This shows that the cards were not stacked. It cannot show that the host did not
 
 import hashlib
 import os
+import time
 from collections.abc import Sequence
 from typing import TypeVar
 
@@ -61,6 +62,10 @@ class Proof:
                 for value, commitment in zip(self.values, terms.commitments, strict=True)
             )
         )
+
+
+def utc_now() -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
 
 
 def random_value() -> str:

@@ -1,0 +1,42 @@
+"""Where Market Day keeps its data, and how it writes the small files there."""
+
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+from marketday_protocol.text import decode_file
+
+
+def home() -> Path:
+    if chosen := os.environ.get("MARKETDAY_HOME"):
+        return Path(chosen).expanduser().absolute()
+    from platformdirs import user_data_path
+
+    return user_data_path("marketday", appauthor=False)
+
+
+def write_file(path: Path, data: bytes, *, private: bool = False) -> None:
+    """Write all of `data` or none of it. Raises OSError."""
+    path.parent.mkdir(mode=0o700 if private else 0o777, parents=True, exist_ok=True)
+    draft = path.with_name(f".{os.urandom(6).hex()}.tmp")
+    mode = 0o600 if private else 0o666
+    try:
+        with open(draft, "wb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            file.write(data)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_json(path: Path, version: int, fields: dict[str, Any]) -> None:
+    """Store `fields` for the owner's eyes only. Raises OSError."""
+    write_file(path, json.dumps({"format": version, **fields}, indent=2).encode(), private=True)
+
+
+def read_json(path: Path, version: int) -> dict[str, Any]:
+    """What `write_json` stored. Raises OSError, ValueError or Malformed."""
+    fields = json.loads(decode_file(path.read_bytes()))
+    if not isinstance(fields, dict) or fields.pop("format", None) != version:
+        raise ValueError(f"{path} is not in format {version}")
+    return fields

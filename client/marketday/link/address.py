@@ -1,0 +1,38 @@
+"""Where a server is, as people type it."""
+
+from urllib.parse import urlsplit
+
+from attrs import field, frozen
+
+from marketday_protocol.codec import DEFAULT_PORT
+from marketday_protocol.errors import MarketDayError
+from marketday_protocol.text import quoted
+
+
+@frozen
+class Address:
+    url: str
+    password: str = field(default="", repr=False)
+
+    def __str__(self) -> str:
+        return self.url
+
+
+def parse_address(text: str, password: str = "") -> Address:
+    """Read `host`, `host:port` or a ws:// or wss:// URL. Raises MarketDayError."""
+    typed = text.strip()
+    if "://" not in typed:
+        bare_ipv6 = typed.count(":") > 1 and not typed.startswith("[")
+        typed = f"ws://[{typed}]" if bare_ipv6 else f"ws://{typed}"
+    try:
+        parts = urlsplit(typed)
+        host, port = parts.hostname or "", parts.port
+        sound = host.encode("idna") and typed.isprintable() and not {" ", "@", "#"} & set(typed)
+    except ValueError:
+        sound = False
+    if not sound or parts.scheme not in ("ws", "wss") or port == 0:
+        raise MarketDayError(
+            f"{quoted(text)} is not an address: write host, host:port or ws://host:port."
+        )
+    netloc = parts.netloc if port else f"{parts.netloc.removesuffix(':')}:{DEFAULT_PORT}"
+    return Address(parts._replace(netloc=netloc, path=parts.path.rstrip("/")).geturl(), password)

@@ -1,0 +1,136 @@
+"""One websocket to a server, speaking in our types."""
+
+import asyncio
+import logging
+import socket
+import ssl
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from typing import Self
+
+from websockets.asyncio.client import ClientConnection, connect
+from websockets.exceptions import ConnectionClosed, InvalidStatus, WebSocketException
+from websockets.typing import Subprotocol
+
+from marketday.link.address import Address
+from marketday_protocol import codec, record
+from marketday_protocol.errors import Malformed, MarketDayError, Refusal
+from marketday_protocol.notices import Notice, Refused, TableInfo, Tables, Welcome
+from marketday_protocol.requests import Hello, ListTables, Request
+from marketday_protocol.text import clean
+
+# Together these notice a dead link, and try a mended one, within five seconds.
+_PING_INTERVAL = 1.5
+_PING_TIMEOUT = 2.5
+_CLOSE_TIMEOUT = 0.3
+OPEN_TIMEOUT = 3.0
+_ANSWER_TIMEOUT = 15.0  # A server takes its time over a password after wrong guesses.
+
+# At DEBUG the library logs frames, and so tokens and picks.
+_LOGGER = logging.getLogger("marketday.websockets")
+_LOGGER.setLevel(logging.CRITICAL)
+
+
+class Unreachable(MarketDayError):
+    """No Market Day server answers, or the link to it broke. Trying again may help."""
+
+
+class Connection:
+    def __init__(self, address: Address, websocket: ClientConnection) -> None:
+        self.address = address
+        self.welcome = Welcome("", ())
+        self._websocket = websocket
+
+    @classmethod
+    async def open(cls, address: Address, patience: float = OPEN_TIMEOUT) -> Self:
+        """Connect and say hello. Raises Unreachable, or Refusal if the server says no."""
+        try:
+            websocket = await connect(
+                address.url,
+                subprotocols=[Subprotocol(codec.MSGPACK)],
+                proxy=None,
+                compression=None,
+                max_size=record.MAX_BYTES,
+                open_timeout=patience,
+                ping_interval=_PING_INTERVAL,
+                ping_timeout=_PING_TIMEOUT,
+                close_timeout=_CLOSE_TIMEOUT,
+                logger=_LOGGER,
+            )
+        except (OSError, EOFError, ValueError, WebSocketException) as error:
+            raise Unreachable(_explain(address, error)) from None
+        connection = cls(address, websocket)
+        try:
+            welcome = await connection._ask(Hello(address.password))
+            if not isinstance(welcome, Welcome):
+                raise Unreachable(_not_ours(address))
+        except BaseException:
+            connection.abort()
+            raise
+        connection.welcome = welcome
+        return connection
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    async def __aiter__(self) -> AsyncIterator[Notice]:
+        """Each notice, until the link ends. Raises Malformed."""
+        with suppress(ConnectionClosed):
+            async for frame in self._websocket:
+                if isinstance(frame, str):
+                    raise Malformed("it is not msgpack")
+                yield codec.unpack(frame, Notice)
+
+    async def send(self, request: Request) -> None:
+        """A broken link shows in the notices ending, and not here."""
+        with suppress(ConnectionClosed):
+            await self._websocket.send(codec.pack(request))
+
+    async def tables(self) -> tuple[TableInfo, ...]:
+        """The open tables, for a connection that is at none. Raises Unreachable or Refusal."""
+        answer = await self._ask(ListTables())
+        return answer.tables if isinstance(answer, Tables) else ()
+
+    async def close(self) -> None:
+        await self._websocket.close()
+
+    def abort(self) -> None:
+        self._websocket.transport.abort()
+
+    async def _ask(self, request: Request) -> Notice:
+        await self.send(request)
+        try:
+            async with asyncio.timeout(_ANSWER_TIMEOUT):
+                answer = codec.unpack(await self._websocket.recv(decode=False), Notice)
+        except (ConnectionClosed, TimeoutError):
+            raise Unreachable(f"The server at {self.address} stopped answering.") from None
+        except Malformed:
+            raise Unreachable(_not_ours(self.address)) from None
+        if isinstance(answer, Refused):
+            raise Refusal(answer.code, answer.text)
+        return answer
+
+
+def _explain(address: Address, error: Exception) -> str:
+    match error:
+        case ssl.SSLCertVerificationError():
+            return (
+                f"The certificate of {address} is not trusted ({clean(error.verify_message)}): "
+                "ask the host for it, and name its file in SSL_CERT_FILE."
+            )
+        case ssl.SSLError():
+            return f"{address} does not speak TLS: try ws:// in place of wss://."
+        case socket.gaierror():
+            return f"No computer has the name in {address}: check it, or use the host's IP address."
+        case InvalidStatus() if error.response.status_code == 503:
+            return clean(error.response.body[:200].decode(errors="replace")).strip()
+        case OSError():
+            return f"No server answers at {address}: check the address, and that the host is up."
+    return _not_ours(address)
+
+
+def _not_ours(address: Address) -> str:
+    return f"{address} does not answer as Market Day does: check the port, and ws:// or wss://."

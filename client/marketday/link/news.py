@@ -1,0 +1,84 @@
+"""What a session tells whoever is playing through it."""
+
+from enum import Enum, auto
+from pathlib import Path
+
+from attrs import frozen
+
+from marketday_protocol.errors import MarketDayError
+from marketday_protocol.notices import Countdown, Refused, Said, Stalled, Suggestion, TableInfo
+from marketday_protocol.record import Record
+from marketday_protocol.words import Event, GameOver, Prompt, View
+
+
+@frozen
+class Step:
+    """The game has moved on. Over a game's steps, each event comes once and in order."""
+
+    events: tuple[Event, ...]
+    view: View
+    prompt: Prompt | None
+    """The decision that is open after this step. The same one can come with several steps."""
+    live: bool = True
+    """False on catching up, after joining or a broken link: `events` is all that was missed."""
+    rewound: bool = False
+    """The server lost its last moves to a power cut, and `events` is the game from its start."""
+
+
+class Deal(Enum):
+    """What this client's own check of the deal found."""
+
+    FAIR = auto()
+    """The cards follow from the values committed to, and ours is among them."""
+    WITHOUT_US = auto()
+    """They follow from the others' values. We only watched, or were too slow to reveal ours."""
+    UNFAIR = auto()
+
+
+@frozen
+class Finished:
+    """Follows a game's last step."""
+
+    result: GameOver
+    deal: Deal
+    record: Record
+    path: Path | None
+    """Where the record was saved; None if the disk would not take it."""
+
+
+@frozen
+class NewTable:
+    """The session has moved to a rematch. All that follows is about the new table."""
+
+
+@frozen
+class LinkLost:
+    """The session is trying to get back."""
+
+
+@frozen
+class LinkBack:
+    """The session is in its place again, and a step follows if a game is on."""
+
+
+@frozen
+class Dismissed:
+    """The last news: we were removed, the seat was opened elsewhere, or the server stayed away."""
+
+    error: MarketDayError
+
+
+News = (
+    Step
+    | Finished
+    | NewTable
+    | LinkLost
+    | LinkBack
+    | Dismissed
+    | TableInfo
+    | Said
+    | Suggestion
+    | Countdown
+    | Stalled
+    | Refused
+)

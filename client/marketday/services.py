@@ -1,0 +1,72 @@
+"""What the clients need from the server's side. `marketday.local` provides it."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Protocol
+
+from attrs import frozen
+
+from marketday.link.address import Address
+from marketday_protocol.record import Record
+from marketday_protocol.words import Event, Pack, View
+
+
+@frozen
+class PastGame:
+    game: str
+    table: str
+    started: str
+    """In UTC, as 2026-12-24T19:30:00Z."""
+    seats: tuple[str, ...]
+    winners: tuple[int, ...]
+    totals: tuple[int, ...]
+    record: Path
+
+
+@frozen
+class Replay:
+    record: Record
+    steps: list[tuple[tuple[Event, ...], View]]
+    """The deal and then each move: its events, and a spectator's view after it."""
+
+
+class Hosted(Protocol):
+    """A server on this machine, in a process of its own."""
+
+    @property
+    def address(self) -> Address:
+        """How to reach it from here."""
+
+    @property
+    def urls(self) -> tuple[str, ...]:
+        """How friends reach it, the likeliest first. Empty for a solo game."""
+
+    @property
+    def solo(self) -> str | None:
+        """The name of a solo game's journal, to pass to `Session.open`."""
+
+    async def stop(self) -> None:
+        """End it now. Unfinished games stay in its journal. One that we only found is let be."""
+
+    async def let_run(self) -> None:
+        """Leave it to end by itself once its games have, as it does if this process dies."""
+
+
+class Services(Protocol):
+    """Every method raises MarketDayError."""
+
+    async def host(self) -> Hosted:
+        """Start this machine's LAN server, or find the one that is running."""
+
+    async def solo(self, journal: str | None = None) -> Hosted:
+        """Start a private server: a new one, or the one that a ticket's `solo` names."""
+
+    def hosts(self, server: str) -> bool:
+        """Whether this is the id of the server that `host` gives."""
+
+    def history(self) -> Iterator[PastGame]:
+        """The games finished here, the newest first. Take only as many as are shown."""
+
+    def replay(self, record: Path) -> Replay: ...
+
+    def load_pack(self, path: Path) -> Pack: ...
