@@ -9,6 +9,8 @@ from marketday_server.games import find_game
 from marketday_server.packs import default_pack
 from marketday_server.referee import Referee
 
+TABLE = "ARENA"
+
 
 def deal_offline(
     game: str,
@@ -27,7 +29,7 @@ def deal_offline(
         game=rules.words.name,
         rules=rules.version,
         id=game_id,
-        table="ARENA",
+        table=TABLE,
         started=started,
         seats=tuple(names),
         people=(),

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from marketday_protocol.deal import Proof, Terms
 from marketday_protocol.errors import Code, Refusal
 from marketday_protocol.record import Record, Turn
-from marketday_protocol.words import ClockRanOut, Event, Prompt, View
+from marketday_protocol.words import ClockRanOut, Event, Move, Prompt, View
 from marketday_server.games import find_game, votes
 from marketday_server.games.game import State
 
@@ -51,6 +51,11 @@ class Referee:
             legal = self.game.legal(self.state, seat)
             prompt = self._prompts[seat] = Prompt(self._answered[seat] + 1, legal)
         return prompt
+
+    def legal(self, seat: int) -> list[Move]:
+        """Every move that would answer the seat's prompt, as a bot is handed them."""
+        prompt = self.prompt(seat)
+        return prompt.moves() if prompt else []
 
     def answer_to(self, seat: int, prompt: int) -> Turn | None:
         """The move with which `seat` has already answered a prompt."""
