@@ -1,0 +1,1 @@
+"""The Auction, as players see and hear it."""

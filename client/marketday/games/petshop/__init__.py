@@ -1,0 +1,1 @@
+"""The Pet Shop, as players see and hear it."""

@@ -1,0 +1,48 @@
+"""Numbers, money, lists and a pack's names, as the player's language writes them."""
+
+import unicodedata
+from collections.abc import Iterable
+from functools import lru_cache
+
+from marketday.language.catalogue import _, current, pgettext
+from marketday_protocol.text import clean, listed
+from marketday_protocol.words import Label, Pack
+
+
+def number(value: float) -> str:
+    if current() == "en":
+        return f"{int(value) if value == int(value) else value:,}"
+    return _local_number(value, current())
+
+
+@lru_cache(maxsize=1024)
+def _local_number(value: float, language: str) -> str:
+    from babel.numbers import format_decimal
+
+    return format_decimal(value, locale=language)
+
+
+def money(pack: Pack, amount: int) -> str:
+    """English puts a sign before the amount and a word after it. The others put both after it."""
+    currency = label(pack.currency)
+    if current() != "en" or not any(unicodedata.category(c) == "Sc" for c in currency):
+        return f"{number(amount)} {currency}".rstrip()
+    minus, gap = "-" if amount < 0 else "", " " if len(currency) > 1 else ""
+    return f"{minus}{currency}{gap}{number(abs(amount))}"
+
+
+def label(names: Label) -> str:
+    """A pack's own text in this language, else the catalogue's for its English, else any."""
+    if current() in names:
+        return clean(names[current()])
+    return clean(pgettext("pack", names.get("en") or next(iter(names.values()), "")))
+
+
+def all_of(items: Iterable[object]) -> str:
+    """Join as "a, b and c". Nothing gives ""."""
+    return listed(list(items) or [""], _("and"))
+
+
+def one_of(items: Iterable[object]) -> str:
+    """Join as "a, b or c". Nothing gives ""."""
+    return listed(list(items) or [""], _("or"))

@@ -1,0 +1,53 @@
+"""The server refuses in English, with a code. The other languages go by the code."""
+
+from marketday.language.catalogue import N_, _, current
+from marketday_protocol.errors import Code, MarketDayError, Refusal
+from marketday_protocol.text import clean
+
+_WHOLE = {
+    Code.WRONG_PASSWORD: N_("The password is wrong or missing: ask the host for it."),
+    Code.UNKNOWN_TABLE: N_("There is no such table here: check its code."),
+    Code.BAD_TOKEN: N_("That seat is no longer yours."),
+    Code.TABLE_FULL: N_("The table is full."),
+    Code.ALREADY_STARTED: N_("The game has already started."),
+    Code.ALREADY_SEATED: N_("You already have a seat."),
+    Code.NOT_STARTED: N_("The game has not started yet."),
+    Code.NOT_FINISHED: N_("The game is not over yet."),
+    Code.NOT_SEATED: N_("Only a player at the table can do that."),
+    Code.NOT_HOST: N_("Only the host can do that."),
+    Code.NOT_ABSENT: N_("That player is not away."),
+    Code.NOT_YOUR_TURN: N_("It is not your turn."),
+    Code.STALE_PROMPT: N_("The game has moved on, so that move was not made."),
+    Code.ALREADY_MOVED: N_("You have already made your move."),
+    Code.TOO_LATE: N_("Your time ran out, so a move was made for you."),
+    Code.ILLEGAL_MOVE: N_("You cannot make that move now."),
+    Code.BAD_VOTE: N_("Each person has one vote, and a house rule is voted on only once."),
+    Code.PAUSED: N_("The game is paused."),
+    Code.GAME_OVER: N_("The game is over."),
+    Code.REMOVED: N_("The host has removed you from the table."),
+    Code.REPLACED: N_("Your seat has been opened in another window."),
+}
+# What to mend is in the server's own words, so those follow.
+_OPENINGS = {
+    Code.MALFORMED: N_("The server could not read that."),
+    Code.HELLO_FIRST: N_("The server could not read that."),
+    Code.BAD_REVEAL: N_("The server could not read that."),
+    Code.LIMIT: N_("That is over one of the server's limits."),
+    Code.UNKNOWN_GAME: N_("There is no such game."),
+    Code.UNKNOWN_BOT: N_("There is no such bot."),
+    Code.BAD_SEATS: N_("That number of seats will not do."),
+    Code.BAD_OPTION: N_("That setting will not do."),
+    Code.BAD_PACK: N_("That pack cannot be used."),
+    Code.BAD_NAME: N_("That name cannot be used."),
+}
+
+
+def refusal_text(code: Code, text: str) -> str:
+    """A refusal as one line that is safe to show."""
+    if current() == "en":
+        return clean(text)
+    return _(_WHOLE[code]) if code in _WHOLE else f"{_(_OPENINGS[code])} ({clean(text)})"
+
+
+def error_text(error: MarketDayError) -> str:
+    return refusal_text(error.code, error.text) if isinstance(error, Refusal) else clean(str(error))
