@@ -1,0 +1,81 @@
+"""Finding servers with no address typed: those on the LAN, and this machine's own."""
+
+from collections.abc import AsyncGenerator
+
+from attrs import evolve
+
+from marketday.link.address import Address
+from marketday.link.search import Host, Search
+from marketday_protocol.errors import MarketDayError
+from marketday_protocol.lan import discovery_is_off
+from marketday_protocol.text import fold, listed, quoted
+
+__all__ = ["Host", "find_address", "find_hosts", "urls_of", "watch_hosts"]
+
+_SETTLE = 1.5
+"""Seconds in which every server has been asked twice, and has answered."""
+_PATIENCE = 4.0
+
+
+async def find_hosts(seconds: float = _SETTLE) -> list[Host]:
+    """The servers that answer within `seconds`. This machine's own is first."""
+    async with Search() as search:
+        await search.wait(seconds)
+        return search.hosts
+
+
+async def watch_hosts() -> AsyncGenerator[list[Host], None]:
+    """The servers and their tables, and then again whenever they change.
+
+    The first list comes when a server is found, or is empty if none has been in a moment.
+    """
+    async with Search() as search:
+        await search.wait(_SETTLE, until=bool)
+        while True:
+            yield (shown := search.hosts)
+            await search.change_from(shown)
+
+
+async def urls_of(server_id: str) -> list[str]:
+    """Where the server with this id answers now. Empty if it is not found in a moment."""
+    async with Search(only=server_id) as search:
+        await search.wait(_PATIENCE, until=bool)
+        return [host.address.url for host in search.hosts]
+
+
+async def find_address(password: str, table: str | None = None) -> Address:
+    """The address of the only server, or of the one that has `table`. Raises MarketDayError."""
+
+    def having_table(hosts: list[Host]) -> list[Host]:
+        code = fold(table or "")
+        return [host for host in hosts if any(fold(each.table) == code for each in host.tables)]
+
+    async with Search() as search:
+        await search.wait(_SETTLE, until=having_table)
+        await search.wait(_PATIENCE - _SETTLE, until=bool)
+        hosts = search.hosts
+    if not hosts:
+        raise MarketDayError(_none_found())
+    if table and len(hosts) > 1:
+        # A locked server hides its tables, and the password is not for trying on all of them.
+        likely = having_table(hosts) or [host for host in hosts if host.locked]
+        if not likely:
+            raise MarketDayError(
+                f"No table has the code {quoted(table)} at {_named(hosts)}: check the code."
+            )
+        hosts = likely
+    if len(hosts) > 1:
+        raise MarketDayError(f"Several servers answer, so add the address of one: {_named(hosts)}.")
+    return evolve(hosts[0].address, password=password)
+
+
+def _named(hosts: list[Host]) -> str:
+    return listed(f"{host.address} ({host.name})" for host in hosts)
+
+
+def _none_found() -> str:
+    where = "here, and MARKETDAY_DISCOVERY is off" if discovery_is_off() else "on this network"
+    return (
+        f"No server was found {where}: add the address that the host's screen shows, "
+        "as in `marketday join 192.168.1.20`, or start one with `marketday serve`."
+    )

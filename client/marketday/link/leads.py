@@ -1,0 +1,89 @@
+"""Leads: word that a server may be somewhere. Any of them can be stale, or a lie."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+from importlib import import_module
+from ipaddress import ip_address
+from typing import TYPE_CHECKING
+
+from attrs import frozen
+
+from marketday.home import home, read_json
+from marketday.link.address import parse_address
+from marketday_protocol.errors import MarketDayError
+from marketday_protocol.lan import SERVICE, Announcement, machine_name, url_of
+
+if TYPE_CHECKING:
+    from zeroconf import ServiceInfo
+
+MAX_LEADS = 64
+_MAX_URLS = 8
+_ROUND = 5.0
+
+
+@frozen
+class Lead:
+    id: str
+    name: str
+    urls: tuple[str, ...]
+    may_be_locked: bool
+    own: bool = False
+
+
+def own_lead() -> Lead | None:
+    """The server that was last started on this machine."""
+    with suppress(OSError, ValueError, RecursionError, MarketDayError):
+        match read_json(home() / "server.json", 1):
+            case {"id": str(server), "url": str(url)}:
+                urls = (parse_address(url).url,)
+                return Lead(server, machine_name(), urls, may_be_locked=True, own=True)
+    return None
+
+
+def read_lead(service: "ServiceInfo") -> Lead | None:
+    announcement = Announcement.from_txt(service.properties)
+    if not announcement or not service.port:
+        return None
+    urls = [
+        url_of(str(ip), service.port, tls=announcement.tls)
+        for ip in sorted(map(ip_address, service.parsed_addresses()), key=lambda ip: ip.version)
+        if not (ip.is_loopback or ip.is_link_local or ip.is_unspecified or ip.is_multicast)
+    ]
+    return Lead(announcement.id, announcement.name, tuple(urls[:_MAX_URLS]), announcement.locked)
+
+
+async def browse(report: Callable[[Lead], None]) -> None:
+    """Report each server that is announced on the LAN, again and again, until cancelled."""
+    await asyncio.to_thread(import_module, "zeroconf.asyncio")  # Too slow for the event loop.
+    # Each round starts afresh, which mends lost packets, stale records and a change of network.
+    while True:
+        try:
+            await _browse_a_round(report)
+        except (OSError, RuntimeError):  # There is no network, for now.
+            await asyncio.sleep(_ROUND)
+
+
+async def _browse_a_round(report: Callable[[Lead], None]) -> None:
+    from zeroconf import Error, ServiceStateChange
+    from zeroconf.asyncio import AsyncServiceBrowser, AsyncZeroconf
+
+    lookups: dict[str, asyncio.Task[None]] = {}
+
+    async def look_up(name: str) -> None:
+        with suppress(Error):
+            service = await mdns.async_get_service_info(SERVICE, name)
+            if service and (lead := read_lead(service)):
+                report(lead)
+
+    def heard(name: str, state_change: ServiceStateChange, **_: object) -> None:
+        new = state_change is ServiceStateChange.Added and name not in lookups
+        if new and len(lookups) < MAX_LEADS:
+            lookups[name] = asyncio.create_task(look_up(name))
+
+    async with AsyncZeroconf() as mdns, AsyncServiceBrowser(mdns.zeroconf, SERVICE, [heard]):
+        try:
+            await asyncio.sleep(_ROUND)
+        finally:
+            for lookup in lookups.values():
+                lookup.cancel()

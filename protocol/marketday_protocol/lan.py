@@ -1,0 +1,56 @@
+"""How a server makes itself known on the LAN: an mDNS service, and its TXT record."""
+
+import os
+import socket
+from collections.abc import Mapping
+from typing import Self
+
+from attrs import frozen
+
+from marketday_protocol.text import tidy
+
+SERVICE = "_marketday._tcp.local."
+VERSION = "1"
+"""It changes only if the keys change their meaning: readers pass over keys that are new to them."""
+_NAME_LENGTH = 40
+_ID_LENGTH = 64
+
+
+@frozen
+class Announcement:
+    id: str
+    name: str
+    tls: bool
+    locked: bool
+
+    def to_txt(self) -> dict[str, str]:
+        flags = {"tls": str(int(self.tls)), "locked": str(int(self.locked))}
+        return {"v": VERSION, "id": self.id, "name": self.name, **flags}
+
+    @classmethod
+    def from_txt(cls, txt: Mapping[bytes, bytes | None]) -> Self | None:
+        """Read what any neighbour may have written. None if it is not for us."""
+
+        def text(key: bytes) -> str:
+            return tidy((txt.get(key) or b"").decode(errors="replace"))
+
+        if text(b"v") != VERSION or not 0 < len(text(b"id")) <= _ID_LENGTH:
+            return None
+        name = _as_name(text(b"name"))
+        return cls(text(b"id"), name, tls=text(b"tls") == "1", locked=text(b"locked") == "1")
+
+
+def discovery_is_off() -> bool:
+    return os.environ.get("MARKETDAY_DISCOVERY", "").strip().lower() in ("off", "0", "no", "false")
+
+
+def machine_name() -> str:
+    return _as_name(socket.gethostname().partition(".")[0])
+
+
+def url_of(host: str, port: int, *, tls: bool) -> str:
+    return f"{'wss' if tls else 'ws'}://{f'[{host}]' if ':' in host else host}:{port}"
+
+
+def _as_name(text: str) -> str:
+    return tidy(text)[:_NAME_LENGTH].strip() or "Market Day"

@@ -1,0 +1,1 @@
+"""The shell of sockets round the tables."""

@@ -1,0 +1,81 @@
+"""Where a server can be reached, read from this machine's network adapters."""
+
+import re
+import socket
+from collections.abc import Iterator
+from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+
+import ifaddr
+
+from marketday_protocol.lan import url_of
+
+IP = IPv4Address | IPv6Address
+
+_WILDCARDS = {"": (4, 6), "0.0.0.0": (4,), "::": (6,)}
+_HOME_NETWORKS = [ip_network(net) for net in ("192.168.0.0/16", "10.0.0.0/8", "172.16.0.0/12")]
+# Containers, virtual machines and tunnels have addresses that the next laptop seldom reaches.
+_VIRTUAL = re.compile(
+    r"^(lo\d*$|br-|bridge|cni|lx[cd]|podman|tap|u?tun|veth|virbr|wg|zt)"
+    r"|docker|tailscale|vbox|virtual|vmnet|vpn|wireguard|zerotier",
+    re.IGNORECASE,
+)
+
+
+def urls(host: str, port: int, *, tls: bool) -> list[str]:
+    """The URLs of a server bound to `host`: the likeliest for friends first, and loopback last."""
+    hosts = [host]
+    if host in _WILDCARDS:
+        hosts = [*map(str, lan_addresses(host)), "::1" if host == "::" else "127.0.0.1"]
+    return [url_of(each, port, tls=tls) for each in hosts]
+
+
+def lan_addresses(host: str) -> list[IP]:
+    """Where other machines reach a server bound to `host`. Looking up a name may block."""
+    if host in _WILDCARDS:
+        ranked = sorted(_adapter_addresses(), key=lambda each: _unlikeliness(*each))
+        found = [ip for _, ip in ranked if ip.version in _WILDCARDS[host]]
+    else:
+        found = _resolve(host)
+    return [
+        ip
+        for ip in dict.fromkeys(found)
+        if not ip.is_loopback and not ip.is_link_local and _is_ours(ip)
+    ]
+
+
+def is_loopback(host: str) -> bool:
+    """Whether a server bound to `host` is for this machine alone. Looking up a name may block."""
+    return host not in _WILDCARDS and all(ip.is_loopback for ip in _resolve(host))
+
+
+def _adapter_addresses() -> Iterator[tuple[str, IP]]:
+    try:
+        adapters = ifaddr.get_adapters()
+    except OSError:
+        return  # Some sandboxes keep their adapters secret.
+    for adapter in adapters:
+        for each in adapter.ips:
+            yield adapter.nice_name, ip_address(each.ip if isinstance(each.ip, str) else each.ip[0])
+
+
+def _unlikeliness(adapter: str, ip: IP) -> tuple[bool, int, int]:
+    homes = (rank for rank, network in enumerate(_HOME_NETWORKS) if ip in network)
+    return bool(_VIRTUAL.search(adapter)), ip.version, next(homes, len(_HOME_NETWORKS))
+
+
+def _resolve(host: str) -> list[IP]:
+    try:
+        return [ip_address(address[0]) for *_, address in socket.getaddrinfo(host, None)]
+    except (OSError, ValueError):
+        return []
+
+
+def _is_ours(ip: IP) -> bool:
+    """An adapter also lists addresses that it has not yet got, or has lost. Those do not bind."""
+    family = socket.AF_INET if ip.version == 4 else socket.AF_INET6
+    try:
+        with socket.socket(family, socket.SOCK_DGRAM) as trial:
+            trial.bind((str(ip), 0))
+    except OSError:
+        return False
+    return True
