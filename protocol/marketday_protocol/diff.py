@@ -40,9 +40,10 @@ def patch(view: V, changes: Iterable[Change]) -> V:
     values: dict[str, Any] = {}
     try:
         for number, *indexes, value in changes:
-            name, kind = fields[number].name, fields[number].type
+            field = fields[_index(number, len(fields) - 1)]
+            name, kind = field.name, field.type
             values[name] = _put(values.get(name, getattr(view, name)), kind, indexes, value)
-    except (ValueError, IndexError, TypeError):
+    except (ValueError, IndexError):
         raise Malformed("a change does not fit the view") from None
     return attrs.evolve(view, **values)
 
@@ -69,8 +70,14 @@ def _describe(path: tuple[int, ...], old: Any, new: Any, changes: list[Change]) 
 def _put(old: Any, kind: Any, indexes: list[int], value: Any) -> Any:
     if not indexes:
         return reader(kind, named=False)(value)
-    at, *deeper = indexes
-    if not 0 <= at <= len(old):
-        raise IndexError(at)
+    if type(old) is not tuple:
+        raise IndexError(indexes)
+    at, deeper = _index(indexes[0], len(old)), indexes[1:]
     item = _put(old[at] if deeper else None, get_args(kind)[0], deeper, value)
     return (*old[:at], item, *old[at + 1 :])
+
+
+def _index(at: object, last: int) -> int:
+    if not isinstance(at, int) or not 0 <= at <= last:
+        raise IndexError(at)
+    return at

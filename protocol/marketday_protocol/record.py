@@ -1,8 +1,10 @@
 """A game's record: JSON Lines with a header, then each move followed by its events."""
 
 import re
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from io import StringIO
+from typing import Any, TypeVar
 
 from attrs import field, frozen
 
@@ -12,6 +14,7 @@ from marketday_protocol.errors import Malformed
 from marketday_protocol.text import decode_file, quoted
 from marketday_protocol.words import Event, GameOver, Move
 
+T = TypeVar("T")
 FORMAT = 1
 MAX_BYTES = 32 * 2**20
 
@@ -70,32 +73,36 @@ def read_record(data: bytes) -> Record:
     """Read a record, however an editor has saved it. Raises Malformed, naming the line."""
     if len(data) > MAX_BYTES:
         raise Malformed(f"The file is over the limit of {MAX_BYTES // 2**20} MiB for a record.")
-    text = decode_file(data).removesuffix("\x1a")
-    lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
-    if not lines:
+    numbered = enumerate(StringIO(decode_file(data).removesuffix("\x1a")), 1)
+    lines = ((number, line) for number, line in numbered if line.strip())
+    first = next(lines, None)
+    if first is None:
         raise Malformed("The file is empty, so it is not a record.")
-    number = lines[0][0]
+    terms, proof = _read_line(*first, _header)
+    log = {number: _read_line(number, line, _item) for number, line in lines}
+    return Record(terms, proof, tuple(log.values()), (first[0], *log))
+
+
+def _read_line(number: int, line: str, read: Callable[[dict[str, Any]], T]) -> T:
     try:
-        terms, proof = _header(_object(lines[0][1]))
-        log = []
-        for number, line in lines[1:]:  # noqa: B007 - the handler below names the line
-            log.append(_item(_object(line)))
+        return read(_object(line))
     except Malformed as error:
+        if line.startswith("{") and not line.endswith(("\n", "}")):
+            raise Malformed(f"The record is unfinished: it breaks off in line {number}.") from None
         raise Malformed(f"Line {number} cannot be read as part of a record: {error}.") from None
-    return Record(terms, proof, tuple(log), tuple(number for number, _ in lines))
 
 
 def _object(line: str) -> dict[str, Any]:
-    plain = parse_json(line.strip())
-    if not isinstance(plain, dict):
-        raise Malformed("each line must be one JSON object")
-    return plain
+    with suppress(Malformed):
+        if isinstance(plain := parse_json(line.strip()), dict):
+            return plain
+    raise Malformed("each line must be one whole JSON object, with nothing round it")
 
 
 def _header(plain: dict[str, Any]) -> tuple[Terms, Proof]:
     version = plain.pop("format", None)
-    if type(version) is not int:
-        raise Malformed('the first line must have a number as its "format"')
+    if type(version) is not int or version < 1:
+        raise Malformed(f'the first line must have "format": {FORMAT}, written just so')
     if version != FORMAT:
         raise Malformed(f"format {quoted(version)} needs a newer Market Day")
     proof = {key: plain.pop(key) for key in ("secret", "values") if key in plain}

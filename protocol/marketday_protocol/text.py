@@ -58,7 +58,7 @@ def closest(word: str, choices: Iterable[str]) -> str | None:
     from difflib import get_close_matches
 
     by_key = {fold(choice): choice for choice in choices}
-    matches = get_close_matches(fold(word[:80]), by_key, n=1, cutoff=0.7)
+    matches = get_close_matches(fold(word[:80]), by_key, n=1, cutoff=0.65)
     return by_key[matches[0]] if matches else None
 
 

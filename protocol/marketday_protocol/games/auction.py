@@ -74,6 +74,10 @@ class Pick(Move):
     tag = Tag(18, "pick")
     product: int
 
+    def allows(self, move: Move) -> bool:
+        # Pick(3.0) equals Pick(3), but a record that held it could not be read.
+        return type(move) is Pick and type(move.product) is int and move.product == self.product
+
 
 @frozen
 class ProductsLaid(Event):
@@ -152,7 +156,7 @@ class Entry:
     cheque: int | None = None
 
 
-@frozen
+@frozen(slots=False)
 class AuctionView(View):
     tag = Tag(0, "auction")
     options: AuctionOptions
