@@ -64,12 +64,10 @@ def _read(text: str, name: str) -> Pack:
             pack = game.read_pack(root)
             if not mistakes.count:
                 return pack
-    unlisted = mistakes.count - len(mistakes.lines)
-    lines = [
-        f"{name} has {'a mistake' if mistakes.count == 1 else f'{mistakes.count} mistakes'}:",
-        *mistakes.lines,
-        *[f"... and {unlisted} more."] * bool(unlisted),
-    ]
+    count = "a mistake" if mistakes.count == 1 else f"{mistakes.count} mistakes"
+    lines = [f"{name} has {count}:", *mistakes.lines]
+    if unlisted := mistakes.count - len(mistakes.lines):
+        lines.append(f"... and {unlisted} more.")
     raise Refusal(Code.BAD_PACK, "\n  ".join(lines))
 
 
@@ -83,17 +81,26 @@ def _check_format(field: Field, name: str) -> None:
 
 
 def _game_of(root: Field) -> AnyGame | None:
-    """The game that the pack names, or else the one whose keys it uses most."""
-    field = root.peek("game")
-    if field.given:
-        if game := GAMES.get(fold(field.text())):
-            return game
+    """The game whose keys the pack uses, which must be the one that it names, if any."""
+    field, likeliest = root.peek("game"), _likeliest_game(root)
+    named = fold(field.text())
+    if field.given and named not in GAMES:
         root.mistakes.unknown(field.place, "game", field.text(), GAMES)
+    elif field.given and likeliest not in (named, None):
+        field.wrong(f"it says {named}, but the rest is a pack for {likeliest}.")
+    elif not field.given and not likeliest:
+        choices = listed(f'game = "{name}"' for name in GAMES)
+        field.wrong(f"it is missing. Begin the pack with {choices}.")
+    return GAMES.get(likeliest or named)
+
+
+def _likeliest_game(root: Field) -> str | None:
     keys = set(map(fold, root.value))
-    shared = {name: len(keys & set(map(fold, tomllib.loads(default_text(name))))) for name in GAMES}
-    likeliest = [name for name in GAMES if shared[name] == max(shared.values())]
-    if len(likeliest) == 1:
-        return GAMES[likeliest[0]]
-    choices = listed(f'game = "{name}"' for name in GAMES)
-    field.wrong(f"it is missing. Begin the pack with {choices}.")
-    return None
+    shared = {game: len(keys & _keys_of(game)) for game in GAMES}
+    best, *tied = (game for game in GAMES if shared[game] == max(shared.values()))
+    return None if tied else best
+
+
+@cache
+def _keys_of(game: str) -> set[str]:
+    return set(map(fold, tomllib.loads(default_text(game))))

@@ -13,27 +13,27 @@ from marketday_protocol.text import quoted
 from marketday_server.games.packfile.mistakes import Mistakes
 
 _DEEPEST = 8
-_CURLY = "\u201c\u201d\u201e\u2018\u2019\u00ab\u00bb"
 _TOKEN = re.compile(
-    rf"""
-      (?P<newline> \n )
-    | (?P<space> [^\S\n] | [\u200b\ufeff\x1a] | \#.* | ^```.* )
-    | (?P<string> "{{3}} (?s: \\. | . )*? (?: "{{3,5}} | \Z ) | '{{3}} (?s:.)*? (?: '{{3,5}} | \Z )
-                | " (?: [^"\\\n] | \\. )* "? | ' [^'\n]* '? )
-    | (?P<curly> [\u2018\u2019] [^\u2018\u2019'\n]* .?
-               | [{_CURLY}] [^"\u201c\u201d\u00ab\u00bb\n]* .? )
-    | (?P<sign> [][{{}},=] )
-    | (?P<bare> (?: [^][{{}},=\#"\n\u201c\u201d] | (?<=\d),(?=\d) )+ )
+    r"""
+      (?P<newline>  \n )
+    | (?P<space>    [^\S\n] | [\u200b\ufeff\x1a] | \#.* | ^```.* )
+    | (?P<string>   "{3} (?s: \\. | [^\\] )*? "{3,5} | '{3} (?s: . )*? '{3,5}
+                  | (?! "{3} ) " (?: [^"\\\n] | \\. )* " | (?! '{3} ) ' [^'\n]* ' )
+    | (?P<unclosed> ["'] )
+    | (?P<curly>    [\u2018\u2019] [^\u2018\u2019'\n]* .?
+                  | [\u201c\u201d\u201e\u00ab\u00bb] [^"\u201c\u201d\u00ab\u00bb\n]* .? )
+    | (?P<sign>     [][{},=] )
+    | (?P<bare>     (?: [^][{},=\#"\n\u201c\u201d] | (?<=\d),(?=\d) )+ )
     """,
     re.VERBOSE | re.MULTILINE,
 )
 _INTEGER = r"[+-]?(?:0|[1-9](?:_?[0-9]){0,17})"
+_KEY_DOT = re.compile(r"\.(?!\s)|(?<=\s)\.")  # Not the one in St. Bernard.
 _STRAIGHTEN = 'Use straight quotes, ", in place of curly ones.'
 _ADVICE = {
     "Cannot overwrite|Cannot declare|Duplicate|Cannot mutate|Cannot redefine": (
         "It repeats a key from earlier in the file: remove one."
     ),
-    "Illegal character '.n'|Unterminated string|Expected \"'\"": "A closing quote is missing.",
     "Unescaped|Invalid hex|Escaped character": "Write a backslash twice.",
     "Illegal character|Found invalid character": "Remove the control character from it.",
     "Unclosed array": "A comma, a quote or the closing ] is missing.",
@@ -107,6 +107,8 @@ class _Proofreader:
     def _patch(self, kind: str | None, token: str) -> str:
         if kind == "space":
             return " "
+        if kind == "unclosed":
+            raise _Lost(self._line, "A closing quote is missing.")
         if kind == "newline":
             if not self._open:
                 self._in_key, self._key_parts = True, 0
@@ -158,7 +160,7 @@ class _Proofreader:
 
     def _patch_key(self, token: str, *, bare: bool) -> str:
         """TOML wants quotes round a key with a space or an accent, and we do not."""
-        parts = [part.strip() for part in token.split(".")] if bare else [token.strip("\"'")]
+        parts = [part.strip().strip("\"'") for part in (_KEY_DOT.split(token) if bare else [token])]
         self._key = parts[-1]
         self._key_parts += sum(map(bool, parts))
         if self._key_parts > _DEEPEST:
@@ -166,28 +168,24 @@ class _Proofreader:
         return ".".join(part and _string(part) for part in parts) if bare else token
 
     def _patch_value(self, value: str) -> str:
+        """Let an amount go unquoted if it can mean only one thing. It is read with the others."""
         if re.fullmatch(f"{_INTEGER}|true|false", value):
             return value
-        if re.fullmatch(r"[+-]?[1-9]\d{0,2}[.,]\d{3}", value) and not self._are_items(value):
-            other = "two numbers" if self._in_list and "," in value else "a decimal"
+        listing = self._in_list and re.fullmatch(f"{_INTEGER}(,{_INTEGER})+", value)
+        if listing and not re.fullmatch(r"\d\d?(,\d{3}){1,2}", value):
+            return value  # 5,10,15 is three items, but 1,500 may be one.
+        if listing or re.fullmatch(r"[+-]?[1-9]\d{0,2}[.,]\d{3}", value):
+            other = f"the items {value.replace(',', ', ')}" if listing else "a decimal"
             plain = re.sub("[.,]", "", value)
             problem = f"is ambiguous: it could be thousands or {other}. For thousands write {plain}"
-        elif self._are_items(value):
-            return value
-        elif re.fullmatch(r"[+-]?\d+(\.\d+)?", value):
-            return _string(value)  # Whether it is whole is judged with the other amounts.
+        elif re.fullmatch(r"[\d.]+" if self._in_list else r"\W*\d.*", value):
+            return _string(value)
         else:
-            problem = "needs quotes round it" + ", or commas between its items" * self._in_list
+            problem = "needs quotes round it"
+            if self._in_list:
+                problem += ", or commas between its items"
         self._slip(f"in {quoted(self._key)}, the unquoted {quoted(value)[1:-1]} {problem}.")
         return "nan"
-
-    def _are_items(self, value: str) -> bool:
-        """Whether this is a list's 5,10,15, typed without spaces, and not its 1,500."""
-        return (
-            self._in_list
-            and all(re.fullmatch(_INTEGER, item) for item in value.split(","))
-            and not re.fullmatch(r"\d\d?(,\d{3}){1,2}", value)
-        )
 
     def _slip(self, text: str) -> None:
         self.slips.append((self._line, text))

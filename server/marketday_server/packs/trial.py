@@ -1,6 +1,7 @@
 """Trying a pack out: quick seeded games between house bots, and a report on them."""
 
 from collections.abc import Iterator
+from math import sqrt
 from random import Random
 from statistics import median_low
 
@@ -31,7 +32,7 @@ def report(pack: Pack, games: int = GAMES, effort: int = EFFORT) -> Iterator[str
         log += (event for referee in played for event in referee.events())
         won = won or any(map(_winners, played))
     yield ""
-    if not won:
+    if log and not won:
         yield "The bots won no game, so people will hardly win one either."
     if log:
         yield from game.findings(pack, log)
@@ -86,5 +87,8 @@ def _row(seats: int, played: list[Referee]) -> str:
         f"{sum(1 / len(winners) for winners in wins if seat in winners) / len(wins):4.0%}"
         for seat in range(seats if wins else 0)
     ]
+    if wins:
+        # Two standard errors of a fair share: a smaller gap says nothing about the pack.
+        shares.append(f" (luck: +/-{2 * sqrt((seats - 1) / len(wins)) / seats:.0%})")
     unwon = len(played) - len(wins)
     return f"{seats:5}  {len(played):5}  {length:19}  {unwon:9}  {' '.join(shares)}".rstrip()

@@ -79,14 +79,7 @@ def _check(pack: AuctionPack, mistakes: Mistakes) -> None:
     if mistakes.check_count(("products",), pack.products, _FULL_TABLE, MAX_CARDS):
         _check_products(pack.products, mistakes)
     if mistakes.check_count(("cheques",), pack.cheques, 0, MAX_CARDS):
-        for number, cheque in enumerate(pack.cheques, 1):
-            mistakes.check_number(("cheques", number), cheque, 1)
-    if len(pack.cheques) < len(pack.products) <= MAX_CARDS:
-        mistakes.add(
-            ("cheques",),
-            f"there are {len(pack.cheques)} for {len(pack.products)} products, "
-            "and every product needs one.",
-        )
+        _check_cheques(pack.cheques, len(pack.products), mistakes)
     if mistakes.check_count(("challenges",), pack.challenges, 0, MAX_CARDS):
         _check_challenges(pack.challenges, mistakes)
     mistakes.check_shared(pack)
@@ -96,6 +89,18 @@ def _check_products(products: tuple[Label, ...], mistakes: Mistakes) -> None:
     for number, name in enumerate(products, 1):
         mistakes.check_label(("products", number), name)
     mistakes.check_distinct((("products", n), name) for n, name in enumerate(products, 1))
+
+
+def _check_cheques(cheques: tuple[int, ...], products: int, mistakes: Mistakes) -> None:
+    # An item that could not be read may be several cheques run together.
+    countable = not any(mistakes.at(("cheques", n)) for n in range(1, len(cheques) + 1))
+    for number, cheque in enumerate(cheques, 1):
+        mistakes.check_number(("cheques", number), cheque, 1)
+    if countable and len(cheques) < products <= MAX_CARDS:
+        mistakes.add(
+            ("cheques",),
+            f"there are {len(cheques)} for {products} products, and every product needs one.",
+        )
 
 
 def _check_challenges(cards: tuple[Challenge, ...], mistakes: Mistakes) -> None:

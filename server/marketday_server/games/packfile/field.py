@@ -7,10 +7,10 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from marketday_protocol.errors import Malformed
-from marketday_protocol.text import fold, quoted, tidy
+from marketday_protocol.text import closest, fold, quoted, tidy
 from marketday_protocol.words import Label
 from marketday_server.games.packfile.amounts import read_amount
-from marketday_server.games.packfile.mistakes import Mistakes, Place
+from marketday_server.games.packfile.mistakes import LANGUAGE, Mistakes, Place
 
 SHARED_KEYS = ("format", "game", "title", "currency")
 """Any pack may have these."""
@@ -54,21 +54,23 @@ class Field:
 
     def table(self, required: Sequence[str], optional: Sequence[str] = ()) -> dict[str, "Field"]:
         """A field for each of these keys, however the file spells them."""
-        keys = {fold(key): key for key in (*required, *optional)}
-        values: dict[str, Any] = {}
-        guessed: dict[str | None, Any] = {}
-        spellings: dict[str, str] = {}
         example = ", ".join(f"{key} = ..." for key in required)
-        for written, value in self._as(dict, f"a table, {{ {example} }}").items():
-            key, place = keys.get(fold(tidy(written))), (*self.place, written)
-            if key is None:
-                guessed[self.mistakes.unknown(place, "key", written, keys.values())] = value
-            elif key in values:
-                self.mistakes.repeated(place, written, spellings[key])
-            else:
-                values[key], spellings[key] = value, written
-        values = {key: values.get(key, guessed.get(key)) for key in keys.values()}
-        fields = {key: self._inner(key, value) for key, value in values.items()}
+        table = self._as(dict, f"a table, {{ {example} }}")
+        keys = {fold(key): key for key in (*required, *optional)}
+        spellings: dict[str, str] = {}
+        for written in table:
+            if key := keys.get(fold(tidy(written))):
+                if key in spellings:
+                    self.mistakes.repeated((*self.place, written), written, spellings[key])
+                spellings.setdefault(key, written)
+        for written in table:
+            if fold(tidy(written)) not in keys:
+                # Read it as what it probably is, so that its own mistakes are found too.
+                lacking = [key for key in required if key not in spellings]
+                choices = lacking if closest(written, lacking) else keys.values()
+                if key := self.mistakes.unknown((*self.place, written), "key", written, choices):
+                    spellings.setdefault(key, written)
+        fields = {key: self._inner(key, table.get(spellings.get(key))) for key in keys.values()}
         for key in required:
             if not fields[key].given:
                 fields[key].wrong("it is missing.")
@@ -97,7 +99,7 @@ class Field:
         label: Label = {}
         for written, field in self.entries():
             language = as_id(written)
-            if not (language.isascii() and language.isalpha() and exists(language[:4])):
+            if not (re.fullmatch(LANGUAGE, language) and exists(language)):
                 self.mistakes.not_a_language(self.place, written)
             elif language in label:
                 self.mistakes.repeated(self.place, written, language)

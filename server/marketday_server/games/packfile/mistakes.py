@@ -13,6 +13,7 @@ MAX_NAME = 40
 MAX_TEXT = 200
 MAX_LANGUAGES = 10
 MAX_LISTED = 50
+LANGUAGE = "[a-z]{2,3}"
 
 Place = tuple[str | int, ...]
 """The keys, and the positions counted from 1, that lead to a value."""
@@ -75,7 +76,7 @@ class Mistakes:
             self.add(place, f"it is over the limit of {MAX_LANGUAGES} languages.")
         else:
             for language, text in label.items():
-                if not re.fullmatch("[a-z]{2,3}", language):
+                if not re.fullmatch(LANGUAGE, language):
                     self.not_a_language(place, language)
                 self.check_text(place, text, longest)
 
