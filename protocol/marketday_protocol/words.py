@@ -1,7 +1,7 @@
 """What every game is described in: moves, events, views, packs and options."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Literal, Self, TypeVar
 
 from attrs import field, frozen
 
@@ -43,7 +43,7 @@ class Move(Word):
         return (self,)
 
     def allows(self, move: "Move") -> bool:
-        return self == move
+        return self is move or self == move
 
 
 class Event(Word):
@@ -184,7 +184,7 @@ class Options:
     """The seat that starts, or None if it was drawn."""
 
 
-@frozen
+@frozen(slots=False)  # For `changed`.
 class View(Word):
     """What one seat, or a spectator, knows of a game. Each game adds its own fields."""
 
@@ -211,6 +211,19 @@ class View(Word):
         return self.seat
 
 
+V = TypeVar("V", bound=View)
+
+
+def changed(view: V, /, **fields: object) -> V:
+    """`attrs.evolve` for a view, in a fraction of the time: each move makes two copies or more."""
+    values = view.__dict__ | fields
+    if len(values) > len(view.__dict__):
+        raise TypeError(f"{type(view).__name__} has no {fields.keys() - view.__dict__.keys()}")
+    copy = object.__new__(type(view))
+    object.__setattr__(copy, "__dict__", values)
+    return copy
+
+
 @frozen
 class Prompt:
     """A decision that a seat must make. Its move quotes `id`."""
@@ -226,6 +239,9 @@ class Prompt:
         return moves
 
     def allows(self, move: Move) -> bool:
+        for entry in self.legal:
+            if entry is move:  # As a bot's move mostly is, which spares comparing it with the rest.
+                return entry.allows(move)
         for entry in self.legal:  # noqa: SIM110 - runs on every move, and any() is twice as slow
             if entry.allows(move):
                 return True

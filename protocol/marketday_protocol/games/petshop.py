@@ -154,7 +154,7 @@ class Rearranged(Event):
     to: int
 
 
-@frozen
+@frozen(slots=False)
 class PetShopView(View):
     tag = Tag(1, "petshop")
     options: PetShopOptions

@@ -1,14 +1,15 @@
 """The one interface through which tables, the journal and the arena know a game."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 from random import Random
 from typing import Any, Generic, TypeVar
 
-from attrs import evolve, frozen
+from attrs import frozen
 
 from marketday_protocol.bot import Bot
 from marketday_protocol.deal import Terms
-from marketday_protocol.words import Event, GameWords, Move, Pack, Scalar, View
+from marketday_protocol.words import Event, GameWords, Move, Pack, Scalar, View, changed
 from marketday_server.games.packfile.field import Field
 
 V = TypeVar("V", bound=View)
@@ -58,13 +59,14 @@ class Game(Generic[V, H]):
         """What `seat` may know: what is public, and its own secrets."""
         if seat is None:
             return state.public
-        return evolve(state.public, seat=seat, **self.secrets(state, seat))
+        return changed(state.public, seat=seat, **self.secrets(state, seat))
 
 
 def replaced(items: tuple[Any, ...], index: int, item: object) -> tuple[Any, ...]:
     return (*items[:index], item, *items[index + 1 :])
 
 
+@lru_cache(maxsize=256)
 def clockwise(seat: int, seats: int) -> tuple[int, ...]:
     """Every seat, beginning with `seat`."""
     return (*range(seat % seats, seats), *range(seat % seats))

@@ -22,6 +22,7 @@ from marketday_protocol.words import (
     Vote,
     VoteClosed,
     Voted,
+    changed,
 )
 
 V = TypeVar("V", bound=View)
@@ -33,11 +34,11 @@ def play(words: GameWords, view: V, seat: int, move: TableMove) -> tuple[V, tupl
     event: Event
     match move:
         case HandOver():
-            view = evolve(view, people=tuple(s for s in view.people if s != seat))
+            view = changed(view, people=tuple(s for s in view.people if s != seat))
             event = HandedOver(seat)
         case TakeBack():
             if move.person:
-                view = evolve(view, people=tuple(sorted({*view.people, seat})))
+                view = changed(view, people=tuple(sorted({*view.people, seat})))
             event = TakenBack(seat)
         case _ if seat not in view.people:
             raise _refusal("Only seats that a person holds have a vote.")
@@ -60,7 +61,7 @@ def next_round(view: V, events: list[Event]) -> V:
         if motion.status == "carried" and getattr(options, motion.rule) != motion.value:
             options = evolve(options, **{motion.rule: motion.value})  # type: ignore[arg-type]
             events.append(RuleChanged(motion.rule, motion.value))
-    return evolve(view, round=view.round + 1, options=options, motions=tuple(motions))
+    return changed(view, round=view.round + 1, options=options, motions=tuple(motions))
 
 
 def _propose(words: GameWords, view: V, seat: int, move: Propose) -> V:
@@ -72,7 +73,9 @@ def _propose(words: GameWords, view: V, seat: int, move: Propose) -> V:
     others = [value for value in words.house_rules[move.rule] if value != current]
     if not is_one_of(move.value, others):
         raise _refusal(f"{move.rule} is {spell(current)}: propose {listed(map(spell, others))}.")
-    return evolve(view, motions=(*view.motions, Motion(move.rule, move.value, view.round, (seat,))))
+    return changed(
+        view, motions=(*view.motions, Motion(move.rule, move.value, view.round, (seat,)))
+    )
 
 
 def _vote(view: V, seat: int, move: Vote) -> V:
@@ -86,7 +89,7 @@ def _vote(view: V, seat: int, move: Vote) -> V:
         if move.yes
         else evolve(motion, noes=(*motion.noes, seat))
     )
-    return evolve(view, motions=tuple(cast if m is motion else m for m in view.motions))
+    return changed(view, motions=tuple(cast if m is motion else m for m in view.motions))
 
 
 def _count(view: V) -> tuple[V, list[Event]]:
@@ -102,7 +105,7 @@ def _count(view: V) -> tuple[V, list[Event]]:
             motion = evolve(motion, status=outcome)
             events.append(VoteClosed(motion.rule, outcome))
         motions.append(motion)
-    return evolve(view, motions=tuple(motions)), events
+    return changed(view, motions=tuple(motions)), events
 
 
 def _refusal(text: str) -> Refusal:

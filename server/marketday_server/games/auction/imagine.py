@@ -4,10 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from random import Random
 
-from attrs import evolve
-
 from marketday_protocol.games.auction import AuctionView, ChequesLaid, ProductsLaid
-from marketday_protocol.words import Event
+from marketday_protocol.words import Event, changed
 from marketday_server.games.auction.rules import Hidden, Position
 from marketday_server.games.game import State
 
@@ -41,4 +39,4 @@ def imagine(view: AuctionView, events: Sequence[Event], rng: Random) -> Position
         tuple(rng.sample(challenges, len(challenges))),
         tuple(map(pick, range(view.seats))),
     )
-    return State(evolve(view, seat=None, pick=None), hidden)
+    return State(changed(view, seat=None, pick=None), hidden)

@@ -1,6 +1,7 @@
 """The rules of the Auction."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any, cast
 
 from attrs import evolve, frozen
@@ -28,7 +29,7 @@ from marketday_protocol.games.auction import (
     challenge_pile,
     piles,
 )
-from marketday_protocol.words import Event, GameOver, Move, Pass
+from marketday_protocol.words import Event, GameOver, Move, Pass, changed
 from marketday_server.games import votes
 from marketday_server.games.game import Outcome, State, clockwise, replaced
 
@@ -45,6 +46,8 @@ class Hidden:
 
 Position = State[AuctionView, Hidden]
 _PASS = Pass()
+# Moves are frozen, and looking one up is cheaper than making it.
+_pick_move, _bids_move = lru_cache(maxsize=128)(Pick), lru_cache(maxsize=2048)(Bids)
 
 
 def start(seed: bytes, terms: Terms) -> Outcome[AuctionView, Hidden]:
@@ -80,7 +83,7 @@ def start(seed: bytes, terms: Terms) -> Outcome[AuctionView, Hidden]:
 def legal(state: Position, seat: int) -> tuple[Move, ...]:
     view = state.public
     if view.stage == "selling":
-        return tuple([Pick(product) for product in view.hand(seat)])
+        return tuple(map(_pick_move, view.hand(seat)))
     mine = view.bids[seat]
     if not mine:
         return _free_bids(view.bids, 0, view.money[seat])
@@ -127,18 +130,21 @@ def _lay_products(view: AuctionView, hidden: Hidden, events: list[Event]) -> Pos
     events.append(ProductsLaid(products, opener=bidders[0]))
     broke = tuple([not money for money in view.money])
     return State(
-        evolve(view, products=products, out=broke, to_move=(bidders[0],)),
-        evolve(hidden, products=hidden.products[view.seats :]),
+        changed(view, products=products, out=broke, to_move=(bidders[0],)),
+        Hidden(hidden.products[view.seats :], hidden.cheques, hidden.challenges, hidden.picks),
     )
 
 
 def _free_bids(standing: tuple[int, ...], above: int, money: int) -> tuple[Move, ...]:
     """The amounts over `above` that can be paid and that nobody has bid, as ranges."""
     ranges = []
-    for taken in (*sorted([bid for bid in standing if above < bid <= money]), money + 1):
-        if taken > above + 1:
-            ranges.append(Bids(above + 1, taken - 1))
-        above = taken
+    for taken in sorted(standing):
+        if above < taken <= money:
+            if taken > above + 1:
+                ranges.append(_bids_move(above + 1, taken - 1))
+            above = taken
+    if money > above:
+        ranges.append(_bids_move(above + 1, money))
     return tuple(ranges)
 
 
@@ -152,7 +158,7 @@ def _go_on(
         if out[seat] or bids[seat] == highest:
             continue
         if bids[seat] or view.money[seat] > view.seats or _free_bids(bids, 0, view.money[seat]):
-            return State(evolve(view, bids=bids, out=out, to_move=(seat,)), state.hidden)
+            return State(changed(view, bids=bids, out=out, to_move=(seat,)), state.hidden)
         events.append(SatOut(seat))
         out = replaced(out, seat, True)
     return _next_round(_hand_out(view, bids, events), state.hidden, events)
@@ -165,7 +171,7 @@ def _hand_out(view: AuctionView, bids: tuple[int, ...], events: list[Event]) -> 
         seat = bids.index(price)
         sheet[seat] += (Entry(product, price),)
         events.append(ProductBought(seat, product, price))
-    return evolve(
+    return changed(
         view,
         money=tuple([money - bid for money, bid in zip(view.money, bids, strict=True)]),
         sheet=tuple(sheet),
@@ -185,7 +191,7 @@ def _lay_cheques(
     cheques = tuple(sorted(hidden.cheques[:count], reverse=True))
     events.append(ChequesLaid(cheques))
     return State(
-        evolve(view, stage="selling", cheques=cheques, to_move=sellers),
+        changed(view, stage="selling", cheques=cheques, to_move=sellers),
         Hidden(hidden.products, hidden.cheques[count:], hidden.challenges, (None,) * view.seats),
     )
 
@@ -197,7 +203,7 @@ def _pick(
     waiting = tuple([other for other in view.to_move if other != seat])
     if waiting:
         hidden = Hidden(hidden.products, hidden.cheques, hidden.challenges, picks)
-        return State(evolve(view, to_move=waiting), hidden)
+        return State(changed(view, to_move=waiting), hidden)
     return _next_round(_reveal(view, picks, events), hidden, events)
 
 
@@ -211,7 +217,7 @@ def _reveal(view: AuctionView, picks: tuple[int | None, ...], events: list[Event
         )
         sales.append(Sale(seat, product, cheque))
     events.append(Revealed(tuple(sales)))
-    return evolve(view, sheet=tuple(sheet), cheques=())
+    return changed(view, sheet=tuple(sheet), cheques=())
 
 
 # Stage 3 and the end
@@ -229,6 +235,6 @@ def _finish(view: AuctionView, hidden: Hidden, events: list[Event]) -> Position:
     result = GameOver(tuple(s for s, total in enumerate(totals) if total == best), tuple(totals))
     events += [*drawn, result]
     return State(
-        evolve(view, stage="over", to_move=(), challenges=tuple(drawn), result=result),
+        changed(view, stage="over", to_move=(), challenges=tuple(drawn), result=result),
         evolve(hidden, picks=(None,) * view.seats),
     )

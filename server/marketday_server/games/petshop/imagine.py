@@ -4,10 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from random import Random
 
-from attrs import evolve
-
 from marketday_protocol.games.petshop import Customer, CustomerDrawn, PetShopView
-from marketday_protocol.words import Event, RuleChanged
+from marketday_protocol.words import Event, RuleChanged, changed
 from marketday_server.games.game import State
 from marketday_server.games.petshop.rules import Hidden, Position
 
@@ -34,4 +32,4 @@ def imagine(view: PetShopView, events: Sequence[Event], rng: Random) -> Position
     unseen = list((Counter(view.pack.customers) - Counter(filter(None, known))).elements())
     rng.shuffle(unseen)
     deck = tuple(card or unseen.pop() for card in known)
-    return State(evolve(view, seat=None), Hidden(deck, rng.randbytes(32)))
+    return State(changed(view, seat=None), Hidden(deck, rng.randbytes(32)))

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any, cast
 
-from attrs import evolve, frozen
+from attrs import frozen
 
 from marketday_protocol.deal import Terms, first_seat
 from marketday_protocol.errors import Code, Refusal
@@ -27,7 +27,7 @@ from marketday_protocol.games.petshop import (
     TileBought,
     customer_deck,
 )
-from marketday_protocol.words import Event, GameOver, Move, Pass
+from marketday_protocol.words import Event, GameOver, Move, Pass, changed
 from marketday_server.games import votes
 from marketday_server.games.game import Outcome, State, replaced
 
@@ -130,7 +130,7 @@ def can_serve(shop: Shop, customer: Customer) -> bool:
 def _open_round(view: PetShopView, starter: int, events: list[Event]) -> PetShopView:
     view = votes.next_round(view, events)
     events.append(RoundStarted(view.round, starter))
-    return evolve(
+    return changed(
         view,
         stage="buying",
         starter=starter,
@@ -146,7 +146,7 @@ def _buy(view: PetShopView, seat: int, tile: str, events: list[Event]) -> PetSho
     price = view.pack.tiles[place].price
     events.append(TileBought(seat, tile, price))
     free = shop.index(None) if None in shop else len(shop)
-    return evolve(
+    return changed(
         view,
         money=replaced(view.money, seat, view.money[seat] - price),
         shops=replaced(view.shops, seat, replaced(shop, free, tile)),
@@ -161,7 +161,7 @@ def _finish_buying(view: PetShopView, hidden: Hidden, seat: int, events: list[Ev
     if view.in_turn and _left_of(view, seat) != view.starter:
         waiting = (_left_of(view, seat),)
     if waiting:
-        return State(evolve(view, to_move=waiting), hidden)
+        return State(changed(view, to_move=waiting), hidden)
     return _draw(view, hidden, view.starter, events)
 
 
@@ -174,7 +174,7 @@ def _rearrange(view: PetShopView, seat: int, move: Rearrange, events: list[Event
         raise Refusal(Code.ILLEGAL_MOVE, "Choose another field of your board for the tile.")
     board[move.field], board[move.to] = board[move.to], board[move.field]
     events.append(Rearranged(seat, move.field, move.to))
-    return evolve(view, shops=replaced(view.shops, seat, _trimmed(board)))
+    return changed(view, shops=replaced(view.shops, seat, _trimmed(board)))
 
 
 # Customers
@@ -186,7 +186,7 @@ def _draw(view: PetShopView, hidden: Hidden, seat: int, events: list[Event]) -> 
         hidden = Hidden(customer_deck(hidden.seed, view.pack, view.drawn), hidden.seed)
     card = hidden.deck[top]
     events.append(CustomerDrawn(seat, card.wants, card.pays))
-    view = evolve(
+    view = changed(
         view, stage="customers", customer=card, drawer=seat, drawn=view.drawn + 1, to_move=(seat,)
     )
     return State(view, hidden)
@@ -196,7 +196,7 @@ def _pass_card(view: PetShopView, hidden: Hidden, seat: int, events: list[Event]
     events.append(CardPassed(seat))
     holder = _left_of(view, seat)
     if holder != view.drawer:
-        return State(evolve(view, to_move=(holder,)), hidden)
+        return State(changed(view, to_move=(holder,)), hidden)
     events.append(CustomerLeft())
     return _next_customer(view, hidden, events)
 
@@ -209,7 +209,7 @@ def _sell(view: PetShopView, hidden: Hidden, seat: int, events: list[Event]) -> 
         board[board.index(tile)] = None
         stock[view.pack.places[tile]] += 1
     events.append(Sold(seat, wants, pays))
-    view = evolve(
+    view = changed(
         view,
         money=replaced(view.money, seat, view.money[seat] + pays),
         shops=replaced(view.shops, seat, _trimmed(board)),
@@ -233,7 +233,7 @@ def _next_customer(view: PetShopView, hidden: Hidden, events: list[Event]) -> Po
 def _finish(view: PetShopView, winners: tuple[int, ...], events: list[Event]) -> PetShopView:
     result = GameOver(winners, view.money)
     events.append(result)
-    return evolve(view, stage="over", to_move=(), customer=None, drawer=None, result=result)
+    return changed(view, stage="over", to_move=(), customer=None, drawer=None, result=result)
 
 
 def _left_of(view: PetShopView, seat: int) -> int:
