@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from marketday.cli import arena, pack, verify
+from marketday.cli import arena, home, join, pack, play, replay, rules, verify
 from marketday_protocol.errors import MarketDayError
 
 app = typer.Typer(
@@ -15,6 +15,11 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,  # They print local variables, and so secrets.
 )
+app.callback(invoke_without_command=True)(home.home)
+app.command()(play.play)
+app.command()(join.join)
+app.command()(rules.rules)
+app.command()(replay.replay)
 app.command()(arena.arena)
 app.command()(verify.verify)
 app.add_typer(pack.app, name="pack")

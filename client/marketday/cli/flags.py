@@ -20,3 +20,21 @@ RecordDir = Annotated[
     Path | None, Option("--record", metavar="DIR", help="Save each game's record in this folder.")
 ]
 Json = Annotated[bool, Option("--json", help="Print JSON, for scripts.")]
+PlayerName = Annotated[str | None, Option("--name", metavar="NAME", help="Your name at the table.")]
+Language = Annotated[
+    str | None,
+    Option("--lang", metavar="LANG", help="en, da or es. The translations are machine-made."),
+]
+Plain = Annotated[
+    bool, Option("--plain", help="Lines of text, for screen readers and simple terminals.")
+]
+Password = Annotated[
+    str,
+    Option(
+        "--password",
+        metavar="TEXT",
+        envvar="MARKETDAY_PASSWORD",
+        show_default=False,
+        help="The server's password.",
+    ),
+]

@@ -2,12 +2,22 @@
 
 from typing import Any
 
+from marketday.games.auction.dialogue import AuctionDialogue
 from marketday.games.auction.wording import AuctionWording
+from marketday.games.petshop.dialogue import PetShopDialogue
 from marketday.games.petshop.wording import PetShopWording
+from marketday.games.typed import Dialogue
 from marketday.games.wording import Wording
 
-_WORDINGS: dict[str, Wording[Any]] = {"petshop": PetShopWording(), "auction": AuctionWording()}
+_GAMES: dict[str, tuple[Wording[Any], Dialogue[Any]]] = {
+    "petshop": (PetShopWording(), PetShopDialogue()),
+    "auction": (AuctionWording(), AuctionDialogue()),
+}
 
 
 def wording(game: str) -> Wording[Any]:
-    return _WORDINGS[game]
+    return _GAMES[game][0]
+
+
+def dialogue(game: str) -> Dialogue[Any]:
+    return _GAMES[game][1]

@@ -1,7 +1,7 @@
 """What a game's wording must offer, and the sentences that all games share."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Generic, TypeVar
 
 from attrs import Factory, frozen
@@ -85,6 +85,11 @@ class Wording(ABC, Generic[V]):
         """A house rule with a value, such as "Reshuffle: yes"."""
         known = self._rule(rule)
         return f"{known.name}: {known.values.get(value, clean(str(value)))}"
+
+    def in_force(self, options: Mapping[str, Scalar]) -> str:
+        """A table's house rules, as one line."""
+        settings = (self.setting(rule, options.get(rule)) for rule in self.house_rules)
+        return _("House rules. {settings}.").format(settings=". ".join(settings))
 
     def narrate(self, event: Event, view: V, names: Sequence[str]) -> str:
         """Tell an event as one line. `view` may be any view of the same game."""

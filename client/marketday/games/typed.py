@@ -1,0 +1,68 @@
+"""What the plain client needs of a game: to ask for a move, to read one, and to tell the table."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from typing import Generic, TypeVar
+
+from attrs import frozen
+
+from marketday.language import _, money
+from marketday.language.typed import Phrase
+from marketday_protocol.words import Move, Prompt, View
+
+V = TypeVar("V", bound=View)
+PASS = Phrase("pass,p")
+
+
+@frozen
+class Aside(Generic[V]):
+    """A command that one game has, and that needs no prompt."""
+
+    phrase: Phrase
+    argument: str
+    explanation: str
+    answer: Callable[[str, V], Move | list[str]]
+    """From what follows the phrase: a move to make, or lines to show. Raises Mistake."""
+
+
+class Dialogue(ABC, Generic[V]):
+    @abstractmethod
+    def help(self) -> list[str]:
+        """How this game's moves are typed."""
+
+    def asides(self) -> list[Aside[V]]:
+        return []
+
+    @abstractmethod
+    def is_move(self, text: str, view: V | None) -> bool:
+        """Whether a line is meant as a move, legal or not. Before the deal there is no view."""
+
+    @abstractmethod
+    def read(self, text: str, view: V, prompt: Prompt) -> Move:
+        """The legal move that a line stands for. Raises Mistake, which says why there is none."""
+
+    @abstractmethod
+    def ask(self, view: V, prompt: Prompt, names: Sequence[str]) -> list[str]:
+        """The decision and its choices."""
+
+    @abstractmethod
+    def spell(self, move: Move, view: V) -> str:
+        """What to type to make a move."""
+
+    @abstractmethod
+    def look(self, view: V, names: Sequence[str]) -> list[str]:
+        """All that lies on the table."""
+
+    def standings(self, view: V, names: Sequence[str]) -> list[str]:
+        """Of a finished game: the winners first, and then the richest."""
+        assert view.result is not None
+        winners, totals = view.result.winners, view.result.totals
+        ranks = [(seat not in winners, -total) for seat, total in enumerate(totals)]
+        return [
+            _("Place {place}: {name}, with {amount}.").format(
+                place=sorted(ranks).index(ranks[seat]) + 1,
+                name=names[seat],
+                amount=money(view.pack, totals[seat]),
+            )
+            for seat in sorted(range(view.seats), key=ranks.__getitem__)
+        ]

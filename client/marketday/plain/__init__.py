@@ -1,0 +1,1 @@
+"""The plain client: lines of text, for screen readers, pipes and simple terminals."""
