@@ -1,0 +1,21 @@
+"""Print Market Day's tags and field orders as JSON, so that the driver needs no copy of them."""
+
+import json
+
+import attrs
+
+from marketday_protocol import codec
+from marketday_protocol.games import auction
+from marketday_protocol.notices import NOTICES
+from marketday_protocol.requests import REQUESTS, Player
+from marketday_protocol.words import Pass, Prompt, Word
+
+
+def layout(cls):
+    tag = cls.tag if issubclass(cls, Word) else None
+    return {"tag": tag, "fields": [field.name for field in attrs.fields(cls)]}
+
+
+parts = (Player, Prompt, Pass, auction.Bid, auction.Bids, auction.Pick, auction.AuctionView)
+types = {cls.__name__: layout(cls) for cls in (*REQUESTS, *NOTICES, *parts)}
+print(json.dumps({"subprotocol": codec.MSGPACK, "types": types}))
