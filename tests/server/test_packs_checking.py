@@ -1,0 +1,167 @@
+"""Whether a pack can be played and won, and the `pack` command."""
+
+import pytest
+from attrs import evolve
+
+from marketday_protocol.errors import Code, Refusal
+from marketday_protocol.games.auction import Challenge
+from marketday_protocol.games.petshop import Customer, Tile
+from marketday_server.games import GAMES
+from marketday_server.packs import check_house_rules, check_pack, default_pack, default_text
+from marketday_server.packs.trial import report
+from tests.support.command import marketday, refusal
+from tests.support.packs import edited, load
+from tests.support.playing import deal, played_out
+
+SHOP, AUCTION = default_pack("petshop"), default_pack("auction")
+TRADE, WIN = Customer(("hay",), 20), Customer(("cockatoo",), 1000)
+
+
+def with_tile(tile, **fields):
+    return evolve(SHOP, tiles=tuple(evolve(t, **fields) if t.id == tile else t for t in SHOP.tiles))
+
+
+def names(count):
+    return tuple({"en": f"thing {n}"} for n in range(count))
+
+
+def challenges(count, **fields):
+    return tuple(Challenge(f"card {n}", {"en": "Text."}, **fields) for n in range(count))
+
+
+@pytest.mark.parametrize(
+    ("pack", "reason"),
+    [
+        (evolve(SHOP, customers=()), "customers: there must be from 1 to 300"),
+        (evolve(SHOP, customers=(WIN,) * 301), "customers: there must be from 1 to 300"),
+        (evolve(SHOP, customers=(TRADE,)), "no customer wants cockatoo"),
+        (evolve(SHOP, customers=(WIN,)), "can never afford it"),
+        (evolve(SHOP, customers=(WIN, Customer(("hay",), 5))), "can never afford it"),
+        (evolve(SHOP, customers=(WIN, Customer(("parrot",), 900))), "can never afford it"),
+        (evolve(SHOP, customers=(WIN, Customer(("hay",) * 3, 5))), "one or two tiles, not 3"),
+        (evolve(SHOP, customers=(WIN, Customer(("cow",), 5))), 'no tile "cow"'),
+        (evolve(SHOP, customers=(Customer(WIN.wants * 2, 5),), max_of_a_kind=1), "wants two"),
+        (evolve(SHOP, tiles=()), "tiles: there must be from 1 to 40"),
+        (evolve(SHOP, tiles=SHOP.tiles + SHOP.tiles[:1]), "duplicate"),
+        (evolve(SHOP, winning_tile="dodo"), 'no tile "dodo"'),
+        (evolve(SHOP, start_tiles=("hay",) * 3), "less than the 3 of hay"),
+        (evolve(SHOP, buys_per_round=0), "buys_per_round: it must be from 1 to 40"),
+        (with_tile("fish_food", stock=3), "at least 4"),
+        (with_tile("hay", price=-5), "price: it must be from 1"),
+        (with_tile("hay", name={"en": "Mouse"}), "duplicate"),
+        (with_tile("cockatoo", price=10**9), "can never afford it"),
+        (evolve(AUCTION, start_money=0), "start_money: it must be from 1 to 10,000"),
+        (evolve(AUCTION, products=names(5)), "products: there must be from 6 to 100"),
+        (evolve(AUCTION, products=names(25)), "24 for 25 products"),
+        (evolve(AUCTION, cheques=(0,) * 24), "cheques #1: it must be from 1"),
+        (evolve(AUCTION, challenges=challenges(5)), "at least 6 or none"),
+        (evolve(AUCTION, challenges=challenges(6, amount=1, percent=1)), "not both"),
+        (evolve(AUCTION, challenges=challenges(6, percent=101)), "from -100 to 100"),
+        (evolve(AUCTION, challenges=challenges(6) * 2), "duplicate"),
+        (evolve(AUCTION, currency={}), "currency: it is empty"),
+        (evolve(AUCTION, title={"en": "x" * 41}), "limit of 40 characters"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_pack_that_cannot_be_played_or_won_is_refused_with_the_reason(pack, reason):
+    with pytest.raises(Refusal) as refused:
+        check_pack(GAMES[pack.tag.name], pack)
+    assert refused.value.code == Code.BAD_PACK
+    assert reason in str(refused.value)
+
+
+def test_a_pack_for_another_game_is_refused():
+    with pytest.raises(Refusal, match="for auction, not petshop"):
+        check_pack(GAMES["petshop"], AUCTION)
+
+
+@pytest.mark.parametrize(
+    ("pack", "options"),
+    [
+        (evolve(AUCTION, challenges=()), {"challenges": True}),
+        (evolve(SHOP, start_tiles=("cockatoo",)), {"cockatoos": "one"}),
+        (evolve(SHOP, customers=(TRADE, Customer(WIN.wants * 2, 5))), {"cockatoos": "one"}),
+    ],
+)
+def test_a_sound_pack_may_still_not_suit_a_house_rule(pack, options):
+    game = GAMES[pack.tag.name]
+    check_pack(game, pack)
+    check_house_rules(game, pack, {})
+    with pytest.raises(Refusal, match="play with"):
+        check_house_rules(game, pack, options)
+
+
+MANY_TILES = tuple(Tile(f"t{n}", name, 5 + n, 16) for n, name in enumerate(names(24)))
+UNUSUAL = {
+    "one card": evolve(SHOP, customers=(WIN,), start_money=500),
+    "only start tiles to sell": evolve(
+        SHOP, start_money=0, customers=(WIN, Customer(("fish_food", "bird_food"), 500))
+    ),
+    "40 tiles": evolve(
+        SHOP,
+        tiles=SHOP.tiles + MANY_TILES,
+        customers=SHOP.customers + tuple(Customer((tile.id,), 99) for tile in MANY_TILES),
+        max_of_a_kind=4,
+    ),
+    "6 products, 1 coin": evolve(AUCTION, products=names(6), cheques=(7,) * 6, start_money=1),
+    "100 products": evolve(
+        AUCTION, products=names(100), cheques=tuple(range(100, 10_001, 100)), start_money=10_000
+    ),
+}
+
+
+@pytest.mark.parametrize("name", UNUSUAL)
+def test_small_and_large_packs_are_sound_and_get_won(name):
+    pack = UNUSUAL[name]
+    game = GAMES[pack.tag.name]
+    check_pack(game, pack)
+    for seats in (game.words.seats[0], game.words.seats[-1]):
+        assert played_out(deal(pack.tag.name, seats, pack=pack)).public.result.winners
+
+
+def test_the_report_gives_length_and_shares_for_each_seat_count():
+    lines = list(report(AUCTION, games=10))
+    rows = [line.split() for line in lines[1:6]]
+    assert [row[:2] for row in rows] == [[str(seats), "2"] for seats in range(2, 7)]
+    assert rows[0][2:5] == ["24", "(24-24)", "0"]
+    assert all(sum(int(share[:-1]) for share in row[5:-2]) == 100 for row in rows)
+    assert lines == list(report(AUCTION, games=10))
+
+
+def test_the_report_names_tiles_that_never_pay():
+    customers = (TRADE, WIN, Customer(("mouse",), 10), Customer(("fish_food", "bird_food"), 99))
+    pack = evolve(SHOP, customers=customers, tiles=(*SHOP.tiles[:7], SHOP.tiles[-1]))
+    lines = list(report(pack, games=3))
+    assert (
+        "Tiles that never pay, as no customer takes them: cat_food, dog_food and goldfish." in lines
+    )
+    assert "Tiles that never pay, as no customer gives more than they cost: mouse." in lines
+
+
+def test_the_report_gives_up_on_games_that_take_too_long():
+    assert "too many moves" in list(report(SHOP, effort=30))[1]
+
+
+@pytest.mark.parametrize(("game", "encoding"), [("petshop", "ascii"), ("auction", "cp1252")])
+def test_what_pack_show_prints_reads_back_even_after_powershell(tmp_path, game, encoding):
+    shown = marketday("pack", "show", game, env={"PYTHONIOENCODING": encoding}).stdout
+    assert shown == default_text(game)
+    assert load(tmp_path, shown.replace("\n", "\r\n"), "utf-16") == default_pack(game)
+
+
+def test_pack_check_reports_on_a_sound_pack(tmp_path):
+    path = tmp_path / "box.toml"
+    path.write_text(
+        edited("petshop", {"money = 50": "money = 500", '["fish_food"]': '["cockatoo"]'})
+    )
+    result = marketday("pack", "check", path)
+    assert result.returncode == 0
+    assert "is sound" in result.stdout
+    assert "    4    100" in result.stdout
+
+
+def test_pack_check_lists_mistakes_and_fails_even_in_ascii(tmp_path):
+    path = tmp_path / "box.toml"
+    path.write_bytes(edited("petshop", {'["hay"]': '["hø"]', "= 500": "= 0"}).encode())
+    message = refusal(marketday("pack", "check", path, env={"PYTHONIOENCODING": "ascii"}))
+    assert "has 2 mistakes" in message
