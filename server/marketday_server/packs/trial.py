@@ -1,11 +1,12 @@
 """Trying a pack out: quick seeded games between house bots, and a report on them."""
 
 from collections.abc import Iterator
+from itertools import islice, product
 from math import sqrt
 from random import Random
 from statistics import median_low
 
-from marketday_protocol.bot import new_bot, remembers
+from marketday_protocol.bot import new_bot
 from marketday_protocol.record import Turn
 from marketday_protocol.words import Event, Move, Pack
 from marketday_server.games import find_game
@@ -16,7 +17,6 @@ from marketday_server.referee import Referee
 GAMES = 300
 EFFORT = 200_000
 """In moves. A pack whose games are long gets fewer games, not a longer wait."""
-_CHOICES_WORTH_A_MOVE = 50
 
 
 def report(pack: Pack, games: int = GAMES, effort: int = EFFORT) -> Iterator[str]:
@@ -44,32 +44,26 @@ def _play_games(pack: Pack, seats: int, games: int, effort: int) -> list[Referee
     for number in range(games):
         secret = f"trial {seats} {number}"
         referee = deal_offline(pack.tag.name, [STAND_IN] * seats, secret, {"first": 0}, pack)
-        for choices in _moves(referee, Random(secret)):
-            effort -= 1 + choices // _CHOICES_WORTH_A_MOVE
-            if effort < 0:
-                return played
+        effort -= sum(1 for _ in islice(_moves(referee, Random(secret)), effort))
+        if referee.public.result is None:
+            break
         played.append(referee)
     return played
 
 
-def _moves(referee: Referee, rng: Random) -> Iterator[int]:
-    """Play a game a move at a time, yielding how many choices each move had."""
+def _moves(referee: Referee, rng: Random) -> Iterator[Move]:
+    """Play a game a move at a time."""
     cls = house_bot(STAND_IN, referee.game)
     bots = [new_bot(cls, rng) for _ in referee.terms.seats]
-    listeners = bots if remembers(cls) else []
     events = tuple(referee.events())
     while referee.public.result is None:
-        for bot in listeners:
-            for event in events:
-                bot.saw(event)
+        for bot, event in product(bots, events):
+            bot.saw(event)
         seat = referee.public.to_move[0]
-        prompt = referee.prompt(seat)
-        assert prompt is not None
-        legal = prompt.moves()
-        move = legal[0] if len(legal) == 1 else bots[seat].move(referee.view(seat), legal)
+        move = bots[seat].move(referee.view(seat), referee.legal(seat))
         assert isinstance(move, Move), "house bots are never async"
         events = referee.play(Turn(seat, move))
-        yield len(legal)
+        yield move
 
 
 def _winners(referee: Referee) -> tuple[int, ...]:
