@@ -2,22 +2,16 @@
 
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 from marketday.cli import flags
 from marketday_protocol.errors import MarketDayError
 
-_ADDRESS_HELP = "host, host:port or a ws:// URL. Without it, the server is looked for on the LAN."
-
 
 def join(
-    address: Annotated[str | None, Argument(metavar="[ADDRESS]", help=_ADDRESS_HELP)] = None,
-    table: Annotated[
-        str | None, Option("--table", metavar="CODE", help="Go to the table with this code.")
-    ] = None,
-    game: Annotated[
-        str | None, Option("--game", metavar="GAME", help=f"A quick match of {flags.GAME_HELP}")
-    ] = None,
+    address: flags.Address = None,
+    table: flags.Table = None,
+    game: flags.QuickGame = None,
     seats: flags.Seats = None,
     new: Annotated[bool, Option("--new", help="Open a table of your own.")] = False,
     bots: Annotated[

@@ -43,7 +43,7 @@ def run_client(wish: Wish, plain: bool) -> None:
     if wants_full_screen(plain):
         from marketday.tui import run
     else:
-        from marketday.plain import run
+        from marketday.plain.client import run
     run(wish, LocalServices())
 
 
