@@ -1,6 +1,8 @@
 import pytest
 from hypothesis import settings
 
+from tests.support.server import running
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -15,3 +17,9 @@ def home(tmp_path, monkeypatch):
     monkeypatch.delenv("MARKETDAY_PASSWORD", raising=False)
     monkeypatch.delenv("NO_COLOR", raising=False)
     return tmp_path / "home"
+
+
+@pytest.fixture
+async def server(tmp_path):
+    async with running(tmp_path / "served") as server:
+        yield server

@@ -8,7 +8,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from marketday.bots import Result, play_bot
+    from marketday.bots.seat import Result
+    from marketday.local.bots import play_bot
     from marketday.simulation import Simulation
     from marketday_protocol.bot import Bot
     from marketday_protocol.codec import as_dict
@@ -33,11 +34,11 @@ _HOMES = {
     "Event": "marketday_protocol.words",
     "MarketDayError": "marketday_protocol.errors",
     "Move": "marketday_protocol.words",
-    "Result": "marketday.bots",
+    "Result": "marketday.bots.seat",
     "Simulation": "marketday.simulation",
     "View": "marketday_protocol.words",
     "as_dict": "marketday_protocol.codec",
-    "play_bot": "marketday.bots",
+    "play_bot": "marketday.local.bots",
 }
 
 if not TYPE_CHECKING:

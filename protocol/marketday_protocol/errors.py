@@ -50,6 +50,8 @@ class Code(StrEnum):
     GAME_OVER = auto()
     REMOVED = auto()
     REPLACED = auto()
+    STALLED = auto()
+    DAMAGED = auto()
 
 
 class Refusal(MarketDayError):

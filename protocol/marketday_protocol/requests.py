@@ -8,6 +8,7 @@ from marketday_protocol.words import Move, Pack, Scalar, Tag, Word
 
 Autoplay = Literal["off", "forced", "all"]
 NAME_LENGTH = 24
+CHAT_LENGTH = 300
 
 
 class Request(Word):

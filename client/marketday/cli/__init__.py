@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from marketday.cli import arena, home, join, pack, play, replay, rules, verify
+from marketday.cli import arena, bot, history, home, join, pack, play, replay, rules, serve, verify
 from marketday_protocol.errors import MarketDayError
 
 app = typer.Typer(
@@ -18,8 +18,11 @@ app = typer.Typer(
 app.callback(invoke_without_command=True)(home.home)
 app.command()(play.play)
 app.command()(join.join)
+app.command()(serve.serve)
+app.command()(history.history)
 app.command()(rules.rules)
 app.command()(replay.replay)
+app.command()(bot.bot)
 app.command()(arena.arena)
 app.command()(verify.verify)
 app.add_typer(pack.app, name="pack")

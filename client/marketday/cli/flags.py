@@ -6,8 +6,16 @@ from typing import Annotated
 from typer import Argument, Option
 
 GAME_HELP = "petshop or auction."
+_ADDRESS_HELP = "host, host:port or a ws:// URL. Without it, the server is looked for on the LAN."
 
 Game = Annotated[str, Argument(metavar="GAME", help=GAME_HELP)]
+Address = Annotated[str | None, Argument(metavar="[ADDRESS]", help=_ADDRESS_HELP)]
+Table = Annotated[
+    str | None, Option("--table", metavar="CODE", help="Go to the table with this code.")
+]
+QuickGame = Annotated[
+    str | None, Option("--game", metavar="GAME", help=f"A quick match of {GAME_HELP}")
+]
 Options = Annotated[
     list[str] | None,
     Option("--option", metavar="KEY=VALUE", help="A house rule, pace or clock. Repeatable."),

@@ -1,5 +1,6 @@
 """`marketday join`."""
 
+from collections.abc import Mapping
 from typing import Annotated
 
 from typer import Option
@@ -55,7 +56,7 @@ def join(
     run_client(wish, plain)
 
 
-def _exclude(reason: str, values: dict[str, object]) -> None:
+def _exclude(reason: str, values: Mapping[str, object]) -> None:
     if given := [flag for flag, value in values.items() if value is not None]:
         raise MarketDayError(f"{reason}: leave out {' and '.join(given)}.")
 

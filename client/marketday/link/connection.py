@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import Self
 
 from websockets.asyncio.client import ClientConnection, connect
-from websockets.exceptions import ConnectionClosed, InvalidStatus, WebSocketException
+from websockets.exceptions import ConnectionClosed, WebSocketException
 from websockets.typing import Subprotocol
 
 from marketday.link.address import Address
@@ -125,8 +125,6 @@ def _explain(address: Address, error: Exception) -> str:
             return f"{address} does not speak TLS: try ws:// in place of wss://."
         case socket.gaierror():
             return f"No computer has the name in {address}: check it, or use the host's IP address."
-        case InvalidStatus() if error.response.status_code == 503:
-            return clean(error.response.body[:200].decode(errors="replace")).strip()
         case OSError():
             return f"No server answers at {address}: check the address, and that the host is up."
     return _not_ours(address)

@@ -35,7 +35,7 @@ from marketday_protocol.words import Move, Prompt
 Errand = QuickMatch | Open | Join | Watch | Ticket
 """How to get a place. A session adds the player's token and commitment itself."""
 _SeatRequest = QuickMatch | Open | Join | Rematch
-_DISMISSALS = (Code.REMOVED, Code.REPLACED)
+_DISMISSALS = (Code.REMOVED, Code.REPLACED, Code.UNKNOWN_TABLE)
 
 
 class Session:
@@ -64,7 +64,7 @@ class Session:
         """An answer that waits for the table's details."""
         self._unconfirmed: Play | None = None
         self._arriving = True
-        self._finished = self._terms_changed = False
+        self._finished = self._moving_on = self._terms_changed = False
 
     @classmethod
     async def open(cls, address: Address, errand: Errand, solo: str | None = None) -> Self:
@@ -120,8 +120,14 @@ class Session:
 
     def rematch(self) -> None:
         """After `Finished`, move to a new table like this one. `NewTable` follows."""
-        if self._ticket and not isinstance(self._errand, Rematch):
-            self.send(self._prepare(Rematch(Player(self._ticket.name, self._ticket.person))))
+        if self._ticket:
+            self.move_on(Rematch(Player(self._ticket.name, self._ticket.person)))
+
+    def move_on(self, request: _SeatRequest) -> None:
+        """After `Finished`, ask for another seat. `NewTable` follows, or a refusal."""
+        if not self._moving_on:
+            self._moving_on = True
+            self.send(self._prepare(request))
 
     async def leave(self) -> None:
         """Get up for good. In a running game a house bot takes the seat."""
@@ -226,7 +232,7 @@ class Session:
                 self._placed.set_result(None)
             elif self._arriving:
                 self._news.put_nowait(LinkBack())
-            if self._arriving and isinstance(self._errand, Rematch):
+            if self._arriving and self._moving_on and self._errand:
                 self.send(self._errand)
             self._arriving = False
         self._amend_ticket(url=self.address.url, game=self.table.game, seats=len(self.table.seats))
@@ -235,9 +241,11 @@ class Session:
         if not isinstance(self._errand, _SeatRequest):
             raise Malformed("it gave us a seat that we did not ask for")
         player, table = self._errand.player, self.table
-        if isinstance(self._errand, Rematch):
-            self.game = self._unconfirmed = self._errand = None
-            self._finished = self._terms_changed = False
+        if self._ticket:
+            self._ticket.release()
+        if self._moving_on:
+            self.game = self._unconfirmed = None
+            self._finished = self._moving_on = self._terms_changed = False
             self._news.put_nowait(NewTable())
         self._ticket = Ticket(
             server=self._connection.welcome.server,
@@ -304,12 +312,15 @@ class Session:
                 self._ticket = None
                 self._connection.abort()
                 return
+        if self._arriving and self._placed.done() and refused.code == Code.STALLED:
+            self._connection.abort()
+            return
         if self._arriving or refused.code in _DISMISSALS:
             raise Refusal(refused.code, refused.text)
         if refused.code == Code.ALREADY_MOVED:
             return
         if self._unconfirmed and refused.prompt == self._unconfirmed.prompt:
             self._unconfirmed = None
-        if refused.prompt is None and isinstance(self._errand, Rematch):
-            self._errand = None
+        if refused.prompt is None:
+            self._moving_on = False
         self._news.put_nowait(refused)

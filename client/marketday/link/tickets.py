@@ -4,7 +4,7 @@ A client holds its ticket's lock for as long as it runs, so two on one laptop ke
 """
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -79,18 +79,22 @@ class Ticket:
 def free_tickets(*, person: bool = True) -> list[Ticket]:
     """The seats of people, or else of bots, that no running client is in. The newest is first."""
     free = []
-    for ticket in _stored():
+    for ticket in _read(set(_folder().glob("*.json")) - _held.keys()):
         if ticket.person == person and ticket.hold():
             ticket.release()
             free.append(ticket)
     return sorted(free, key=lambda ticket: ticket.taken, reverse=True)
 
 
-def _stored() -> Iterator[Ticket]:
-    for path in _folder().glob("*.json"):
-        if path not in _held:
-            with suppress(OSError, ValueError, Malformed):
-                yield from_plain(read_json(path, FORMAT), Ticket, named=True)
+def solo_journals() -> set[str | None]:
+    """The journals that some ticket still leads to."""
+    return {ticket.solo for ticket in _read(_folder().glob("*.json"))}
+
+
+def _read(paths: Iterable[Path]) -> Iterator[Ticket]:
+    for path in paths:
+        with suppress(OSError, ValueError, Malformed):
+            yield from_plain(read_json(path, FORMAT), Ticket, named=True)
 
 
 def _folder() -> Path:

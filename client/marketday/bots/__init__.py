@@ -1,0 +1,1 @@
+"""A user's bot at a live table."""

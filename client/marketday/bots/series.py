@@ -1,0 +1,94 @@
+"""Seating a bot for one game after another."""
+
+from collections.abc import AsyncGenerator, Callable
+from pathlib import Path
+
+from marketday.bots.seat import Result, Seat
+from marketday.home import write_file
+from marketday.link.address import parse_address
+from marketday.link.connection import Connection
+from marketday.link.discovery import find_address
+from marketday.link.news import Finished
+from marketday.link.records import record_name
+from marketday.link.session import Session
+from marketday.wish import DEFAULT_SEATS, Wish
+from marketday_protocol.bot import Bot
+from marketday_protocol.errors import MarketDayError
+from marketday_protocol.games import game_words
+from marketday_protocol.options import settle_options
+from marketday_protocol.requests import Join, Player, QuickMatch
+from marketday_protocol.text import clean
+
+
+async def play_series(
+    bot_for: Callable[[str], type[Bot]], name: str, wish: Wish, games: int, folder: Path | None
+) -> AsyncGenerator[Result, None]:
+    """Yield each game's result. At a table with a code, later games are rematches."""
+    player = Player(name)
+    errand = _errand(wish, player)
+    if games < 1:
+        raise MarketDayError(f"Ask for 1 game or more, not {games}.")
+    if folder:
+        _store(folder, lambda: folder.mkdir(parents=True, exist_ok=True))
+    session = await _sit(wish, player, errand)
+    try:
+        for game in range(games):
+            if game and isinstance(errand, QuickMatch):
+                session.move_on(errand)
+            elif game:
+                session.rematch()
+            seat = Seat(session, bot_for, name)
+            yield _result(await seat.play(), session, folder, seat.forfeited)
+    except MarketDayError:
+        raise  # The seat is kept, for the same command to take again.
+    except BaseException:
+        await session.leave()
+        raise
+    finally:
+        await session.close()
+
+
+def _errand(wish: Wish, player: Player) -> Join | QuickMatch:
+    if wish.table is not None and not (wish.game or wish.seats or wish.options):
+        return Join(player, wish.table)
+    if wish.game is None or wish.table is not None:
+        raise MarketDayError(
+            "Say where the bot should sit: either --table CODE alone, or --game GAME --seats N."
+        )
+    words, seats = game_words(wish.game), DEFAULT_SEATS if wish.seats is None else wish.seats
+    settle_options(words, seats, wish.options)
+    return QuickMatch(player, words.name, seats, wish.options)
+
+
+async def _sit(wish: Wish, player: Player, errand: Join | QuickMatch) -> Session:
+    if wish.address is None:
+        address = await find_address(wish.password, wish.table)
+    else:
+        address = parse_address(wish.address, wish.password)
+    async with await Connection.open(address) as connection:
+        server = connection.welcome.server
+    if ticket := wish.earlier_seat(player, server):
+        try:
+            return await Session.open(address, ticket)
+        except MarketDayError:
+            pass  # The old table is gone, or another bot of this name was quicker.
+    return await Session.open(address, errand)
+
+
+def _result(end: Finished, session: Session, folder: Path | None, forfeited: bool) -> Result:
+    path, terms = end.path, end.record.terms
+    if folder:
+        path = copy = folder / record_name(end.record)
+        _store(folder, lambda: write_file(copy, end.record.to_bytes()))
+    assert session.seat is not None
+    winners, totals = end.result.winners, end.result.totals
+    return Result(terms.game, terms.table, session.seat, winners, totals, path, forfeited)
+
+
+def _store(folder: Path, write: Callable[[], None]) -> None:
+    try:
+        write()
+    except OSError as error:
+        raise MarketDayError(
+            f"Cannot save records in {clean(str(folder))} ({error.strerror}): name another folder."
+        ) from None

@@ -1,0 +1,57 @@
+"""The server process that a client starts: `python -m` this module, with `lan` or a solo journal.
+
+It prints one line of JSON, and stops at a line of input. If its input ends instead, the client has
+gone: a solo server stops, and a LAN server runs on until its tables are empty.
+"""
+
+import asyncio
+import json
+import os
+import sys
+import threading
+
+from marketday.local import places, serving
+from marketday_protocol.codec import DEFAULT_PORT
+from marketday_protocol.errors import MarketDayError
+from marketday_server.server import Server, Settings
+from marketday_server.store.journal import InUse
+
+
+def main(journal: str, port: int) -> None:
+    if journal == "lan":
+        settings = Settings(
+            places.lan_journal(),
+            host=os.environ.get("MARKETDAY_HOST", "").strip("[] "),
+            ports=(*places.last_port(), DEFAULT_PORT, 0),
+            password=os.environ.get("MARKETDAY_PASSWORD", ""),
+        )
+    else:
+        # The server of a client that was just killed needs a moment to notice.
+        settings = Settings(places.solo_journal(journal), ports=(port, 0), patience=3)
+
+    async def shift(server: Server) -> None:
+        print(json.dumps({"urls": server.urls, "port": server.port}), flush=True)
+        if not await _told_to_stop() and journal == "lan":
+            while server.lobby.tables:  # noqa: ASYNC110 - a look each second is the simplest way
+                await asyncio.sleep(1)
+
+    try:
+        serving.run(settings, shift)
+    except MarketDayError as error:
+        print(json.dumps({"error": str(error), "in_use": isinstance(error, InUse)}))
+
+
+def _told_to_stop() -> asyncio.Future[bool]:
+    loop = asyncio.get_running_loop()
+    told: asyncio.Future[bool] = loop.create_future()
+
+    def listen() -> None:
+        loop.call_soon_threadsafe(told.set_result, bool(os.read(0, 1)))
+
+    # A daemon's thread, since a signal must be able to end the process while it waits.
+    threading.Thread(target=listen, daemon=True).start()
+    return told
+
+
+if __name__ == "__main__":
+    main(sys.argv[1], int(sys.argv[2]))

@@ -1,0 +1,105 @@
+"""Starting this machine's servers, each in a process of its own."""
+
+import asyncio
+import json
+import os
+import subprocess
+import sys
+from contextlib import suppress
+from typing import Any
+
+from marketday.link.address import Address
+from marketday.link.tickets import solo_journals
+from marketday.local.places import read_note, solo_journal
+from marketday_protocol.errors import MarketDayError
+
+_STOP_SECONDS = 5
+
+
+class HostedServer:
+    """See `services.Hosted`."""
+
+    def __init__(self, solo: str | None) -> None:
+        self.solo = solo
+        self.address = Address("")
+        self.urls: tuple[str, ...] = ()
+        self._port = 0
+        self._process: subprocess.Popen[bytes] | None = None
+        self._minder: asyncio.Task[None] | None = None
+
+    async def start(self) -> None:
+        """Raises MarketDayError."""
+        await self._launch()
+        if self._process:
+            self._minder = asyncio.create_task(self._mind())
+
+    async def stop(self) -> None:
+        if process := self._let_go():
+            try:
+                await asyncio.to_thread(process.communicate, b"\n", _STOP_SECONDS)
+            except subprocess.TimeoutExpired:
+                process.kill()  # Every move that anyone heard of is in the journal.
+                await asyncio.to_thread(process.communicate)
+            self._clear_up()
+
+    async def let_run(self) -> None:
+        if process := self._let_go():
+            for pipe in filter(None, (process.stdin, process.stdout)):
+                pipe.close()
+
+    async def _launch(self) -> None:
+        self._process = process = _spawn(self.solo or "lan", self._port)
+        assert process.stdout is not None
+        line = await asyncio.to_thread(process.stdout.readline)
+        said: dict[str, Any] = json.loads(line or b'{"error": "The server could not start."}')
+        if "error" in said:
+            self._process = None
+            await asyncio.to_thread(process.communicate)
+            running = read_note() if said.get("in_use") and not self.solo else {}
+            if "urls" not in running:
+                raise MarketDayError(said["error"])
+            said = running
+        self._port = said["port"]
+        self.urls = () if self.solo else tuple(said["urls"])
+        self.address = Address(said["urls"][-1], os.environ.get("MARKETDAY_PASSWORD", ""))
+
+    async def _mind(self) -> None:
+        """Start the server again if it is killed. Its clients come back by themselves."""
+        while process := self._process:
+            await asyncio.sleep(1)
+            if process.poll() == 0:
+                return
+            if process.returncode:
+                process.communicate()
+                with suppress(MarketDayError):
+                    await self._launch()
+
+    def _let_go(self) -> "subprocess.Popen[bytes] | None":
+        if self._minder:
+            self._minder.cancel()
+        process, self._process = self._process, None
+        return process
+
+    def _clear_up(self) -> None:
+        """A solo journal goes when no seat leads to it. Its finished games are in the records."""
+        if self.solo and self.solo not in solo_journals():
+            journal = solo_journal(self.solo)
+            for path in journal.parent.glob(f"{journal.stem}.*"):
+                with suppress(OSError):
+                    path.unlink()
+
+
+def _spawn(journal: str, port: int) -> "subprocess.Popen[bytes]":
+    # Apart from our terminal, so that neither Ctrl-C nor a closed window ends the others' games.
+    apart = 0
+    if sys.platform == "win32":
+        apart = subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW
+    return subprocess.Popen(
+        # -P keeps a player's own random.py, in the current folder, from being imported.
+        [sys.executable, "-P", "-m", "marketday.local.hosted_server", journal, str(port)],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+        creationflags=apart,
+    )

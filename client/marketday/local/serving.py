@@ -1,0 +1,46 @@
+"""Running a server as a process's whole job."""
+
+import asyncio
+import gc
+import signal
+from collections.abc import Callable, Coroutine
+from contextlib import suppress
+
+from marketday.local.places import lan_journal, write_note
+from marketday_server.server import Server, Settings, serve
+
+Shift = Callable[[Server], Coroutine[None, None, None]]
+
+
+def run(settings: Settings, shift: Shift) -> None:
+    """Serve until `shift` returns or a signal comes. Raises MarketDayError."""
+    with suppress(KeyboardInterrupt), asyncio.Runner(loop_factory=_fastest_loop) as runner:
+        runner.run(_serve(settings, shift))
+
+
+def _fastest_loop() -> asyncio.AbstractEventLoop:
+    try:
+        import uvloop
+    except ImportError:
+        return asyncio.new_event_loop()
+    return uvloop.new_event_loop()
+
+
+async def _serve(settings: Settings, shift: Shift) -> None:
+    async with serve(settings) as server:
+        noted = settings.journal == lan_journal()
+        if noted:
+            write_note(id=server.id, url=server.urls[-1], urls=server.urls, port=server.port)
+        gc.freeze()  # What is loaded by now stays, so no collection need pause play to look at it.
+        working = asyncio.create_task(shift(server))
+        for stop in (signal.SIGINT, signal.SIGTERM):
+            # Windows has no such handlers, and there Ctrl-C cancels this task.
+            with suppress(NotImplementedError):
+                asyncio.get_running_loop().add_signal_handler(stop, working.cancel)
+        try:
+            await asyncio.wait([working])
+        finally:
+            if noted:
+                write_note(id=server.id, port=server.port if server.lobby.tables else None)
+        if not working.cancelled():
+            working.result()

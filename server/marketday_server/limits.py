@@ -1,0 +1,46 @@
+"""How much a server puts up with. Each limit is far above real use."""
+
+from collections.abc import Iterable
+
+from attrs import fields_dict, frozen
+
+from marketday_protocol.errors import Code, MarketDayError, Refusal
+from marketday_protocol.text import listed, quoted
+
+
+@frozen
+class Limits:
+    connections: int = 20_000
+    tables: int = 5_000
+    spectators: int = 500
+    """At one table."""
+    messages: int = 100
+    """A second, on one connection. Moves that answer a prompt do not count."""
+    frame: int = 512 * 2**10
+    """Bytes in a message from a client."""
+    backlog: int = 2**20
+    """Bytes that may wait for a slow reader before it is dropped."""
+    hello: float = 10
+    """Seconds from connecting to saying hello."""
+    reveal: float = 5
+    """Seconds to reveal one's random value before the deal goes on without it."""
+    abandoned: float = 15 * 60
+    """Seconds for which a table with nobody connected stays in memory."""
+
+
+def parse_limits(pairs: Iterable[str]) -> Limits:
+    """Read NAME=NUMBER pairs. Raises MarketDayError."""
+    values = {}
+    for pair in pairs:
+        name, _, number = (part.strip().lower() for part in pair.partition("="))
+        if name not in fields_dict(Limits):
+            choices = listed(fields_dict(Limits))
+            raise MarketDayError(f"There is no limit {quoted(name)}: choose {choices}.")
+        if not (number.isdecimal() and len(number) < 10 and int(number)):
+            raise MarketDayError(f"Give the limit a whole number from 1 up, as in {name}=100.")
+        values[name] = int(number)
+    return Limits(**values)
+
+
+def past_limit(limit: float, what: str) -> Refusal:
+    return Refusal(Code.LIMIT, f"That is past the limit of {limit:,g} {what}.")

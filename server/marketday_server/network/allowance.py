@@ -1,0 +1,34 @@
+"""How fast one connection may talk."""
+
+import time
+
+from marketday_protocol.requests import GetRecord, ListTables, Play, Request, Resume, Resync, Watch
+
+_BURST_SECONDS = 2
+_HEAVY = (GetRecord, ListTables, Resume, Resync, Watch)
+_HEAVY_COST = 10
+_EARNED_BY_A_MOVE = 3
+"""Enough that a bot at full speed can also ask for hints, records and its next table."""
+
+
+class Allowance:
+    __slots__ = ("_at", "_left", "_rate")
+
+    def __init__(self, messages_a_second: int) -> None:
+        self._rate = messages_a_second
+        self._left = float(messages_a_second * _BURST_SECONDS)
+        self._at = time.monotonic()
+
+    def spend(self) -> bool:
+        """Count a message, and return whether it is within the limit."""
+        now = time.monotonic()
+        refilled = self._left + (now - self._at) * self._rate
+        self._left, self._at = min(refilled, self._rate * _BURST_SECONDS) - 1, now
+        return self._left >= 0
+
+    def settle(self, request: Request) -> None:
+        """Count what a request that was carried out really cost."""
+        if type(request) is Play:
+            self._left += _EARNED_BY_A_MOVE * request.move.prompted
+        elif isinstance(request, _HEAVY):
+            self._left -= _HEAVY_COST - 1

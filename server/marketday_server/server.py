@@ -1,0 +1,159 @@
+"""A whole server: the journal, the tables and the sockets, started and stopped in order."""
+
+import asyncio
+import logging
+import socket
+import sqlite3
+import ssl
+from collections.abc import AsyncIterator, Mapping
+from contextlib import AsyncExitStack, asynccontextmanager
+from pathlib import Path
+
+from attrs import Factory, field, frozen
+from websockets.asyncio import server as websockets
+from websockets.typing import Origin, Subprotocol
+
+from marketday_protocol import codec
+from marketday_protocol.words import Pack
+from marketday_server.limits import Limits, past_limit
+from marketday_server.network.addresses import urls
+from marketday_server.network.announce import announce
+from marketday_server.network.client import Client
+from marketday_server.network.door import Door
+from marketday_server.network.listening import BACKLOG, PortInUse, allow_open_files, listen
+from marketday_server.store.journal import Journal
+from marketday_server.store.schema import unusable
+from marketday_server.tables.lobby import Lobby
+from marketday_server.tables.outbox import Outbox
+from marketday_server.tables.thinkers import Thinkers
+from marketday_server.tables.venue import Venue
+from marketday_server.timers import Timers
+
+_PING_SECONDS = 10
+_GOODBYE_SECONDS = 1
+
+# At DEBUG the library logs frames, and the host is a player too.
+_QUIET = logging.getLogger("marketday_server.websockets")
+_QUIET.setLevel(logging.CRITICAL)
+
+
+@frozen
+class Settings:
+    journal: Path
+    host: str = "127.0.0.1"
+    """Empty for all interfaces."""
+    ports: tuple[int, ...] = (0,)
+    """It listens on the first that is free; 0 is any."""
+    password: str = field(default="", repr=False)
+    origins: tuple[str, ...] = ()
+    tls: ssl.SSLContext | None = None
+    packs: Mapping[str, Pack] = Factory(dict)
+    limits: Limits = Factory(Limits)
+    durable: bool = False
+    patience: float = 0
+    """Seconds to wait for an earlier server to let go of the journal."""
+
+
+@frozen
+class Server:
+    id: str
+    port: int
+    urls: list[str]
+    """The likeliest for a friend first, and the nearest last."""
+    lobby: Lobby
+
+
+@asynccontextmanager
+async def serve(settings: Settings) -> AsyncIterator[Server]:
+    """Restore the unfinished tables and take guests. Raises MarketDayError."""
+    async with AsyncExitStack() as stack:
+        journal = Journal(settings.journal, durable=settings.durable, patience=settings.patience)
+        stack.callback(journal.close)
+        sock = stack.enter_context(_listen(settings))
+        port, tls = sock.getsockname()[1], settings.tls is not None
+        clients: set[Client] = set()
+        lobby = _open_lobby(stack, settings, journal, clients)
+        await stack.enter_async_context(_take_guests(settings, sock, lobby, clients))
+        announcing = asyncio.create_task(
+            announce(
+                journal.server_id, settings.host, port, tls=tls, locked=bool(settings.password)
+            )
+        )
+        try:
+            yield Server(journal.server_id, port, urls(settings.host, port, tls=tls), lobby)
+        finally:
+            announcing.cancel()
+            await asyncio.wait([announcing], timeout=_GOODBYE_SECONDS)
+
+
+def _listen(settings: Settings) -> socket.socket:
+    for port in settings.ports[:-1]:
+        try:
+            return listen(settings.host, port)
+        except PortInUse:
+            continue
+    return listen(settings.host, settings.ports[-1])
+
+
+def _open_lobby(
+    stack: AsyncExitStack, settings: Settings, journal: Journal, clients: set[Client]
+) -> Lobby:
+    timers, thinkers = Timers(), Thinkers()
+    outbox = Outbox(journal, timers, lambda: [client for client in clients if client.table])
+    lobby = Lobby(Venue(journal, outbox, timers, thinkers, settings.limits, settings.packs))
+    for part in (outbox, thinkers, timers, lobby):
+        stack.callback(part.close)
+    try:
+        lobby.restore()
+    except sqlite3.Error as error:
+        raise unusable(settings.journal, error) from None
+    return lobby
+
+
+@asynccontextmanager
+async def _take_guests(
+    settings: Settings, sock: socket.socket, lobby: Lobby, clients: set[Client]
+) -> AsyncIterator[None]:
+    door, limits = Door(settings.password), settings.limits
+
+    async def attend(websocket: websockets.ServerConnection) -> None:
+        client = Client(websocket, lobby)
+        if len(clients) >= limits.connections:
+            await client.turn_away(past_limit(limits.connections, "connections to this server"))
+            return
+        clients.add(client)
+        try:
+            await client.attend(door)
+        finally:
+            clients.remove(client)
+
+    allow_open_files(limits.connections + BACKLOG)
+    listener = await websockets.serve(
+        attend,
+        sock=sock,
+        backlog=BACKLOG,
+        ssl=settings.tls,
+        # A request with no origin is not a browser's.
+        origins=[None, *map(Origin, settings.origins)],
+        subprotocols=[Subprotocol(codec.MSGPACK), Subprotocol(codec.JSON)],
+        compression=None,
+        max_size=limits.frame,
+        open_timeout=limits.hello,
+        ping_interval=_PING_SECONDS,
+        ping_timeout=2 * _PING_SECONDS,
+        close_timeout=_GOODBYE_SECONDS / 2,
+        server_header=None,
+        logger=_QUIET,
+    )
+    try:
+        yield
+    finally:
+        lobby.venue.outbox.flush()
+        listener.close()
+        closed = asyncio.create_task(listener.wait_closed())
+        await asyncio.wait([closed], timeout=_GOODBYE_SECONDS)
+        closed.cancel()
+        # The library would wait for every handler, even one that waits for a full disk.
+        for handler in listener.handler_tasks:
+            handler.cancel()
+        await asyncio.gather(*listener.handler_tasks, return_exceptions=True)

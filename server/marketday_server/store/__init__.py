@@ -1,0 +1,1 @@
+"""The journal: every table and move, in one SQLite file."""

@@ -1,0 +1,63 @@
+"""Reading a journal. It is safe beside the server that writes it."""
+
+import sqlite3
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any
+
+from marketday_protocol import codec
+from marketday_protocol.errors import Malformed
+from marketday_protocol.record import Turn
+from marketday_protocol.words import GameOver, Pack
+from marketday_server.store.saved import Saved, Setup
+
+
+class Reader:
+    """Methods raise sqlite3.Error for a damaged file, and Malformed for a damaged table."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+
+    def server_id(self) -> str:
+        row = self._db.execute("SELECT id FROM server").fetchone()
+        if row is None:
+            raise sqlite3.DatabaseError("the server's id is missing")
+        return str(row[0])
+
+    def open_tables(self) -> list[str]:
+        """Their ids, the oldest first."""
+        rows = self._db.execute("SELECT id FROM tables WHERE open ORDER BY number")
+        return [table_id for (table_id,) in rows]
+
+    def table(self, table_id: str) -> Saved | None:
+        row = self._db.execute(
+            "SELECT number, setup, packs.pack FROM tables"
+            " LEFT JOIN packs ON digest = tables.pack WHERE id = ?",
+            (table_id,),
+        ).fetchone()
+        return row and Saved(row[0], codec.unpack(row[1], Setup), _pack(row[2]))
+
+    def turns(self, table: Saved) -> Iterator[Turn]:
+        rows = self._db.execute(
+            "SELECT step, turn FROM moves WHERE number = ? ORDER BY step", (table.number,)
+        ).fetchall()
+        for due, (step, turn) in enumerate(rows, 1):
+            if step != due:
+                raise Malformed(f"move {due} is missing")
+            yield codec.unpack(turn, Turn)
+
+    def finished(self) -> Iterator[tuple[str, str]]:
+        """Each finished game's record name and id, the newest first."""
+        return self._db.execute(
+            "SELECT record, id FROM tables WHERE record IS NOT NULL ORDER BY record DESC"
+        )
+
+    def result(self, table: Saved) -> GameOver:
+        row = self._db.execute("SELECT result FROM tables WHERE number = ?", (table.number,))
+        return codec.unpack(row.fetchone()[0], GameOver)
+
+
+@lru_cache(maxsize=16)
+def _pack(data: Any) -> Pack:
+    """Cached, so that a thousand restored tables share one."""
+    return codec.unpack(data, Pack)

@@ -1,0 +1,1 @@
+"""Tables and the lobby. They take typed requests and post typed notices, and know no sockets."""

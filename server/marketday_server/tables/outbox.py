@@ -1,0 +1,82 @@
+"""The one way out for what tables say. Nothing leaves before the journal has its cause."""
+
+import asyncio
+import logging
+import sqlite3
+from collections.abc import Callable, Iterable
+
+from marketday_protocol.notices import Notice, Stalled
+from marketday_server.store.journal import Journal
+from marketday_server.tables.guest import Encoder, Frame, Guest
+from marketday_server.timers import Timers
+
+_RETRY = 0.5
+log = logging.getLogger(__name__)
+
+
+class Outbox:
+    """Commits once a turn of the event loop, however many moves that turn brought."""
+
+    def __init__(
+        self, journal: Journal, timers: Timers, everyone: Callable[[], Iterable[Guest]]
+    ) -> None:
+        self.stalled: str | None = None
+        """Why the journal takes nothing just now. Callers must then change nothing."""
+        self.mended = asyncio.Event()
+        self._journal = journal
+        self._timers = timers
+        self._everyone = everyone
+        self._letters: list[tuple[Iterable[Guest], Notice]] = []
+        self._due: asyncio.Handle | None = None
+
+    def send(self, guests: Iterable[Guest], notice: Notice) -> None:
+        """`guests` must stay as it is until the notice has left."""
+        self._letters.append((guests, notice))
+        self.flush_soon()
+
+    def flush_soon(self) -> None:
+        if self._due is None:
+            self._due = self._timers.loop.call_soon(self.flush)
+
+    def flush(self) -> None:
+        if self._due:
+            self._due.cancel()
+            self._due = None
+        try:
+            self._journal.commit()
+        except sqlite3.Error as error:
+            self._stall(f"The host's disk does not take moves ({error}).")
+            self._due = self._timers.loop.call_later(_RETRY, self.flush)
+            return
+        if self.stalled:
+            self._stall(None)
+        letters, self._letters = self._letters, []
+        for guests, notice in letters:
+            _deliver(guests, notice)
+
+    def close(self) -> None:
+        self.flush()
+        if self._due:
+            self._due.cancel()
+
+    def _stall(self, reason: str | None) -> None:
+        if reason == self.stalled:
+            return
+        self.stalled = reason
+        self._timers.held = reason is not None
+        if reason:
+            self.mended.clear()
+            log.warning("%s Play waits until %s can be written.", reason, self._journal.path)
+        else:
+            self.mended.set()
+            log.warning("The disk takes moves again, and play goes on.")
+        _deliver(self._everyone(), Stalled(reason))
+
+
+def _deliver(guests: Iterable[Guest], notice: Notice) -> None:
+    frames: dict[Encoder, Frame] = {}
+    for guest in guests:
+        encode = guest.encode
+        if encode not in frames:
+            frames[encode] = encode(notice)
+        guest.write(frames[encode])

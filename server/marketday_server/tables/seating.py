@@ -1,0 +1,89 @@
+"""Who may sit, under which name, and where. Nothing here changes a table."""
+
+import re
+from collections.abc import Iterable, Mapping
+from itertools import count
+
+from marketday_protocol.deal import commit
+from marketday_protocol.errors import Code, Refusal
+from marketday_protocol.options import settle_options
+from marketday_protocol.requests import NAME_LENGTH, Player
+from marketday_protocol.text import fold, tidy
+from marketday_protocol.words import Pack, Scalar
+from marketday_server.games import AnyGame
+from marketday_server.house_bots import house_bot_name
+from marketday_server.limits import past_limit
+from marketday_server.packs import check_house_rules
+from marketday_server.store.saved import Seat
+
+Seats = tuple[Seat | None, ...]
+_TOKEN_LENGTHS = range(16, 129)
+
+
+def checked_name(name: str) -> str:
+    """Raises Refusal."""
+    name = tidy(name[: 10 * NAME_LENGTH])
+    if len(name) > NAME_LENGTH:
+        raise past_limit(NAME_LENGTH, "characters in a name")
+    if not fold(name):
+        raise Refusal(Code.BAD_NAME, "Choose a name with something to see in it.")
+    return name
+
+
+def checked_options(
+    game: AnyGame, seats: int, given: Mapping[str, Scalar], pack: Pack
+) -> dict[str, Scalar]:
+    """Raises Refusal."""
+    options = settle_options(game.words, seats, given)
+    check_house_rules(game, pack, options)
+    return options
+
+
+def players_seat(player: Player, token: str) -> Seat:
+    """Raises Refusal."""
+    if len(token) not in _TOKEN_LENGTHS:
+        raise Refusal(
+            Code.BAD_TOKEN, f"A token has {_TOKEN_LENGTHS[0]} to {_TOKEN_LENGTHS[-1]} characters."
+        )
+    if player.commitment is not None and not re.fullmatch("[0-9a-f]{64}", player.commitment):
+        raise Refusal(Code.BAD_REVEAL, "A commitment is a SHA-256 in lower-case hex.")
+    name = checked_name(player.name)
+    return Seat(name, "person" if player.person else "bot", commit(token), player.commitment)
+
+
+def house_seat(bot: str) -> Seat:
+    """Raises Refusal."""
+    bot = house_bot_name(bot)
+    return Seat(bot.title(), "house", bot=bot)
+
+
+def unique_name(name: str, taken: Iterable[str]) -> str:
+    """`name`, with a number after it if someone has it already."""
+    used = {other.casefold() for other in taken}
+    numbered = (f"{name[: NAME_LENGTH - len(str(n)) - 1]} {n}" for n in count(2))
+    if name.casefold() in used:
+        return next(other for other in numbered if other.casefold() not in used)
+    return name
+
+
+def free_seat(seats: Seats, wanted: int = 0) -> int:
+    """Raises Refusal."""
+    if wanted < len(seats) and seats[wanted] is None:
+        return wanted
+    if None not in seats:
+        raise Refusal(Code.TABLE_FULL, "That table is full: watch it, or choose another.")
+    return seats.index(None)
+
+
+def resized(seats: Seats, size: int) -> Seats:
+    """The same people at a table of another size. House bots give way. Raises Refusal."""
+    kept = list(seats[:size]) + [None] * (size - len(seats))
+    for displaced in seats[size:]:
+        if displaced and displaced.kind != "house":
+            room = [at for at, seat in enumerate(kept) if seat is None] or [
+                at for at, seat in enumerate(kept) if seat and seat.kind == "house"
+            ]
+            if not room:
+                raise Refusal(Code.BAD_SEATS, f"More than {size} are seated: remove someone first.")
+            kept[room[0]] = displaced
+    return tuple(kept)

@@ -1,0 +1,49 @@
+"""Real servers on loopback: in the test's own event loop, or as the command."""
+
+import subprocess
+from contextlib import asynccontextmanager, contextmanager
+from types import SimpleNamespace
+
+from marketday.link.address import Address
+from marketday_server.server import Settings, serve
+from tests.support.command import COMMAND
+
+
+@asynccontextmanager
+async def running(folder, **settings):
+    async with serve(Settings(folder / "server.db", **settings)) as server:
+        url = server.urls[-1]
+        yield SimpleNamespace(
+            url=url, address=Address(url), id=server.id, port=server.port, lobby=server.lobby
+        )
+
+
+def spawn_server(*arguments, port=0, command=COMMAND, **popen):
+    """Start `marketday serve`, and return the process once it has its `url` and `port`."""
+    process = subprocess.Popen(
+        [*command, "serve", "--host", "127.0.0.1", "--port", str(port), *map(str, arguments)],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        encoding="utf-8",
+        **popen,
+    )
+    line = next((line for line in process.stdout if "://" in line), None)
+    assert line, process.communicate()[1]
+    process.url = line.split()[-1]
+    process.port = int(process.url.rpartition(":")[2])
+    return process
+
+
+def kill(process):
+    process.kill()
+    return process.communicate()
+
+
+@contextmanager
+def serving(*arguments, **options):
+    process = spawn_server(*arguments, **options)
+    try:
+        yield process
+    finally:
+        if process.returncode is None:
+            kill(process)
