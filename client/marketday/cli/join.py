@@ -34,7 +34,7 @@ def join(
     from marketday.wish import DEFAULT_SEATS
 
     language.use(lang)
-    shaping = {"--new": new or None, "--bots": bots, "--option": option or None}
+    shaping: dict[str, object] = {"--new": new or None, "--bots": bots, "--option": option or None}
     if table is not None:
         finding = {"--game": game, "--seats": seats}
         _exclude("--table names a table that is already set up", shaping | finding)

@@ -21,8 +21,8 @@ class Aside(Generic[V]):
     phrase: Phrase
     argument: str
     explanation: str
-    answer: Callable[[str, V], Move | list[str]]
-    """From what follows the phrase: a move to make, or lines to show. Raises Mistake."""
+    answer: Callable[[str, V, Sequence[str]], Move | list[str]]
+    """From what follows the phrase, and the names: a move, or lines to show. Raises Mistake."""
 
 
 class Dialogue(ABC, Generic[V]):

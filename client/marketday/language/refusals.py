@@ -38,6 +38,7 @@ _OPENINGS = {
     Code.BAD_SEATS: N_("That number of seats will not do."),
     Code.BAD_OPTION: N_("That setting will not do."),
     Code.BAD_PACK: N_("That pack cannot be used."),
+    Code.DAMAGED: N_("The server cannot read that game."),
     Code.BAD_NAME: N_("That name cannot be used."),
 }
 

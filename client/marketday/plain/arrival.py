@@ -229,8 +229,13 @@ class Arrival:
         session = await Session.open(address, errand, hosted.solo if hosted else None)
         if isinstance(errand, Ticket):
             self._console.say(_("You are back in your seat."))
-        url = next(iter(hosted.urls), None) if hosted else address.url
-        return Place(session, self._console, self._services, url)
+        if hosted is None:
+            url, command = address.url, f"marketday join {address}"
+        elif hosted.solo:
+            url, command = None, "marketday play"
+        else:
+            url, command = hosted.urls[0], "marketday"
+        return Place(session, self._console, self._services, url, f"{command} --plain")
 
 
 def _has_room(table: TableInfo) -> bool:

@@ -177,7 +177,7 @@ def _forced_moves(place: Place, text: str) -> None:
 
 
 def _aside(aside: Aside[Any], place: Place, text: str) -> None:
-    answer = aside.answer(text, place.view)
+    answer = aside.answer(text, place.view, place.names)
     if isinstance(answer, Move):
         place.play(answer)
     else:

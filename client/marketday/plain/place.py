@@ -19,7 +19,7 @@ from marketday_protocol.words import Move, Prompt, View
 
 class Place:
     def __init__(
-        self, session: Session, console: Console, services: Services, url: str | None
+        self, session: Session, console: Console, services: Services, url: str | None, way_back: str
     ) -> None:
         self.session = session
         self.console = console
@@ -27,6 +27,8 @@ class Place:
         self.services = services
         self.url = url
         """Where friends find the server; None for a game against bots."""
+        self.way_back = way_back
+        """The command that offers this seat again."""
         self.table: TableInfo = session.table
         self.bell = Preferences.load().bell
         self.linked = True

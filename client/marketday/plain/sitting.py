@@ -30,36 +30,39 @@ class Sitting:
     async def run(self) -> None:
         """Raises MarketDayError if the place is lost."""
         place = self._place
+        try:
+            await self._stay()
+        except Goodbye as goodbye:
+            await self._get_up(goodbye.for_good or place.in_lobby)
+        except asyncio.CancelledError:
+            await self._get_up(for_good=place.in_lobby)
+            raise
+        else:
+            await self._get_up(for_good=False)
+        finally:
+            await place.session.close()
+
+    async def _stay(self) -> None:
         self._narrator.greet()
         # Reading is first, so that lines typed on the way here meet no prompt.
         tasks = [asyncio.create_task(self._read()), asyncio.create_task(self._listen())]
-        for_good = keep = False
         try:
             done, _pending = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
-            keep = True
-            for task in done:
-                task.result()
-        except Goodbye as goodbye:
-            for_good, keep = goodbye.for_good, False
-        except MarketDayError:
-            place.finished = True
-            raise
+            await asyncio.gather(*done)
         finally:
             for task in tasks:
                 task.cancel()
-            await self._get_up(for_good or (place.in_lobby and not keep))
 
     async def _get_up(self, for_good: bool) -> None:
         place = self._place
-        await (place.session.leave() if for_good else place.session.close())
         if place.finished or place.watching:
             return
         if for_good:
+            await place.session.leave()
             place.say(_("You have left the table."))
         else:
-            command = f"join {place.session.address}" if place.url else "play"
             kept = _("Your seat is kept. To come back, run: {command}")
-            place.say(kept.format(command=f"marketday {command} --plain"))
+            place.say(kept.format(command=place.way_back))
 
     async def _listen(self) -> None:
         place = self._place
@@ -135,7 +138,7 @@ class Sitting:
             place.require_seat()
             place.running_game()
             if place.table.paused:
-                raise Mistake(_("The game is paused."))
+                raise Mistake(_("That move was not made."))
             if place.prompt is None:
                 raise Mistake(_("It is not your turn."))
             if place.answered:

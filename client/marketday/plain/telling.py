@@ -17,6 +17,8 @@ def look(place: Place) -> Iterator[str]:
         yield from place.dialogue.look(place.view, place.names)
         yield from open_votes(place, place.view)
     yield from what_now(place)
+    if place.deadline and place.decision and not place.table.paused:
+        yield time_left(place.deadline - asyncio.get_running_loop().time())
 
 
 def what_now(place: Place) -> Iterator[str]:
@@ -32,8 +34,6 @@ def what_now(place: Place) -> Iterator[str]:
         yield _('The game is paused. Any player may type "resume".')
     elif prompt := place.decision:
         yield from place.dialogue.ask(view, prompt, place.names)
-        if place.deadline:
-            yield time_left(place.deadline - asyncio.get_running_loop().time())
     else:
         yield waiting_for([place.names[seat] for seat in view.to_move])
 

@@ -21,8 +21,8 @@ class AuctionDialogue(Dialogue[AuctionView]):
         ]
 
     def asides(self) -> list[Aside[AuctionView]]:
-        explanation = _("what you have paid and got for each product")
-        return [Aside(Phrase("sheet,score sheet,score"), "", explanation, _own_sheet)]
+        explanation = _("what each product cost and was sold for")
+        return [Aside(Phrase("sheet,score sheet,score"), _("[NAME]"), explanation, _sheet)]
 
     def is_move(self, text: str, view: AuctionView | None) -> bool:
         return (
@@ -156,9 +156,13 @@ def _holdings(view: AuctionView, seat: int, name: str) -> str:
     return sentence.format(name=name, money=cash, cheques=cheques, products=hand)
 
 
-def _own_sheet(_text: str, view: AuctionView) -> list[str]:
-    entries = () if view.seat is None else view.sheet[view.seat]
-    return [_entry(view, entry) for entry in entries] or [_("Your score sheet is empty.")]
+def _sheet(text: str, view: AuctionView, names: Sequence[str]) -> list[str]:
+    chosen = choose(text, {seat: [name] for seat, name in enumerate(names)})
+    lines = []
+    for seat in range(view.seats) if chosen is None else [chosen]:
+        lines.append(_holdings(view, seat, names[seat]))
+        lines += [_entry(view, entry) for entry in view.sheet[seat]]
+    return lines
 
 
 def _entry(view: AuctionView, entry: Entry) -> str:

@@ -28,7 +28,10 @@ class PetShopDialogue(Dialogue[PetShopView]):
     def asides(self) -> list[Aside[PetShopView]]:
         return [
             Aside(
-                Phrase("prices,price list"), "", _("the price list, and who wants what"), _prices
+                Phrase("prices,price list"),
+                _("[TILE]"),
+                _("the price list, and who wants what"),
+                _prices,
             ),
             Aside(Phrase("board,shop"), "", _("the fields of your board"), _board),
             Aside(
@@ -161,7 +164,7 @@ def _holdings(view: PetShopView, seat: int) -> str:
     return counted(view.pack, view.tiles(seat)) or _("nothing")
 
 
-def _prices(text: str, view: PetShopView) -> list[str]:
+def _prices(text: str, view: PetShopView, _names: Sequence[str]) -> list[str]:
     tile = _tile(text, view) if text else None
     if text and tile is None:
         raise Mistake(_no_such_tile(text, view))
@@ -188,7 +191,7 @@ def _own_shop(view: PetShopView) -> tuple[str | None, ...]:
     return view.shops[view.seat]
 
 
-def _board(_text: str, view: PetShopView) -> list[str]:
+def _board(_text: str, view: PetShopView, _names: Sequence[str]) -> list[str]:
     fields = (
         _("{tile} in field {field}").format(tile=phrase(view.pack.tile(tile), 1), field=field)
         for field, tile in enumerate(_own_shop(view), 1)
@@ -198,7 +201,7 @@ def _board(_text: str, view: PetShopView) -> list[str]:
     return [sentence.format(count=view.pack.fields, tiles=all_of(fields) or _("nothing"))]
 
 
-def _rearrangement(text: str, view: PetShopView) -> Rearrange:
+def _rearrangement(text: str, view: PetShopView, _names: Sequence[str]) -> Rearrange:
     shop = _own_shop(view)
     found = _MOVE.fullmatch(text)
     if found is None or not 1 <= int(found["to"]) <= view.pack.fields:
