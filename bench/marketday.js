@@ -104,11 +104,8 @@ export async function joinMarketDay(port, _table, onUpdate, spectators = []) {
     await Promise.all(watching.map(untilOver));
     await host.open();
     const { table } = host.seated;
-    await Promise.all([
-      ...others.map((guest) => guest.ask("Join", { player: PLAYER, table }, "seated")),
-      ...spectators.map((guest) => guest.ask("Watch", { name: "Fan", table }, "seated")),
-    ]);
-    host.send("Start");
+    await Promise.all(spectators.map((guest) => guest.ask("Watch", { name: "Fan", table }, "seated")));
+    for (const guest of others) guest.send("Join", { player: PLAYER, table });
     await Promise.all(guests.map((guest) => once(guest, "snapshot")));
   }
 

@@ -61,7 +61,8 @@ async def find_address(password: str, table: str | None = None) -> Address:
         likely = having_table(hosts) or [host for host in hosts if host.locked]
         if not likely:
             raise MarketDayError(
-                f"No table has the code {quoted(table)} at {_named(hosts)}: check the code."
+                f"No server lists the table {quoted(table)}: "
+                f"check the code, or add the address of {_named(hosts)}."
             )
         hosts = likely
     if len(hosts) > 1:

@@ -45,12 +45,16 @@ def read_lead(service: "ServiceInfo") -> Lead | None:
     announcement = Announcement.from_txt(service.properties)
     if not announcement or not service.port:
         return None
-    urls = [
-        url_of(str(ip), service.port, tls=announcement.tls)
-        for ip in sorted(map(ip_address, service.parsed_addresses()), key=lambda ip: ip.version)
-        if not (ip.is_loopback or ip.is_link_local or ip.is_unspecified or ip.is_multicast)
-    ]
-    return Lead(announcement.id, announcement.name, tuple(urls[:_MAX_URLS]), announcement.locked)
+    addresses = sorted(filter(_leads_out, service.parsed_addresses()), key=lambda ip: ":" in ip)
+    urls = tuple(url_of(ip, service.port, tls=announcement.tls) for ip in addresses[:_MAX_URLS])
+    return Lead(announcement.id, announcement.name, urls, announcement.locked)
+
+
+def _leads_out(address: str) -> bool:
+    """Whether this can be another machine's address."""
+    ip = ip_address(address)
+    ip = getattr(ip, "ipv4_mapped", None) or ip
+    return not (ip.is_loopback or ip.is_link_local or ip.is_unspecified or ip.is_multicast)
 
 
 async def browse(report: Callable[[Lead], None]) -> None:

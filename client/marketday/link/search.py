@@ -16,7 +16,6 @@ from marketday_protocol.lan import discovery_is_off
 from marketday_protocol.notices import TableInfo
 
 _REFRESH = 1.5
-_TABLES_A_SECOND = 100  # A tournament's long list is read less often, to keep an idle screen idle.
 _HEAD_START = 0.1
 
 
@@ -112,7 +111,7 @@ class Search:
             while True:
                 tables = await connection.tables()
                 self._list(lead, Host(connection.address, lead.id, lead.name, False, tables))
-                await asyncio.sleep(max(_REFRESH, len(tables) / _TABLES_A_SECOND))
+                await asyncio.sleep(_REFRESH)
 
     async def _follow_locked(self, lead: Lead, address: Address) -> None:
         self._list(lead, Host(address, lead.id, lead.name, True, ()))
