@@ -1,0 +1,21 @@
+"""The full-screen client. Its screens are loaded when it is run."""
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from marketday.services import Replay, Services
+    from marketday.wish import Wish
+
+
+def run(wish: "Wish", services: "Services") -> None:
+    """Play until the player quits. Raises MarketDayError if the wish cannot be granted."""
+    from marketday.tui.app import MarketDay
+
+    MarketDay(wish, services).run_to_the_end()
+
+
+def replay(replay: "Replay") -> None:
+    """Step through a record until the viewer quits."""
+    from marketday.tui.replay import ReplayApp
+
+    ReplayApp(replay).run_to_the_end()

@@ -1,0 +1,51 @@
+"""The chart of each player's worth over a game."""
+
+import math
+from collections.abc import Sequence
+
+from textual.color import Color
+from textual_plotext import PlotextPlot
+
+from marketday.language import number
+from marketday.tui.theme import seat_colour
+
+Worths = Sequence[tuple[int, ...]]
+"""At the deal and after each round, by seat."""
+_JACKPOT = 20
+"""A last round that multiplies the best worth by this would flatten all the others."""
+
+
+class WorthChart(PlotextPlot):
+    """Each line ends in its player's place, as in the standings, so that colour is not needed."""
+
+    def __init__(self, worths: Worths, places: Sequence[int]) -> None:
+        super().__init__()
+        self._worths, self._places = worths, places
+
+    def on_mount(self) -> None:
+        *earlier, last = self._worths
+        low, high = min(map(min, self._worths)), max(map(max, self._worths))
+        if earlier and high > _JACKPOT * (best := max(1, *map(max, earlier))):
+            high = best * 5 // 4
+        step = _round_step((high - min(0, low)) / 3)
+        ticks = range(min(0, low) // step * step, high + step, step)
+        for seat in sorted(range(len(last)), key=self._places.__getitem__, reverse=True):
+            self._draw(seat, [min(worth[seat], ticks[-1]) for worth in self._worths])
+        self.plt.yticks(list(ticks), [number(tick) for tick in ticks])
+        self.plt.ylim(ticks[0], max(ticks[-1], ticks[0] + 1))
+        rounds = range(0, len(self._worths), _round_step(len(earlier) / 6))
+        self.plt.xticks(list(rounds), [number(round) for round in rounds])
+        self.plt.frame(False)
+
+    def _draw(self, seat: int, worths: list[int]) -> None:
+        colour = Color.parse(seat_colour(seat, dark=self.app.current_theme.dark)).rgb
+        self.plt.plot(list(range(len(worths))), worths, marker="braille", color=colour)
+        self.plt.scatter(
+            [len(worths) - 1], worths[-1:], marker=str(self._places[seat]), color=colour
+        )
+
+
+def _round_step(least: float) -> int:
+    """The first of 1, 2, 5, 10, 20 and so on that is `least` or more."""
+    power = 10 ** int(math.log10(max(1, least)))
+    return int(next(power * times for times in (1, 2, 5, 10) if power * times >= least))

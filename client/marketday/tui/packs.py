@@ -1,0 +1,68 @@
+"""Finding a pack file on this computer."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+from marketday.language import _
+from marketday.services import Services
+from marketday.tui.dialogs import Ask, Field, Form, explained, notice
+from marketday.tui.menu import Row, caption
+from marketday_protocol.errors import MarketDayError
+from marketday_protocol.words import Pack
+
+_MOST_ENTRIES = 2000
+
+
+class PackPicker(Form):
+    def __init__(self, services: Services, chosen: Callable[[Pack], object]) -> None:
+        super().__init__(_("Choose a pack file"))
+        self._services, self._chosen = services, chosen
+        self._folder = Path.cwd()
+
+    def rows(self) -> Sequence[Row]:
+        folders, files = [], []
+        with suppress(OSError):
+            for path in sorted(islice(self._folder.iterdir(), _MOST_ENTRIES)):
+                if path.name.startswith("."):
+                    continue
+                if ".toml" in path.name.lower():  # Notepad saves it as pack.toml.txt.
+                    files.append(self._row(path, path.name, self._load))
+                elif path.is_dir():
+                    folders.append(self._row(path, f"{path.name}/", self._enter))
+        advice = _("No pack here. To start one: marketday pack show GAME > my.toml")
+        return [
+            *(files or [caption(advice)]),
+            Row("typed", _("Type a path…"), self._ask, help=str(self._folder)),
+            self._row(self._folder.parent, "../", self._enter),
+            *folders,
+        ]
+
+    def _row(self, path: Path, name: str, act: Callable[[Path], None]) -> Row:
+        return Row(f"{self._folder}:{name}", name, partial(act, path), help=str(path))
+
+    def _enter(self, folder: Path) -> None:
+        self._folder = folder
+        self.redraw()
+
+    def _ask(self) -> None:
+        def go(typed: str | None) -> None:
+            # A file that is dragged onto a terminal comes in quotes.
+            if typed := (typed or "").strip().strip("\"'"):
+                with suppress(RuntimeError):
+                    typed = str(Path(typed).expanduser())
+                self._load(self._folder / typed)
+
+        question = _("Type the file's path, or drag the file here.")
+        self.app.push_screen(Ask(_("Choose a pack file"), question, Field()), go)
+
+    def _load(self, path: Path) -> None:
+        try:
+            pack = self._services.load_pack(path)
+        except MarketDayError as error:
+            self.app.push_screen(notice(path.name, explained(error)))
+        else:
+            self.action_close()
+            self._chosen(pack)

@@ -1,0 +1,69 @@
+"""The player's own settings, which are remembered."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from marketday.language import LANGUAGES, _, current, use
+from marketday.preferences import login_name
+from marketday.tui.dialogs import Ask, Field, Form
+from marketday.tui.menu import Row, caption, choice
+from marketday.tui.shell import Shell
+from marketday_protocol.errors import MarketDayError
+from marketday_protocol.requests import NAME_LENGTH
+from marketday_protocol.text import tidy
+
+
+def name_question(app: Shell, then: Callable[[], object] = tuple) -> Ask:
+    def accept(typed: str) -> None:
+        if not tidy(typed):
+            raise MarketDayError(_("Type a name first."))
+        app.prefer(name=tidy(typed))
+        then()
+
+    field = Field(tidy(app.preferences.name or login_name()), max_length=NAME_LENGTH)
+    return Ask(_("Your name"), _("What shall the others call you?"), field, accept)
+
+
+class Settings(Form):
+    """At a table, the name and the language are settled and are left out."""
+
+    def __init__(self, *, at_table: bool = False) -> None:
+        super().__init__(_("Settings"))
+        self._at_table = at_table
+
+    def rows(self) -> Sequence[Row]:
+        liked, switch = self.app.preferences, {True: _("on"), False: _("off")}
+        looks = {False: _("dark"), True: _("light")}
+        light = not self.app.current_theme.dark
+        bell = _("The terminal's bell rings when it is your turn.")
+        motion = _("Cards and coins move across the table.")
+        return [
+            *(() if self._at_table else self._who_rows()),
+            choice("bell", _("Bell"), switch, liked.bell, self._setter("bell"), bell),
+            choice("motion", _("Motion"), switch, liked.motion, self._setter("motion"), motion),
+            choice("light", _("Colours"), looks, light, self._setter("light")),
+            caption(),
+            Row("done", _("Done"), self.action_close),
+        ]
+
+    def _who_rows(self) -> list[Row]:
+        def ask() -> None:
+            self.app.push_screen(name_question(self.app, self.redraw))
+
+        machine_made = _("Danish and Spanish are machine-made translations.")
+        return [
+            Row("name", _("Your name"), ask, self.app.preferences.name or login_name()),
+            choice("language", _("Language"), LANGUAGES, current(), self._speak, machine_made),
+        ]
+
+    def _setter(self, preference: str) -> Callable[[Any], None]:
+        def change(value: object) -> None:
+            self.app.prefer(**{preference: value})
+            self.redraw()
+
+        return change
+
+    def _speak(self, language: str) -> None:
+        use(language)
+        self._setter("language")(language)
+        self.entitle(_("Settings"))
