@@ -1,18 +1,25 @@
-"""The Auction's `expert` bot."""
+"""The Auction's `expert` bot: it counts the cards, and simulates the round before each move."""
 
-from marketday_protocol.games.auction import AuctionView, Pick
-from marketday_protocol.words import Move
-from marketday_server.games.auction.steady import Steady
+from marketday_protocol.bot import Bot
+from marketday_protocol.games.auction import AuctionView, Bid, Pick
+from marketday_protocol.words import Event, Move, Pass
+from marketday_server.games.auction.bidding import best_bid
+from marketday_server.games.auction.imagine import unseen
+from marketday_server.games.auction.picking import best_pick
 
 
-class Expert(Steady):
-    def _pick(self, view: AuctionView) -> Move:
-        hand = view.hand(view.me)
-        rivals = [view.hand(seat) for seat in range(view.seats) if seat != view.me]
-        draws = [[self.rng.choice(other) for other in rivals if other] for _ in range(50)]
+class Expert(Bot):
+    def __init__(self) -> None:
+        self._events: list[Event] = []
 
-        def gain(product: int) -> float:
-            cheques = [view.cheques[sum(p > product for p in picks)] for picks in draws]
-            return sum(cheques) / len(draws) - 3 * product
+    def saw(self, event: Event) -> None:
+        self._events.append(event)
 
-        return Pick(max(hand, key=gain))
+    def move(self, view: AuctionView, legal: list[Move]) -> Move:
+        if len(legal) == 1:
+            return legal[0]
+        products, cheques = unseen(view, self._events)
+        if view.stage == "selling":
+            return Pick(best_pick(view, cheques, self.rng))
+        amount = best_bid(view, products, self.rng)
+        return Bid(amount) if amount else Pass()

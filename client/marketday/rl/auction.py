@@ -1,0 +1,52 @@
+"""The Auction's actions and features."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+
+from marketday_protocol.games.auction import AuctionPack, AuctionView, Bid, Pick
+from marketday_protocol.words import Event, Move, Pass
+from marketday_server.games.auction.imagine import unseen
+
+
+def actions(pack: AuctionPack) -> list[Move]:
+    bids = map(Bid, range(1, pack.start_money + 1))
+    return [Pass(), *bids, *map(Pick, range(1, len(pack.products) + 1))]
+
+
+def table_features(view: AuctionView, events: Sequence[Event]) -> list[float]:
+    pack, options = view.pack, view.options
+    products, cheques = unseen(view, events)
+    return [
+        view.stage == "buying",
+        view.stage == "selling",
+        view.round / (2 * (len(pack.products) // view.seats)),
+        options.raise_over == "highest",
+        options.cheques == "per_seller",
+        options.challenges,
+        *_products(pack, view.products),
+        *_products(pack, products),
+        *_products(pack, [view.pick]),
+        *_cheques(pack, view.cheques),
+        *_cheques(pack, cheques),
+    ]
+
+
+def seat_features(view: AuctionView, seat: int) -> list[float]:
+    pack = view.pack
+    return [
+        view.money[seat] / pack.start_money,
+        view.bids[seat] / pack.start_money,
+        view.out[seat],
+        view.earned(seat) / sum(pack.cheques),
+        *_products(pack, view.hand(seat)),
+    ]
+
+
+def _products(pack: AuctionPack, products: Collection[int | None]) -> list[bool]:
+    return [product in products for product in range(1, len(pack.products) + 1)]
+
+
+def _cheques(pack: AuctionPack, cheques: Iterable[int]) -> list[float]:
+    """For each amount, the share of such cheques that are among these."""
+    among = Counter(cheques)
+    return [among[amount] / count for amount, count in sorted(Counter(pack.cheques).items())]
