@@ -6,8 +6,8 @@ from marketday.games.auction.dialogue import AuctionDialogue
 from marketday.games.auction.wording import AuctionWording
 from marketday.games.petshop.dialogue import PetShopDialogue
 from marketday.games.petshop.wording import PetShopWording
+from marketday.games.told import Wording
 from marketday.games.typed import Dialogue
-from marketday.games.wording import Wording
 
 _GAMES: dict[str, tuple[Wording[Any], Dialogue[Any]]] = {
     "petshop": (PetShopWording(), PetShopDialogue()),

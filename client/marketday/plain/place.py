@@ -3,8 +3,8 @@
 from typing import Any
 
 from marketday.games import dialogue, wording
+from marketday.games.told import Wording
 from marketday.games.typed import Dialogue
-from marketday.games.wording import Wording
 from marketday.language import _
 from marketday.language.typed import Mistake
 from marketday.link.news import Step

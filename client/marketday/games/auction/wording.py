@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from marketday.games.wording import HouseRule, Section, Wording, no_or_yes
+from marketday.games.told import HouseRule, Section, Wording, no_or_yes
 from marketday.language import _, all_of, label, money
 from marketday_protocol.games.auction import (
     AuctionPack,

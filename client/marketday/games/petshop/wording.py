@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from marketday.games.petshop.tiles import counted
-from marketday.games.wording import HouseRule, Section, Wording, no_or_yes
+from marketday.games.told import HouseRule, Section, Wording, no_or_yes
 from marketday.language import _, money
 from marketday_protocol.games.petshop import (
     Buy,
