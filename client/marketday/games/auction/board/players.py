@@ -1,0 +1,74 @@
+"""Each player's panel: money, products held, and how the last round went."""
+
+from textual.geometry import Region
+
+from marketday.games.auction.board.cards import product_name, tint
+from marketday.language import _, money
+from marketday.tui.paint.canvas import Canvas
+from marketday.tui.paint.lettering import figure, first_fit, price
+from marketday.tui.paint.pieces import inside
+from marketday.tui.paint.scene import Scene
+from marketday.tui.paint.seat import seat_badges, seat_frame
+from marketday_protocol.games.auction import AuctionView, ProductBought, Revealed
+
+
+def total(view: AuctionView, seat: int) -> int:
+    """Money and cheques, and the challenge once it is turned up."""
+    challenge = sum(drawn.amount for drawn in view.challenges if drawn.seat == seat)
+    return view.money[seat] + view.earned(seat) + challenge
+
+
+def draw_player(canvas: Canvas, scene: Scene[AuctionView], panel: Region, seat: int) -> None:
+    view, room = scene.view, inside(panel)
+    seat_frame(canvas, panel, scene, seat, room.width)
+    seat_badges(canvas, Region(room.x, room.bottom, room.width, 1), scene, seat)
+    canvas.centred(room, 0, price(view.pack, total(view, seat), room.width), "gold bold")
+    gap = int(room.height >= 5)
+    _holdings(canvas, view, room.shrink((1 + gap, 0, 1, 0)), seat)
+    canvas.centred(room, room.height - 1, *_latest(scene, seat, room.width))
+
+
+def _holdings(canvas: Canvas, view: AuctionView, room: Region, seat: int) -> None:
+    """The best first, as many as fit."""
+    hand, digits = view.hand(seat)[::-1], len(str(len(view.pack.products)))
+    roomy = len(hand) * (digits + 3) <= room.width + 1
+    width = digits + 2 * roomy
+    across = max(1, (room.width + 1) // (width + 1))
+    places = across * ((room.height + 1) // 2)
+    left = room.x + (room.width + 1 - min(across, len(hand)) * (width + 1)) // 2
+    for count, product in enumerate(hand[:places]):
+        row, column = divmod(count, across)
+        x, y = left + column * (width + 1), room.y + 2 * row
+        if count == places - 1 and len(hand) > places:
+            canvas.text(x, y, first_fit(width, f"+{len(hand) - count}", "…"), "muted")
+        else:
+            worth = str(product).rjust(digits).center(width)
+            canvas.text(x, y, worth, "paper-ink", tint(view.pack, product))
+
+
+def _latest(scene: Scene[AuctionView], seat: int, width: int) -> tuple[str, str]:
+    """With its ink. It stays for a round, for those who looked away or play without motion."""
+    view, pack = scene.view, scene.view.pack
+    if view.result and seat in view.result.winners:
+        return _("Winner"), "gold bold"
+    if view.stage == "buying" and view.out[seat] and not view.bids[seat]:
+        return _("sits out"), "muted"
+    for event in reversed(scene.history):
+        if isinstance(event, Revealed):
+            for sale in event.sales:
+                if sale.seat == seat:
+                    name, short = product_name(pack, sale.product), figure(sale.cheque, width - 6)
+                    whole = f"{sale.product} {name} → {money(pack, sale.cheque)}"
+                    brief = f"{sale.product} → {price(pack, sale.cheque, width - 6)}"
+                    return first_fit(width, whole, brief, f"{sale.product}→{short}"), "good"
+            break
+        if isinstance(event, ProductBought) and event.seat == seat:
+            named, paid = f"{event.product} {product_name(pack, event.product)}", event.price
+            deals = (
+                (named, money(pack, paid)),
+                (event.product, money(pack, paid)),
+                (event.product, paid),
+            )
+            wordings = (_("{product} for {amount}").format(product=p, amount=a) for p, a in deals)
+            return first_fit(width, *wordings, f"-{paid}"), "muted"
+    return "", "muted"

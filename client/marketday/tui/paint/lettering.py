@@ -1,0 +1,86 @@
+"""Words and amounts made to fit a number of cells."""
+
+from functools import lru_cache
+
+from rich.cells import cell_len, split_graphemes
+
+from marketday.language import current, money, number
+from marketday_protocol.text import clean
+from marketday_protocol.words import Pack
+
+
+@lru_cache(maxsize=4096)
+def letters(text: str) -> tuple[str, ...]:
+    """The text by cell. A wide letter is followed by an empty string, for its second cell."""
+    text = clean(text)
+    cells: list[str] = []
+    for start, end, width in split_graphemes(text)[0]:
+        if width:
+            # A joiner left at the end would swallow whatever is drawn next.
+            cells += [text[start:end].rstrip("\u200d"), *[""] * (width - 1)]
+    return tuple(cells)
+
+
+def span(text: str) -> int:
+    return len(letters(text))
+
+
+def cut(text: str, width: int) -> str:
+    cells, width = letters(text), max(width, 0)
+    while 0 < width < len(cells) and not cells[width]:
+        width -= 1
+    return "".join(cells[:width])
+
+
+def fit(text: str, width: int) -> str:
+    """The text, or as much as there is room for and an ellipsis."""
+    if span(text) <= width:
+        return text
+    return cut(text, width - 1).rstrip() + "…" if width > 0 else ""
+
+
+def first_fit(width: int, *texts: str) -> str:
+    """The first of these wordings that fits whole, or else the last one cut."""
+    return next((text for text in texts if span(text) <= width), fit(texts[-1], width))
+
+
+def wrap(text: str, width: int, height: int) -> list[str]:
+    """Break text into at most `height` lines. A word too long for a line is split evenly."""
+    lines: list[str] = []
+    for word in "".join(letters(text)).split():
+        if lines and span(f"{lines[-1]} {word}") <= width:
+            lines[-1] += f" {word}"
+            continue
+        while span(word) > width > 2:
+            head = cut(word, min(width - 1, span(word) - 4) if width > 6 else width - 1)
+            lines.append(head + "-" * (cell_len(head) == len(head)))
+            word = word[len(head) :]
+        lines.append(word)
+    if len(lines) > height > 0:
+        lines[height - 1] = cut(lines[height - 1], width - 1) + "…"
+    return [fit(line, width) for line in lines[: max(height, 0)]]
+
+
+def figure(amount: int, width: int) -> str:
+    """A number that is rounded, as "1.2M", rather than lose its last digits."""
+    for text in (number(amount), str(amount)):
+        if span(text) <= width:
+            return text
+    from babel.numbers import format_compact_decimal
+
+    rounded = (
+        format_compact_decimal(amount, locale=language, fraction_digits=digits)
+        for language in (current(), "en")
+        for digits in (1, 0)
+    )
+    return first_fit(width, *rounded)
+
+
+def price(pack: Pack, amount: int, width: int) -> str:
+    """An amount, with its currency if there is room for it."""
+    whole = money(pack, amount)
+    return whole if span(whole) <= width else figure(amount, width)
+
+
+def signed(pack: Pack, amount: int, width: int) -> str:
+    return ("-" if amount < 0 else "+") + price(pack, abs(amount), width - 1)
