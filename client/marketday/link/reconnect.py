@@ -50,8 +50,9 @@ async def _keep_trying(address: Address, server: str, patience: float) -> Connec
 
 async def _keep_looking(address: Address, server: str) -> Connection:
     while True:
-        await asyncio.sleep(2 * _GAP)
-        for url in await urls_of(server):
+        # The search begins at once, but the old address has the first chance.
+        urls, _ = await asyncio.gather(urls_of(server), asyncio.sleep(_GAP))
+        for url in urls:
             # Never from TLS down to a bare link, which any neighbour could announce.
             moved = url != address.url and url.partition(":")[0] == address.url.partition(":")[0]
             if moved and (connection := await _try(evolve(address, url=url), server)):
