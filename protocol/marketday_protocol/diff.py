@@ -40,6 +40,8 @@ def patch(view: V, changes: Iterable[Change]) -> V:
     values: dict[str, Any] = {}
     try:
         for number, *indexes, value in changes:
+            if type(number) is int and number >= len(fields):
+                continue  # A later release's field.
             field = fields[_index(number, len(fields) - 1)]
             name, kind = field.name, field.type
             values[name] = _put(values.get(name, getattr(view, name)), kind, indexes, value)

@@ -3,6 +3,7 @@
 MarketDayError      its text is one plain sentence, fit to show as it is
 ├── Refusal         the server says no, with a stable code
 └── Malformed       bytes or data that are not what the types describe
+    └── Unheard     a message of a kind that may come from a later release
 """
 
 from enum import StrEnum, auto
@@ -14,6 +15,10 @@ class MarketDayError(Exception):
 
 class Malformed(MarketDayError):
     """Data that could not be read, as opposed to a request that is not allowed."""
+
+
+class Unheard(Malformed):
+    """A whole message whose tag this release does not know. A client passes over it."""
 
 
 class Code(StrEnum):
@@ -52,6 +57,8 @@ class Code(StrEnum):
     REPLACED = auto()
     STALLED = auto()
     DAMAGED = auto()
+    OTHER = auto()
+    """Also stands for any code from a later release."""
 
 
 class Refusal(MarketDayError):

@@ -5,7 +5,6 @@ An object is a map of names in JSON and an array in msgpack, so each has a conve
 
 import math
 from collections.abc import Callable
-from enum import Enum
 from functools import cache
 from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin
@@ -13,9 +12,9 @@ from typing import Any, Literal, Union, get_args, get_origin
 import attrs
 from cattrs import BaseConverter
 
-from marketday_protocol.errors import Malformed
+from marketday_protocol.errors import Code, Malformed, Unheard
 from marketday_protocol.text import clean, listed, quoted
-from marketday_protocol.vocabulary import FAMILIES
+from marketday_protocol.vocabulary import FAMILIES, GROWING
 from marketday_protocol.words import Word
 
 Hook = Callable[[Any, Any], Any]
@@ -28,7 +27,7 @@ _NOUNS: dict[type, str] = {
     dict: "a map",
     NoneType: "null",
 }
-_LARGEST = 2**53  # Beyond this, JSON readers in other languages lose digits.
+LARGEST = 2**53  # Beyond this, JSON readers in other languages lose digits.
 
 
 @cache
@@ -44,12 +43,12 @@ def _converter(named: bool) -> BaseConverter:
     # cattrs would convert "3" and 3.9 to 3, and take a string for a list.
     for kind, hook in ((bool, _bool), (int, _int), (float, _float), (str, _str)):
         converter.register_structure_hook(kind, hook)
+    converter.register_structure_hook(Code, _code)
     factories: list[tuple[Callable[[Any], bool], Callable[[Any, BaseConverter], Hook]]] = [
         (lambda t: get_origin(t) is tuple, _tuple),
         (lambda t: get_origin(t) is dict, _dict),
         (lambda t: get_origin(t) in (Union, UnionType), _union),
         (lambda t: get_origin(t) is Literal, _literal),
-        (lambda t: isinstance(t, type) and issubclass(t, Enum), _literal),
         (attrs.has, _object_from_map if named else _object_from_array),
         (lambda t: t in FAMILIES, _family_from_map if named else _family_from_array),
     ]
@@ -71,7 +70,7 @@ def _bool(value: Any, _: Any) -> bool:
 def _int(value: Any, _: Any) -> int:
     if type(value) is not int:
         raise _expected(_NOUNS[int], value)
-    if not -_LARGEST < value < _LARGEST:
+    if not -LARGEST < value < LARGEST:
         raise Malformed("the number is too large")
     return value
 
@@ -89,6 +88,13 @@ def _str(value: Any, _: Any) -> str:
         raise _expected(_NOUNS[str], value)
     # All text from outside passes here, so none of it can steer a terminal or a log.
     return clean(value)
+
+
+def _code(value: Any, _: Any) -> Code:
+    try:
+        return Code(_str(value, str))
+    except ValueError:
+        return Code.OTHER
 
 
 def _tuple(kind: Any, converter: BaseConverter) -> Hook:
@@ -132,7 +138,7 @@ def _union(kind: Any, converter: BaseConverter) -> Hook:
 
 
 def _literal(kind: Any, _converter: BaseConverter) -> Hook:
-    choices = {str(choice): choice for choice in get_args(kind) or kind}
+    choices = {str(choice): choice for choice in get_args(kind)}
 
     def structure(value: Any, _: Any) -> Any:
         if type(value) is not str or value not in choices:
@@ -152,13 +158,13 @@ def _required(cls: type) -> list[str]:
 
 def _object_from_array(cls: type, converter: BaseConverter) -> Hook:
     fields, fewest = _fields(cls, converter), len(_required(cls))
-    tagged = issubclass(cls, Word)
+    tagged, most = issubclass(cls, Word), math.inf if issubclass(cls, GROWING) else len(fields)
 
     def structure(value: Any, _: Any) -> Any:
         if type(value) is not list:
             raise _expected(_NOUNS[list], value)
         items = value[1:] if tagged else value
-        if not fewest <= len(items) <= len(fields):
+        if not fewest <= len(items) <= most:
             raise Malformed(f"expected {len(fields)} fields, not {len(items)}")
         arguments = []
         for (name, kind, hook), item in zip(fields, items, strict=False):
@@ -178,7 +184,7 @@ def _object_from_map(cls: type, converter: BaseConverter) -> Hook:
     def structure(value: Any, _: Any) -> Any:
         if type(value) is not dict:
             raise _expected(_NOUNS[dict], value)
-        if unknown := value.keys() - known:
+        if (unknown := value.keys() - known) and not issubclass(cls, GROWING):
             raise Malformed(f"there is no field {quoted(min(unknown))}")
         if missing := [name for name in required if name not in value]:
             raise Malformed(f"{missing[0]} is missing")
@@ -201,7 +207,7 @@ def _family_from_array(family: type[Word], converter: BaseConverter) -> Hook:
         if type(value) is not list or not value or type(value[0]) is not int:
             raise Malformed("expected a list that begins with a tag")
         if value[0] not in hooks:
-            raise Malformed(f"there is no {family.family} {value[0]}")
+            raise Unheard(f"there is no {family.family} {value[0]}")
         return hooks[value[0]](value, None)
 
     return structure
@@ -215,7 +221,7 @@ def _family_from_map(family: type[Word], converter: BaseConverter) -> Hook:
         if type(name) is not str:
             raise Malformed(f'expected a map with the key "{family.family}"')
         if name not in hooks:
-            raise Malformed(f"there is no {family.family} {quoted(name)}")
+            raise Unheard(f"there is no {family.family} {quoted(name)}")
         return hooks[name](value, None)
 
     return structure

@@ -60,7 +60,6 @@ def test_assignments_set_fields_by_name():
     [
         [],
         [0],
-        [99, 1],
         [-1, 1],
         ["money", [1]],
         [FIELD["money"], "50"],

@@ -45,7 +45,7 @@ _OPENINGS = {
 
 def refusal_text(code: Code, text: str) -> str:
     """A refusal as one line that is safe to show."""
-    if current() == "en":
+    if current() == "en" or code not in _WHOLE | _OPENINGS:
         return clean(text)
     return _(_WHOLE[code]) if code in _WHOLE else f"{_(_OPENINGS[code])} ({clean(text)})"
 

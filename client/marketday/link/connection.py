@@ -14,7 +14,7 @@ from websockets.typing import Subprotocol
 
 from marketday.link.address import Address
 from marketday_protocol import codec, record
-from marketday_protocol.errors import Malformed, MarketDayError, Refusal
+from marketday_protocol.errors import Malformed, MarketDayError, Refusal, Unheard
 from marketday_protocol.notices import Notice, Refused, TableInfo, Tables, Welcome
 from marketday_protocol.requests import Hello, ListTables, Request
 from marketday_protocol.text import clean
@@ -82,7 +82,11 @@ class Connection:
             async for frame in self._websocket:
                 if isinstance(frame, str):
                     raise Malformed("it is not msgpack")
-                yield codec.unpack(frame, Notice)
+                try:
+                    notice = codec.unpack(frame, Notice)
+                except Unheard:
+                    continue
+                yield notice
 
     async def send(self, request: Request) -> None:
         """A broken link shows in the notices ending, and not here."""
