@@ -19,6 +19,10 @@ def text(words: str, style: str = "") -> Content:
     return Content.styled(clean(words), style)
 
 
+def badge(words: str, ground: str = "$gold") -> Content:
+    return text(f" {words} ", f"bold $ground on {ground}")
+
+
 def paragraph(words: str, style: str = "") -> Content:
     """Like `text`, but lines stay lines."""
     return Content("\n").join(text(line, style) for line in words.split("\n"))

@@ -21,6 +21,7 @@ class WorthChart(PlotextPlot):
     def __init__(self, worths: Worths, places: Sequence[int]) -> None:
         super().__init__()
         self._worths, self._places = worths, places
+        self.theme = "textual-clear"
 
     def on_mount(self) -> None:
         *earlier, last = self._worths

@@ -13,7 +13,8 @@ from textual.screen import ModalScreen
 from textual.widget import Widget
 from textual.widgets import Input, Static
 
-from marketday.language import _, error_text
+from marketday.language import _, current, error_text
+from marketday.link.connection import Unreachable
 from marketday.tui.bars import paragraph, text
 from marketday.tui.menu import Menu, Row
 from marketday.tui.shell import Shell
@@ -29,7 +30,7 @@ class Field(Input):
 
     def replace(self, text: str, start: int, end: int) -> None:
         # A paste can hold anything, and may be longer than there is room for.
-        room = self.max_length and self.max_length - len(self.value) + abs(end - start)
+        room = self.max_length - len(self.value) + abs(end - start) if self.max_length else None
         super().replace(clean(text)[:room], start, end)
 
 
@@ -60,7 +61,10 @@ class Dialog(ModalScreen[str]):
     def entitle(self, heading: str) -> None:
         box = self.query_one("#box")
         box.border_title = text(heading)
-        box.border_subtitle = text(f"Esc {_('back')}")
+        box.border_subtitle = text(self.keys_line())
+
+    def keys_line(self) -> str:
+        return "Esc " + _("back")
 
     def on_click(self, click: events.Click) -> None:
         box = self.query_one("#box").region
@@ -106,6 +110,8 @@ def notice(heading: str, words: str) -> Choose:
 
 def explained(error: MarketDayError) -> str:
     """An error in the player's language where we have it. One with several lines keeps them."""
+    if isinstance(error, Unreachable) and current() != "en":
+        return _("The server cannot be reached.") + f"\n({error})"
     return error_text(error) if isinstance(error, Refusal) else str(error)
 
 
@@ -161,8 +167,9 @@ class Reading(Dialog):
     def contents(self) -> Iterable[Widget]:
         yield VerticalScroll(*self._parts, id="pages")
 
-    def entitle(self, heading: str) -> None:
-        super().entitle(heading)
-        self.query_one("#box").border_subtitle = text(f"↑↓ {_('scroll')} · Esc {_('back')}")
+    def on_mount(self) -> None:
         if self._from_end:
             self.query_one("#pages").scroll_end(animate=False)
+
+    def keys_line(self) -> str:
+        return "↑↓ " + _("scroll") + " · " + super().keys_line()

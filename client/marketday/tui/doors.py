@@ -15,6 +15,7 @@ from marketday.link.tickets import Ticket
 from marketday.preferences import login_name
 from marketday.services import Hosted, Services
 from marketday.tui.dialogs import Ask, Choose, Dialog, Field
+from marketday.tui.invitation import read_invitation
 from marketday.tui.listings import has_room, table_row, ticket_row, unfinished_games, worth_listing
 from marketday.tui.menu import Row
 from marketday.tui.settings import name_question
@@ -75,7 +76,8 @@ class Doors:
 
     async def by_address(self, typed: str) -> Visit:
         await self._introduce()
-        return await self._call_at(parse_address(typed), Wish(watch=self.wish.watch))
+        address, table = read_invitation(typed)
+        return await self._call_at(address, Wish(table=table, watch=self.wish.watch))
 
     async def to_table(self, address: Address, table: TableInfo, *, watch: bool) -> Visit:
         await self._introduce()

@@ -1,51 +1,25 @@
 """After the game: the standings, the chart, the score sheet, the deal's check, and a rematch."""
 
 import asyncio
-from collections.abc import Sequence
 from typing import Any, ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container, Horizontal, VerticalScroll
 from textual.content import Content
-from textual.widget import Widget
 from textual.widgets import Button, Static
 
-from marketday.language import _, all_of, money
+from marketday.language import _
 from marketday.link.news import Deal, Finished, News, Step
 from marketday.services import Services
-from marketday.tui.bars import Bar, KeyBar, spread, text
+from marketday.tui.bars import Bar, KeyBar, badge, text
 from marketday.tui.board import Board, Key
 from marketday.tui.seated import SeatedPage
-from marketday.tui.visit import Visit, seat_style
+from marketday.tui.standings import Headline, Standings, places
+from marketday.tui.visit import Visit
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.notices import Said
-from marketday_protocol.words import Event, GameOver, Pack
-
-
-def places(result: GameOver) -> list[int]:
-    """By seat, counted from 1. The winners come first, and equal totals share a place."""
-    scores = [(seat in result.winners, total) for seat, total in enumerate(result.totals)]
-    return [1 + sum(other > score for other in scores) for score in scores]
-
-
-class Standings(Widget):
-    def __init__(self, result: GameOver, names: Sequence[str], pack: Pack) -> None:
-        super().__init__(classes="panel")
-        self._result, self._names, self._pack = result, names, pack
-        self.border_title = text(_("Standings"))
-
-    def render(self) -> Content:
-        (width, height), totals = self.size, self._result.totals
-        lines = []
-        for place, seat in sorted((place, seat) for seat, place in enumerate(places(self._result))):
-            star = " ★" if seat in self._result.winners else ""
-            name = text(f"{place} {self._names[seat]}{star}", f"bold {seat_style(seat)}")
-            lines.append(spread(name, text(money(self._pack, totals[seat])), width))
-            if height >= 2 * len(totals):
-                cells = max(1, (width - 2) * totals[seat] // max(1, *totals))
-                lines.append(text("  " + "▀" * cells, seat_style(seat)))
-        return Content("\n").join(lines)
+from marketday_protocol.words import Event
 
 
 class EndScreen(SeatedPage):
@@ -70,7 +44,7 @@ class EndScreen(SeatedPage):
         record = self._finished.record
         names, events = record.terms.seats, [e for e in record.log if isinstance(e, Event)]
         yield Bar(id="title")
-        yield Static(self._headline(), id="headline")
+        yield Headline(self._finished.result, names, self.visit.session.seat)
         with Horizontal(id="summary"):
             yield Standings(self._finished.result, names, record.terms.pack)
             yield Container(id="chart", classes="panel")
@@ -105,7 +79,7 @@ class EndScreen(SeatedPage):
 
     def badges(self) -> list[Content]:
         if self.visit.table.rematch:
-            return [text(f" {_('A rematch is waiting')} ", "bold $ground on $gold")]
+            return [badge(_("A rematch is waiting"))]
         return super().badges()
 
     def escape(self) -> None:
@@ -129,29 +103,19 @@ class EndScreen(SeatedPage):
             case "leave":
                 self.action_leave(False)
 
-    def _headline(self) -> Content:
-        winners, names = self._finished.result.winners, self._finished.record.terms.seats
-        words = _("{names} share the win!") if len(winners) > 1 else _("{names} wins!")
-        if winners == (self.visit.session.seat,):
-            words = _("You win!")
-        if not winners:
-            return text(_("Nobody wins."))
-        return text(f"★  {words.format(names=all_of(names[seat] for seat in winners))}  ★")
-
     def _deal(self) -> Content:
         match self._finished.deal:
             case Deal.FAIR:
-                return text(
-                    f"✓ {_('Fair deal: your own random value helped to shuffle.')}", "$good"
-                )
+                return text("✓ " + _("The deal was checked, and it was fair."), "$good")
             case Deal.WITHOUT_US:
-                return text(f"✓ {_('The deal checks out, but you had no part in the shuffle.')}")
-        return text(f"✗ {_('The cards do not match the shuffle that was promised!')}", "bold $bad")
+                return text("✓ " + _("The deal checks out, but you had no part in the shuffle."))
+        return text("✗ " + _("The cards do not match the shuffle that was promised!"), "bold $bad")
 
     def _whereabouts(self) -> Content:
         if self._finished.path is None:
             return text(_("The record could not be saved on this computer."), "$bad")
-        return text(_("Record: {path}").format(path=self._finished.path), "$muted")
+        # A space that does not break keeps a long path on the label's line.
+        return text(_("Record:") + f"\N{NO-BREAK SPACE}{self._finished.path}", "$muted")
 
     async def _draw_chart(self) -> None:
         box = self.query_one("#chart")

@@ -3,7 +3,6 @@
 from collections.abc import Awaitable, Callable
 from contextlib import aclosing
 from functools import partial
-from itertools import islice
 from typing import ClassVar
 
 from textual import events
@@ -16,24 +15,23 @@ from textual.widgets import Static
 
 from marketday.games import wording
 from marketday.language import _
-from marketday.link.address import parse_address
 from marketday.link.discovery import Host, watch_hosts
 from marketday.link.tickets import Ticket
 from marketday.tui import listings
 from marketday.tui.banner import Banner
 from marketday.tui.bars import Bar, KeyBar, menu_keys, text
 from marketday.tui.board import Key
-from marketday.tui.dialogs import Ask, Choose, Field, notice
+from marketday.tui.dialogs import Ask, Choose, Field
 from marketday.tui.doors import Doors
 from marketday.tui.help import help_page
+from marketday.tui.invitation import read_invitation
 from marketday.tui.menu import Menu, Row, caption
+from marketday.tui.past import PastGames
 from marketday.tui.settings import Settings
 from marketday.tui.shell import Page
 from marketday.tui.solo import SoloForm
 from marketday.tui.visit import Leaving, Visit
 from marketday_protocol.games import GAMES
-
-_MOST_ROWS = 100
 
 
 class HomeScreen(Page):
@@ -66,7 +64,7 @@ class HomeScreen(Page):
             with Horizontal(id="panels"):
                 yield Menu(id="doors")
                 yield Menu(id="tables")
-        yield Bar(id="news")
+            yield Bar(id="news")
         yield KeyBar()
 
     def on_mount(self) -> None:
@@ -137,7 +135,9 @@ class HomeScreen(Page):
 
     def _list_tables(self) -> None:
         self._by_key.clear()
-        nearby = [row for host in self._hosts or () for row in self._host_rows(host)][:_MOST_ROWS]
+        nearby = [row for host in self._hosts or () for row in self._host_rows(host)][
+            : listings.MOST_ROWS
+        ]
         rows = [_heading(_("On this network")), *(nearby or [caption(self._none_found())])]
         if self._tickets:
             unfinished = [_heading(_("Unfinished games")), *map(self._ticket_row, self._tickets)]
@@ -191,18 +191,12 @@ class HomeScreen(Page):
                 self._go(self._doors.by_address)(typed)
 
         words = _("Type the address that the host's screen shows, such as 192.168.1.20.")
-        self.app.push_screen(Ask(_("Join by address"), words, Field(), parse_address), go)
+        self.app.push_screen(
+            Ask(_("Join by address"), words, Field(max_length=300), read_invitation), go
+        )
 
     def _past_games(self) -> None:
-        from marketday.tui.replay import open_replay
-
-        services = self._doors.services
-        rows = [
-            listings.past_row(game, partial(open_replay, self.app, services, game.record))
-            for game in islice(services.history(), _MOST_ROWS)
-        ]
-        none = notice(_("Past games"), _("No game has been finished on this computer yet."))
-        self.app.push_screen(Choose(_("Past games"), rows) if rows else none)
+        self.app.push_screen(PastGames(self._doors.services))
 
 
 def _heading(words: str) -> Row:

@@ -14,6 +14,7 @@ from marketday.tui.menu import Row
 from marketday_protocol.games import GAMES
 from marketday_protocol.notices import TableInfo
 
+MOST_ROWS = 100
 Act = Callable[[], object] | None
 
 
@@ -34,7 +35,7 @@ def table_row(id: str, table: TableInfo, act: Act = None, *, watch: bool = False
         id,
         Content.assemble(text(table.table, "bold $gold"), "  ", wording(table.game).title),
         act,
-        value=f"{seats} {_('join') if joining else _('watch')}",
+        value=f"{seats} " + (_("join") if joining else _("watch")),
         detail=", ".join(occupant.name for occupant in table.seats if occupant),
         help=_("Enter takes a seat, and w only watches.") if joining else _("Watch this game."),
     )
@@ -64,6 +65,7 @@ def past_row(game: PastGame, act: Act) -> Row:
         act,
         value=f"★ {winners}" if winners else "",
         detail=", ".join(game.seats),
+        help=_("Watch a finished game again."),
     )
 
 

@@ -1,7 +1,6 @@
 """A table before its game: who is here, what will be played, and how friends get in."""
 
 from functools import partial
-from urllib.parse import urlsplit
 
 from attrs import evolve
 from textual.app import ComposeResult
@@ -15,13 +14,13 @@ from marketday.services import Services
 from marketday.tui.bars import Bar, KeyBar, menu_keys, text
 from marketday.tui.board import Key
 from marketday.tui.dialogs import Choose
+from marketday.tui.invitation import invitation
 from marketday.tui.menu import Menu, Row, caption
 from marketday.tui.packs import PackPicker
 from marketday.tui.seated import SeatedPage, Tail
 from marketday.tui.setup import Setup, bot_strength, game_rows, option_rows, pack_row
 from marketday.tui.status import trouble
 from marketday.tui.visit import Visit, seat_style
-from marketday_protocol.codec import DEFAULT_PORT
 from marketday_protocol.notices import Occupant, Refused, TableInfo
 from marketday_protocol.requests import AddBot, Configure, Remove, Start
 
@@ -90,7 +89,7 @@ class LobbyScreen(SeatedPage):
     def _invitation(self) -> Content:
         hosted, code = self.visit.hosted, self.visit.table.table
         urls = (hosted and hosted.urls) or (self.visit.session.address.url,)
-        command = f"marketday join {_as_typed(urls[0])} --table {code}"
+        command = invitation(urls[0], code)
         words = _("Friends run marketday and choose table {code}. If they cannot see it:")
         before, _code, after = words.partition("{code}")
         return Content.assemble(
@@ -123,7 +122,7 @@ class LobbyScreen(SeatedPage):
             for seat, occupant in enumerate(table.seats)
         ]
         rules = option_rows(self._setup, names, change)
-        if self.has_class("-tall") and self.has_class("-wide"):
+        if self.has_class("-tall"):
             rules = [evolve(row, detail=row.help) for row in rules]
         start = Row("start", _("Start the game"), partial(self.visit.session.send, Start()))
         return [
@@ -138,7 +137,7 @@ class LobbyScreen(SeatedPage):
 
     def _seat_row(self, seat: int, occupant: Occupant | None) -> Row:
         if occupant is None:
-            label = text(f"○ {_('free seat')}", "$muted")
+            label = text("○ " + _("free seat"), "$muted")
             if not self._hosting:
                 return Row(str(seat), label)
             return Row(str(seat), label, self._add_bot, help=_("Press Enter to seat a bot here."))
@@ -191,11 +190,3 @@ class LobbyScreen(SeatedPage):
         words = _("Remove {name}").format(name=occupant.name)
         rows = [Row("keep", _("Cancel")), Row("remove", words, remove)]
         self.app.push_screen(Choose(occupant.name, rows))
-
-
-def _as_typed(url: str) -> str:
-    """An address in the fewest keys."""
-    parts = urlsplit(url)
-    if parts.scheme != "ws" or parts.path:
-        return url
-    return parts.netloc.removesuffix(f":{DEFAULT_PORT}")

@@ -170,7 +170,7 @@ class ReplayScreen(Page):
         self._story[:] = [line for lines in self._told[: self.at + 1] for line in lines]
         title = text(wording(terms.game).title, "bold $gold")
         move = _("move {number} of {moves}").format(number=number(self.at), moves=number(last))
-        self.query_one("#title", Bar).show(title + text(f"  {_('Replay')}", "$muted"), text(move))
+        self.query_one("#title", Bar).show(title + text("  " + _("Replay"), "$muted"), text(move))
         self.query_one("#news", Bar).show(self._story[-1] if self._story else NOTHING)
         self.query_one("#log").refresh()
         slider = self.query_one(Slider)

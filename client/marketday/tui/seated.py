@@ -11,7 +11,7 @@ from textual.widgets import Input
 from marketday.games import wording
 from marketday.language import _, ngettext, refusal_text
 from marketday.link.news import News
-from marketday.tui.bars import NOTHING, Bar, text
+from marketday.tui.bars import NOTHING, Bar, badge, text
 from marketday.tui.dialogs import Field
 from marketday.tui.help import help_page
 from marketday.tui.shell import Page
@@ -137,5 +137,5 @@ class SeatedPage(Page):
     def _badges(self) -> Content:
         link = text("● " + _("connected"), "$good")
         if not self.visit.linked:
-            link = text(f" ○ {_('reconnecting…')} ", "bold $ground on $bad")
+            link = badge("○ " + _("reconnecting…"), "$bad")
         return Content("  ").join([*self.badges(), link])

@@ -15,7 +15,7 @@ from marketday.language import _
 from marketday.link.news import Finished, News, Step
 from marketday.services import Services
 from marketday.tui import votes
-from marketday.tui.bars import NOTHING, Bar, KeyBar, text
+from marketday.tui.bars import Bar, KeyBar, badge, text
 from marketday.tui.board import Board, Key, board_for
 from marketday.tui.commentary import NewsLine, log_page, narrated
 from marketday.tui.dialogs import Choose, Reading
@@ -135,11 +135,11 @@ class TableScreen(SeatedPage):
         view, me = self.playback.shown.view, self.visit.me
         if motions := votes.open_motions(view):
             owed = [motion for motion in motions if votes.owes_a_vote(view, motion)]
-            style = "bold $ground on $gold" if owed else "$gold"
-            return [text(f" {votes.tally(view, (owed or motions)[0])} ", style)]
+            tally = votes.tally(view, (owed or motions)[0])
+            return [badge(tally) if owed else text(tally, "$gold"), *self._clock()]
         modes = {"all": _("auto: all moves"), "forced": _("auto: forced moves")}
         mode = [text(modes[me.auto], "$gold")] if me and me.auto in modes else []
-        return mode + super().badges()
+        return mode + self._clock() + super().badges()
 
     def escape(self) -> None:
         self.action_menu()
@@ -247,15 +247,15 @@ class TableScreen(SeatedPage):
         words, mood = status(self.visit, view, self.offered, self.board.instruction)
         line = self.query_one("#status", Bar)
         line.set_classes(f"-{mood}")
-        line.show(text({"turn": "▶ ", "trouble": "! ", "calm": ""}[mood] + words), self._clock())
+        line.show(text({"turn": "▶ ", "trouble": "! ", "calm": ""}[mood] + words))
         self.query_one(KeyBar).show(self._keys(), [Key("m", _("menu")), Key("?", _("help"))])
 
-    def _clock(self) -> Content:
+    def _clock(self) -> list[Content]:
         seat, seconds = self.visit.session.seat, self.visit.seconds_left
         left = seconds[seat] if seat is not None and seconds else None
         if left is None or self._finished:
-            return NOTHING
-        return text(_("{seconds} s").format(seconds=math.ceil(left)), "bold")
+            return []
+        return [text(_("{seconds} s left").format(seconds=math.ceil(left)), "bold")]
 
     def _keys(self) -> list[Key]:
         view, keys = self.playback.shown.view, list(self.board.keys)

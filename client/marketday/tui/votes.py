@@ -42,6 +42,7 @@ def _votes(view: View, play: Callable[[Move], object]) -> list[Row]:
         if owes_a_vote(view, motion):
             rows.append(Row(f"for {rule}", _("Change it"), partial(play, Vote(rule, True))))
             rows.append(Row(f"against {rule}", _("Keep it"), partial(play, Vote(rule, False))))
+        rows.append(caption())
     return rows
 
 

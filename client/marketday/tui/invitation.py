@@ -1,0 +1,26 @@
+"""The line that a host's screen shows, and that a guest types."""
+
+import re
+from urllib.parse import urlsplit
+
+from marketday.link.address import Address, parse_address
+from marketday_protocol.codec import DEFAULT_PORT
+
+_LINE = re.compile(
+    r"\s*(?:marketday\s+)?(?:join\s+)?(.*?)(?:\s+--table[\s=]+(\S+))?\s*", re.IGNORECASE | re.DOTALL
+)
+
+
+def invitation(url: str, table: str) -> str:
+    """The command that leads to a table, in the fewest keys."""
+    parts = urlsplit(url)
+    if parts.scheme == "ws" and not parts.path:
+        url = parts.netloc.removesuffix(f":{DEFAULT_PORT}")
+    return f"marketday join {url} --table {table}"
+
+
+def read_invitation(typed: str) -> tuple[Address, str | None]:
+    """Read an address, or that whole command with its table. Raises MarketDayError."""
+    line = _LINE.fullmatch(typed)
+    assert line, "any text matches"
+    return parse_address(line[1]), line[2]
