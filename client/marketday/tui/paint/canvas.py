@@ -82,7 +82,7 @@ class Canvas:
         self._targets.append((region, target))
 
     def target_at(self, point: Offset) -> Hashable:
-        hits = (target for region, target in reversed(self._targets) if point in region)
+        hits = (target for region, target in reversed(self._targets) if region.contains(*point))
         return next(hits, None)
 
     def strip(self, y: int, *, dark: bool) -> Strip:

@@ -1,5 +1,6 @@
 """Words and amounts made to fit a number of cells."""
 
+import re
 from functools import lru_cache
 
 from rich.cells import cell_len, split_graphemes
@@ -7,6 +8,8 @@ from rich.cells import cell_len, split_graphemes
 from marketday.language import current, money, number
 from marketday_protocol.text import clean
 from marketday_protocol.words import Pack
+
+_SYLLABLE = re.compile("[b-df-hj-np-tv-xzñ][aeiouyæøåáéíóú](?=[a-zæøåáéíóúñ])")
 
 
 @lru_cache(maxsize=4096)
@@ -45,20 +48,27 @@ def first_fit(width: int, *texts: str) -> str:
 
 
 def wrap(text: str, width: int, height: int) -> list[str]:
-    """Break text into at most `height` lines. A word too long for a line is split evenly."""
+    """Break text into at most `height` lines. A word too long for a line is hyphenated."""
     lines: list[str] = []
     for word in "".join(letters(text)).split():
         if lines and span(f"{lines[-1]} {word}") <= width:
             lines[-1] += f" {word}"
             continue
         while span(word) > width > 2:
-            head = cut(word, min(width - 1, span(word) - 4) if width > 6 else width - 1)
+            head = _syllables(word, width - 1)
             lines.append(head + "-" * (cell_len(head) == len(head)))
             word = word[len(head) :]
         lines.append(word)
     if len(lines) > height > 0:
         lines[height - 1] = cut(lines[height - 1], width - 1) + "…"
     return [fit(line, width) for line in lines[: max(height, 0)]]
+
+
+def _syllables(word: str, width: int) -> str:
+    """As much of a word as fits, ending before a consonant that has a vowel after it."""
+    most = cut(word, width)
+    breaks = [found.start() for found in _SYLLABLE.finditer(word, 3) if found.start() <= len(most)]
+    return word[: breaks[-1]] if breaks else most
 
 
 def figure(amount: int, width: int) -> str:

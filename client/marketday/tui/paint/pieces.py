@@ -6,7 +6,7 @@ from textual.geometry import Offset, Region
 from textual.renderables.digits import DIGITS, DIGITS3X3_BOLD
 
 from marketday.tui.paint.canvas import Canvas
-from marketday.tui.paint.lettering import span
+from marketday.tui.paint.lettering import fit, span
 from marketday.tui.paint.motion import blend, dealt
 
 THIN, HEAVY, DASHED = "╭╮╰╯─│", "┏┓┗┛━┃", "╭╮╰╯╌╎"
@@ -15,12 +15,18 @@ _COINS = 7
 
 def frame(canvas: Canvas, region: Region, ink: str, lines: str = THIN) -> None:
     x, y, width, height = region
-    top_left, top_right, bottom_left, bottom_right, across, down = lines
+    top_left, top_right, bottom_left, bottom_right, across, down = tuple(lines)
     canvas.text(x, y, top_left + across * (width - 2) + top_right, ink)
     for row in range(y + 1, y + height - 1):
         canvas.text(x, row, down, ink)
         canvas.text(x + width - 1, row, down, ink)
     canvas.text(x, y + height - 1, bottom_left + across * (width - 2) + bottom_right, ink)
+
+
+def caption(canvas: Canvas, region: Region, row: int, words: str, ink: str) -> None:
+    """Words set into the top or the bottom of a frame."""
+    words = fit(words, region.width - 2)
+    canvas.centred(region, row, f" {words} " if span(words) + 4 <= region.width else words, ink)
 
 
 def inside(region: Region) -> Region:
@@ -55,7 +61,7 @@ def turning(canvas: Canvas, region: Region, progress: float) -> bool:
 def button(canvas: Canvas, at: Offset, words: str, target: Hashable, *, chosen: bool) -> int:
     """Returns the column after the button."""
     if chosen:
-        end = canvas.text(*at, f"► {words} ◄", "ground bold", "gold")
+        end = canvas.text(*at, f" ► {words} ", "ground bold", "gold")
     else:
         sides = "  " if canvas.colour else "[]"
         end = canvas.text(*at, f"{sides[0]} {words} {sides[1]}", "ink", "panel")

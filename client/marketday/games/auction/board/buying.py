@@ -6,9 +6,18 @@ from marketday.games.auction.board.cards import draw_product
 from marketday.games.auction.board.layout import Layout
 from marketday.language import _
 from marketday.tui.paint.canvas import Canvas
-from marketday.tui.paint.lettering import fit, price
+from marketday.tui.paint.lettering import price
 from marketday.tui.paint.motion import centre_in, dealt, glide
-from marketday.tui.paint.pieces import DASHED, HEAVY, THIN, big_number, frame, inside, turning
+from marketday.tui.paint.pieces import (
+    DASHED,
+    HEAVY,
+    THIN,
+    big_number,
+    caption,
+    frame,
+    inside,
+    turning,
+)
 from marketday.tui.paint.scene import Scene
 from marketday_protocol.games.auction import AuctionView, BidMade, ProductBought, ProductsLaid
 
@@ -73,12 +82,13 @@ def _bids(canvas: Canvas, scene: Scene[AuctionView], layout: Layout, gone: set[i
 
 
 def _plate(canvas: Canvas, scene: Scene[AuctionView], place: Region, seat: int, bid: int) -> None:
-    view, ink, face = scene.view, f"seat-{seat}", inside(place)
-    canvas.fill(place, "surface")
+    """In the bidder's own colour for as long as the bid may still rise."""
+    view, face = scene.view, inside(place)
+    ground, ink = ("surface", f"seat-{seat}") if view.out[seat] else (f"seat-{seat}", "ground")
+    canvas.fill(place, ground)
     frame(canvas, place, ink, HEAVY if seat in view.to_move else THIN)
-    canvas.centred(place, 0, f" {fit(scene.names[seat], place.width - 4)} ", f"{ink} bold")
-    figures = "muted" if view.out[seat] else "gold bold"
-    if not big_number(canvas, face, bid, figures):
-        canvas.centred(face, face.height // 2, price(view.pack, bid, face.width), figures)
+    caption(canvas, place, 0, scene.names[seat], f"{ink} bold")
+    if not big_number(canvas, face, bid, ink):
+        canvas.centred(face, face.height // 2, price(view.pack, bid, face.width), f"{ink} bold")
     if view.out[seat]:
-        canvas.centred(place, place.height - 1, f" {fit(_('passed'), place.width - 4)} ", "muted")
+        caption(canvas, place, place.height - 1, _("passed"), "muted")

@@ -4,8 +4,8 @@ from textual.geometry import Region
 
 from marketday.language import _, label
 from marketday.tui.paint.canvas import Canvas
-from marketday.tui.paint.lettering import cut, fit, price, signed, span, wrap
-from marketday.tui.paint.pieces import big_number, card, frame, inside
+from marketday.tui.paint.lettering import cut, price, signed, wrap
+from marketday.tui.paint.pieces import big_number, caption, card, frame, inside
 from marketday_protocol.games.auction import AuctionPack, ChallengeDrawn
 
 _GRADES = ("tile-1", "tile-2", "tile-0", "tile-4", "tile-3")
@@ -31,17 +31,19 @@ def draw_product(
     if not big_number(canvas, band, product, ink):
         worth = f"► {product} ◄" if chosen and band.width >= 7 else str(product)
         canvas.centred(band, band.height // 2, worth, f"{ink} bold")
-    rest = face.shrink((band.height + (face.height >= 7), 0, 0, 0))
+    _name(canvas, face.shrink((band.height + (face.height >= 7), 0, 0, 0)), pack, product)
+
+
+def _name(canvas: Canvas, room: Region, pack: AuctionPack, product: int) -> None:
+    """With one to five pips under it, if it leaves a line for them."""
     name = product_name(pack, product)
-    lines = (
-        wrap(name, rest.width, min(2, rest.height)) if rest.width > 6 else [cut(name, rest.width)]
-    )
-    for row, line in enumerate(lines[: rest.height]):
-        canvas.centred(rest, row, line, "paper-ink")
-    if rest.height >= 3 and rest.width >= 2 * len(_GRADES):
+    lines = wrap(name, room.width, room.height) if room.width > 6 else [cut(name, room.width)]
+    for row, line in enumerate(lines[: room.height]):
+        canvas.centred(room, row, line, "paper-ink")
+    if len(lines) < room.height and room.width >= 2 * len(_GRADES):
         grade = _grade(pack, product) + 1
         pips = " ".join("●" * grade + "○" * (len(_GRADES) - grade))
-        canvas.centred(rest, rest.height - 1, pips, "paper-muted")
+        canvas.centred(room, room.height - 1, pips, "paper-muted")
 
 
 def draw_cheque(
@@ -50,9 +52,7 @@ def draw_cheque(
     canvas.fill(place, "cheque")
     frame(canvas, place, "paper-good", "╔╗╚╝═║")
     face = inside(place)
-    title = _("Cheque")
-    if span(title) + 2 <= face.width:
-        canvas.centred(place, 0, f" {title} ", "paper-good")
+    caption(canvas, place, 0, _("Cheque"), "paper-good")
     written = price(pack, amount, face.width)
     if face.height >= 5 and big_number(canvas, face, amount, "paper-good"):
         canvas.centred(face, 3, written, "paper-ink bold")
@@ -81,7 +81,7 @@ def name_tag(canvas: Canvas, place: Region, seat: int, name: str) -> None:
     foot = Region(place.x, place.bottom - 1, place.width, 1)
     if canvas.colour:
         canvas.fill(foot, f"seat-{seat}")
-    canvas.centred(foot, 0, fit(name, place.width - 2), "ground bold")
+    caption(canvas, foot, 0, name, "ground bold")
 
 
 def _grade(pack: AuctionPack, product: int) -> int:

@@ -11,7 +11,16 @@ from marketday.language import _
 from marketday.tui.paint.canvas import Canvas
 from marketday.tui.paint.lettering import price
 from marketday.tui.paint.motion import window
-from marketday.tui.paint.pieces import HEAVY, THIN, big_number, button, button_width, frame, inside
+from marketday.tui.paint.pieces import (
+    HEAVY,
+    THIN,
+    big_number,
+    button,
+    button_width,
+    caption,
+    frame,
+    inside,
+)
 from marketday_protocol.games.auction import AuctionView, Bid
 from marketday_protocol.words import Move, Pass, Prompt
 
@@ -74,7 +83,7 @@ def draw_dial(canvas: Canvas, region: Region, view: AuctionView, dial: Dial | No
     """With no dial, it is someone else's turn."""
     canvas.fill(region, "surface")
     frame(canvas, region, "gold" if dial else "faint", HEAVY if dial else THIN)
-    canvas.text(region.x + 1, region.y, f" {_('Your bid')} ", "gold bold" if dial else "muted")
+    caption(canvas, region, 0, _("Your bid"), "gold bold" if dial else "muted")
     room, standing = inside(region), view.bids[view.me]
     amount = standing if dial is None or dial.amount is None else dial.amount
     legal = dial is None or dial.legal

@@ -4,7 +4,6 @@ from attrs import frozen
 from textual.geometry import Region
 
 from marketday.tui.paint.motion import centre_in
-from marketday_protocol.games.auction import AuctionView
 
 _DIAL = 40
 
@@ -13,16 +12,12 @@ _DIAL = 40
 class Layout:
     area: Region
     seats: int
-    seated: bool
-    """A spectator has no hand, and the rest takes its room."""
-
-    @staticmethod
-    def of(area: Region, view: AuctionView) -> "Layout":
-        return Layout(area, view.seats, view.seat is not None)
+    has_hand: bool
+    """Where there is no hand to show, the rest takes its room."""
 
     @property
     def card_height(self) -> int:
-        return min(9, self.area.height // 4 if self.seated else self.area.height * 3 // 10)
+        return min(9, self.area.height // 4 if self.has_hand else self.area.height * 3 // 10)
 
     @property
     def card_width(self) -> int:
@@ -39,7 +34,7 @@ class Layout:
 
     @property
     def hand(self) -> Region:
-        height = self.card_height if self.seated else 0
+        height = self.card_height if self.has_hand else 0
         return Region(self.area.x, self.area.bottom - height, self.area.width, height)
 
     @property

@@ -5,11 +5,13 @@ from textual.geometry import Region
 from marketday.games.auction.board.cards import product_name, tint
 from marketday.language import _, money
 from marketday.tui.paint.canvas import Canvas
-from marketday.tui.paint.lettering import figure, first_fit, price
+from marketday.tui.paint.lettering import first_fit, fit, price, span
 from marketday.tui.paint.pieces import inside
 from marketday.tui.paint.scene import Scene
 from marketday.tui.paint.seat import seat_badges, seat_frame
-from marketday_protocol.games.auction import AuctionView, ProductBought, Revealed
+from marketday_protocol.games.auction import AuctionPack, AuctionView, ProductBought, Revealed, Sale
+
+_ROOM_FOR_NAMES = 22
 
 
 def total(view: AuctionView, seat: int) -> int:
@@ -54,21 +56,23 @@ def _latest(scene: Scene[AuctionView], seat: int, width: int) -> tuple[str, str]
     if view.stage == "buying" and view.out[seat] and not view.bids[seat]:
         return _("sits out"), "muted"
     for event in reversed(scene.history):
-        if isinstance(event, Revealed):
-            for sale in event.sales:
-                if sale.seat == seat:
-                    name, short = product_name(pack, sale.product), figure(sale.cheque, width - 6)
-                    whole = f"{sale.product} {name} → {money(pack, sale.cheque)}"
-                    brief = f"{sale.product} → {price(pack, sale.cheque, width - 6)}"
-                    return first_fit(width, whole, brief, f"{sale.product}→{short}"), "good"
-            break
         if isinstance(event, ProductBought) and event.seat == seat:
-            named, paid = f"{event.product} {product_name(pack, event.product)}", event.price
-            deals = (
-                (named, money(pack, paid)),
-                (event.product, money(pack, paid)),
-                (event.product, paid),
-            )
-            wordings = (_("{product} for {amount}").format(product=p, amount=a) for p, a in deals)
-            return first_fit(width, *wordings, f"-{paid}"), "muted"
+            return _bought(pack, event, width), "muted"
+        if isinstance(event, Revealed):
+            sales = (_sold(pack, sale, width) for sale in event.sales if sale.seat == seat)
+            return next(sales, ""), "good"
     return "", "muted"
+
+
+def _bought(pack: AuctionPack, bought: ProductBought, width: int) -> str:
+    amount, brief = money(pack, bought.price), _("paid {amount}")
+    if width < _ROOM_FOR_NAMES:
+        return first_fit(width, brief.format(amount=amount), brief.format(amount=bought.price))
+    name = fit(product_name(pack, bought.product), width - span(amount) - 5)
+    return _("{product} for {amount}").format(product=name, amount=amount)
+
+
+def _sold(pack: AuctionPack, sale: Sale, width: int) -> str:
+    amount = price(pack, sale.cheque, width - len(f"{sale.product} → "))
+    name = fit(product_name(pack, sale.product), width - span(amount) - 3)
+    return f"{name if width >= _ROOM_FOR_NAMES and name else sale.product} → {amount}"

@@ -4,9 +4,8 @@ from marketday.games.auction.board.cards import draw_cheque, draw_product, name_
 from marketday.games.auction.board.layout import Layout
 from marketday.language import _
 from marketday.tui.paint.canvas import Canvas
-from marketday.tui.paint.lettering import fit
 from marketday.tui.paint.motion import centre_in, dealt, during, glide
-from marketday.tui.paint.pieces import DASHED, card_back, frame, inside, turning
+from marketday.tui.paint.pieces import DASHED, caption, card_back, frame, inside, turning
 from marketday.tui.paint.scene import Scene
 from marketday_protocol.games.auction import AuctionView, ChequesLaid, Picked, Revealed
 
@@ -42,16 +41,14 @@ def _pick(canvas: Canvas, scene: Scene[AuctionView], layout: Layout, seat: int) 
     if seat in view.to_move:
         frame(canvas, place, "felt-ink", DASHED)
         canvas.centred(inside(place), (place.height - 3) // 2, _("choosing"), "felt-ink")
-        name = f" {fit(scene.names[seat], place.width - 4)} "
-        canvas.centred(place, place.height - 1, name, f"seat-{seat}")
+        caption(canvas, place, place.height - 1, scene.names[seat], f"seat-{seat}")
         if scene.event != Picked(seat):
             return
         place = glide(centre_in(layout.panel(seat), *place.size), place, scene.progress)
     card_back(canvas, place)
     name_tag(canvas, place, seat, scene.names[seat])
     if seat == view.seat and (product := own_pick(scene)):
-        reminder = fit(f"{product} {product_name(view.pack, product)}", place.width - 2)
-        canvas.centred(place, 0, reminder, "paper bold")
+        caption(canvas, place, 0, f"{product} {product_name(view.pack, product)}", "paper bold")
 
 
 def _reveal(canvas: Canvas, scene: Scene[AuctionView], layout: Layout, revealed: Revealed) -> None:

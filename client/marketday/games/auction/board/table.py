@@ -26,7 +26,7 @@ from marketday_protocol.words import GameOver
 
 @frozen
 class Pointer:
-    """What the player is pointing at. The dial and the product count only while a prompt is open."""
+    """What the player is pointing at. The dial and the product show only during a prompt."""
 
     dial: Dial | None = None
     product: int | None = None
@@ -35,19 +35,20 @@ class Pointer:
 
 
 def draw_table(canvas: Canvas, scene: Scene[AuctionView], area: Region, pointer: Pointer) -> None:
-    view, layout, stage = scene.view, Layout.of(area, scene.view), _stage(scene)
+    view, stage = scene.view, _stage(scene)
+    layout = Layout(area, view.seats, view.seat is not None and stage != "over")
     if pointer.sheet is not None:
         _sheet(canvas, scene, area, pointer.sheet)
         return
     dial = pointer.dial if scene.prompt else None
     for seat in range(view.seats):
         draw_player(canvas, scene, layout.panel(seat), seat)
-    if view.seat is not None and stage != "over":
+    if layout.has_hand:
         room = layout.hand
         if stage == "buying":
             draw_dial(canvas, layout.dial, view, dial)
             room = room.shrink((0, layout.dial.width, 0, 0))
-        hand = [product for product in view.hand(view.seat) if product != own_pick(scene)]
+        hand = [product for product in view.hand(view.me) if product != own_pick(scene)]
         chosen = pointer.product if scene.prompt else None
         draw_hand(canvas, room, view.pack, hand, chosen, max(14, 2 * layout.card_height))
     canvas.fill(layout.felt, "felt")

@@ -20,10 +20,8 @@ from marketday_protocol.games.auction import AuctionView, Bid, Pick
 from marketday_protocol.words import Event, Move, Pass, Prompt
 
 _ALL_THE_WAY = 10**6
-_STEPS = {
-    **{"right": 1, "up": 1, "pageup": 10, "end": _ALL_THE_WAY},
-    **{"left": -1, "down": -1, "pagedown": -10, "home": -_ALL_THE_WAY},
-}
+_FORWARD = {"right": 1, "up": 1, "pageup": 10, "end": _ALL_THE_WAY}
+_STEPS = _FORWARD | {"left": -1, "down": -1, "pagedown": -10, "home": -_ALL_THE_WAY}
 _SCROLLS = {"up": -1, "down": 1, "pageup": -9, "pagedown": 9}
 _DIGITS = {str(digit): digit for digit in range(10)}
 

@@ -9,7 +9,16 @@ from marketday.language import _
 from marketday.tui.paint.canvas import Canvas
 from marketday.tui.paint.lettering import first_fit, price
 from marketday.tui.paint.motion import during, eased, glide, middle
-from marketday.tui.paint.pieces import DASHED, button, card, card_back, frame, inside, turning
+from marketday.tui.paint.pieces import (
+    DASHED,
+    button,
+    caption,
+    card,
+    card_back,
+    frame,
+    inside,
+    turning,
+)
 from marketday.tui.paint.scene import Scene
 from marketday_protocol.games.petshop import (
     CardPassed,
@@ -93,7 +102,7 @@ def _face(
     """In front of a shop, the card ticks off the tiles that the shop has."""
     pack, words = view.pack, _words(place)
     card(canvas, place)
-    canvas.centred(place, 0, f" {_('Customer')} ", "paper-ink bold")
+    caption(canvas, place, 0, _("Customer"), "paper-ink bold")
     if words != inside(place):
         look = pack.customers.index(customer) if customer in pack.customers else 0
         sprites.customer(look).draw(canvas, place.offset + Offset(2, 1))
@@ -111,7 +120,7 @@ def _face(
 
 def _stamp(canvas: Canvas, place: Region, words: str, ink: str) -> None:
     frame(canvas, place, ink, "╔╗╚╝═║")
-    canvas.centred(place, 0, f" {words} ", f"{ink} bold")
+    caption(canvas, place, 0, words, f"{ink} bold")
 
 
 def _buttons(canvas: Canvas, scene: Scene[PetShopView], place: Region, chosen: Move | None) -> None:

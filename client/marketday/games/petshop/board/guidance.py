@@ -65,7 +65,7 @@ def _arranging(scene: Scene[PetShopView], arranging: Arranging) -> str:
         doing = sentence.format(tile=label(view.pack.tile(tile).name))
     else:
         doing = _("Choose a tile to move.")
-    return f"{doing} {_('It is your turn: r stops arranging.') if scene.prompt else ''}".rstrip()
+    return doing + " " + _("It is your turn: r stops arranging.") if scene.prompt else doing
 
 
 def keys(scene: Scene[PetShopView], pointer: Pointer) -> list[Key]:

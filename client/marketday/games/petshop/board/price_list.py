@@ -123,7 +123,7 @@ def _entry(canvas: Canvas, view: PetShopView, shelves: Shelves, tile: Tile, chos
         canvas.text(line.x, line.y, "▐", tint(pack, tile.id))
     canvas.text(tag.x + 1, tag.y, name, f"{ink} bold" if chosen else ink)
     canvas.flush_right(right, line.y, figure(tile.price, 5), ink if hindrance else f"{ink} bold")
-    note = fit(f"× {hindrance.brief}", _NOTE) if hindrance else _fetches(pack, tile)
+    note = fit(f"({hindrance.brief})", _NOTE) if hindrance else _fetches(pack, tile)
     canvas.text(right + 1, line.y, note, "felt-ink" if hindrance else "good")
     canvas.mark(line, Buy(tile.id))
 
