@@ -1,6 +1,7 @@
 import pytest
 from hypothesis import settings
 
+from marketday import language
 from tests.support.server import running
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -17,6 +18,12 @@ def home(tmp_path, monkeypatch):
     monkeypatch.delenv("MARKETDAY_PASSWORD", raising=False)
     monkeypatch.delenv("NO_COLOR", raising=False)
     return tmp_path / "home"
+
+
+@pytest.fixture(autouse=True)
+def _english():
+    """A test that changes the language leaves the next one in English."""
+    language.use("en")
 
 
 @pytest.fixture
