@@ -21,7 +21,7 @@ from marketday_protocol.text import clean
 
 # Together these notice a dead link, and try a mended one, within five seconds.
 _PING_INTERVAL = 1.5
-_PING_TIMEOUT = 2.5
+_PING_TIMEOUT = 2.0
 _CLOSE_TIMEOUT = 0.3
 OPEN_TIMEOUT = 3.0
 _ANSWER_TIMEOUT = 15.0  # A server takes its time over a password after wrong guesses.

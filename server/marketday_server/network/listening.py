@@ -21,10 +21,9 @@ class PortInUse(MarketDayError):
 def listen(host: str, port: int) -> socket.socket:
     """One socket, and so one port, for all of `host`'s addresses. Raises MarketDayError."""
     try:
-        if not host and socket.has_dualstack_ipv6():
-            return socket.create_server(("", port), family=socket.AF_INET6, dualstack_ipv6=True)
-        family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        return socket.create_server((host, port), family=family)
+        both = not host and socket.has_dualstack_ipv6()
+        family = socket.AF_INET6 if both or ":" in host else socket.AF_INET
+        sock = socket.create_server((host, port), family=family, dualstack_ipv6=both)
     except (OSError, TypeError, ValueError) as error:
         number = getattr(error, "errno", None)
         if number in _BUSY:
@@ -36,6 +35,9 @@ def listen(host: str, port: int) -> socket.socket:
         raise MarketDayError(
             f"{quoted(host)} is not an address of this computer: change --host, or leave it out."
         ) from None
+    # asyncio leaves this out on a socket that it did not make, and frames then wait 40 ms.
+    sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return sock
 
 
 def tls_context(certificate: Path, key: Path | None) -> ssl.SSLContext:

@@ -40,6 +40,8 @@ class Pacer:
         if turn.move.prompted:
             self.chosen.pop(turn.seat, None)
             self._last_time = self._venue.timers.now()
+        else:
+            self._cancel_timer()  # The last person may have gone, and the pace with them.
 
     def has(self, seat: int) -> bool:
         """Whether this seat's open decision is taken care of."""

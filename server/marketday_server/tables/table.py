@@ -174,6 +174,8 @@ class Table:
             if self.match:
                 move = HandOver() if stand_in else TakeBack(occupant.kind == "person")
                 self.match.make(Turn(seat, move))
+            elif stand_in:
+                self._await_values()
 
     def close(self) -> None:
         for guest in self.guests:
@@ -206,8 +208,10 @@ class Table:
             self._await_values()
 
     def _await_values(self) -> None:
-        promised = sum(1 for seat in self.setup.seats if seat and seat.commitment)
-        if len(self._values) == promised:
+        if not any(
+            seat and seat.commitment and not seat.stand_in and at not in self._values
+            for at, seat in enumerate(self.setup.seats)
+        ):
             self._deal()
         elif self._patience is None:
             self._patience = self.venue.timers.after(self.venue.limits.reveal, self._deal)

@@ -1,0 +1,295 @@
+"""A session keeps its seat through all that laptops do."""
+
+import asyncio
+import json
+import shutil
+import sqlite3
+import sys
+from contextlib import closing
+
+import pytest
+from attrs import evolve
+
+from marketday.link import connection, reconnect
+from marketday.link.address import Address, parse_address
+from marketday.link.connection import Unreachable
+from marketday.link.news import Deal, Dismissed, Finished, LinkBack, LinkLost, NewTable, Step
+from marketday.link.session import Session
+from marketday.link.tickets import free_tickets
+from marketday_protocol.deal import Proof
+from marketday_protocol.errors import Code, MarketDayError
+from marketday_protocol.games.auction import Bid, BidMade, Pick
+from marketday_protocol.notices import Refused, TableInfo
+from marketday_protocol.record import read_record
+from marketday_protocol.requests import Auto, Join, Open, Player, QuickMatch, Start, Watch
+from marketday_protocol.words import Event
+from marketday_server.store.saved import Saved
+from tests.support.raw import eventually
+from tests.support.relay import Relay
+from tests.support.server import running
+from tests.support.sessions import against_a_bot, my_turn, play_on, until
+
+
+@pytest.fixture(autouse=True)
+async def sessions(monkeypatch):
+    """Retry without the usual gaps, and close whatever a test leaves open."""
+    monkeypatch.setattr(reconnect, "_GAP", 0.02)
+    opened, original = [], Session.open
+
+    async def open_session(*arguments):
+        opened.append(await original(*arguments))
+        return opened[-1]
+
+    monkeypatch.setattr(Session, "open", open_session)
+    yield
+    for session in opened:
+        await session.close()
+
+
+async def two_people(address, other_address=None, game="auction"):
+    anna = await Session.open(address, Open(Player("Anna", True), game, 2, {"pace": 0, "first": 0}))
+    bo = await Session.open(other_address or address, Join(Player("Bo", True), anna.table.table))
+    anna.send(Start())
+    await asyncio.gather(until(anna, Step), until(bo, Step))
+    return anna, bo
+
+
+async def test_a_finished_game_is_checked_recorded_and_not_offered_again(server):
+    session, heard = await against_a_bot(server.address), []
+    end = await play_on(session, heard=heard)
+    assert end.deal is Deal.FAIR
+    assert [
+        item for item in read_record(end.path.read_bytes()).log if isinstance(item, Event)
+    ] == heard
+    await session.close()
+    assert free_tickets() == []
+
+
+async def test_a_stacked_deal_is_found_out(server, monkeypatch):
+    def replay(saved, turns):
+        referee = honest(saved, turns)
+        if referee:
+            other = type(referee)(referee.terms, Proof("stacked", referee.proof.values))
+            referee.state, referee.log = other.state, other.log
+        return referee
+
+    honest = Saved.replay
+    monkeypatch.setattr(Saved, "replay", replay)
+    assert (await play_on(await against_a_bot(server.address))).deal is Deal.UNFAIR
+
+
+async def test_a_spectator_checks_the_deal_without_a_value_of_its_own(server):
+    anna = await against_a_bot(server.address)
+    watcher = await Session.open(server.address, Watch("Wim", anna.table.table))
+    anna.send(Auto())
+    assert (await until(watcher, Finished)).deal is Deal.WITHOUT_US
+
+
+async def test_after_a_cut_each_event_still_comes_once_and_in_order(server):
+    async with Relay(server.port) as relay:
+        session, heard = await against_a_bot(relay.address), []
+        for round_ in (2, 5, 14):
+            await play_on(session, lambda step, r=round_: step.view.round >= r, heard)
+            relay.cut()
+            await until(session, LinkLost, heard=heard)
+            await until(session, LinkBack, heard=heard)
+        end = await play_on(session, heard=heard)
+    assert heard == [item for item in end.record.log if isinstance(item, Event)]
+
+
+@pytest.mark.parametrize("arrives", [True, False])
+async def test_a_move_made_as_the_link_dies_counts_once(server, arrives):
+    async with Relay(server.port) as relay:
+        anna, bo = await two_people(relay.address, server.address)
+        if not arrives:
+            relay.links[0].freeze()
+        anna.play(Bid(9), anna.prompt.id)
+        await (my_turn(bo) if arrives else asyncio.sleep(0))
+        relay.cut()
+        await until(anna, LinkBack)
+        await eventually(lambda: anna.game.events[1:] == [BidMade(0, 9)] == bo.game.events[1:])
+
+
+async def test_a_frozen_link_is_noticed_and_its_late_close_leaves_the_seat_online(server):
+    async with Relay(server.port) as relay:
+        anna, bo = await two_people(relay.address, server.address)
+        [old], [table] = relay.links, server.lobby.tables.values()
+        ghost, websocket = table.owner(0), anna._connection._websocket
+        old.freeze()
+        websocket.ping_timeout = 0.01
+        await until(anna, LinkLost)
+        await until(anna, LinkBack)
+        old.thaw()
+        await ghost._websocket.wait_closed()
+        anna.play(Bid(3), 1)
+        await my_turn(bo)
+        assert bo.table.seats[0].connected
+
+
+def test_a_dead_link_is_noticed_and_tried_again_within_five_seconds(monkeypatch):
+    monkeypatch.undo()
+    noticing = connection._PING_INTERVAL + connection._PING_TIMEOUT + connection._CLOSE_TIMEOUT
+    assert max(noticing, connection.OPEN_TIMEOUT) + reconnect._GAP < 5
+    assert reconnect.PATIENCE >= 600
+
+
+async def test_two_clients_with_one_token_do_not_evict_each_other_for_ever(
+    server, home, tmp_path, monkeypatch
+):
+    first = await against_a_bot(server.address)
+    await my_turn(first)
+    shutil.copytree(home, tmp_path / "copy")
+    monkeypatch.setenv("MARKETDAY_HOME", str(tmp_path / "copy"))
+    second = await Session.open(server.address, free_tickets()[0])
+    assert (await until(first, Dismissed)).error.code == Code.REPLACED
+    assert [news async for news in first] == []
+    assert isinstance(await play_on(second), Finished)
+
+
+async def test_a_relaunched_client_has_its_seat_its_pick_and_its_prompt(server):
+    anna, bo = await two_people(server.address)
+    selling = lambda step: step.view.stage == "selling"  # noqa: E731
+    await asyncio.gather(play_on(anna, selling), play_on(bo, selling))
+    product = anna.game.view.hand(0)[3]
+    anna.play(Pick(product), anna.prompt.id)
+    await until(anna, Step, lambda step: step.view.pick)
+    assert free_tickets() == []
+    await anna.close()
+    assert [ticket.name for ticket in free_tickets()] == ["Anna"]
+    await bo.close()
+    again = {t.name: await Session.open(server.address, t) for t in free_tickets()}
+    assert (await until(again["Anna"], Step)).view.pick == product
+    assert (await until(again["Bo"], Step)).prompt == bo.prompt
+
+
+async def test_a_client_that_missed_the_end_gets_it_from_a_restarted_server(tmp_path):
+    async with running(tmp_path) as server:
+        anna, bo = await two_people(server.address)
+        bo.send(Auto())
+        await until(bo, TableInfo, lambda table: table.seats[1].auto == "all")
+        await bo.close()
+        end = await play_on(anna)
+        await anna.close()
+    async with running(tmp_path) as server:
+        late = await until(await Session.open(server.address, free_tickets()[0]), Finished)
+    assert (late.record, late.deal) == (end.record, Deal.FAIR)
+
+
+async def test_a_client_that_is_ahead_of_the_restored_server_resyncs(tmp_path):
+    async with running(tmp_path) as server:
+        session = await against_a_bot(server.address)
+        await play_on(session, lambda step: step.view.round == 3)
+    with closing(sqlite3.connect(tmp_path / "server.db")) as db, db:
+        db.execute("DELETE FROM moves")
+    async with running(tmp_path, ports=(server.port,)):
+        step = await until(session, Step, lambda step: step.rewound)
+        assert (step.view.round, len(step.events)) == (1, 1)
+        assert (await play_on(session)).deal is Deal.FAIR
+
+
+async def test_a_session_finds_its_server_at_a_new_address(tmp_path, monkeypatch):
+    async def urls_of(server_id):
+        return [moved.url] if server_id == moved.id else []
+
+    async with running(tmp_path) as moved, Relay(moved.port) as old_address:
+        session = await against_a_bot(old_address.address)
+        monkeypatch.setattr(reconnect, "urls_of", urls_of)
+        old_address.down = True
+        old_address.cut()
+        await until(session, LinkBack)
+        assert session.address.url == moved.url
+
+
+async def test_a_token_is_never_shown_to_another_server(tmp_path):
+    async with running(tmp_path / "one") as one, running(tmp_path / "other") as other:
+        await (await against_a_bot(one.address)).close()
+        with pytest.raises(MarketDayError, match="Another server"):
+            await Session.open(other.address, free_tickets()[0])
+        with pytest.raises(Unreachable, match="seat is kept"):
+            await reconnect.reconnect(other.address, one.id, patience=0.05)
+
+
+async def test_a_place_in_a_quick_match_that_was_given_away_is_asked_for_again(server):
+    request = QuickMatch(Player("Anna", True), "auction", 2)
+    async with Relay(server.port) as relay:
+        anna = await Session.open(relay.address, request)
+        relay.down = True
+        relay.cut()
+        await eventually(lambda: not any(table.guests for table in server.lobby.tables.values()))
+        await Session.open(server.address, evolve(request, player=Player("Bo", True)))
+        relay.down = False
+        assert (await until(anna, Step)).view.seat == 1
+
+
+async def test_a_refused_move_opens_the_prompt_again(server):
+    session = await against_a_bot(server.address)
+    step = await my_turn(session)
+    session.play(Bid(999), step.prompt.id)
+    assert session.prompt is None
+    assert (await until(session, Refused)).code == Code.ILLEGAL_MOVE
+    assert session.prompt == step.prompt
+
+
+async def test_a_rematch_outlasts_a_cut(server):
+    async with Relay(server.port) as relay:
+        session = await against_a_bot(relay.address)
+        first = await play_on(session)
+        relay.links[0].freeze()
+        session.rematch()
+        await asyncio.sleep(0)
+        relay.cut()
+        await until(session, NewTable)
+        second = await play_on(session)
+    assert second.record.terms.id != first.record.terms.id
+    assert second.deal is Deal.FAIR
+
+
+async def test_leaving_gives_up_the_ticket(server):
+    await (await against_a_bot(server.address)).leave()
+    assert free_tickets() == []
+    await eventually(lambda: not server.lobby.tables)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="has no permission bits")
+async def test_a_ticket_is_for_its_owner_alone(server, home):
+    await against_a_bot(server.address)
+    [path] = home.glob("seats/*.json")
+    assert (path.stat().st_mode & 0o777, path.parent.stat().st_mode & 0o777) == (0o600, 0o700)
+    assert json.loads(path.read_text())["format"] == 1
+
+
+async def test_a_home_that_takes_no_files_keeps_nobody_from_playing(server, home):
+    home.write_text("a file where the folder should be")
+    assert (await play_on(await against_a_bot(server.address))).path is None
+
+
+async def test_proxy_settings_are_ignored(server, monkeypatch):
+    async with Relay(server.port) as proxy:
+        proxy.down = True
+        for name in ("http_proxy", "https_proxy", "ws_proxy", "all_proxy"):
+            monkeypatch.setenv(name, proxy.url.replace("ws:", "http:"))
+        for name in ("no_proxy", "NO_PROXY"):
+            monkeypatch.delenv(name, raising=False)
+        assert (await against_a_bot(server.address)).seat == 0
+
+
+@pytest.mark.parametrize(
+    ("typed", "url"),
+    [
+        (" laptop.local ", "ws://laptop.local:7117"),
+        ("192.0.2.7:80", "ws://192.0.2.7:80"),
+        ("[::1]:9", "ws://[::1]:9"),
+        ("::1", "ws://[::1]:7117"),
+        ("WSS://example.org/", "wss://example.org:7117"),
+    ],
+)
+def test_an_address_is_read_as_typed(typed, url):
+    assert parse_address(typed) == Address(url)
+
+
+@pytest.mark.parametrize(
+    "typed", ["", "a b", "host:port", "host:99999", "http://x", "[::1", "a..b"]
+)
+def test_what_is_no_address_is_refused(typed):
+    with pytest.raises(MarketDayError, match="not an address"):
+        parse_address(typed)

@@ -1,0 +1,38 @@
+"""Driving a Session as a client would."""
+
+import asyncio
+
+from marketday.link.news import Dismissed, Finished, Step
+from marketday.link.session import Session
+from marketday_protocol.requests import Open, Player
+from tests.support.raw import PATIENCE, cheaply
+
+
+async def against_a_bot(address, game="auction", name="Anna", **options):
+    options = {"pace": 0, "first": 0} | options
+    return await Session.open(address, Open(Player(name, True), game, 2, options, ("steady",)))
+
+
+async def until(session, kind, wanted=lambda news: True, heard=None):
+    async with asyncio.timeout(PATIENCE):
+        async for news in session:
+            if heard is not None and isinstance(news, Step):
+                heard += news.events
+            if isinstance(news, kind) and wanted(news):
+                return news
+            assert not isinstance(news, Dismissed), news.error
+    raise AssertionError("The session ended first.")
+
+
+async def my_turn(session):
+    return await until(session, Step, lambda step: step.prompt)
+
+
+async def play_on(session, reached=lambda step: False, heard=None):
+    """Play until a step with an open prompt is `reached`, or else to the end."""
+    while True:
+        if prompt := session.prompt:
+            session.play(cheaply(prompt.moves()), prompt.id)
+        news = await until(session, Step | Finished, heard=heard)
+        if isinstance(news, Finished) or (news.prompt and reached(news)):
+            return news
