@@ -43,20 +43,19 @@ def win_rate(deals: Collection[Sequence[float]]) -> tuple[float, float, float]:
     """The rate and its 95% interval, from a bot's share of each game's win, grouped by deal.
 
     This is Wilson's interval for as many independent games as these are worth, which is judged
-    from how much the deals differ. Few deals cannot show that, and nor can a clean sweep, so then
-    a deal counts as little more than one game.
+    from how much the deals differ. Few deals cannot show that, and nor can few wins or few losses,
+    so then a deal counts as little more than one game.
     """
     games = sum(map(len, deals))
     if not games:
         return 0.0, 0.0, 1.0
     rate = sum(map(sum, deals)) / games
     games_worth_one = games / len(deals)
-    if 0 < rate < 1:
+    if 0 < rate < 1 and len(deals) > 1:
         spread = sum((sum(deal) - rate * len(deal)) ** 2 for deal in deals)
-        seen, weight = spread / (games * rate * (1 - rate)), len(deals) - 1
-        games_worth_one = (seen * len(deals) + games_worth_one * _DOUBTED_DEALS) / (
-            weight + _DOUBTED_DEALS
-        )
+        seen = spread / (games * rate * (1 - rate)) * len(deals) / (len(deals) - 1)
+        evidence = min(len(deals) - 1, games * min(rate, 1 - rate))
+        games_worth_one += (seen - games_worth_one) * evidence / (evidence + _DOUBTED_DEALS)
     doubt = _Z**2 * games_worth_one / games
     middle, reach = rate + doubt / 2, sqrt(doubt * rate * (1 - rate) + doubt**2 / 4)
     low, high = (middle - reach) / (1 + doubt), (middle + reach) / (1 + doubt)

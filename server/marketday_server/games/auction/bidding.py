@@ -22,6 +22,8 @@ JUMPS = (0.2, 0.4, 0.6, 0.8, 1.0, 1.25)
 """Bids to consider beside the cheapest covers, as shares of the keenest rival's limit."""
 BUYING_POWER = 2.4
 """How much being the richer of two seats counts for in later rounds. Found by trial."""
+MOST_RAISES = 64
+"""It raises in steps that reach its ceiling within so many, however rich a pack makes it."""
 MOST_TURNS = 60
 
 
@@ -40,10 +42,14 @@ def _candidates(view: AuctionView, rates: Sequence[float]) -> list[int]:
     mine, money = view.bids[view.me], view.money[view.me]
     above = [bid for bid in view.bids if bid > mine]
     least = 0 if not mine else max(above) if view.options.raise_over == "highest" else min(above)
-    limit = max(rates) * (view.products[0] - view.products[-1])
-    floors = {least, *above, *(int(limit * jump) for jump in JUMPS)}
+    spread = view.products[0] - view.products[-1]
+    # Each raise looks cheap beside a bid that is paid anyway, so a duel needs a ceiling.
+    ceiling = min(money, view.seats + int(cheque_step(view.pack) * spread))
+    step = ceiling // MOST_RAISES
+    floors = {0, *(bid + step for bid in above)}
+    floors.update(int(max(rates) * spread * jump) for jump in JUMPS)
     amounts = {bid_over(view.bids, floor) for floor in floors if floor >= least}
-    return [0] * bool(mine) + sorted(amount for amount in amounts if amount <= money)
+    return [0] * bool(mine) + sorted(amount for amount in amounts if amount <= ceiling)
 
 
 def _play_out(view: AuctionView, amount: int, rates: Sequence[float]) -> tuple[int, ...]:

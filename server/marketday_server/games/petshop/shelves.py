@@ -9,7 +9,7 @@ from marketday_server.games.petshop.orders import order_book, way_to_win
 LOOK_AHEAD = 5
 """Rounds that are forecast card by card. Later ones are all taken to be average."""
 MOST_ROUNDS = 40
-SALES_A_ROUND = 0.5
+SALES_A_ROUND = 0.4
 """A cautious guess, by which it judges when it will need its money for the winning tile."""
 PAIR = 0.4
 """The chance of having the other tile too, when a customer wants two."""

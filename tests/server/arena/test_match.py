@@ -1,0 +1,67 @@
+from collections import Counter
+from itertools import combinations
+
+import pytest
+
+from marketday_protocol.errors import MarketDayError
+from marketday_server.arena.match import fixtures
+from marketday_server.packs import default_pack
+from tests.support.arena import plan
+
+
+def lineups(bots, **settings):
+    return [fixture.lineup for fixture in fixtures(plan(*["random"] * bots, **settings))]
+
+
+@pytest.mark.parametrize("games", [1, 7, 12])
+def test_there_are_exactly_as_many_games_as_were_asked_for(games):
+    assert len(lineups(4, games=games)) == games
+
+
+def test_each_bot_has_each_seat_once_in_a_deal():
+    games = lineups(4, games=40)
+    for start in range(0, 40, 4):
+        for seat in zip(*games[start : start + 4], strict=True):
+            assert sorted(seat) == [0, 1, 2, 3]
+
+
+def test_a_bot_does_not_always_sit_behind_the_same_rival():
+    assert {game[1] for game in lineups(4, games=80) if game[0] == 0} == {1, 2, 3}
+
+
+def test_a_round_robin_seats_every_group_before_it_repeats_one():
+    groups = Counter(tuple(sorted(game)) for game in lineups(6, seats=3, games=60))
+    assert groups == dict.fromkeys(combinations(range(6), 3), 3)
+
+
+def test_a_round_robin_too_short_for_every_group_gives_each_bot_as_many_games():
+    played = Counter(bot for game in lineups(40, seats=4, games=40) for bot in game)
+    assert played == dict.fromkeys(range(40), 4)
+
+
+def test_bots_of_one_name_are_told_apart(tmp_path):
+    (tmp_path / "steady 2.py").touch()
+    match = plan("steady", tmp_path / "steady 2.py", "Steady", "steady")
+    assert match.names == ("steady", "steady 2", "steady 3", "steady 4")
+
+
+@pytest.mark.parametrize(
+    ("bots", "settings", "message"),
+    [
+        (1, {}, "at least two bots"),
+        (7, {}, "add --seats 6"),
+        (2, {"seats": 3}, "a bot for each of the 3 seats"),
+        (2, {"seats": 1}, "2 to 6 seats"),
+        (2, {"seats": 9}, "2 to 6 seats"),
+        (2, {"games": 0}, "--games"),
+        (2, {"games": 10**9}, "1,000,000"),
+        (2, {"time_limit": -1}, "--time-limit"),
+        (2, {"time_limit": float("nan")}, "--time-limit"),
+        (2, {"options": {"reshuffle": True}}, "no option"),
+        (2, {"pack": default_pack("petshop")}, "pack is for petshop"),
+        (2, {"game": "chess"}, "no game"),
+    ],
+)
+def test_a_match_that_cannot_be_played_is_refused(bots, settings, message):
+    with pytest.raises(MarketDayError, match=message):
+        plan(*["random"] * bots, **settings)
