@@ -40,12 +40,14 @@ _OPENINGS = {
     Code.BAD_PACK: N_("That pack cannot be used."),
     Code.DAMAGED: N_("The server cannot read that game."),
     Code.BAD_NAME: N_("That name cannot be used."),
+    Code.STALLED: N_("The host cannot save games just now."),
+    Code.OTHER: N_("The server said no."),
 }
 
 
 def refusal_text(code: Code, text: str) -> str:
     """A refusal as one line that is safe to show."""
-    if current() == "en" or code not in _WHOLE | _OPENINGS:
+    if current() == "en":
         return clean(text)
     return _(_WHOLE[code]) if code in _WHOLE else f"{_(_OPENINGS[code])} ({clean(text)})"
 

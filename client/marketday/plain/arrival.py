@@ -25,7 +25,7 @@ from marketday_protocol.errors import Code, MarketDayError, Refusal
 from marketday_protocol.games import GAMES
 from marketday_protocol.notices import TableInfo
 from marketday_protocol.options import settle_options
-from marketday_protocol.requests import Player
+from marketday_protocol.requests import Open, Player
 
 _MOST_LISTED = 20
 
@@ -235,7 +235,9 @@ class Arrival:
             url, command = None, "marketday play"
         else:
             url, command = hosted.urls[0], "marketday"
-        return Place(session, self._console, self._services, url, f"{command} --plain")
+        place = Place(session, self._console, self._services, url, f"{command} --plain")
+        place.starts_itself = isinstance(errand, Open) and len(errand.bots) + 1 == errand.seats
+        return place
 
 
 def _has_room(table: TableInfo) -> bool:

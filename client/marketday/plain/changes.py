@@ -10,9 +10,6 @@ from marketday_protocol.notices import Occupant, TableInfo
 
 def changes(before: TableInfo, place: Place) -> Iterator[str]:
     table = place.table
-    if before.table != table.table:
-        yield telling.heading(table)
-        return
     if before.phase == "waiting":
         yield from _in_lobby(before, place)
     if table.phase != "over":
@@ -43,9 +40,8 @@ def _in_lobby(before: TableInfo, place: Place) -> Iterator[str]:
             yield from _timing(option, value)
     if table.host != before.host and table.host is not None and (host := table.seats[table.host]):
         yield _("{name} is now the host.").format(name=host.name)
-    if not place.in_lobby:
-        yield _("The game begins.")
-    elif (table.host, table.seats.count(None)) != (before.host, before.seats.count(None)):
+    same = (table.host, table.seats.count(None)) == (before.host, before.seats.count(None))
+    if place.in_lobby and not same:
         yield telling.lobby_advice(place)
 
 

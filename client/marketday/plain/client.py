@@ -25,11 +25,16 @@ def run(wish: Wish, services: Services) -> None:
         raise MarketDayError(error_text(error)) from None
 
 
-async def _run(wish: Wish, services: Services) -> None:
+async def visit(wish: Wish, services: Services, console: Console) -> None:
+    """Find a table, and stay for as long as the player does. Raises MarketDayError."""
     async with AsyncExitStack() as stack:
-        console = await stack.enter_async_context(_console().opened())
         if place := await Arrival(wish, services, console, stack).arrive():
             await Sitting(place).run()
+
+
+async def _run(wish: Wish, services: Services) -> None:
+    async with _console().opened() as console:
+        await visit(wish, services, console)
 
 
 def _console() -> Console:

@@ -12,6 +12,7 @@ from marketday.plain.place import Place
 from marketday.preferences import Preferences, login_name
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.requests import NAME_LENGTH
+from marketday_protocol.text import quoted
 
 
 @frozen
@@ -58,6 +59,7 @@ async def ask_way(console: Console, ways: list[Way], solo: bool) -> Way | None:
             return Way("", [], _look_again)
         if (at := choose(line, names)) is not None:
             return ways[at]
+        console.say(_("{line} is not on the list.").format(line=quoted(line)))
 
 
 async def _look_again() -> None:

@@ -20,11 +20,14 @@ class Narrator:
     def __init__(self, place: Place) -> None:
         self._place = place
         self._warning: asyncio.TimerHandle | None = None
+        self._greeted_at: TableInfo | None = None
+        """Until the news has caught up with the table that the greeting described."""
         self._timed: int | None = None
         """The last prompt whose time has been told."""
 
     def greet(self) -> None:
         place = self._place
+        self._greeted_at = place.table = place.session.table
         place.say(*telling.lobby(place))
         if place.in_lobby and place.url and not place.watching:
             command = f"marketday join {place.url} --table {place.table.table}"
@@ -38,7 +41,8 @@ class Narrator:
     def hear(self, news: News) -> None:
         """Raises MarketDayError if the news is that we have lost our place."""
         place = self._place
-        if place.awaited and isinstance(news, (place.awaited, Refused)):
+        told = self._greeted_at and isinstance(news, TableInfo)
+        if place.awaited and isinstance(news, (place.awaited, Refused)) and not told:
             place.awaited = None
         if lines := list(self._told(news)):
             place.say(*lines)
@@ -48,6 +52,8 @@ class Narrator:
         match news:
             case Step():
                 yield from self._step(news)
+            case TableInfo() if self._greeted_at:
+                self._greeted_at = None if news is self._greeted_at else self._greeted_at
             case TableInfo():
                 before, place.table = place.table, news
                 yield from changes(before, place)
@@ -68,9 +74,10 @@ class Narrator:
                     place.answered = False
             case NewTable():
                 place.clear_game()
-                place.table, place.auto, self._timed = place.session.table, False, None
-                place.send_autoplay()
+                place.auto, place.starts_itself, self._timed = False, True, None
                 self.greet()
+                if place.forced:
+                    place.send_autoplay()
             case LinkLost() | LinkBack() | Stalled():
                 yield self._trouble(news)
             case Dismissed():
@@ -105,6 +112,8 @@ class Narrator:
         elif arriving and not step.live:
             yield _("The game is under way. This is the latest:")
             events = events[-_RECAP:]
+        elif arriving:
+            yield _("The game begins.")
         for event in events:
             yield place.wording.narrate(event, step.view, place.names)
         if step.live and any(isinstance(event, Proposed) for event in events):

@@ -31,6 +31,8 @@ class Place:
         """The command that offers this seat again."""
         self.table: TableInfo = session.table
         self.bell = Preferences.load().bell
+        self.starts_itself = False
+        """The server deals once the table is full, though it is no quick match."""
         self.linked = True
         self.stalled = False
         self.awaited: type | None = None
@@ -48,7 +50,8 @@ class Place:
         """A move for `prompt` is on its way."""
         self.deadline: float | None = None
         """On the event loop's clock."""
-        self.paused_here = False
+        self.paused_here = self.url is None
+        """A pause, if there is one, is this player's own."""
         self.finished = False
 
     @property
@@ -74,7 +77,12 @@ class Place:
 
     @property
     def in_lobby(self) -> bool:
-        return self.table.phase == "waiting"
+        about_to_deal = self.full and (self.table.quick or self.starts_itself)
+        return self.table.phase == "waiting" and not about_to_deal
+
+    @property
+    def full(self) -> bool:
+        return None not in self.table.seats
 
     @property
     def decision(self) -> Prompt | None:

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable
 from contextlib import suppress
 
-from marketday.language import _, error_text
+from marketday.language import _, refusal_text
 from marketday.language.typed import Mistake
 from marketday.plain import telling
 from marketday.plain.command import Command, Needs
@@ -13,7 +13,7 @@ from marketday.plain.console import CURSOR
 from marketday.plain.narrator import Narrator
 from marketday.plain.place import Place
 from marketday_protocol.errors import MarketDayError, Refusal
-from marketday_protocol.requests import Start
+from marketday_protocol.requests import Pause, Start
 from marketday_protocol.text import closest, quoted
 
 _ANSWER_TIMEOUT = 5.0
@@ -82,10 +82,14 @@ class Sitting:
                     return
                 place.say(CURSOR + line)
             self._obey(line)
+        if place.auto and place.table.paused and place.paused_here:
+            place.request(Pause(paused=False))  # Nobody is left to type "resume".
         if place.auto or place.watching:
             await self._until_game(lambda: False)
         elif self._scripted:
             await self._settle()
+            if place.url is None:  # Bots are quick, and their answer may end the game.
+                await self._until(lambda: self._may_move() or place.table.paused or place.stalled)
 
     def _obey(self, line: str) -> None:
         place = self._place
@@ -101,7 +105,8 @@ class Sitting:
             else:
                 place.say(*telling.what_now(place))
         except Refusal as refusal:
-            place.say(*(error_text(Refusal(refusal.code, t)) for t in refusal.text.splitlines()))
+            heading, *details = refusal.text.split("\n")
+            place.say(refusal_text(refusal.code, heading), *details)
         except MarketDayError as error:
             place.say(str(error), *(() if found else telling.what_now(place)))
 
@@ -173,8 +178,8 @@ class Sitting:
             return not place.finished
         if needs is Needs.GAME:
             await self._until_game(lambda: place.view is not None)
-        elif needs is Needs.END and place.auto:
-            await self._until_game(lambda: False)
+        elif needs is Needs.END and not place.watching:
+            await self._until_game(self._may_move)
         return True
 
     def _may_move(self) -> bool:
@@ -196,14 +201,10 @@ class Sitting:
     async def _until_game(self, ready: Callable[[], bool]) -> None:
         """Wait for something in the game. A host who cannot say so now starts a full table."""
         place = self._place
-        await self._until(lambda: not place.in_lobby or self._must_start())
+        await self._until(lambda: not place.in_lobby or (place.hosting and place.full))
         if place.in_lobby:
             place.request(Start())
         await self._until(ready)
-
-    def _must_start(self) -> bool:
-        table = self._place.table
-        return self._place.hosting and not table.quick and None not in table.seats
 
     async def _until(self, ready: Callable[[], bool]) -> None:
         """The end of the game ends any wait but that for a rematch."""

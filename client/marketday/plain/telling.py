@@ -92,6 +92,8 @@ def lobby_advice(place: Place) -> str:
     free = place.table.seats.count(None)
     if not place.in_lobby:
         return _("The cards are being dealt.")
+    if place.hosting and place.table.quick:
+        return _('The game starts when the table is full. Type "start" to fill it with bots now.')
     if place.hosting and free:
         return ngettext(
             '{count} seat is free. Wait, type "add bot", or type "start" to fill it with a bot.',

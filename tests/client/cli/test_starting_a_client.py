@@ -1,0 +1,82 @@
+import shlex
+
+import pytest
+
+from marketday.cli import app, wishing
+from marketday_protocol.errors import MarketDayError
+from marketday_server.packs import default_text
+from tests.support.command import marketday, refusal
+
+
+@pytest.fixture
+def command(monkeypatch, tmp_path):
+    """Run a command line in this process, as far as the wish that a client would be given."""
+    wishes = []
+    monkeypatch.setattr(wishing, "run_client", lambda wish, plain: wishes.append(wish))
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "shop.toml").write_text(default_text("petshop"))
+
+    def run(line):
+        app(shlex.split(line), standalone_mode=False)
+        return wishes.pop() if wishes else None
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("play chess", "choose petshop or auction"),
+        ("play petshop --seats 5", "Choose 2 to 4 seats"),
+        ("play --seats 0", "Choose 2 to 6 seats"),
+        ("play auction --option chalenges=true", "did you mean challenges"),
+        ("play --option reshuffle=maybe", "false or true"),
+        ("play auction --seats 2 --option first=2", "from 0 to 1"),
+        ("play auction --bot wizard", "random, steady or expert"),
+        ("play auction --pack shop.toml", "for petshop, not auction"),
+        ("play --pack absent.toml", "absent.toml"),
+        ("play auction --name ' '", "1 to 24 characters"),
+        ("play auction --lang xx", "choose en, da or es"),
+        ("join 'no such:address'", "is not an address"),
+        ("join --table ABCD --game auction --new", "leave out --new and --game"),
+        ("join --table ''", "the code"),
+        ("join --watch --bots 1", "leave out --bots"),
+        ("join --game auction --seats 3 --bots 3", "0 to 2 bots"),
+        ("join --game auction --bots -1", "0 to 3 bots"),
+        ("rules chess", "choose petshop or auction"),
+        ("replay shop.toml", "record"),
+        ("--lang da rules auction", "after the command"),
+    ],
+)
+def test_a_mistake_is_one_sentence_before_any_client_starts(command, line, message):
+    with pytest.raises(MarketDayError, match=message) as error:
+        command(line)
+    assert "\n" not in str(error.value)
+
+
+def test_bots_of_the_chosen_strength_fill_the_other_seats(command):
+    wish = command("play Auction --seats 3 --bot Expert")
+    assert (wish.solo, wish.game, wish.bots) == (True, "auction", ("expert", "expert"))
+
+
+def test_a_pack_implies_its_game(command):
+    assert command("play --pack shop.toml").game == "petshop"
+
+
+def test_join_brings_bots_and_the_password_from_the_environment(command, monkeypatch):
+    monkeypatch.setenv("MARKETDAY_PASSWORD", "open sesame")
+    wish = command("join kitchen --game petshop --bots 2")
+    assert (wish.bots, wish.password) == (("steady", "steady"), "open sesame")
+
+
+@pytest.mark.parametrize(
+    ("lang", "words"), [("da", ("Dyrehandlen", "maskinlavet")), ("es", ("cacatúa", "automática"))]
+)
+def test_translated_rules_say_that_they_are_machine_made(command, capsys, lang, words):
+    command(f"rules petshop --lang {lang}")
+    printed = capsys.readouterr().out
+    assert all(word in printed for word in words)
+
+
+def test_with_no_server_to_be_found_join_says_how_to_give_an_address():
+    assert "marketday join 192.168" in refusal(marketday("join", "--game", "auction"))

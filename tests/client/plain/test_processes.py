@@ -1,0 +1,107 @@
+import os
+import re
+import select
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from tests.support.command import COMMAND, marketday
+from tests.support.server import serving
+
+posix = pytest.mark.skipif(sys.platform == "win32", reason="It needs a pty or POSIX signals.")
+QUICKLY = ("--plain", "--option", "pace=0")
+
+
+@pytest.mark.parametrize("game", ["auction", "petshop"])
+def test_auto_plays_a_whole_game_and_its_replay_tells_the_same(game):
+    played = marketday("play", game, *QUICKLY, typed="auto\n")
+    assert (played.returncode, played.stderr) == (0, "")
+    record = re.search("saved as (.*)", played.stdout)[1]
+    retold = marketday("replay", record, "--plain").stdout.splitlines()
+    live = iter(played.stdout.splitlines())
+    assert "wins with" in played.stdout or "share the win" in played.stdout
+    assert len(retold) > 50
+    assert all(line in live for line in retold[1:])
+
+
+@pytest.mark.parametrize(
+    ("lang", "encoding", "script", "bought"),
+    [
+        ("da", "ascii", "køb hø\r\n".encode("cp1252"), b"Soeren ? koeber hoe for 5 kr."),
+        ("es", "cp1252", "Comprar RATÓN\r\n".encode("utf-16"), b"S\xf8ren ? compra un rat\xf3n"),
+    ],
+)
+def test_narrow_pipes_take_any_language_and_any_name(lang, encoding, script, bought):
+    played = subprocess.run(
+        [*COMMAND, "play", "petshop", *QUICKLY, "--lang", lang, "--name", "Søren 猫"],
+        input=b"\x1b[2J" + b"x" * 100_000 + b"\n" + script,
+        env=os.environ | {"PYTHONIOENCODING": encoding},
+        capture_output=True,
+        check=True,
+    )
+    assert bought in played.stdout
+    assert b"\x1b" not in played.stdout
+
+
+@posix
+def test_an_interrupt_keeps_the_seat_and_a_relaunch_plays_on():
+    command = [*COMMAND, "play", "auction", *QUICKLY]
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen(command, text=True, **pipes) as client:
+        next(line for line in client.stdout if line.startswith("Your turn"))
+        client.send_signal(signal.SIGINT)
+        assert (client.wait(), client.stderr.read()) == (130, "")
+        assert "Your seat is kept" in client.stdout.read()
+    again = marketday("play", typed="auto")
+    assert again.stdout.startswith("You are back in your seat.")
+    assert "The game is over" in again.stdout
+
+
+class Terminal:
+    def __init__(self, term, *arguments):
+        self._fd, far_end = os.openpty()
+        ends = dict.fromkeys(("stdin", "stdout", "stderr"), far_end)
+        env = os.environ | {"TERM": term}
+        self.process = subprocess.Popen([*COMMAND, *arguments], env=env, **ends)
+        os.close(far_end)
+        self._unread = b""
+
+    def press(self, keys):
+        os.write(self._fd, keys.encode())
+
+    def see(self, text):
+        """All that is written up to `text`."""
+        while text.encode() not in self._unread:
+            assert select.select([self._fd], [], [], 30)[0], (text, self._unread)
+            self._unread += os.read(self._fd, 65536)
+        before, _, self._unread = self._unread.partition(text.encode())
+        return before
+
+    def close(self):
+        self.process.kill()
+        self.process.wait()
+        os.close(self._fd)
+
+
+@posix
+@pytest.mark.parametrize(("term", "wiped"), [("xterm", b"\x1b[J"), ("dumb", b"\r         \r")])
+def test_narration_goes_above_what_is_being_typed(term, wiped):
+    with serving() as server:
+        match = ("join", server.url, "--game", "auction", "--seats", "2", *QUICKLY)
+        ana = Terminal(term, *match, "--name", "Ana")
+        try:
+            ana.see("The game starts when the table is full.")
+            ana.press("say hax")
+            ana.see("hax")
+            assert marketday(*match, "--name", "Bo").returncode == 0
+            assert wiped in ana.see("Bo sits down.")
+            ana.see("say hax")
+            ana.press("\x7flf\r")
+            ana.see("Ana says: half")
+            ana.press("\x03")
+            assert b"Traceback" not in ana.see("Your seat is kept")
+            assert ana.process.wait(30) == 130
+        finally:
+            ana.close()

@@ -1,0 +1,77 @@
+import pytest
+
+from marketday_protocol.errors import MarketDayError
+from tests.support.odd_packs import ODD_PACKS
+
+FAIR = "The deal was checked, and it was fair."
+
+
+async def test_a_move_waits_for_its_prompt(person):
+    match = {"game": "auction", "seats": 2, "options": {"first": 1}}
+    ana = person("Ana", ["bid 7", "auto"], **match)
+    await ana.hear("The game starts when the table is full")
+    bo = person("Bo", ["A$ 9", "auto"], **match)
+    told = await ana.transcript()
+    assert told.index("Bo bids A$ 9.") < told.index("Ana bids A$ 7.") < told.index(FAIR)
+    assert FAIR in await bo.transcript()
+
+
+async def test_a_hosts_script_sets_up_the_table_and_plays(person):
+    script = ["nonsense", "set challenges on", "set raise over highest", "add bot", "start", "auto"]
+    told = await person("Ana", script, game="auction", seats=3, new=True).transcript()
+    assert "Raise over: the highest bid. Cheques laid: one per player. Challenge cards: yes" in told
+    assert told.count("draws a challenge") == 3
+
+
+async def test_a_host_whose_script_ended_starts_a_full_table(person):
+    ana = person("Ana", ["auto"], game="auction", seats=2, new=True)
+    await ana.hear("A bot plays for you")
+    assert FAIR in await person("Bo", ["auto"]).transcript()
+
+
+async def test_a_script_that_ends_early_keeps_the_seat_for_the_same_command(person):
+    wish = {"game": "petshop", "seats": 2, "bots": ("steady",)}
+    told = await person("Ana", ["hay", "", "# then a mouse", "buy mouse"], **wish).transcript()
+    assert "Ana buys a mouse for 10 kr." in told
+    assert "Your seat is kept" in told
+    told = await person("Ana", ["auto"], **wish).transcript()
+    assert told.startswith("You are back in your seat.")
+    assert "You have 35 kr" in told
+    assert FAIR in told
+
+
+async def test_a_script_plays_a_rematch(person):
+    script = ["auto", "rematch", "auto"]
+    told = await person("Ana", script, game="auction", seats=2, bots=("steady",)).transcript()
+    assert told.count(FAIR) == 2
+
+
+async def test_a_spectator_needs_no_input(pair, person):
+    ana, bo = await pair()
+    cleo = person("Cleo", [], watch=True)
+    await ana.hear("1 spectator is watching")
+    ana.type("auto")
+    bo.type("auto")
+    told = await cleo.transcript()
+    assert "The game is over" in told
+    assert "this computer had no part in the shuffle" in told
+
+
+async def test_a_script_is_not_asked_where_to_go(person):
+    with pytest.raises(MarketDayError, match="--table CODE or with --game"):
+        await person("Ana", ["auto"]).task
+
+
+@pytest.mark.parametrize("name", ["one coin", "money to burn", "tiny shop"])
+async def test_any_valid_pack_is_played_to_the_end(person, name):
+    pack = ODD_PACKS[name]
+    script = ["hint", "look", "prices", "sheet", "auto"]
+    ana = person("Ana", script, game=pack.tag.name, seats=2, bots=("steady",), pack=pack)
+    assert FAIR in await ana.transcript()
+
+
+async def test_a_script_never_hangs_on_its_own_pause(person):
+    script = ["pause", "7", "auto"]
+    told = await person("Ana", script, game="auction", seats=2, bots=("steady",)).transcript()
+    assert "That move was not made." in told
+    assert FAIR in told

@@ -1,0 +1,62 @@
+"""Plain clients in the test's own event loop, with lines in place of a keyboard and a screen."""
+
+import asyncio
+import re
+
+from marketday.local import LocalServices
+from marketday.plain.client import visit
+from marketday.plain.console import Console
+from marketday.wish import Wish
+
+
+class Person(Console):
+    """Types as on a terminal, or with a `script` as through a pipe that then closes."""
+
+    def __init__(self, url, name, script=None, **wish):
+        super().__init__(scripted=script is not None)
+        self.heard = []
+        self.rings = 0
+        self._read_up_to = 0
+        self._spoke = asyncio.Event()
+        if script is not None:
+            self.type(*script, None)
+        wish["options"] = {"pace": 0} | wish.get("options", {})
+        wish = Wish(join=True, address=url, name=name, **wish)
+        self.task = asyncio.create_task(visit(wish, LocalServices(), self))
+        self.task.add_done_callback(lambda _: self._spoke.set())
+
+    def say(self, *lines):
+        self.heard += lines
+        self._spoke.set()
+
+    def ring(self):
+        self.rings += 1
+
+    def type(self, *lines):
+        for line in lines:
+            self._lines.put_nowait(line)
+
+    async def hear(self, pattern):
+        """Read on to the next line in which `pattern` is found, and return the match."""
+        while True:
+            while self._read_up_to < len(self.heard):
+                self._read_up_to += 1
+                if found := re.search(pattern, self.heard[self._read_up_to - 1]):
+                    return found
+            assert not self.task.done(), (pattern, self.heard[-20:], self.task.result())
+            self._spoke.clear()
+            try:
+                await asyncio.wait_for(self._spoke.wait(), 30)
+            except TimeoutError:
+                raise AssertionError((pattern, self.heard[-20:])) from None
+
+    async def ask(self, line, answer):
+        self.type(line)
+        return await self.hear(answer)
+
+    async def code(self):
+        return (await self.hear(r"^Table (\w+):"))[1]
+
+    async def transcript(self):
+        await self.task
+        return "\n".join(self.heard)
