@@ -1,6 +1,6 @@
 """What every game's board does for the screen that holds it. A board knows no network."""
 
-import asyncio
+from asyncio import sleep
 from collections.abc import Hashable, Sequence
 from importlib import import_module
 from time import monotonic
@@ -218,7 +218,10 @@ class Board(Picture, Generic[V], can_focus=True):
 
     def _show(self, **changes: Any) -> None:
         self.scene = evolve(self.scene, **changes)
-        self.repaint()
+        if self.scene.act:
+            self.next_frame()
+        else:
+            self.repaint()
         if (guidance := (self.instruction, self.keys)) != self._guidance:
             self._guidance = guidance
             self.post_message(self.GuidanceChanged())
@@ -231,7 +234,7 @@ class Board(Picture, Generic[V], can_focus=True):
                 # A frame shows where things are at its end, so the very first one has moved.
                 progress = 1 - max(left - _FRAME, 0) / length
                 self._show(act=Act(event, progress, events, outcome))
-                await asyncio.sleep(min(_FRAME, left))
+                await sleep(min(_FRAME, left))
                 if self._landing is not landing:
                     return
             start += length

@@ -6,6 +6,7 @@ from itertools import groupby
 
 from rich.segment import Segment
 from rich.style import Style
+from textual.color import Color
 from textual.geometry import Offset, Region
 from textual.strip import Strip
 
@@ -16,7 +17,7 @@ _DIM = frozenset({"muted", "faint", "felt-ink", "paper-muted"})
 
 
 class Canvas:
-    """An ink is a role, such as "gold" or "gold bold". A ground is a role.
+    """An ink is a role, such as "gold" or "gold bold". A ground is a role, perhaps "shaded".
 
     Whatever falls outside the canvas is dropped. Text keeps the ground that it lands on.
     """
@@ -85,15 +86,21 @@ class Canvas:
         hits = (target for region, target in reversed(self._targets) if region.contains(*point))
         return next(hits, None)
 
+    def rows_unlike(self, other: "Canvas") -> list[int]:
+        return [y for y in self.area.line_range if self._row(y) != other._row(y)]
+
     def strip(self, y: int, *, dark: bool) -> Strip:
         if y >= self.area.height:
             return Strip.blank(self.area.width)
-        cells = zip(self._inks[y], self._grounds[y], self._letters[y], strict=True)
+        cells = zip(*self._row(y), strict=True)
         segments = [
             Segment("".join([cell[2] for cell in run]), _style(*pen, dark, self.colour))
             for pen, run in groupby(cells, key=lambda cell: cell[:2])
         ]
         return Strip(segments, self.area.width)
+
+    def _row(self, y: int) -> tuple[list[str], list[str], list[str]]:
+        return self._inks[y], self._grounds[y], self._letters[y]
 
     def _put(self, x: int, y: int, cells: tuple[str, ...], ink: str, ground: str | None) -> None:
         row, end = self._letters[y], x + len(cells)
@@ -116,7 +123,9 @@ def _style(ink: str, ground: str, dark: bool, colour: bool) -> Style:
     palette = colours(dark=dark)
     style = Style(bold="bold" in weights)
     if colour:
-        return style + Style(color=palette[role], bgcolor=palette[ground])
+        paint = Color.parse(palette[ground.split()[0]])
+        paint = paint.darken(0.07) if ground.endswith("shaded") else paint
+        return style + Style(color=palette[role], bgcolor=paint.rich_color)
     # Without colour, a highlight is reversed and a tile is underlined.
     return style + Style(
         color=palette["muted" if role in _DIM else "ink"],

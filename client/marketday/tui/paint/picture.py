@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from textual.geometry import Size
+from textual.geometry import Region, Size
 from textual.strip import Strip
 from textual.widget import Widget
 
@@ -24,6 +24,15 @@ class Picture(Widget):
     def repaint(self) -> None:
         self._painted = None
         self.refresh()
+
+    def next_frame(self) -> None:
+        """Paint now and send only the rows that changed, which a slow terminal is glad of."""
+        if self._painted is None or self._painted[0] != self.size:
+            self.repaint()
+            return
+        before, self._painted = self._painted[1], None
+        if rows := self.canvas.rows_unlike(before):
+            self.refresh(*(Region(0, y, self.size.width, 1) for y in rows))
 
     def render_line(self, y: int) -> Strip:
         return self.canvas.strip(y, dark=self.app.current_theme.dark)

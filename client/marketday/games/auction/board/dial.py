@@ -6,7 +6,7 @@ from attrs import evolve, frozen
 from textual.geometry import Offset, Region
 
 from marketday.games.auction.board.buying import would_take
-from marketday.games.auction.board.cards import product_name
+from marketday.games.auction.wording import named
 from marketday.language import _
 from marketday.tui.paint.canvas import Canvas
 from marketday.tui.paint.lettering import price
@@ -87,21 +87,20 @@ def draw_dial(canvas: Canvas, region: Region, view: AuctionView, dial: Dial | No
     room, standing = inside(region), view.bids[view.me]
     amount = standing if dial is None or dial.amount is None else dial.amount
     legal = dial is None or dial.legal
-    if room.height >= 7:
+    if room.height >= (7 if dial else 5):
         big_number(canvas, room, amount, "gold" if dial and dial.amount and legal else "muted")
         room = room.shrink((3, 0, 0, 0))
+    gap = int(room.height >= 5)
     if dial is None:
         written = price(view.pack, standing, room.width) if standing else _("No bid yet")
         canvas.centred(room, 0, written, "ink bold" if standing else "muted")
     else:
         _notches(canvas, room, dial)
-        _buttons(
-            canvas, Region(room.x, room.y + max(2, room.height - 1), room.width, 1), view, dial
-        )
+        _buttons(canvas, room.shrink((max(2, room.height - 1), 0, 0, 0)), view, dial)
     if legal and (product := would_take(view, amount)):
         sentence = _("would take {product}") if amount != standing else _("now takes {product}")
-        named = f"{product} {product_name(view.pack, product)}"
-        canvas.centred(room, 1, sentence.format(product=named), "muted")
+        words = sentence.format(product=named(view.pack, product))
+        canvas.centred(room, 1 + gap, words, "muted")
 
 
 def _notches(canvas: Canvas, room: Region, dial: Dial) -> None:

@@ -5,7 +5,8 @@ from textual.geometry import Region
 from marketday.games.auction.board.cards import draw_product
 from marketday.language import _
 from marketday.tui.paint.canvas import Canvas
-from marketday.tui.paint.motion import window
+from marketday.tui.paint.motion import centre_in, window
+from marketday.tui.paint.pieces import DASHED, frame
 from marketday_protocol.games.auction import AuctionPack, Pick
 
 _NARROWEST = 5
@@ -21,7 +22,8 @@ def draw_hand(
 ) -> None:
     """In a large hand the cards grow narrow and then slide, but the chosen one stays whole."""
     if not hand:
-        canvas.centred(region, region.height // 2, _("You hold no products."), "muted")
+        frame(canvas, centre_in(region, min(32, region.width), region.height), "faint", DASHED)
+        canvas.centred(region, (region.height - 1) // 2, _("You hold no products."), "muted")
         return
     focus = hand.index(chosen) if chosen in hand else None
     room = region.width - 2 - (0 if focus is None else card_width)

@@ -20,8 +20,12 @@ class Layout:
         return min(9, self.area.height // 4 if self.has_hand else self.area.height * 3 // 10)
 
     @property
+    def widest_card(self) -> int:
+        return max(14, min(18, 2 * self.card_height + 2))
+
+    @property
     def card_width(self) -> int:
-        return min(max(14, 2 * self.card_height), self.area.width // self.seats - 1)
+        return min(self.widest_card, self.area.width // self.seats - 1)
 
     @property
     def felt(self) -> Region:
@@ -74,7 +78,7 @@ class Layout:
     @property
     def _panel_height(self) -> int:
         spare = self.area.height - self.hand.height - 2 * self.card_height
-        return min(8, max(5, spare - 2))
+        return min(7, max(5, spare - 2))
 
     @property
     def _gap(self) -> int:

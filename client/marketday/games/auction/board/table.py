@@ -50,7 +50,7 @@ def draw_table(canvas: Canvas, scene: Scene[AuctionView], area: Region, pointer:
             room = room.shrink((0, layout.dial.width, 0, 0))
         hand = [product for product in view.hand(view.me) if product != own_pick(scene)]
         chosen = pointer.product if scene.prompt else None
-        draw_hand(canvas, room, view.pack, hand, chosen, max(14, 2 * layout.card_height))
+        draw_hand(canvas, room, view.pack, hand, chosen, layout.widest_card)
     canvas.fill(layout.felt, "felt")
     _heading(canvas, scene, layout.heading, stage)
     if stage == "buying":

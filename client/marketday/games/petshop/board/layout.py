@@ -1,6 +1,6 @@
 """Where things stand. The viewer's shop is at the bottom left, and the seats follow clockwise."""
 
-from math import ceil
+from math import ceil, pi, sin
 
 from attrs import frozen
 from textual.geometry import Region
@@ -77,29 +77,28 @@ class Layout:
         row_height = 3 if room.height >= 9 else 2 if room.height >= 5 else 1
         rows = (room.height + (row_height == 2)) // row_height
         every = ceil(count / rows)
-        wanted = max(ceil(used / rows), ceil((room.width - 1) / _WIDEST_FIELD))
-        fitting = min(every, wanted, (room.width - 1) // _NARROWEST_FIELD)
+        wanted = min(every, max(ceil(used / rows), ceil((room.width - 1) / _WIDEST_FIELD)))
+        fitting = min(wanted, (room.width - 1) // _NARROWEST_FIELD)
         width = min(_WIDEST_FIELD, (room.width - 1) // fitting)
-        return Fields(room, rows, row_height, width, window(every, fitting, focus // rows), count)
+        return Fields(room, rows, row_height, width, window(wanted, fitting, focus // rows), count)
 
     def card(self, seat: int, journey: float = 0) -> Region:
         """The customer's card in front of a shop, or part of its way on to the next."""
         corner = self._corner(seat)
         sides = (self._corner(seat + 1) - corner) % 4
         # Along a long side the card has further to go, and so takes more of the time.
-        lengths = [3 if (corner + side) % 2 else 1 for side in range(sides)]
+        lengths = [2 if (corner + side) % 2 else 1 for side in range(sides)]
         gone = journey * sum(lengths)
         for length in lengths:
             if gone < length:
-                ends = zip(self._stop(corner), self._stop(corner + 1), strict=True)
-                return Region(*(blend(start, end, gone / length) for start, end in ends))
+                return self._along(corner, gone / length)
             corner, gone = corner + 1, gone - length
         return self._stop(corner)
 
     @property
     def track(self) -> Region:
         felt = self.felt
-        return felt.shrink((int(self._roomy), felt.width // 4) * 2)
+        return felt.shrink((int(felt.height >= 12), felt.width // 4) * 2)
 
     @property
     def _roomy(self) -> bool:
@@ -111,6 +110,15 @@ class Layout:
 
     def _corner(self, seat: int) -> int:
         return _CORNERS[self.seats][(seat - self.viewer) % self.seats]
+
+    def _along(self, corner: int, part: float) -> Region:
+        """The card swings wide round the table's short sides, where it has few rows to cross."""
+        start, end = self._stop(corner), self._stop(corner + 1)
+        x, y = blend(start.x, end.x, part), blend(start.y, end.y, part)
+        if start.x == end.x:
+            swing = round((self._stop(0).x - self.felt.x) * sin(pi * part))
+            x += swing if end.y > start.y else -swing
+        return Region(x, y, *start.size)
 
     def _stop(self, corner: int) -> Region:
         felt, corner = self.felt, corner % 4

@@ -54,8 +54,9 @@ class Shelves:
 
     @staticmethod
     def on(felt: Region, count: int, focus: int) -> "Shelves":
-        margin = int(felt.height >= 11)
-        region = felt.shrink((1 + 2 * margin, 1 + margin, 1 + margin, 1 + margin))
+        above, below = 1 + (felt.height >= 9) + (felt.height >= 12), 1 + (felt.height >= 10)
+        side = 1 + (felt.width >= 100)
+        region = felt.shrink((above, side, below, side))
         fitting = max(2, min(4, region.width // _COLUMN))
         rows = min(region.height, ceil(count / fitting))
         row_height = 2 if 2 * rows - 1 <= region.height else 1
@@ -75,8 +76,7 @@ def draw_price_list(
     """`cursor` is a place in the list, or None for the Done button."""
     view, tiles = scene.view, scene.view.pack.tiles
     shelves = Shelves.on(felt, len(tiles), cursor or 0)
-    margin = shelves.region.x - felt.x - 1
-    top, bottom = felt.y + margin, felt.bottom - 1 - margin // 2
+    top, bottom = felt.y + (felt.height >= 12), felt.bottom - 1
     _heading(canvas, scene, shelves.region, top, on_done=active and cursor is None)
     for place, tile in enumerate(tiles):
         if place // shelves.rows in shelves.columns:

@@ -103,26 +103,36 @@ def _board(
     fields = fields_of(scene, layout, seat, arranging.cursor if arranging else 0)
     tall = fields.row_height == 3
     moving = changed_fields(scene, seat) if isinstance(scene.event, Sold | Rearranged) else []
-    lit = {arranging.cursor, arranging.lifted} if arranging else _wanted_fields(view, seat)
+    lit = {arranging.cursor} if arranging else _wanted_fields(view, seat)
+    # A lifted tile is shown where it would be put down.
+    swapped = {}
+    if arranging and arranging.lifted is not None:
+        swapped = {arranging.cursor: arranging.lifted, arranging.lifted: arranging.cursor}
     for field in fields.shown:
-        line, tile = fields.line(field), tile_in(view, seat, field)
+        line, tile = fields.line(field), tile_in(view, seat, swapped.get(field, field))
         if tile and field not in moving:
             draw_tile(canvas, line, view.pack, tile, tall=tall, lit=field in lit)
         else:
-            if field in lit or fields.row_height > 1:
-                slab(canvas, line, "gold" if field in lit and arranging else "panel", tall=tall)
+            if arranging and field in lit:
+                slab(canvas, line, "gold", tall=tall)
+            elif fields.row_height > 1:
+                slab(canvas, line, "panel", tall=tall)
             canvas.centred(line, 0, "·", "faint")
         if seat == view.seat:
             canvas.mark(line.grow((tall, 0, tall, 0)), Field(field))
     if arranging:
         line = fields.line(arranging.cursor)
         canvas.text(line.x - 1, line.y, "►", "gold bold")
-    hidden = sum(1 for n, tile in enumerate(view.shops[seat]) if tile and n not in fields.shown)
-    if hidden:
+    _out_of_sight(canvas, fields, view.shops[seat])
+
+
+def _out_of_sight(canvas: Canvas, fields: Fields, shop: tuple[str | None, ...]) -> None:
+    """Count the tiles that a very large pack leaves no room for."""
+    if hidden := sum(1 for field, tile in enumerate(shop) if tile and field not in fields.shown):
         canvas.flush_right(fields.region.right, fields.region.bottom - 1, f" +{hidden}", "ink bold")
 
 
-def _wanted_fields(view: PetShopView, seat: int) -> set[int | None]:
+def _wanted_fields(view: PetShopView, seat: int) -> set[int]:
     """The tiles that the holder of the card has for its customer."""
     if view.customer is None or seat not in view.to_move:
         return set()

@@ -71,7 +71,7 @@ _HAIR = (
     ("..HHHHH..", ".HHHHHHH.", "HHHssssHH", "HsssssssH"),
     ("..CCCCC..", "..CCCCC..", "CCCCCCCCC", ".HsssssH."),
 )
-_FACE = (".ssEsEss.", ".sssssss.", ".ssMMMss.", "..sssss..", ".CCsssCC.", "CCCCCCCCC")
+_FACE = (".sEsssEs.", ".sssssss.", ".ssMMMss.", "..sssss..", ".CCCsCCC.", "CCCCCCCCC")
 
 
 def customer(number: int) -> Sprite:
@@ -81,6 +81,6 @@ def customer(number: int) -> Sprite:
         "C": ("night", "paper-good", "paper-bad", "paper-muted", "night")[number % 5],
         "s": ("tile-3", "tile-1")[number // 3 % 2],
         "E": "paper-ink",
-        "M": "bad",
+        "M": "card-back",
     }
     return Sprite((*_HAIR[number % 3], *_FACE), roles)

@@ -34,7 +34,9 @@ def slab(canvas: Canvas, line: Region, ground: str, *, tall: bool) -> None:
 def draw_tile(
     canvas: Canvas, line: Region, pack: PetShopPack, tile: str, *, tall: bool, lit: bool = False
 ) -> None:
-    slab(canvas, line, "gold" if lit else tint(pack, tile), tall=tall)
+    # Tiles on neighbouring lines touch, and two of a kind would melt into one.
+    shade = " shaded" if line.y % 2 and not tall else ""
+    slab(canvas, line, "gold" if lit else tint(pack, tile) + shade, tall=tall)
     name = tile_name(pack, tile, line.width)
     bold = " bold" if tile == pack.winning_tile else ""
     canvas.centred(line, 0, name, "ground bold" if lit else f"paper-ink{bold}")
