@@ -20,7 +20,7 @@ from tests.support.playing import deal, played_out, steady_turn
 
 ODD_NAMES = ("[/", "山田太郎" * 6, "e\u0301" * 12, "👩‍👩‍👧🦜❤️ Bo\u200d", "[b", "\u0301W" + "w" * 22)
 # Cascadia, Fira Code and DejaVu Sans Mono all have these.
-GLYPHS = set("╭╮╰╯─│┏┓┗┛━┃╌╎╔╗╚╝═║╸╺╹╻┣┫┳┻▀▄█▐░■□▪●○◊▲▼►◄→✓…")
+GLYPHS = set("╭╮╰╯─│┏┓┗┛━┃╌╎╔╗╚╝═║╸╺╹╻┣┫┳┻▀▄█▌▐░■□▪●○◊▲▼►◄→✓…")
 
 
 @pytest.fixture(params=list(language.LANGUAGES))

@@ -31,8 +31,8 @@ def centre_in(region: Region, width: int, height: int) -> Region:
 
 
 def window(count: int, room: int, focus: int) -> range:
-    """Which of `count` things to show where only `room` fit, so that `focus` is among them."""
-    start = max(0, min(focus - room // 2, count - room))
+    """The page that holds `focus`. It turns and does not slide, so a click moves nothing."""
+    start = max(0, min(focus - focus % room, count - room))
     return range(start, min(count, start + room))
 
 

@@ -1,6 +1,6 @@
 """The things that lie on both tables: cards, buttons, coins and figures."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 
 from textual.geometry import Offset, Region
 from textual.renderables.digits import DIGITS, DIGITS3X3_BOLD
@@ -71,6 +71,14 @@ def button(canvas: Canvas, at: Offset, words: str, target: Hashable, *, chosen: 
 
 def button_width(words: str) -> int:
     return span(words) + 4
+
+
+def page_arrows(canvas: Canvas, region: Region, shown: range, targets: Sequence[Hashable]) -> None:
+    """An arrow at each side beyond which there is more. A click on it chooses the nearest."""
+    for x, arrow, beyond in ((region.x, "◄", shown.start - 1), (region.right - 1, "►", shown.stop)):
+        if 0 <= beyond < len(targets):
+            canvas.text(x, region.y + region.height // 2, arrow)
+            canvas.mark(Region(x, region.y, 1, region.height), targets[beyond])
 
 
 def coins(canvas: Canvas, start: Offset, end: Offset, progress: float) -> None:

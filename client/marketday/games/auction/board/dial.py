@@ -20,6 +20,7 @@ from marketday.tui.paint.pieces import (
     caption,
     frame,
     inside,
+    page_arrows,
 )
 from marketday_protocol.games.auction import AuctionView, Bid
 from marketday_protocol.words import Move, Pass, Prompt
@@ -120,10 +121,8 @@ def _notches(canvas: Canvas, room: Region, dial: Dial) -> None:
             canvas.fill(notch, "gold")
         canvas.centred(notch, 0, str(amounts[place]), "ground bold" if chosen else "ink")
         canvas.mark(notch, Notch(amounts[place]))
-    for x, glyph, beyond in ((room.x, " ◄", shown.start - 1), (room.right - 2, "► ", shown.stop)):
-        if 0 <= beyond < len(amounts):
-            canvas.text(x, room.y, glyph, "muted")
-            canvas.mark(Region(x, room.y, 2, 1), Notch(amounts[beyond]))
+    line = Region(room.x + 1, room.y, room.width - 2, 1)
+    page_arrows(canvas, line, shown, [Notch(amount) for amount in amounts[: shown.stop + 1]])
 
 
 def _buttons(canvas: Canvas, line: Region, view: AuctionView, dial: Dial) -> None:

@@ -6,7 +6,7 @@ from marketday.games.auction.board.cards import draw_product
 from marketday.language import _
 from marketday.tui.paint.canvas import Canvas
 from marketday.tui.paint.motion import centre_in, window
-from marketday.tui.paint.pieces import DASHED, frame
+from marketday.tui.paint.pieces import DASHED, frame, page_arrows
 from marketday_protocol.games.auction import AuctionPack, Pick
 
 _NARROWEST = 5
@@ -20,7 +20,7 @@ def draw_hand(
     chosen: int | None,
     card_width: int,
 ) -> None:
-    """In a large hand the cards grow narrow and then slide, but the chosen one stays whole."""
+    """In a large hand the cards grow narrow and then take pages, but the chosen one stays whole."""
     if not hand:
         frame(canvas, centre_in(region, min(32, region.width), region.height), "faint", DASHED)
         canvas.centred(region, (region.height - 1) // 2, _("You hold no products."), "muted")
@@ -40,7 +40,4 @@ def draw_hand(
         draw_product(canvas, card, pack, hand[place], chosen=place == focus)
         canvas.mark(card, Pick(hand[place]))
         x += width + gap
-    if shown.start:
-        canvas.text(region.x, region.y + region.height // 2, "◄")
-    if shown.stop < len(hand):
-        canvas.text(region.right - 1, region.y + region.height // 2, "►")
+    page_arrows(canvas, region, shown, [Pick(product) for product in hand])

@@ -65,11 +65,11 @@ def draw_customers(
             _buttons(canvas, scene, place, chosen)
 
 
-def order_line(place: Region, number: int) -> Region:
+def order_line(place: Region, number: int, count: int) -> Region:
     """Where a card shows one of the tiles that it wants."""
     words = _words(place)
-    step = 2 if words.height >= 5 else 1
-    return Region(words.x + 1, words.y + number * step, max(2, words.width - 4), 1)
+    row = 2 * number + 2 - count if words.height >= 5 else number
+    return Region(words.x + 1, words.y + row, max(2, words.width - 4), 1)
 
 
 def _words(place: Region) -> Region:
@@ -107,7 +107,7 @@ def _face(
         look = pack.customers.index(customer) if customer in pack.customers else 0
         sprites.customer(look).draw(canvas, place.offset + Offset(2, 1))
     for number, tile in enumerate(customer.wants):
-        line = order_line(place, number)
+        line = order_line(place, number, len(customer.wants))
         draw_tile(canvas, line, pack, tile, tall=False)
         if holder is not None:
             has = view.shops[holder].count(tile) > customer.wants[:number].count(tile)

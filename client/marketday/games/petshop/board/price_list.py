@@ -10,7 +10,7 @@ from marketday.language import _, label, money
 from marketday.tui.paint.canvas import Canvas
 from marketday.tui.paint.lettering import figure, first_fit, fit, span
 from marketday.tui.paint.motion import window
-from marketday.tui.paint.pieces import button
+from marketday.tui.paint.pieces import button, page_arrows
 from marketday.tui.paint.scene import Scene
 from marketday_protocol.games.petshop import Buy, Done, PetShopPack, PetShopView, Tile
 
@@ -45,7 +45,7 @@ def obstacle(view: PetShopView, tile: Tile) -> Obstacle | None:
 
 @frozen
 class Shelves:
-    """The list's grid, which is read down the columns and slides if there are too many."""
+    """The list's grid, which is read down the columns and takes pages if it must."""
 
     region: Region
     rows: int
@@ -59,7 +59,7 @@ class Shelves:
         region = felt.shrink((above, side, below, side))
         fitting = max(2, min(4, region.width // _COLUMN))
         rows = min(region.height, ceil(count / fitting))
-        row_height = 2 if 2 * rows - 1 <= region.height else 1
+        row_height = max(1, min(3, (region.height + 1) // rows))
         return Shelves(region, rows, row_height, window(ceil(count / rows), fitting, focus // rows))
 
     def line(self, place: int) -> Region:
@@ -81,10 +81,8 @@ def draw_price_list(
     for place, tile in enumerate(tiles):
         if place // shelves.rows in shelves.columns:
             _entry(canvas, view, shelves, tile, active and place == cursor)
-    if shelves.columns.start:
-        canvas.text(felt.x, shelves.region.y + 2, "◄", "ink")
-    if shelves.columns.stop * shelves.rows < len(tiles):
-        canvas.text(felt.right - 1, shelves.region.y + 2, "►", "ink")
+    columns = [Buy(tile.id) for tile in tiles[:: shelves.rows]]
+    page_arrows(canvas, felt, shelves.columns, columns)
     line = Region(shelves.region.x + 1, bottom, shelves.region.width - 1, 1)
     if cursor is None:
         legend = _("Beside each price: what a customer pays for that tile alone.")
@@ -113,7 +111,8 @@ def _entry(canvas: Canvas, view: PetShopView, shelves: Shelves, tile: Tile, chos
     pack, hindrance = view.pack, obstacle(view, tile)
     line = shelves.line(pack.places[tile.id])
     digits = max(span(figure(kind.price, 5)) for kind in pack.tiles)
-    right = min(line.right - _NOTE - 1, line.x + 26)
+    longest = max(span(label(kind.name)) for kind in pack.tiles)
+    right = min(line.right - _NOTE - 1, line.x + longest + digits + 4)
     tag = Region(line.x + 1, line.y, right - digits - line.x - 1, 1)
     name, ink = tile_name(pack, tile.id, tag.width - 1), "felt-ink" if hindrance else "ink"
     if chosen:
@@ -121,6 +120,10 @@ def _entry(canvas: Canvas, view: PetShopView, shelves: Shelves, tile: Tile, chos
         canvas.text(line.x, line.y, "►", ink := "ground")
     elif not hindrance:
         canvas.text(line.x, line.y, "▐", tint(pack, tile.id))
+        if shelves.row_height > 1:
+            canvas.fill(Region(tag.x, tag.y, right - tag.x, 1), tint(pack, tile.id))
+            canvas.text(right, line.y, "▌", tint(pack, tile.id))
+            ink = "paper-ink"
     canvas.text(tag.x + 1, tag.y, name, f"{ink} bold" if chosen else ink)
     canvas.flush_right(right, line.y, figure(tile.price, 5), ink if hindrance else f"{ink} bold")
     note = fit(f"({hindrance.brief})", _NOTE) if hindrance else _fetches(pack, tile)

@@ -84,12 +84,10 @@ def _money_shown(scene: Scene[PetShopView], seat: int) -> int:
 
 
 def _awning(canvas: Canvas, shop: Region, seat: int) -> None:
-    for x in range(1, shop.width - 1):
-        white = (x - 1) // _STRIPE % 2
+    for x in range(shop.width):
+        white = x // _STRIPE % 2
         glyph = "░" if white and not canvas.colour else "█"
         canvas.text(shop.x + x, shop.y, glyph, "paper" if white else f"seat-{seat}")
-    canvas.text(shop.x, shop.y, "▄", f"seat-{seat}")
-    canvas.text(shop.right - 1, shop.y, "▄", "paper" if white else f"seat-{seat}")
 
 
 def _board(
@@ -129,7 +127,8 @@ def _board(
 def _out_of_sight(canvas: Canvas, fields: Fields, shop: tuple[str | None, ...]) -> None:
     """Count the tiles that a very large pack leaves no room for."""
     if hidden := sum(1 for field, tile in enumerate(shop) if tile and field not in fields.shown):
-        canvas.flush_right(fields.region.right, fields.region.bottom - 1, f" +{hidden}", "ink bold")
+        more, room = f" +{hidden}", fields.region
+        canvas.text(room.right - len(more), room.bottom - 1, more, "ink bold", "surface")
 
 
 def _wanted_fields(view: PetShopView, seat: int) -> set[int]:

@@ -85,8 +85,9 @@ def _sale(canvas: Canvas, scene: Scene[PetShopView], layout: Layout, sale: Sold)
     place, fields = layout.card(sale.seat), fields_of(scene, layout, sale.seat)
     if (flight := during(scene.progress, 0, 0.45)) < 1:
         for field in changed_fields(scene, sale.seat):
-            if (tile := tile_in(scene.view, sale.seat, field)) in sale.tiles and tile:
-                line = glide(fields.line(field), order_line(place, sale.tiles.index(tile)), flight)
+            if (tile := tile_in(scene.view, sale.seat, field)) and tile in sale.tiles:
+                order = order_line(place, sale.tiles.index(tile), len(sale.tiles))
+                line = glide(fields.line(field), order, flight)
                 draw_tile(canvas, line, scene.view.pack, tile, tall=False, lit=True)
     coins(canvas, middle(place), till(layout, sale.seat), during(scene.progress, 0.35, 0.95))
 
