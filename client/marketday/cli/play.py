@@ -8,7 +8,7 @@ from marketday.cli import flags
 
 
 def play(
-    game: Annotated[str | None, Argument(metavar="[GAME]", help=flags.GAME_HELP)] = None,
+    game: Annotated[str | None, Argument(metavar="GAME", help=flags.GAME_HELP)] = None,
     seats: flags.Seats = None,
     bot: Annotated[
         str, Option("--bot", metavar="NAME", help="Your opponents: random, steady or expert.")

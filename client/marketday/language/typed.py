@@ -67,15 +67,18 @@ def names_of(names: Label) -> list[str]:
     return [label(names), *names.values()]
 
 
-def choose(text: str, choices: Mapping[T, Iterable[str]]) -> T | None:
-    """The choice that has `text` as a name, or else the only one with a name that begins so."""
+def choose(text: str, choices: Mapping[T, Iterable[str]], *, whole: bool = False) -> T | None:
+    """The choice that has `text` as a name, or else the only one with a name that begins so.
+
+    Ask for a `whole` name where a stray word could otherwise make a move.
+    """
     wanted = key(text)
     keys = {choice: [key(name) for name in names] for choice, names in choices.items()}
     # Of two with the same name, the one that has it earlier among its names.
     if exact := [choice for choice in keys if wanted in keys[choice]]:
         return min(exact, key=lambda choice: keys[choice].index(wanted))
     begun = [choice for choice in keys if any(name.startswith(wanted) for name in keys[choice])]
-    return begun[0] if len(begun) == 1 and len(wanted) >= 3 else None
+    return begun[0] if len(begun) == 1 and len(wanted) >= 3 and not whole else None
 
 
 def read_amount(text: str, currency: Label) -> int | None:

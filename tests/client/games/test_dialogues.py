@@ -70,6 +70,7 @@ def test_a_purchase_is_read_in_any_case_spacing_and_accents(lang, text, move):
         ("buy cockatoo", "You need 450 kr more"),
         ("buy hamstr", "Did you mean hamster"),
         ("buy", "Name a tile"),
+        ("rab", "Name a tile"),
         ("sell", "when everyone has finished buying"),
     ],
 )

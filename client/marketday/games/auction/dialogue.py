@@ -94,16 +94,15 @@ def _product(text: str, view: AuctionView) -> int | None:
     rest = _PICK.rest(text, glued=True) or text
     if rest.strip(" .").isdecimal():
         return read_amount(rest, {})
-    return _by_name(text, view) or _by_name(rest, view)
+    return _by_name(text, view, whole=True) or _by_name(rest, view, whole=rest == text)
 
 
-def _by_name(text: str, view: AuctionView) -> int | None:
+def _by_name(text: str, view: AuctionView, *, whole: bool) -> int | None:
     held = view.hand(view.seat) if view.seat is not None else ()
     # Products may share a name, and then one's own is meant.
     products = (*held, *range(1, len(view.pack.products) + 1))
-    return choose(
-        text, {p: [named(view.pack, p), *names_of(view.pack.products[p - 1])] for p in products}
-    )
+    names = {p: [named(view.pack, p), *names_of(view.pack.products[p - 1])] for p in products}
+    return choose(text, names, whole=whole)
 
 
 def _read_pick(text: str, view: AuctionView, prompt: Prompt) -> Pick:

@@ -48,7 +48,8 @@ class PetShopDialogue(Dialogue[PetShopView]):
         if any(verb.rest(text) is not None for verb in (_BUY, _SELL)):
             return True
         if view is None:
-            return choose(text, {name: names_of({"en": name}) for name in USUAL_NAMES}) is not None
+            usual = {name: names_of({"en": name}) for name in USUAL_NAMES}
+            return choose(text, usual, whole=True) is not None
         return _wanted(text, view) is not None
 
     def read(self, text: str, view: PetShopView, prompt: Prompt) -> Move:
@@ -111,16 +112,18 @@ class PetShopDialogue(Dialogue[PetShopView]):
         return lines
 
 
-def _tile(text: str, view: PetShopView) -> Tile | None:
+def _tile(text: str, view: PetShopView, *, whole: bool = False) -> Tile | None:
     names = {t: [*names_of(t.name), t.id, phrase(t, 1)] for t in view.pack.tiles}
-    return choose(text, names)
+    return choose(text, names, whole=whole)
 
 
 def _wanted(text: str, view: PetShopView) -> Tile | None:
     """The tile in "buy hay", "buyhay" or just "hay"."""
-    if spaced := _BUY.rest(text):
-        return _tile(spaced, view) or _tile(text, view)
-    return _tile(text, view) or _tile(_BUY.rest(text, glued=True) or "", view)
+    return (
+        _tile(text, view, whole=True)
+        or _tile(_BUY.rest(text) or "", view)
+        or _tile(_BUY.rest(text, glued=True) or "", view, whole=True)
+    )
 
 
 def _read_answer(text: str, prompt: Prompt) -> Move:
