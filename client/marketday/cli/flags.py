@@ -9,7 +9,7 @@ GAME_HELP = "petshop or auction."
 _ADDRESS_HELP = "host, host:port or a ws:// URL. Without it, the server is looked for on the LAN."
 
 Game = Annotated[str, Argument(metavar="GAME", help=GAME_HELP)]
-Address = Annotated[str | None, Argument(metavar="[ADDRESS]", help=_ADDRESS_HELP)]
+Address = Annotated[str | None, Argument(metavar="ADDRESS", help=_ADDRESS_HELP)]
 Table = Annotated[
     str | None, Option("--table", metavar="CODE", help="Go to the table with this code.")
 ]
