@@ -4,7 +4,8 @@ A change is `(field, *indexes, value)`. An index one past the end of a tuple add
 """
 
 from collections.abc import Callable, Iterable, Mapping
-from operator import attrgetter
+from itertools import compress, count
+from operator import attrgetter, is_not
 from typing import Any, TypeVar, get_args
 
 import attrs
@@ -20,11 +21,12 @@ V = TypeVar("V", bound=View)
 
 def diff(old: V, new: V) -> tuple[Change, ...]:
     tags, values = _LAYOUTS[type(new)]
+    before, after = values(old), values(new)
     changes: list[Change] = []
-    for tag, before, after in zip(tags, values(old), values(new), strict=True):
-        # Rules reuse what they do not change, so most fields are settled by identity.
-        if before is not after and before != after:
-            _describe((tag,), before, after, changes)
+    # Rules reuse what they do not change, so most fields are settled by identity.
+    for tag in compress(tags, map(is_not, before, after)):
+        if before[tag] != after[tag]:
+            _describe((tag,), before[tag], after[tag], changes)
     return tuple(changes)
 
 
@@ -61,7 +63,8 @@ _LAYOUTS = {view: _layout(view) for view in FAMILIES[View]}
 def _describe(path: tuple[int, ...], old: Any, new: Any, changes: list[Change]) -> None:
     if type(new) is tuple and type(old) is tuple and len(new) > 1 and len(new) >= len(old):
         kept = len(old)
-        places = [at for at, item in enumerate(new) if at >= kept or item != old[at]]
+        places = [at for at in compress(count(), map(is_not, old, new)) if old[at] != new[at]]
+        places += range(kept, len(new))
         if len(places) == 1 or type(new[0]) is tuple:
             for at in places:
                 _describe((*path, at), old[at] if at < kept else None, new[at], changes)

@@ -13,7 +13,7 @@ from attrs import Factory, field, frozen
 from websockets.asyncio import server as websockets
 from websockets.typing import Origin, Subprotocol
 
-from marketday_protocol import codec
+from marketday_protocol.wires import WIRES
 from marketday_protocol.words import Pack
 from marketday_server.limits import Limits, past_limit
 from marketday_server.network.addresses import urls
@@ -135,7 +135,7 @@ async def _take_guests(
         ssl=settings.tls,
         # A request with no origin is not a browser's.
         origins=[None, *map(Origin, settings.origins)],
-        subprotocols=[Subprotocol(codec.MSGPACK), Subprotocol(codec.JSON)],
+        subprotocols=list(map(Subprotocol, WIRES)),
         compression=None,
         max_size=limits.frame,
         open_timeout=limits.hello,

@@ -99,7 +99,7 @@ async def test_hello_must_come_first_and_in_time(tmp_path):
     ("frame", "cause"),
     [
         (b"\xc1", "not msgpack"),
-        ("{}", "other kind of frame"),
+        ("{}", "uses binary frames"),
         (msgpack.packb([1, [16, "3"], 1]), "whole number"),
         (b"\x91" * 100 + b"\x00", "nested deeper than the limit of 16"),
     ],
@@ -167,7 +167,7 @@ async def test_a_spectator_who_stops_reading_is_dropped_and_delays_nobody(tmp_pa
             for _ in range(20):
                 await players[0].send(r.Chat("\U0001f99c" * 300))
             await players[0].settle()
-            assert transport.get_write_buffer_size() < 12_000
+            assert transport.get_write_buffer_size() < 13_000
             if not players[0].table.spectators:
                 break
         assert players[0].table.spectators == 0

@@ -41,7 +41,7 @@ class Game(Generic[V, H]):
     play: Callable[[State[V, H], int, Move], Outcome[V, H]]
     """Make a legal move, or one that needs no prompt, which may raise Refusal."""
     secrets: Callable[[State[V, H], int], Mapping[str, Any]]
-    """The fields of a seat's view that only it knows."""
+    """The fields of a seat's view that only it knows. They change only when `hidden` does."""
     imagine: Callable[[V, Sequence[Event], Random], State[V, H]]
     """Draw a position that agrees with all that a seat has seen."""
     read_pack: Callable[[Field], Pack]

@@ -7,38 +7,41 @@ from websockets.asyncio.server import ServerConnection, broadcast
 from websockets.exceptions import ConnectionClosed
 from websockets.frames import CloseCode
 
-from marketday_protocol import codec
 from marketday_protocol.errors import Code, Malformed, Refusal
 from marketday_protocol.notices import Notice, Refused, Welcome
-from marketday_protocol.requests import Hello, Request
+from marketday_protocol.requests import Hello
+from marketday_protocol.wires import WIRES, Frame
 from marketday_server.house_bots import HOUSE_BOTS
 from marketday_server.limits import past_limit
 from marketday_server.network.allowance import Allowance
 from marketday_server.network.door import Door
 from marketday_server.tables import arrivals, desk
-from marketday_server.tables.guest import Frame, Guest
+from marketday_server.tables.guest import Guest
 from marketday_server.tables.lobby import Lobby
 
 log = logging.getLogger(__name__)
 
 
 class Client(Guest):
-    __slots__ = ("_backlog", "_json", "_lobby", "_websocket")
+    __slots__ = ("_backlog", "_largest", "_lobby", "_websocket")
 
     def __init__(self, websocket: ServerConnection, lobby: Lobby) -> None:
-        self._json = websocket.subprotocol == codec.JSON
-        super().__init__(codec.to_json if self._json else codec.pack)
+        super().__init__(WIRES[str(websocket.subprotocol)])
         self._websocket = websocket
         self._lobby = lobby
         self._backlog = lobby.venue.limits.backlog
+        self._largest = 0
+        """The largest frame that may be waiting. A long game's snapshot is not a backlog."""
 
     def write(self, frame: Frame) -> None:
         transport = self._websocket.transport
         if transport.is_closing():
             return
-        if transport.get_write_buffer_size() > self._backlog:
+        waiting = transport.get_write_buffer_size()
+        if waiting > self._backlog + self._largest:
             transport.abort()  # It resyncs when it comes back, and nobody waits for it.
         else:
+            self._largest = max(self._largest, len(frame)) if waiting else len(frame)
             broadcast((self._websocket,), frame)
 
     async def attend(self, door: Door) -> None:
@@ -67,7 +70,7 @@ class Client(Guest):
         venue = self._lobby.venue
         try:
             async with asyncio.timeout(venue.limits.hello):
-                hello = self._read(await self._websocket.recv())
+                hello = self.wire.decode(await self._websocket.recv())
         except TimeoutError:
             raise past_limit(venue.limits.hello, "seconds to say hello") from None
         except Malformed as error:
@@ -84,7 +87,7 @@ class Client(Guest):
         allowance = Allowance(rate)
         while True:
             frame = await receive()
-            if not allowance.spend():
+            if not allowance.spend(len(frame)):
                 raise past_limit(rate, "messages a second")
             if outbox.stalled and self.table is None:
                 self._say(Refused(Code.STALLED, f"{outbox.stalled} Try again when it is mended."))
@@ -92,23 +95,16 @@ class Client(Guest):
             while outbox.stalled:
                 await outbox.mended.wait()
             try:
-                request = self._read(frame)
+                request = self.wire.decode(frame)
             except Malformed as error:
                 outbox.send((self,), Refused(Code.MALFORMED, _unreadable(error).text))
             else:
                 if desk.handle(lobby, self, request):
                     allowance.settle(request)
 
-    def _read(self, frame: Frame) -> Request:
-        if isinstance(frame, str) != self._json:
-            raise Malformed(f"{self._websocket.subprotocol} uses the other kind of frame")
-        if isinstance(frame, str):
-            return codec.from_json(frame, Request)
-        return codec.unpack(frame, Request)
-
     def _say(self, notice: Notice) -> None:
         """Answer at once. Only for what tells nothing about any table."""
-        self.write(self.encode(notice))
+        self.write(self.wire.encode(notice))
 
 
 def _unreadable(error: Malformed) -> Refusal:

@@ -13,6 +13,7 @@ from marketday_protocol import codec
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.record import Turn, file_name
 from marketday_protocol.words import GameOver, Pack
+from marketday_server.store.flusher import Flusher
 from marketday_server.store.reader import Reader
 from marketday_server.store.saved import Saved
 from marketday_server.store.schema import open_to_write, unusable
@@ -50,6 +51,7 @@ class Journal:
                 ) from None
             except (OSError, sqlite3.Error) as error:
                 raise unusable(path, error) from None
+            stack.callback(Flusher(path).stop)
             self.numbers = count((last or 0) + 1)
             self.close = stack.pop_all().close
 

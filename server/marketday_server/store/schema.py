@@ -46,6 +46,7 @@ def open_to_write(path: Path, *, durable: bool) -> sqlite3.Connection:
         db.execute("PRAGMA journal_mode = WAL")
         db.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
         db.execute(f"PRAGMA fullfsync = {durable}")  # Only then does macOS reach the disk.
+        db.execute("PRAGMA wal_autocheckpoint = 8000")  # Seldom: the flusher does most of it.
         if not ready:
             db.executescript(_SCHEMA)
         db.execute("PRAGMA busy_timeout = 0")  # From here on, waiting would hold up every table.

@@ -1,23 +1,19 @@
 """A connected client, as the tables know it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from marketday_protocol.notices import Notice
+from marketday_protocol.wires import Frame, Wire
 
 if TYPE_CHECKING:
     from marketday_server.tables.table import Table
 
-Frame = bytes | str
-Encoder = Callable[[Notice], Frame]
-
 
 class Guest(ABC):
-    __slots__ = ("encode", "name", "seat", "table", "whole_views")
+    __slots__ = ("name", "seat", "table", "whole_views", "wire")
 
-    def __init__(self, encode: Encoder) -> None:
-        self.encode = encode
+    def __init__(self, wire: Wire) -> None:
+        self.wire = wire
         self.whole_views = False
         self.table: Table | None = None
         self.seat: int | None = None

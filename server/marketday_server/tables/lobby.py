@@ -72,8 +72,11 @@ class Lobby:
         table = self.tables.get(table_id)
         if table and key in _keys(table.setup):
             return table
+        self.venue.outbox.flush()  # The table may have left memory a moment ago.
+        if stalled := self.venue.outbox.stalled:
+            raise Refusal(Code.STALLED, f"{stalled} Try again when it is mended.")
         try:
-            saved = None if table else self._stored(table_id)
+            saved = None if table else self.venue.journal.read.table(table_id)
             if saved and key in _keys(saved.setup):
                 return self._load(saved, reopen=True)
         except (MarketDayError, LookupError, TypeError, sqlite3.Error) as error:
@@ -92,12 +95,6 @@ class Lobby:
     def close(self) -> None:
         for table in self.tables.values():
             table.close()
-
-    def _stored(self, table_id: str) -> Saved | None:
-        self.venue.outbox.flush()  # It may have left memory a moment ago.
-        if self.venue.outbox.stalled:
-            raise MarketDayError(self.venue.outbox.stalled)
-        return self.venue.journal.read.table(table_id)
 
     def _load(self, saved: Saved, *, reopen: bool = False) -> Table:
         table = Table(self.venue, saved, self._tend, self.venue.journal.read.turns(saved))

@@ -1,5 +1,6 @@
 """A game at a table: whose moves are accepted, and what follows from each."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import cast
 
@@ -7,6 +8,7 @@ from marketday_protocol.errors import Code, Refusal
 from marketday_protocol.notices import Ended, RecordLines, Suggestion
 from marketday_protocol.record import Turn
 from marketday_protocol.words import HandOver, Move, Prompt, TakeBack
+from marketday_server.limits import past_limit
 from marketday_server.referee import Referee
 from marketday_server.store.saved import Saved, Seat
 from marketday_server.tables.audience import Audience
@@ -14,6 +16,9 @@ from marketday_server.tables.clock import Clock
 from marketday_server.tables.guest import Guest
 from marketday_server.tables.pacer import Pacer
 from marketday_server.tables.venue import Venue
+
+_MOST_UNPROMPTED = 2_000
+"""By one seat. Each is kept for good, and a record that grew without end could not be sent."""
 
 
 class Match:
@@ -25,9 +30,13 @@ class Match:
         self._saved = saved
         self._ended = ended
         self._guests: Sequence[Guest] = ()
+        self._unprompted = Counter(
+            turn.seat for turn in referee.log if isinstance(turn, Turn) and not turn.move.prompted
+        )
         self._audience = Audience(referee, venue.outbox)
         pace, seconds = (cast(float, saved.setup.options[key]) for key in ("pace", "clock"))
         self._pacer = Pacer(venue, referee, pace, self.make)
+        self._pacer.set(cast(Sequence[Seat], saved.setup.seats), running=False)
         self._clock = Clock(venue.timers, seconds, self._time_out) if seconds else None
 
     def follow(self, saved: Saved, guests: Sequence[Guest]) -> None:
@@ -57,12 +66,16 @@ class Match:
                 self._pacer.chosen[seat] = move
                 self._go_on()
                 return
+        elif self._unprompted[seat] >= _MOST_UNPROMPTED:
+            raise past_limit(_MOST_UNPROMPTED, "moves without a prompt in one game")
         self.make(Turn(seat, move))
 
     def make(self, turn: Turn) -> None:
         """Every move passes here: the rules, then the journal, then those at the table."""
         referee = self.referee
         events = referee.play(turn)
+        if not turn.move.prompted:
+            self._unprompted[turn.seat] += 1
         self._venue.journal.append(self._saved.number, referee.step, turn)
         self._audience.tell(self._guests, events)
         self._pacer.moved(turn)

@@ -3,13 +3,16 @@
 import asyncio
 import logging
 import sqlite3
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 
 from marketday_protocol.notices import Notice, Stalled
+from marketday_protocol.wires import Frame, Wire
+from marketday_protocol.words import Prompt
 from marketday_server.store.journal import Journal
-from marketday_server.tables.guest import Encoder, Frame, Guest
+from marketday_server.tables.guest import Guest
 from marketday_server.timers import Timers
 
+Prompts = Mapping[Guest, Prompt]
 _RETRY = 0.5
 log = logging.getLogger(__name__)
 
@@ -26,12 +29,12 @@ class Outbox:
         self._journal = journal
         self._timers = timers
         self._everyone = everyone
-        self._letters: list[tuple[Iterable[Guest], Notice]] = []
+        self._letters: list[tuple[Iterable[Guest], Notice, Prompts | None]] = []
         self._due: asyncio.Handle | None = None
 
-    def send(self, guests: Iterable[Guest], notice: Notice) -> None:
-        """`guests` must stay as it is until the notice has left."""
-        self._letters.append((guests, notice))
+    def send(self, guests: Iterable[Guest], notice: Notice, prompts: Prompts | None = None) -> None:
+        """`prompts` go into some guests' copies of an update. Change no argument afterwards."""
+        self._letters.append((guests, notice, prompts))
         self.flush_soon()
 
     def flush_soon(self) -> None:
@@ -51,8 +54,8 @@ class Outbox:
         if self.stalled:
             self._stall(None)
         letters, self._letters = self._letters, []
-        for guests, notice in letters:
-            _deliver(guests, notice)
+        for letter in letters:
+            _deliver(*letter)
 
     def close(self) -> None:
         self.flush()
@@ -73,10 +76,11 @@ class Outbox:
         _deliver(self._everyone(), Stalled(reason))
 
 
-def _deliver(guests: Iterable[Guest], notice: Notice) -> None:
-    frames: dict[Encoder, Frame] = {}
+def _deliver(guests: Iterable[Guest], notice: Notice, prompts: Prompts | None = None) -> None:
+    frames: dict[Wire, Frame] = {}
     for guest in guests:
-        encode = guest.encode
-        if encode not in frames:
-            frames[encode] = encode(notice)
-        guest.write(frames[encode])
+        wire = guest.wire
+        frame = frames.get(wire) or frames.setdefault(wire, wire.encode(notice))
+        guest.write(
+            wire.add_prompt(frame, prompts[guest]) if prompts and guest in prompts else frame
+        )

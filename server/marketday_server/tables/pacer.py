@@ -23,7 +23,7 @@ class Pacer:
         self._pace = pace
         self._play = play
         self._seats: Sequence[Seat] = ()
-        self._running = False
+        self._running = self._house_plays = False
         self._thinking: dict[int, asyncio.Task[None]] = {}
         self._timer: Timer | None = None
         self._last_seat = -1
@@ -35,6 +35,7 @@ class Pacer:
 
     def set(self, seats: Sequence[Seat], *, running: bool) -> None:
         self._seats, self._running = seats, running
+        self._house_plays = any(seat.bot or seat.stand_in or seat.auto != "off" for seat in seats)
 
     def moved(self, turn: Turn) -> None:
         if turn.move.prompted:
@@ -52,7 +53,7 @@ class Pacer:
 
     def go_on(self) -> None:
         """Call after every change."""
-        ready = self._ready() if self._running else []
+        ready = self._running and (self._house_plays or self.chosen) and self._ready()
         if not ready:
             self._cancel_timer()
         elif self._timer is None:
