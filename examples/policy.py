@@ -1,6 +1,6 @@
 """A linear policy for the Auction, trained with REINFORCE, and the bot that plays it.
 
-python examples/policy.py 5000
+python examples/policy.py 2000
 marketday arena auction examples/policy.py random random random
 
 It needs the rl extra. Until it has been trained, the bot plays at random.
@@ -58,5 +58,5 @@ class Trained(PolicyBot):
 
 
 if __name__ == "__main__":
-    np.save(WEIGHTS, train(int(sys.argv[1]) if sys.argv[1:] else 5000))
+    np.save(WEIGHTS, train(int(sys.argv[1]) if sys.argv[1:] else 2000))
     print(f"Saved {WEIGHTS}")

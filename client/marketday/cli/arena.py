@@ -13,9 +13,7 @@ _INTERRUPTED = 130
 
 Bots = Annotated[
     list[str],
-    Argument(
-        metavar="BOT BOT...", help="Each is random, steady, expert, file.py or file.py:Class."
-    ),
+    Argument(metavar="BOT", help="Two or more: random, steady, expert, file.py or file.py:Class."),
 ]
 Games = Annotated[int, Option("--games", metavar="K", help="How many games to play.")]
 Seed = Annotated[

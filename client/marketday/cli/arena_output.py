@@ -60,7 +60,7 @@ class Scorer:
         name = self._match.names[report.lineup[forfeit.seat]]
         lines = [
             f"{name} forfeits game {report.number + 1}, in seat {forfeit.seat} "
-            f"after {forfeit.step} moves: it {forfeit.reason}.",
+            f"at move {forfeit.step + 1}: it {forfeit.reason}.",
             *forfeit.traceback.splitlines(),
         ]
         try:

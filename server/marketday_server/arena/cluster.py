@@ -1,5 +1,6 @@
 """A match on a Dask cluster. Each task runs a worker process of the arena's own."""
 
+import re
 from collections.abc import Generator
 from contextlib import closing
 from itertools import islice
@@ -16,6 +17,7 @@ from marketday_server.arena.match import Fixture, Match, Report, fixtures
 from marketday_server.arena.parcel import Parcel, wrap
 from marketday_server.arena.pool import Worker
 
+_ADDRESS = re.compile(r"(\w+://)?[^\s/]+:\d{1,5}")
 _PATIENCE = 10
 """Seconds to wait for the scheduler, and then for its first worker."""
 _TASKS_A_THREAD = 4
@@ -26,6 +28,8 @@ _BATCHES = range(4, 1000)
 def play_on_cluster(match: Match, address: str) -> Generator[Report, None, None]:
     """Each game's report, a batch at a time. Raises MarketDayError."""
     distributed = _distributed()
+    if not _ADDRESS.fullmatch(address):
+        raise MarketDayError(f"Give --scheduler as tcp://HOST:PORT, not {quoted(address)}.")
     parcel = wrap(match)
     try:
         client = distributed.Client(address, timeout=_PATIENCE, set_as_default=False)
@@ -82,7 +86,7 @@ def _play_batch(parcel: Parcel, batch: list[Fixture]) -> list[Report]:
         folder = Path(name).resolve()
         try:
             with closing(Worker(parcel.unpack(folder))) as worker:
-                reports = list(worker.play(batch))
+                reports = worker.play(batch)
         except MarketDayError as error:
             raise MarketDayError(parcel.as_at_home(str(error), folder)) from None
 

@@ -1,7 +1,7 @@
 """One game between bots. When a bot forfeits, a house bot plays its seat to the end."""
 
 import random
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Sequence
 from functools import cache
 from inspect import isawaitable
 from math import inf
@@ -97,20 +97,14 @@ def _event_loop() -> "Runner":
 
 
 class Sitting:
-    """A fixture being played. `on_forfeit` hears of each new forfeit at once."""
+    """A fixture being played."""
 
     def __init__(
-        self,
-        match: Match,
-        fixture: Fixture,
-        classes: Sequence[type[Bot]],
-        slate: Slate,
-        on_forfeit: Callable[[Forfeit], None],
+        self, match: Match, fixture: Fixture, classes: Sequence[type[Bot]], slate: Slate
     ) -> None:
         self._match = match
         self._fixture = fixture
         self._slate = slate
-        self._on_forfeit = on_forfeit
         self._referee = deal_offline(
             match.game,
             [match.names[bot] for bot in fixture.lineup],
@@ -181,7 +175,7 @@ class Sitting:
     def _blame(self, seat: int, error: BaseException) -> None:
         forfeit = Forfeit(seat, self._step, *explain(error))
         self._slate.end()
-        self._on_forfeit(forfeit)
+        self._slate.post(forfeit)
         self._hand_over(forfeit)
 
     def _hand_over(self, forfeit: Forfeit) -> None:

@@ -25,11 +25,13 @@ from marketday_protocol.errors import MarketDayError
 from marketday_protocol.text import clean
 from marketday_server.arena.blame import explain_death
 from marketday_server.arena.match import Fixture, Forfeit, Match, Report, fixtures
-from marketday_server.arena.slate import NOBODY, read_slate
+from marketday_server.arena.slate import NOBODY, read_slate, take_news
+
+_Process = subprocess.Popen[bytes]
 
 MAX_WORKERS = 256
 _BATCH_SECONDS = 0.1
-"""Batches grow until they take this long: few messages, and yet an even share of the work."""
+"""Batches are sized to take about this long: few messages, and yet an even share of the work."""
 
 
 class Worker:
@@ -38,30 +40,32 @@ class Worker:
     def __init__(self, match: Match) -> None:
         self._match = match
         self._folder = TemporaryDirectory(prefix="marketday-", ignore_cleanup_errors=True)
-        self._process: subprocess.Popen[bytes] | None = None
+        self._process: _Process | None = None
         self._starting = threading.Lock()
         self._halted = False
 
-    def play(self, batch: Sequence[Fixture]) -> Iterator[Report]:
+    def play(self, batch: Sequence[Fixture]) -> list[Report]:
         """Raises MarketDayError if a bot cannot be loaded."""
-        left = deque(batch)
+        left, reports = deque(batch), []
         while left:
             process = self._process or self._start()
-            forfeits = left[0].forfeits
             try:
-                _send(process, list(left))
-                while left:
-                    message = _receive(process)
-                    if isinstance(message, Forfeit):
-                        forfeits += (message,)
-                    elif isinstance(message, Report):
-                        left.popleft()
-                        forfeits = ()
-                        yield message
+                _ask(process, list(left))
+                death = None
             except EOFError:
-                seat, choices, reason, traceback = self._inquest(process)
-                forfeit = Forfeit(seat, len(choices), reason, traceback)
+                death = self._inquest(process)
+            forfeits = left[0].forfeits
+            for news in take_news(Path(self._folder.name)):
+                if isinstance(news, Forfeit):
+                    forfeits += (news,)
+                else:
+                    reports.append(news)
+                    left.popleft()
+                    forfeits = ()
+            if death:
+                forfeit, choices = death
                 left[0] = evolve(left[0], choices=choices, forfeits=(*forfeits, forfeit))
+        return reports
 
     def halt(self) -> None:
         """Stop play at once. Any thread may call this."""
@@ -75,31 +79,30 @@ class Worker:
             self._bury(self._process)
         self._folder.cleanup()
 
-    def _start(self) -> "subprocess.Popen[bytes]":
+    def _start(self) -> _Process:
         with self._starting:
             if self._halted:
                 raise MarketDayError("The match was stopped.")
             self._process = process = _spawn(self._folder.name)
         try:
-            _send(process, self._match)
-            if isinstance(error := _receive(process), MarketDayError):
+            if isinstance(error := _ask(process, self._match), MarketDayError):
                 raise error
         except EOFError:
-            bot, _, reason, _ = self._inquest(process)
-            spec = clean(self._match.specs[bot])
-            raise MarketDayError(f"{spec} failed to import: it {reason}.") from None
+            forfeit, _ = self._inquest(process)
+            spec = clean(self._match.specs[forfeit.seat])  # Bots are loaded in the order given.
+            raise MarketDayError(f"{spec} failed to import: it {forfeit.reason}.") from None
         return process
 
-    def _inquest(self, process: "subprocess.Popen[bytes]") -> tuple[int, tuple[int, ...], str, str]:
-        """Who brought the process down, after which choices, and how."""
+    def _inquest(self, process: _Process) -> tuple[Forfeit, tuple[int, ...]]:
+        """Who brought the process down and how, and the game's choices until then."""
         code = self._bury(process)
         thinker, choices, stacks = read_slate(Path(self._folder.name))
         reason, traceback = explain_death(code, stacks, self._match.time_limit)
         if thinker == NOBODY:
             raise MarketDayError(f"The match cannot go on: between moves, a worker {reason}.")
-        return thinker, choices, reason, traceback
+        return Forfeit(thinker, len(choices), reason, traceback), choices
 
-    def _bury(self, process: "subprocess.Popen[bytes]") -> int:
+    def _bury(self, process: _Process) -> int:
         """Let the process end by itself if it will, so that a bot's files are closed."""
         with self._starting:
             self._process = None
@@ -109,21 +112,22 @@ class Worker:
         return process.wait()
 
 
-def _spawn(folder: str) -> "subprocess.Popen[bytes]":
+def _spawn(folder: str) -> _Process:
     return subprocess.Popen(
         # -P, or a random.py in the current folder would hide Python's own.
         [sys.executable, "-P", "-m", "marketday_server.arena.worker", folder],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
-        # A bot that walks through a set of names must meet them in one order in every worker.
-        env=os.environ | {"PYTHONHASHSEED": "0"},
+        # The workers already fill the cores, so NumPy needs no threads. And a bot that walks
+        # through a set of names must meet them in one order in every worker.
+        env={"OMP_NUM_THREADS": "1", **os.environ, "PYTHONHASHSEED": "0"},
         # Ctrl-C is for the arena, which then stops its workers.
         start_new_session=True,
         creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
     )
 
 
-def _kill(process: "subprocess.Popen[bytes]") -> None:
+def _kill(process: _Process) -> None:
     """With any processes that its bots have started, where the system can."""
     with suppress(OSError):
         if sys.platform == "win32":
@@ -132,24 +136,19 @@ def _kill(process: "subprocess.Popen[bytes]") -> None:
             os.killpg(process.pid, signal.SIGKILL)
 
 
-def _send(process: "subprocess.Popen[bytes]", message: object) -> None:
+def _ask(process: _Process, question: object) -> object:
+    """Raises EOFError if the process dies before it answers."""
     assert process.stdin is not None
-    try:
-        process.stdin.write(pickle.dumps(message))
-        process.stdin.flush()
-    except OSError:
-        raise EOFError from None
-
-
-def _receive(process: "subprocess.Popen[bytes]") -> object:
     assert process.stdout is not None
     try:
+        process.stdin.write(pickle.dumps(question))
+        process.stdin.flush()
         return pickle.load(process.stdout)
-    except pickle.UnpicklingError:
+    except (OSError, pickle.UnpicklingError):
         raise EOFError from None
 
 
-def cores() -> int:
+def _cores() -> int:
     """How many this process may use."""
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
@@ -158,9 +157,9 @@ def play_here(match: Match, workers: int | None = None) -> Generator[Report, Non
     """Each game's report, as it is finished. Raises MarketDayError."""
     if workers is not None and not 1 <= workers <= MAX_WORKERS:
         raise MarketDayError(f"Set --workers to a number from 1 to {MAX_WORKERS}, not {workers}.")
-    crew = [Worker(match) for _ in range(min(workers or cores(), match.games))]
+    crew = [Worker(match) for _ in range(min(workers or _cores(), match.games))]
     schedule, drawing = fixtures(match), threading.Lock()
-    reports: SimpleQueue[Report | Exception] = SimpleQueue()
+    done: SimpleQueue[list[Report] | Exception] = SimpleQueue()
 
     def draw(size: int) -> list[Fixture]:
         with drawing:
@@ -171,11 +170,10 @@ def play_here(match: Match, workers: int | None = None) -> Generator[Report, Non
         try:
             while batch := draw(size):
                 began = monotonic()
-                for report in worker.play(batch):
-                    reports.put(report)
-                size *= 2 if monotonic() - began < _BATCH_SECONDS else 1
+                done.put(worker.play(batch))
+                size = size * 2 if monotonic() - began < _BATCH_SECONDS else max(1, size // 2)
         except Exception as error:
-            reports.put(error)
+            done.put(error)
         finally:
             worker.close()
 
@@ -183,8 +181,7 @@ def play_here(match: Match, workers: int | None = None) -> Generator[Report, Non
     for thread in threads:
         thread.start()
     try:
-        for _ in range(match.games):
-            yield _next(reports)
+        yield from islice(_drain(done), match.games)
     except BaseException:
         for worker in crew:
             worker.halt()
@@ -194,10 +191,12 @@ def play_here(match: Match, workers: int | None = None) -> Generator[Report, Non
             thread.join()
 
 
-def _next(reports: SimpleQueue[Report | Exception]) -> Report:
+def _drain(done: SimpleQueue[list[Report] | Exception]) -> Iterator[Report]:
     while True:
-        with suppress(Empty):  # On Windows, Ctrl-C does not break a wait that has no end.
-            report = reports.get(timeout=0.5)
-            if isinstance(report, Exception):
-                raise report
-            return report
+        try:
+            reports = done.get(timeout=0.5)  # On Windows, Ctrl-C cannot break an endless wait.
+        except Empty:
+            continue
+        if isinstance(reports, Exception):
+            raise reports
+        yield from reports

@@ -1,8 +1,12 @@
-"""What a worker is doing, kept in files so that it can be read after the worker's death."""
+"""What a worker does and has done, in files that can be read after its death."""
 
 import mmap
+import pickle
 from array import array
+from contextlib import suppress
 from pathlib import Path
+
+from marketday_server.arena.match import Forfeit, Report
 
 _MOST_MOVES = 2**18
 _THINKER, _STEP, _CHOICES = range(3)
@@ -19,6 +23,7 @@ class Slate:
         self._cells[_THINKER] = NOBODY
         self.stacks = (folder / "stacks").open("wb")
         """For faulthandler to say where the process was when it ended."""
+        self._news = (folder / "news").open("ab", buffering=0)
         self.calls = 0
 
     @property
@@ -36,6 +41,21 @@ class Slate:
 
     def chose(self, step: int, choice: int) -> None:
         self._cells[_CHOICES + step] = choice
+
+    def post(self, news: Forfeit | Report) -> None:
+        """Unlike a pipe, this wakes nobody, which matters at a thousand games a second."""
+        self._news.write(pickle.dumps(news))
+
+
+def take_news(folder: Path) -> list[Forfeit | Report]:
+    """All that was posted since the last call. The worker must be idle, or dead."""
+    news = []
+    with (folder / "news").open("r+b") as file:
+        with suppress(EOFError, pickle.UnpicklingError):
+            while True:
+                news.append(pickle.load(file))
+        file.truncate(0)
+    return news
 
 
 def read_slate(folder: Path) -> tuple[int, tuple[int, ...], str]:

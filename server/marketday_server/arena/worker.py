@@ -1,7 +1,7 @@
 """The process in which bots run.
 
-Its input is a Match and then lists of Fixtures, and its output is None once the bots are loaded
-(or else a MarketDayError), and then Forfeits and Reports, all pickled.
+It reads pickles: a Match, and then lists of Fixtures. It answers each with None when it is done,
+or with a MarketDayError if it cannot load the bots. What it has to report is on its slate.
 """
 
 import faulthandler
@@ -47,7 +47,8 @@ def main() -> None:
         threading.Thread(target=_watch, args=[slate, match], daemon=True).start()
     while True:
         for fixture in pickle.load(inbox):
-            send(Sitting(match, fixture, classes, slate, send).play())
+            slate.post(Sitting(match, fixture, classes, slate).play())
+        send(None)
 
 
 def _private_pipes() -> tuple[BinaryIO, BinaryIO]:

@@ -57,9 +57,13 @@ def test_a_cluster_plays_the_same_match_as_this_machine(bot):
     assert str(bot.with_name("helper.py")) in tracebacks[0]
 
 
-def test_an_address_that_is_not_a_schedulers_is_refused():
-    with pytest.raises(MarketDayError, match="No Dask scheduler answers"):
-        next(play_on_cluster(plan("random", "random"), "nonsense://127.0.0.1:1"))
+@pytest.mark.parametrize(
+    ("address", "message"),
+    [("nonsense://127.0.0.1:1", "No Dask scheduler answers"), ("nonsense://", "tcp://HOST:PORT")],
+)
+def test_an_address_that_is_not_a_schedulers_is_refused(address, message):
+    with pytest.raises(MarketDayError, match=message):
+        next(play_on_cluster(plan("random", "random"), address))
 
 
 def test_without_dask_the_extra_is_named(monkeypatch):
