@@ -57,7 +57,6 @@ class Board(Picture, Generic[V], can_focus=True):
     def __init__(self, view: V, names: Sequence[str], events: Sequence[Event] = ()) -> None:
         """`names` are by seat, and `events` are all that led to `view`."""
         super().__init__()
-        self.styles.width = self.styles.height = "1fr"
         self.scene = Scene(view, [clean(name) for name in names], tuple(events))
         self._intent = Intent()
         self._answered: Prompt | None = None

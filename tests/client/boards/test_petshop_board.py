@@ -90,6 +90,12 @@ async def test_the_price_list_can_be_called_up_while_customers_come():
         assert table.moves == []
 
 
+async def test_a_spectator_can_call_up_the_price_list_too():
+    async with bench(serving(("hay",)), seat=None) as table:
+        await table.press("b")
+        assert shows("cockatoo  500 → 1M", table.lines)
+
+
 async def test_the_bar_fills_toward_the_cockatoo():
     async with bench(
         buying(4, money=(250, 0, 0, 9000), shops=((), (), ("cockatoo",), ()))

@@ -1,6 +1,7 @@
 """Widgets that show a canvas."""
 
 from collections.abc import Callable
+from pathlib import Path
 
 from textual.geometry import Region, Size
 from textual.strip import Strip
@@ -12,6 +13,8 @@ from marketday.tui.paint.canvas import Canvas
 class Picture(Widget):
     """Paints when it is next shown after a change, so changes that nobody sees cost nothing."""
 
+    DEFAULT_CSS = Path(__file__).with_suffix(".tcss").read_text(encoding="utf-8")
+    SCOPED_CSS = False
     ALLOW_SELECT = False
     _painted: tuple[Size, Canvas] | None = None
 
@@ -47,7 +50,6 @@ class Sheet(Picture):
     def __init__(self, draw: Callable[[int, bool], Canvas]) -> None:
         """`draw` is given the width, and whether there is colour."""
         super().__init__()
-        self.styles.height = "auto"
         self._draw = draw
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:

@@ -70,8 +70,10 @@ def _arranging(scene: Scene[PetShopView], arranging: Arranging) -> str:
 
 def keys(scene: Scene[PetShopView], pointer: Pointer) -> list[Key]:
     view = scene.view
-    if view.result or view.seat is None:
+    if view.result:
         return []
+    if view.seat is None:
+        return [Key("b", _("close") if pointer.browsing else _("prices"))]
     if pointer.arranging:
         does = _("lift") if pointer.arranging.lifted is None else _("put down")
         return [Key("←↑↓→", _("choose")), Key("Enter", does), Key("r", _("stop"))]

@@ -80,12 +80,14 @@ class PetShopBoard(Board[PetShopView]):
 
     def _press(self, key: str) -> bool:
         view, pointer = self.view, self._pointer
-        if view.result or view.seat is None:
+        if view.result or (view.seat is None and key != "b"):
             return False
         if key == "r":
             self._point_at(arranging=None if pointer.arranging else Arranging(), browsing=False)
-        elif key == "b" and (view.stage == "customers" or pointer.browsing):
-            self._point_at(browsing=not pointer.browsing, tile=0, arranging=None)
+        elif key == "b" and (view.stage == "customers" or pointer.browsing or view.seat is None):
+            self._point_at(
+                browsing=not pointer.browsing, tile=None if view.seat is None else 0, arranging=None
+            )
         elif key in _SHORTCUTS:
             self._choose(_SHORTCUTS[key])
         elif key in _ARROWS:
