@@ -7,6 +7,8 @@ from marketday_protocol.requests import GetRecord, ListTables, Play, Request, Re
 _BURST_SECONDS = 2
 _HEAVY = (GetRecord, ListTables, Resume, Resync, Watch)
 _HEAVY_COST = 10
+_BYTES_A_MESSAGE = 8 * 2**10
+"""A longer one takes longer to read and check, so it counts as several."""
 _EARNED_BY_A_MOVE = 3
 """Enough that a bot at full speed can also ask for hints, records and its next table."""
 
@@ -19,12 +21,14 @@ class Allowance:
         self._left = float(messages_a_second * _BURST_SECONDS)
         self._at = time.monotonic()
 
-    def spend(self) -> bool:
+    def spend(self, size: int) -> bool:
         """Count a message, and return whether it is within the limit."""
         now = time.monotonic()
         refilled = self._left + (now - self._at) * self._rate
         self._left, self._at = min(refilled, self._rate * _BURST_SECONDS) - 1, now
-        return self._left >= 0
+        allowed = self._left >= 0
+        self._left -= size // _BYTES_A_MESSAGE
+        return allowed
 
     def settle(self, request: Request) -> None:
         """Count what a request that was carried out really cost."""

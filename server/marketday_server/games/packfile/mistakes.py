@@ -45,6 +45,7 @@ class Mistakes:
 
     def unknown(self, place: Place, noun: str, word: str, choices: Collection[str]) -> str | None:
         """Report a word that is not among `choices`, and return the one probably meant."""
+        choices = [choice[:MAX_NAME] for choice in choices]  # They too may come from the pack.
         # Guessing is slow, and past the end of the list nobody would read the guess.
         guess = closest(word, choices) if self.count < MAX_LISTED else None
         advice = f"Did you mean {guess}?" if guess else f"Choose {listed(choices)}."

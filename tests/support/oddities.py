@@ -1,0 +1,170 @@
+"""Guests who send anything that is well-formed, and the checks that a server stays sound."""
+
+import asyncio
+
+from websockets.asyncio.client import connect
+
+from marketday_protocol import codec
+from marketday_protocol import notices as n
+from marketday_protocol import requests as r
+from marketday_protocol.deal import commit
+from marketday_protocol.errors import Code
+from marketday_protocol.games.petshop import Rearrange
+from marketday_protocol.words import GameOver, Move, Propose, Vote
+from marketday_server.tables import desk
+from tests.support.odd_packs import ODD_PACKS
+from tests.support.raw import PATIENCE
+from tests.support.samples import sample
+
+_NAMES = ["Anna", "anna", "Steady", "x" * 24, "猫", " Bo\n"]
+_RULES = {"may_decline": True, "reshuffle": True, "raise_over": "highest", "cheques": "per_seller"}
+_PACKS = {"auction": ODD_PACKS["one coin"], "petshop": ODD_PACKS["tiny shop"]}
+_TIMINGS = [{"pace": 0}, {"pace": 0.002}, {"pace": 0, "clock": 0.003}, {"pace": 10, "clock": 9}]
+_SPOILT = [{"first": 5}, {"first": True}, {"pace": -1}, {"clock": 5e-324}, {"": None}]
+_ARRIVING = (r.QuickMatch, r.Open, r.Join, r.Join, r.Join, r.Watch, r.Resume, r.Resume)
+_LIKELY = {
+    None: _ARRIVING,
+    "waiting": (r.Configure, r.Configure, r.AddBot, r.Remove, r.Start, r.Leave),
+    "dealing": (r.Reveal, r.Reveal, r.Leave),
+    "playing": (*[r.Play] * 6, r.Hint, r.Auto, r.Auto, r.Pause, r.StandIn, r.Leave, r.Resync),
+    "over": (r.Rematch, r.Rematch, r.Rematch, r.GetRecord, r.Resume, r.Join),
+}
+
+
+class Oddball:
+    """One connection. `tickets` is shared, so that they take each other's seats."""
+
+    def __init__(self, rng, tickets, bots):
+        self.rng, self.tickets, self.bots = rng, tickets, bots
+        self.heard = set()
+        """Every kind of notice and refusal."""
+
+    async def connect(self, server):
+        self.json = self.rng.random() < 0.5
+        protocol = codec.JSON if self.json else codec.MSGPACK
+        self.link = await connect(server.url, subprotocols=[protocol], proxy=None, max_queue=None)
+        self.phase = self.prompt = self.step = self.seat = None
+        await self.send(r.Hello(whole_views=self.rng.random() < 0.1))
+
+    def encode(self, request):
+        return codec.to_json(request) if self.json else codec.pack(request)
+
+    async def send(self, request):
+        await self.link.send(self.encode(request))
+
+    async def settle(self):
+        """Read up to the refusal of a second hello, and return the codes of the others."""
+        await self.send(r.Hello())
+        codes = []
+        async with asyncio.timeout(PATIENCE):
+            while Code.HELLO_FIRST not in codes:
+                read = codec.from_json if self.json else codec.unpack
+                notice = read(await self.link.recv(), n.Notice)
+                self._hear(notice)
+                codes += [notice.code] if isinstance(notice, n.Refused) else []
+        self.heard.update(codes)
+        return codes[:-1]
+
+    def request(self):
+        rng = self.rng
+        kind = rng.choice(_LIKELY[self.phase] if rng.random() < 0.8 else r.REQUESTS[1:])
+        return sample(kind, rng) if rng.random() < 0.1 else self._plausible(kind)
+
+    def _hear(self, notice):
+        self.heard.add(type(notice))
+        match notice:
+            case n.Seated():
+                self.seat, self.step = notice.seat, None
+                self.tickets += [notice] if notice.token else []
+            case n.TableInfo():
+                self.phase = notice.phase
+            case n.Update() | n.WholeUpdate() | n.Snapshot():
+                assert isinstance(notice, n.Snapshot) or notice.step == self.step + 1
+                assert isinstance(notice, n.Update) or notice.view.seat == self.seat
+                assert self.seat is not None or notice.prompt is None
+                self.step, self.prompt = notice.step, notice.prompt or self.prompt
+                self.over = any(isinstance(event, GameOver) for event in notice.events)
+            case n.Ended():
+                assert self.over
+            case n.Refused():
+                assert notice.text
+                if notice.code == Code.NOT_SEATED:
+                    self.phase = None
+
+    def _plausible(self, kind):
+        rng, pick = self.rng, self.rng.choice
+        ticket = pick(self.tickets[-pick([2, 4, 30]) :] or [n.Seated("", "", 0, "")])
+        token = pick([None, None, None, ticket.token, pick("abc") * 16])
+        player = r.Player(pick(_NAMES), rng.random() < 0.7, token, pick([None, commit("red")]))
+        game, seats = pick(list(_PACKS)), pick([2, 2, 2, 3, 3, 4, 6])
+        options = pick(_TIMINGS) | (pick(_SPOILT) if rng.random() < 0.2 else {})
+        bots = tuple(rng.choices(self.bots, k=pick([0, 0, 1, 2, 9])))
+        pack = pick([*[_PACKS[game]] * 8, None, pick(list(ODD_PACKS.values()))])
+        fields = {
+            r.Play: (self._move(), self.prompt and self.prompt.id + pick([0, 0, 0, 0, -1, 1])),
+            r.QuickMatch: (player, game, min(seats, 3), options, bots),
+            r.Open: (player, game, seats, options, bots, pack),
+            r.Join: (player, ticket.table.lower()),
+            r.Watch: (player.name, ticket.table),
+            r.Resume: (ticket.id, ticket.token),
+            r.Rematch: (player,),
+            r.Configure: (game, seats, options, pack),
+            r.AddBot: (pick(self.bots),),
+            r.Remove: (rng.randint(-1, 4),),
+            r.StandIn: (rng.randint(-1, 3),),
+            r.Reveal: ("red",),
+            r.Pause: (rng.random() < 0.3,),
+        }
+        return kind(*fields[kind]) if kind in fields else sample(kind, rng)
+
+    def _move(self):
+        rng = self.rng
+        if self.prompt and rng.random() < 0.6:
+            return rng.choice(self.prompt.moves())
+        rule, value = rng.choice(list(_RULES.items()))
+        rearrange = Rearrange(rng.randrange(2), rng.randrange(4))
+        vote = Vote(rule, rng.random() < 0.5)
+        return rng.choice([Propose(rule, value), vote, rearrange, sample(Move, rng)])
+
+
+def audit_every_request(monkeypatch):
+    """Check the server around each request. It logs what a failed check raises."""
+    handle = desk.handle
+
+    def audited(lobby, guest, request):
+        before = _state(lobby, guest)
+        done = handle(lobby, guest, request)
+        assert done or _state(lobby, guest) == before, f"A refusal changed something: {request}"
+        assert guest.table is None or guest.table is lobby.tables[guest.table.setup.id]
+        for table in lobby.tables.values():
+            _check(lobby, table)
+        return done
+
+    monkeypatch.setattr(desk, "handle", audited)
+
+
+def _state(lobby, guest):
+    tables = [
+        (table.saved, table.guests, table.info(), table.match and table.match.referee.step)
+        for table in lobby.tables.values()
+    ]
+    return tables, guest.table, guest.seat, guest.name, set(lobby.venue.timers.pending)
+
+
+def _check(lobby, table):
+    setup, here = table.setup, [guest.seat for guest in table.guests if guest.seat is not None]
+    keys = [seat.key for seat in setup.seats if seat and seat.key]
+    assert all(guest.table is table for guest in table.guests)
+    assert len(here) == len(set(here))
+    assert all(setup.seats[at].key for at in here)
+    assert len(keys) == len(set(keys)) > 0
+    assert table.guests or table in lobby._reapers
+    if table.phase == "waiting":
+        assert None in setup.seats or not (setup.quick or setup.rematch)
+    elif table.phase == "dealing":
+        assert table._patience in lobby.venue.timers.pending
+    elif table.phase == "playing":
+        pacer, public = table.match._pacer, table.match.referee.public
+        assert not any(setup.seats[at].stand_in for at in (*here, *public.people))
+        if any(map(pacer.has, public.to_move)) and not setup.paused:
+            assert pacer._timer in lobby.venue.timers.pending or pacer._thinking
