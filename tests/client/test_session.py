@@ -23,6 +23,7 @@ from marketday_protocol.notices import Refused, TableInfo
 from marketday_protocol.record import read_record
 from marketday_protocol.requests import Auto, Join, Open, Player, QuickMatch, Start, Watch
 from marketday_protocol.words import Event
+from marketday_server.limits import Limits
 from marketday_server.store.saved import Saved
 from tests.support.raw import eventually
 from tests.support.relay import Relay
@@ -242,6 +243,30 @@ async def test_a_rematch_outlasts_a_cut(server):
         second = await play_on(session)
     assert second.record.terms.id != first.record.terms.id
     assert second.deal is Deal.FAIR
+
+
+async def test_auto_outlasts_a_cut(server):
+    async with Relay(server.port) as relay:
+        session = await against_a_bot(relay.address)
+        await my_turn(session)
+        relay.links[0].freeze()
+        session.send(Auto())
+        await eventually(session._outgoing.empty)
+        relay.cut()
+        assert (await until(session, Finished)).deal is Deal.FAIR
+
+
+async def test_a_value_is_never_revealed_under_second_terms(tmp_path):
+    async with running(tmp_path) as server:
+        session = await against_a_bot(server.address)
+        await my_turn(session)
+        [table] = server.lobby.tables.values()
+        cheat = evolve(table.setup.deal, secret="chosen after seeing the value", values=None)
+        table.amend(deal=cheat)
+    async with running(tmp_path, ports=(server.port,), limits=Limits(reveal=0.2)):
+        await until(session, TableInfo, lambda table: table.seats[0].left_out)
+        session.send(Auto())
+        assert (await until(session, Finished)).deal is Deal.UNFAIR
 
 
 async def test_leaving_gives_up_the_ticket(server):

@@ -30,9 +30,13 @@ async def my_turn(session):
 
 async def play_on(session, reached=lambda step: False, heard=None):
     """Play until a step with an open prompt is `reached`, or else to the end."""
+    prompt = session.prompt
     while True:
-        if prompt := session.prompt:
+        if prompt:
             session.play(cheaply(prompt.moves()), prompt.id)
         news = await until(session, Step | Finished, heard=heard)
-        if isinstance(news, Finished) or (news.prompt and reached(news)):
+        if isinstance(news, Finished):
+            return news
+        prompt = session.prompt if news.view is session.game.view else None
+        if prompt and reached(news):
             return news

@@ -15,6 +15,8 @@ class GameSoFar:
         self.events: list[Event] = []
         self.view: View | None = None
         self.prompt: Prompt | None = None
+        self.recorded = False
+        """Whether the record has come, and been checked."""
         self._step = 0
 
     def catch_up(self, snapshot: Snapshot) -> Step:
@@ -22,6 +24,7 @@ class GameSoFar:
         rewound = snapshot.events[:heard] != tuple(self.events)
         self.events = list(snapshot.events)
         self.view, self.prompt, self._step = snapshot.view, snapshot.prompt, snapshot.step
+        self.recorded &= not rewound
         missed = snapshot.events[0 if rewound else heard :]
         return Step(missed, self.view, self.prompt, snapshot.step == 0 and not heard, rewound)
 

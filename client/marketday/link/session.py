@@ -5,9 +5,8 @@ from collections.abc import AsyncIterator
 from contextlib import suppress
 from typing import Self
 
-from attrs import evolve
-
 from marketday.link.address import Address
+from marketday.link.claim import Claim, SeatRequest
 from marketday.link.connection import Connection
 from marketday.link.game import GameSoFar
 from marketday.link.news import Deal, Dismissed, Finished, LinkBack, LinkLost, News, NewTable
@@ -15,27 +14,15 @@ from marketday.link.reconnect import reconnect
 from marketday.link.records import keep_record
 from marketday.link.tickets import Ticket
 from marketday_protocol import notices, requests
-from marketday_protocol.codec import to_json
-from marketday_protocol.deal import Terms, commit, random_value, utc_now
 from marketday_protocol.errors import Code, Malformed, MarketDayError, Refusal
 from marketday_protocol.notices import Notice, TableInfo
 from marketday_protocol.record import read_record
-from marketday_protocol.requests import (
-    Join,
-    Open,
-    Play,
-    Player,
-    QuickMatch,
-    Rematch,
-    Request,
-    Watch,
-)
+from marketday_protocol.requests import Auto, Join, Open, Play, Player, QuickMatch, Request, Watch
 from marketday_protocol.words import Move, Prompt
 
 Errand = QuickMatch | Open | Join | Watch | Ticket
 """How to get a place. A session adds the player's token and commitment itself."""
-_SeatRequest = QuickMatch | Open | Join | Rematch
-_DISMISSALS = (Code.REMOVED, Code.REPLACED, Code.UNKNOWN_TABLE)
+_SEAT_IS_GONE = (Code.BAD_TOKEN, Code.UNKNOWN_TABLE, Code.REMOVED)
 
 
 class Session:
@@ -45,42 +32,34 @@ class Session:
     """
 
     table: TableInfo
-    _task: asyncio.Task[None]
 
-    def __init__(self, connection: Connection, solo: str | None) -> None:
+    def __init__(self, connection: Connection, claim: Claim) -> None:
         self.seat: int | None = None
         self.game: GameSoFar | None = None
         """None until the game is dealt."""
         self._connection = connection
-        self._solo = solo
+        self._claim = claim
         self._news: asyncio.Queue[News | None] = asyncio.Queue()
         self._outgoing: asyncio.Queue[Request] = asyncio.Queue()
         self._placed: asyncio.Future[None] = asyncio.get_running_loop().create_future()
-        self._ticket: Ticket | None = None
-        self._errand: _SeatRequest | Watch | None = None
-        self._value = ""
-        """The random value that the errand commits to."""
+        self._arriving = True
+        """This link has not yet been given its place."""
         self._seated: notices.Seated | None = None
         """An answer that waits for the table's details."""
-        self._unconfirmed: Play | None = None
-        self._arriving = True
-        self._finished = self._moving_on = self._terms_changed = False
+        self._last_move: Play | None = None
+        self._last_auto: Auto | None = None
+        self._task = asyncio.create_task(self._run())
 
     @classmethod
     async def open(cls, address: Address, errand: Errand, solo: str | None = None) -> Self:
         """Connect and take a place. `solo` names a solo game's journal. Raises MarketDayError."""
-        session = cls(await Connection.open(address), solo)
+        connection, claim = await Connection.open(address), Claim(solo)
         if not isinstance(errand, Ticket):
-            session._prepare(errand)
-        elif session._connection.welcome.server != errand.server:
-            await session._connection.close()
-            raise Refusal(Code.UNKNOWN_TABLE, f"Another server than this game's is at {address}.")
-        elif errand.hold():
-            session._ticket, session._solo = errand, errand.solo
-        else:
-            await session._connection.close()
-            raise Refusal(Code.ALREADY_SEATED, "That seat is open in another window: play there.")
-        session._task = asyncio.create_task(session._run())
+            claim.ask(errand)
+        elif refusal := claim.take_up(errand, connection):
+            await connection.close()
+            raise refusal
+        session = cls(connection, claim)
         try:
             await session._placed
         except BaseException:
@@ -100,40 +79,41 @@ class Session:
     def prompt(self) -> Prompt | None:
         """The open decision, unless a move for it is on its way."""
         prompt = self.game.prompt if self.game else None
-        answered = prompt and self._unconfirmed and self._unconfirmed.prompt == prompt.id
+        answered = prompt and self._last_move and self._last_move.prompt == prompt.id
         return None if answered else prompt
 
     async def __aiter__(self) -> AsyncIterator[News]:
         while (news := await self._news.get()) is not None:
             yield news
+        self._news.put_nowait(None)  # For whoever reads next.
 
     def play(self, move: Move, prompt: int | None = None) -> None:
         """Send a move, quoting the id of the prompt that the player saw. It outlasts the link."""
         request = Play(move, prompt)
-        if prompt is not None and self.prompt and self.prompt.id == prompt:
-            self._unconfirmed = request
+        if self.prompt and self.prompt.id == prompt:
+            self._last_move = request
         self.send(request)
 
     def send(self, request: Request) -> None:
         """Send a request, now or when the link is back. A refusal comes as news."""
+        if isinstance(request, Auto):
+            self._last_auto = request
         self._outgoing.put_nowait(request)
 
     def rematch(self) -> None:
         """After `Finished`, move to a new table like this one. `NewTable` follows."""
-        if self._ticket:
-            self.move_on(Rematch(Player(self._ticket.name, self._ticket.person)))
+        if ticket := self._claim.ticket:
+            self.move_on(requests.Rematch(Player(ticket.name, ticket.person)))
 
-    def move_on(self, request: _SeatRequest) -> None:
+    def move_on(self, request: SeatRequest) -> None:
         """After `Finished`, ask for another seat. `NewTable` follows, or a refusal."""
-        if not self._moving_on:
-            self._moving_on = True
-            self.send(self._prepare(request))
+        if self._claim.pending is None:
+            self.send(self._claim.ask(request))
 
     async def leave(self) -> None:
         """Get up for good. In a running game a house bot takes the seat."""
         await self._connection.send(requests.Leave())
-        if self._ticket:
-            self._ticket.forget()
+        self._claim.give_up()
         await self.close()
 
     async def close(self) -> None:
@@ -141,16 +121,9 @@ class Session:
         self._task.cancel()
         await asyncio.wait([self._task])
         await self._connection.close()
-        if self._ticket:
-            self._ticket.release()
+        self._claim.release()
 
-    def _prepare(self, errand: _SeatRequest | Watch) -> Request:
-        if not isinstance(errand, Watch):
-            self._value = random_value()
-            player = evolve(errand.player, token=random_value(), commitment=commit(self._value))
-            errand = evolve(errand, player=player)
-        self._errand = errand
-        return errand
+    # Keeping a link
 
     async def _run(self) -> None:
         try:
@@ -168,19 +141,9 @@ class Session:
             self._news.put_nowait(None)
             self._placed.cancel()
 
-    def _dismiss(self, error: MarketDayError) -> None:
-        self._connection.abort()
-        if self._placed.done():
-            self._news.put_nowait(Dismissed(error))
-        else:
-            self._placed.set_exception(error)
-
     async def _converse(self) -> None:
         """Serve one link until it breaks."""
-        if self._ticket:
-            await self._connection.send(requests.Resume(self._ticket.id, self._ticket.token))
-        elif self._errand:
-            await self._connection.send(self._errand)
+        await self._connection.send(self._claim.opening())
         sender = None
         try:
             async for notice in self._connection:
@@ -195,6 +158,15 @@ class Session:
         while True:
             await self._connection.send(await self._outgoing.get())
 
+    def _dismiss(self, error: MarketDayError) -> None:
+        self._connection.abort()
+        if self._placed.done():
+            self._news.put_nowait(Dismissed(error))
+        else:
+            self._placed.set_exception(error)
+
+    # Hearing the server
+
     def _hear(self, notice: Notice) -> None:
         match notice:
             case notices.Update() if self.game:
@@ -207,120 +179,81 @@ class Session:
             case notices.Seated():
                 self._seated = notice
             case TableInfo():
-                self.table = notice
-                self._settle_in()
-                self._news.put_nowait(notice)
-            case notices.Dealing():
-                self._accept_terms(notice.terms)
-            case notices.Ended() if not self._finished:
+                self._see_table(notice)
+            case notices.Dealing() if not self._arriving:
+                self.game = self.game or GameSoFar(notice.terms)
+                if (value := self._claim.accept(notice.terms)) and self.table.phase == "dealing":
+                    self.send(requests.Reveal(value))
+            case notices.Ended() if self.game and not self.game.recorded:
                 self.send(requests.GetRecord())
-            case notices.RecordLines() if self.game and not self._finished:
+            case notices.RecordLines() if self.game and not self.game.recorded:
                 self._finish(self.game, notice.lines)
             case notices.Refused():
                 self._take_refusal(notice)
             case notices.Said() | notices.Suggestion() | notices.Countdown() | notices.Stalled():
                 self._news.put_nowait(notice)
 
-    def _settle_in(self) -> None:
-        """Note a place that we have just been given, and keep its ticket up to date."""
-        seated, self._seated = self._seated, None
+    def _see_table(self, table: TableInfo) -> None:
+        self.table, seated, self._seated = table, self._seated, None
         if seated:
-            self.seat = seated.seat
-            if seated.token and not (self._ticket and self._ticket.token == seated.token):
-                self._issue_ticket(seated.id, seated.token)
-            if not self._placed.done():
-                self._placed.set_result(None)
-            elif self._arriving:
-                self._news.put_nowait(LinkBack())
-            if self._arriving and self._moving_on and self._errand:
-                self.send(self._errand)
-            self._arriving = False
-        self._amend_ticket(url=self.address.url, game=self.table.game, seats=len(self.table.seats))
+            self.seat, held = seated.seat, self._claim.ticket
+            if seated.token and not (held and held.token == seated.token):
+                self._claim.grant(seated.id, seated.token, table, self._connection)
+                if held:
+                    self.game = self._last_move = self._last_auto = None
+                    self._news.put_nowait(NewTable())
+            if self._arriving:
+                self._arrive()
+        self._claim.follow(table, self._connection)
+        self._news.put_nowait(table)
 
-    def _issue_ticket(self, game_id: str, token: str) -> None:
-        if not isinstance(self._errand, _SeatRequest):
-            raise Malformed("it gave us a seat that we did not ask for")
-        player, table = self._errand.player, self.table
-        if self._ticket:
-            self._ticket.release()
-        if self._moving_on:
-            self.game = self._unconfirmed = None
-            self._finished = self._moving_on = self._terms_changed = False
-            self._news.put_nowait(NewTable())
-        self._ticket = Ticket(
-            server=self._connection.welcome.server,
-            url=self.address.url,
-            solo=self._solo,
-            id=game_id,
-            table=table.table,
-            game=table.game,
-            seats=len(table.seats),
-            name=player.name,
-            person=player.person,
-            taken=utc_now(),
-            token=token,
-            value=self._value,
-        )
-        self._ticket.hold()
-        self._ticket.save()
-
-    def _amend_ticket(self, **changes: str | int) -> None:
-        if self._ticket and not self._finished:
-            amended = evolve(self._ticket, **changes)  # type: ignore[arg-type]
-            if amended != self._ticket:
-                self._ticket = amended
-                amended.save()
-
-    def _accept_terms(self, terms: Terms) -> None:
-        self.game = self.game or GameSoFar(terms)
-        if self._ticket:
-            digest = commit(to_json(terms))
-            # Whoever settles new terms after seeing our value could choose the deal.
-            self._terms_changed |= self._ticket.terms not in (None, digest)
-            self._amend_ticket(terms=self._ticket.terms or digest)
-            if self.table.phase == "dealing" and not self._terms_changed:
-                self.send(requests.Reveal(self._ticket.value))
+    def _arrive(self) -> None:
+        self._arriving = False
+        if not self._placed.done():
+            self._placed.set_result(None)
+            return
+        self._news.put_nowait(LinkBack())
+        # These may have gone down with the old link, and nobody is there to ask again.
+        for request in (self._last_auto, self._claim.pending):
+            if request and self._claim.ticket:
+                self.send(request)
 
     def _catch_up(self, game: GameSoFar, snapshot: notices.Snapshot) -> None:
         step = game.catch_up(snapshot)
         if step.rewound:
-            self._unconfirmed, self._finished = None, False
-        elif self._unconfirmed and step.prompt and not self.prompt:
-            self.send(self._unconfirmed)
+            self._last_move = None
+        elif self._last_move and step.prompt and not self.prompt:
+            self.send(self._last_move)
         self._news.put_nowait(step)
 
     def _finish(self, game: GameSoFar, lines: tuple[str, ...]) -> None:
-        record = read_record("\n".join(lines).encode())
+        record, ticket = read_record("\n".join(lines).encode()), self._claim.ticket
         if record.result is None:
             raise Malformed("the record has no end")
-        deal = game.check_deal(record, self._ticket.value if self._ticket else None)
-        path = None
+        deal = game.check_deal(record, ticket.value if ticket else None)
+        game.recorded, path = True, None
         with suppress(OSError):
             path = keep_record(record)
-        if self._ticket and path:
-            self._ticket.forget()
-        self._finished = True
-        verdict = Deal.UNFAIR if self._terms_changed else deal
+            self._claim.give_up()
+        verdict = Deal.UNFAIR if self._claim.terms_changed else deal
         self._news.put_nowait(Finished(record.result, verdict, record, path))
 
     def _take_refusal(self, refused: notices.Refused) -> None:
-        gone = refused.code in (Code.BAD_TOKEN, Code.UNKNOWN_TABLE, Code.REMOVED)
-        if self._ticket and gone:
-            self._ticket.forget()
-            if self._arriving and not self.game and isinstance(self._errand, QuickMatch):
-                # A quick match does not wait for the absent, so we queue again.
-                self._ticket = None
-                self._connection.abort()
-                return
-        if self._arriving and self._placed.done() and refused.code == Code.STALLED:
+        code = refused.code
+        if code in _SEAT_IS_GONE:
+            self._claim.give_up()
+        if self._arriving and self._placed.done() and self._is_worth_retrying(code):
             self._connection.abort()
-            return
-        if self._arriving or refused.code in _DISMISSALS:
-            raise Refusal(refused.code, refused.text)
-        if refused.code == Code.ALREADY_MOVED:
-            return
-        if self._unconfirmed and refused.prompt == self._unconfirmed.prompt:
-            self._unconfirmed = None
-        if refused.prompt is None:
-            self._moving_on = False
-        self._news.put_nowait(refused)
+        elif self._arriving or code in (*_SEAT_IS_GONE, Code.REPLACED):
+            raise Refusal(code, refused.text)
+        elif code != Code.ALREADY_MOVED:
+            if self._last_move and refused.prompt == self._last_move.prompt:
+                self._last_move = None
+            elif refused.prompt is None and self._claim.ticket:
+                self._claim.pending = None
+            self._news.put_nowait(refused)
+
+    def _is_worth_retrying(self, code: Code) -> bool:
+        # A quick match does not keep a place for the absent.
+        unseated = code == Code.BAD_TOKEN and self.game is None
+        return code == Code.STALLED or (unseated and self._claim.queue_again())
