@@ -1,12 +1,13 @@
 """One game between bots. When a bot forfeits, a house bot plays its seat to the end."""
 
+import asyncio
 import random
 from collections.abc import Awaitable, Sequence
 from functools import cache
 from inspect import isawaitable
 from math import inf
 from time import perf_counter
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from marketday_protocol.bot import Bot, new_bot, remembers
 from marketday_protocol.record import Turn
@@ -16,9 +17,6 @@ from marketday_server.arena.match import Fixture, Forfeit, Match, Report
 from marketday_server.arena.slate import Slate
 from marketday_server.house_bots import STAND_IN, house_bot
 from marketday_server.offline import deal_offline
-
-if TYPE_CHECKING:
-    from asyncio import Runner
 
 T = TypeVar("T")
 
@@ -74,8 +72,6 @@ class Player:
             raise Foul(too_slow(self._limit))
 
     def _awaited(self, answer: Awaitable[T]) -> T:
-        import asyncio
-
         async def in_time() -> T:
             try:
                 async with asyncio.timeout(None if self._limit == inf else self._limit) as timeout:
@@ -89,10 +85,8 @@ class Player:
 
 
 @cache
-def _event_loop() -> "Runner":
+def _event_loop() -> asyncio.Runner:
     """One for the whole process, so that a bot may keep its connections from move to move."""
-    import asyncio
-
     return asyncio.Runner()
 
 
