@@ -8,6 +8,7 @@ from marketday_protocol import notices as n
 from marketday_protocol import requests as r
 from marketday_protocol.errors import Code
 from marketday_protocol.games.petshop import Done, Rearrange, Tile
+from marketday_protocol.record import Record
 from marketday_protocol.words import TakenBack
 from marketday_server.games.packfile import mistakes
 from marketday_server.limits import Limits
@@ -77,6 +78,19 @@ async def test_long_messages_count_as_many(tmp_path):
         for _ in range(2):
             await guest.send(r.Join(person(), "x" * 500_000))
         assert [(await guest.next()).code for _ in range(2)] == [Code.UNKNOWN_TABLE, Code.LIMIT]
+
+
+async def test_a_record_is_written_once_however_many_ask(server, monkeypatch):
+    written, lines = [], Record.lines
+    monkeypatch.setattr(Record, "lines", lambda record: written.append(record) or lines(record))
+    players = await seated(server, seats=2)
+    for player in players:
+        await player.send(r.Auto())
+    for player in players:
+        await player.until(n.Ended)
+        assert await player.ask(r.GetRecord()) is None
+    assert players[0].notices[-1] == players[1].notices[-1]
+    assert len(written) == 1
 
 
 async def test_a_packs_endless_ids_are_not_searched_for_a_near_miss(server, monkeypatch):

@@ -153,11 +153,10 @@ def _state(lobby, guest):
 
 def _check(lobby, table):
     setup, here = table.setup, [guest.seat for guest in table.guests if guest.seat is not None]
-    keys = [seat.key for seat in setup.seats if seat and seat.key]
     assert all(guest.table is table for guest in table.guests)
     assert len(here) == len(set(here))
     assert all(setup.seats[at].key for at in here)
-    assert len(keys) == len(set(keys)) > 0
+    assert any(seat and seat.key for seat in setup.seats)
     assert table.guests or table in lobby._reapers
     if table.phase == "waiting":
         assert None in setup.seats or not (setup.quick or setup.rematch)

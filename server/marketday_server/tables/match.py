@@ -30,6 +30,7 @@ class Match:
         self._saved = saved
         self._ended = ended
         self._guests: Sequence[Guest] = ()
+        self._record: RecordLines | None = None
         self._unprompted = Counter(
             turn.seat for turn in referee.log if isinstance(turn, Turn) and not turn.move.prompted
         )
@@ -92,7 +93,9 @@ class Match:
     def record(self) -> RecordLines:
         if self.referee.public.result is None:
             raise Refusal(Code.NOT_FINISHED, "The record is secret until the game is over.")
-        return RecordLines(tuple(self.referee.record().lines()))
+        # Everyone at the table asks for it, and a long game's takes a while to write.
+        self._record = self._record or RecordLines(tuple(self.referee.record().lines()))
+        return self._record
 
     def stop(self) -> None:
         self._pacer.stop()
