@@ -1,6 +1,9 @@
 """A bot for either game that knows no strategy: it tries a few moves in games that it imagines.
 
 marketday arena auction examples/monte_carlo.py steady steady steady
+
+It beats steady at the Auction. At the Pet Shop it is slow and no better than steady: one purchase
+moves the result so little that eight games cannot tell it from luck.
 """
 
 from statistics import fmean
