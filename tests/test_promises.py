@@ -1,0 +1,94 @@
+"""What a release offered still works, and what it stored still opens. See tests/released."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from marketday.link.news import Deal
+from marketday.link.session import Session
+from marketday.link.tickets import free_tickets
+from marketday.local.history import past_games
+from marketday.local.replay import load_record
+from marketday.preferences import Preferences
+from marketday_protocol.schema import wire_schema
+from marketday_server.limits import Limits
+from marketday_server.packs import load_pack
+from marketday_server.verify import verify
+from tests.support.server import running
+from tests.support.sessions import my_turn, play_on
+from tests.support.surface import surface
+from tests.support.transcripts import converse, plain
+
+RELEASED = Path(__file__).parent / "released"
+V1 = RELEASED / "v1"
+
+
+@pytest.fixture
+async def restored(home):
+    shutil.copytree(V1 / "home", home)
+    async with running(home, limits=Limits(messages=10_000, reveal=600)) as server:
+        yield server
+
+
+def test_the_public_names_and_flags_are_those_listed():
+    listed, offered = set((RELEASED / "surface.txt").read_text().splitlines()), surface()
+    assert not listed - offered, "Programs rely on these."
+    assert not offered - listed, "To offer these for ever, add them to the list."
+
+
+@pytest.mark.parametrize("game", ["auction", "petshop"])
+def test_a_record_verifies_and_a_pack_reads_as_it_did(game):
+    record = load_record(V1 / f"{game}.jsonl")
+    assert verify(record) == record.result
+    assert load_pack(V1 / f"{game}.toml") == record.terms.pack
+
+
+async def test_a_journal_opens_whole(restored):
+    phases = sorted(table.phase for table in restored.lobby.tables.values())
+    assert phases == ["dealing", "playing", "playing", "waiting"]
+    records = {game.game: load_record(game.record) for game in past_games()}
+    assert records == {game: load_record(V1 / f"{game}.jsonl") for game in ("auction", "petshop")}
+
+
+async def test_a_ticket_gets_its_seat_and_the_preferences_hold(restored):
+    [ticket] = free_tickets()
+    session = await Session.open(restored.address, ticket)
+    assert (await my_turn(session)).view.round == 3
+    assert (await play_on(session)).deal is Deal.FAIR
+    await session.close()
+    assert Preferences.load() == Preferences("Søren", "da", bell=False)
+
+
+@pytest.mark.parametrize("form", ["json", "msgpack"])
+async def test_a_client_is_answered_as_it_was(restored, form):
+    then = list(map(json.loads, (V1 / f"wire.{form}.jsonl").read_text("utf-8").splitlines()))
+    now = await converse(restored, f"marketday.v1.{form}", [x for x in then if "from" in x])
+    for old, new in zip(then, now, strict=True):
+        assert old.get("to") == new.get("to")
+        assert unworded(plain(old["frame"])) == unworded(plain(new["frame"]))
+
+
+def unworded(frame):
+    """A refusal's code is promised, and its text is not."""
+    match frame:
+        case {"type": "refused"}:
+            return frame | {"text": ""}
+        case [14, code, _, prompt]:
+            return [14, code, "", prompt]
+    return frame
+
+
+def test_every_message_keeps_its_tag_and_its_fields():
+    then, now = json.loads((V1 / "wire.schema.json").read_text())["$defs"], wire_schema()["$defs"]
+    for name, old in then.items():
+        new = now[name]
+        assert all(member in new["oneOf"] for member in old.get("oneOf", ()))
+        assert set(old.get("examples", ())) <= set(new.get("examples", ()))
+        if "x-fields" in old:
+            assert (old.get("x-tag"), old["x-fields"]) == (
+                new.get("x-tag"),
+                new["x-fields"][: len(old["x-fields"])],
+            )
+            assert old["properties"].items() <= new["properties"].items()
