@@ -2,7 +2,8 @@
 
 import asyncio
 from contextlib import asynccontextmanager, contextmanager
-from itertools import count
+from random import Random
+from types import SimpleNamespace
 from unittest.mock import patch
 
 from textual import events
@@ -11,11 +12,12 @@ from textual.keys import key_to_character
 from marketday.link.session import Session
 from marketday.local import LocalServices
 from marketday.tui.app import MarketDay
+from marketday.tui.lobby import LobbyScreen
 from marketday.tui.menu import Menu
+from marketday.tui.table import TableScreen
 from marketday.wish import Wish
-from marketday_protocol.requests import Player
-
-PATIENCE = 30
+from marketday_protocol.requests import Join, Player
+from tests.support.raw import PATIENCE
 
 
 class Lent(LocalServices):
@@ -55,8 +57,12 @@ class Laptop:
         return self.app.screen
 
     @property
+    def strips(self):
+        return self.screen._compositor.render_strips()
+
+    @property
     def lines(self):
-        return [strip.text for strip in self.screen._compositor.render_strips()]
+        return [strip.text for strip in self.strips]
 
     @property
     def text(self):
@@ -142,23 +148,38 @@ async def friend(server, errand):
         await session.close()
 
 
-async def hears(session, wanted):
-    async with asyncio.timeout(PATIENCE):
-        async for news in session:
-            if wanted(news):
-                return news
-    raise AssertionError("The session ended first.")
+async def at_table(me):
+    """Wait for the table's screen, and for a decision to make there."""
+    await me.reaches(TableScreen)
+    await me.until(lambda: me.screen.offered)
+    await me.settle()
+    return me.screen
+
+
+@asynccontextmanager
+async def with_soren(server, game="auction", size=(80, 24), name="Søren", **options):
+    """Ana in seat 0, where she starts, and a friend in seat 1."""
+    options = {"pace": 0, "first": 0} | options
+    async with laptop(server, size, join=True, new=True, game=game, seats=2, options=options) as me:
+        await me.reaches(LobbyScreen)
+        async with friend(server, Join(person(name), me.app.visit.table.table)) as soren:
+            await me.press("enter")
+            await at_table(me)
+            yield me, soren
+
+
+def solo(server, game="auction", seats=2, size=(80, 24), **options):
+    options, bots = {"pace": 0, "first": 0} | options, ("steady",) * (seats - 1)
+    return laptop(server, size, solo=True, game=game, seats=seats, bots=bots, options=options)
 
 
 @contextmanager
 def seeded(server, seed=0):
     """The same codes, deal and bots' moves every time."""
-    values, codes = (f"{seed}-{n:032}" for n in count()), iter(("KOBE", "MUFA", "RILO", "TAPE"))
+    codes = iter(("KOBE", "MUFA", "RILO", "TAPE"))
     server.lobby.venue.thinkers.rng.seed(seed)
     with (
-        patch("marketday.link.session.random_value", values.__next__),
-        patch("marketday_server.tables.table.random_value", values.__next__),
-        patch("marketday_server.tables.table.utc_now", lambda: "2026-12-24T19:30:00Z"),
+        patch("marketday_protocol.deal.os", SimpleNamespace(urandom=Random(seed).randbytes)),
         patch.object(server.lobby, "_free_code", codes.__next__),
     ):
         yield

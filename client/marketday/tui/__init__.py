@@ -1,5 +1,6 @@
 """The full-screen client. Its screens are loaded when it is run."""
 
+import gc
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -9,8 +10,11 @@ if TYPE_CHECKING:
 
 def run(wish: "Wish", services: "Services") -> None:
     """Play until the player quits. Raises MarketDayError if the wish cannot be granted."""
+    gc.disable()  # Imports leave no garbage, and looking for it delays the first screen.
     from marketday.tui.app import MarketDay
 
+    gc.freeze()
+    gc.enable()
     MarketDay(wish, services).run_to_the_end()
 
 

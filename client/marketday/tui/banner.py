@@ -65,7 +65,7 @@ class Banner(Widget):
     def render(self) -> Content:
         rows = _stall(self.size.width)
         pairs = zip(rows[::2], rows[1::2], strict=True)
-        return Content("\n").join(_cells(upper, lower) for upper, lower in pairs)
+        return Content("\n").join(Content.assemble(*map(_cell, *pair)).simplify() for pair in pairs)
 
 
 def _stall(width: int) -> list[str]:
@@ -81,10 +81,10 @@ def _stall(width: int) -> list[str]:
     return [row[:width] for row in rows]
 
 
-def _cells(upper: str, lower: str) -> Content:
-    return Content.assemble(
-        *(
-            (" " if top == bottom else "▄", f"{_PAINTS[bottom]} on {_PAINTS[top]}")
-            for top, bottom in zip(upper, lower, strict=True)
-        )
-    ).simplify()
+def _cell(top: str, bottom: str) -> tuple[str, str]:
+    """The wall is left blank, so that the picture also reads where colours are lost."""
+    if top == bottom:
+        return " " if top == "." else "█", f"{_PAINTS[top]} on {_PAINTS[top]}"
+    if bottom == ".":
+        return "▀", f"{_PAINTS[top]} on {_PAINTS[bottom]}"
+    return "▄", f"{_PAINTS[bottom]} on {_PAINTS[top]}"

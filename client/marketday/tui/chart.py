@@ -25,15 +25,14 @@ class WorthChart(PlotextPlot):
 
     def on_mount(self) -> None:
         *earlier, last = self._worths
-        low, high = min(map(min, self._worths)), max(map(max, self._worths))
+        low, high = min(0, *map(min, self._worths)), max(1, *map(max, self._worths))
         if earlier and high > _JACKPOT * (best := max(1, *map(max, earlier))):
             high = best * 5 // 4
-        step = _round_step((high - min(0, low)) / 3)
-        ticks = range(min(0, low) // step * step, high + step, step)
         for seat in sorted(range(len(last)), key=self._places.__getitem__, reverse=True):
-            self._draw(seat, [min(worth[seat], ticks[-1]) for worth in self._worths])
+            self._draw(seat, [min(worth[seat], high) for worth in self._worths])
+        ticks = range(0, high + 1, _round_step((high - low) / 4))
         self.plt.yticks(list(ticks), [number(tick) for tick in ticks])
-        self.plt.ylim(ticks[0], max(ticks[-1], ticks[0] + 1))
+        self.plt.ylim(low, high)
         rounds = range(0, len(self._worths), _round_step(len(earlier) / 6))
         self.plt.xticks(list(rounds), [number(round) for round in rounds])
         self.plt.frame(False)

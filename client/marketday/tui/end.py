@@ -50,7 +50,7 @@ class EndScreen(SeatedPage):
             yield Container(id="chart", classes="panel")
         with VerticalScroll(id="sheet", classes="panel", can_focus=False):
             yield self._board.score_sheet(self._board.view, names, events)
-        yield Static(Content("\n").join([self._deal(), self._whereabouts()]), id="papers")
+        yield Static(Content(" ").join([self._deal(), self._whereabouts()]), id="papers")
         with Horizontal(id="buttons"):
             yield _button("flip", _("Score sheet"))
             if self.visit.me:
@@ -65,9 +65,7 @@ class EndScreen(SeatedPage):
     def on_mount(self) -> None:
         self.query_one("#chart").border_title = text(_("Worth, round by round"))
         self.query_one("#sheet").border_title = text(_("Score sheet"))
-        keys = [Key("←→", _("move")), Key("Enter", _("choose")), Key("Esc", _("see the table"))]
-        chat = [] if self.visit.solo else [Key("c", _("chat"))]
-        self.query_one(KeyBar).show([*keys, *chat], [Key("q", _("quit"))])
+        self._show_keys()
         self.run_worker(self._draw_chart())
 
     def hear(self, news: News) -> None:
@@ -94,6 +92,7 @@ class EndScreen(SeatedPage):
                 self.toggle_class("-sheet")
                 flipped = self.has_class("-sheet")
                 pressed.button.label = text(_("Standings") if flipped else _("Score sheet"))
+                self._show_keys()
             case "rematch":
                 self.visit.session.rematch()
             case "replay" if self._finished.path:
@@ -102,6 +101,15 @@ class EndScreen(SeatedPage):
                 open_replay(self.app, self._services, self._finished.path)
             case "leave":
                 self.action_leave(False)
+
+    def _show_keys(self) -> None:
+        keys = [Key("←→", _("move")), Key("Enter", _("choose"))]
+        if self.has_class("-sheet"):
+            keys.append(Key("↑↓", _("scroll")))
+        keys.append(Key("Esc", _("see the table")))
+        if not self.visit.solo:
+            keys.append(Key("c", _("chat")))
+        self.query_one(KeyBar).show(keys, [Key("q", _("quit"))])
 
     def _deal(self) -> Content:
         match self._finished.deal:
@@ -114,8 +122,7 @@ class EndScreen(SeatedPage):
     def _whereabouts(self) -> Content:
         if self._finished.path is None:
             return text(_("The record could not be saved on this computer."), "$bad")
-        # A space that does not break keeps a long path on the label's line.
-        return text(_("Record:") + f"\N{NO-BREAK SPACE}{self._finished.path}", "$muted")
+        return text(_("Record: {path}").format(path=self._finished.path), "$muted")
 
     async def _draw_chart(self) -> None:
         box = self.query_one("#chart")

@@ -85,6 +85,9 @@ class HomeScreen(Page):
     def on_menu_moved(self, moved: Menu.Moved) -> None:
         self.query_one("#news", Bar).show(text(moved.row.help))
 
+    def on_mouse_down(self) -> None:
+        self._touched = True
+
     def on_key(self, key: events.Key) -> None:
         self._touched = True
         row = self.focused.row if isinstance(self.focused, Menu) else None

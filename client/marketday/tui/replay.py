@@ -152,12 +152,7 @@ class ReplayScreen(Page):
     async def _act_out(self) -> float:
         events, view = self._steps[self.at]
         seconds = self.board.duration(events) if self.app.moving else 0
-        try:
-            await self.board.play_step(events, view, seconds)
-        except asyncio.CancelledError:
-            # A board that is interrupted lands on the step's view, and we have moved on from it.
-            self.board.jump_to(self._steps[self.at][1], self._events())
-            raise
+        await self.board.play_step(events, view, seconds)
         return seconds
 
     async def _play_on(self) -> None:

@@ -14,7 +14,7 @@ def trouble(visit: Visit) -> str | None:
     if not visit.linked:
         return _("The link is lost. Reconnecting… Your seat and your moves are safe.")
     if visit.stalled is not None:
-        return _("Play waits until the host can save moves: {reason}").format(reason=visit.stalled)
+        return _("The host's disk cannot save moves. Play goes on when that is mended.")
     if visit.table.paused:
         return _("The game is paused. Press p to resume.") if visit.me else _("The game is paused.")
     return None

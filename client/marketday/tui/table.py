@@ -25,12 +25,11 @@ from marketday.tui.seated import SeatedPage, Tail
 from marketday.tui.settings import Settings
 from marketday.tui.status import absent_seats, is_automatic, status
 from marketday.tui.visit import Visit
-from marketday_protocol.notices import Refused, Said, Suggestion, TableInfo
+from marketday_protocol.notices import Refused, Said, Stalled, Suggestion, TableInfo
 from marketday_protocol.options import DEFAULT_PACE
 from marketday_protocol.requests import Auto, Autoplay, Hint, Pause, StandIn
 from marketday_protocol.words import Event, Prompt
 
-_SLOWEST_TEMPO = 1.5
 _LAST_LOOK = 1.5
 """Seconds in which the last position stays up, before the results cover it."""
 
@@ -61,7 +60,7 @@ class TableScreen(SeatedPage):
         self._story: list[Content] = []
         """The lines without the chat."""
         self._news = NewsLine()
-        self._rung_for = 0
+        self._rung = False
         self._finished: Finished | None = None
         self._results_shown = False
 
@@ -105,6 +104,8 @@ class TableScreen(SeatedPage):
                 self.board.suggest(move)
                 advice = wording(self.visit.table.game).describe(move, self.board.view)
                 self._announce(_("Hint: {move}").format(move=advice))
+            case Stalled(str(reason)):
+                self.refused(reason)
             case Refused(prompt=int()):
                 self.playback.hurry()
                 self.board.reopen()
@@ -216,7 +217,7 @@ class TableScreen(SeatedPage):
 
     def _tempo(self) -> float:
         pace = float(self.visit.table.options.get("pace") or 0)
-        return min(pace / DEFAULT_PACE, _SLOWEST_TEMPO) if self.app.moving else 0
+        return min(pace / DEFAULT_PACE, 1) if self.app.moving else 0
 
     def _tell(self, events: Sequence[Event]) -> None:
         told = [narrated(event, self.board.view, self.names) for event in events]
@@ -232,14 +233,12 @@ class TableScreen(SeatedPage):
     def _offer(self) -> None:
         """Offer the prompt of the step on the board, if the server still waits for its answer."""
         shown, awaited = self.playback.shown.prompt, self.visit.session.prompt
-        prompt = shown if shown == awaited and not self.visit.halted else None
-        if prompt != self.offered:
-            self.offered = prompt
-            self.board.offer(prompt)
+        prompt = self.offered = shown if shown == awaited and not self.visit.halted else None
+        self.board.offer(prompt)
         if shown is None:
-            self._rung_for = 0
-        elif prompt and not self._rung_for and not is_automatic(self.visit, prompt):
-            self._rung_for = prompt.id
+            self._rung = False
+        elif prompt and not self._rung and not is_automatic(self.visit, prompt):
+            self._rung = True  # Once a turn, however many moves it has.
             self.app.ring()
 
     def _guide(self) -> None:

@@ -1,0 +1,133 @@
+import pytest
+
+from marketday import language
+from marketday.home import write_json
+from marketday.link.tickets import free_tickets
+from marketday.preferences import Preferences
+from marketday.tui.home import HomeScreen
+from marketday.tui.invitation import invitation, read_invitation
+from marketday.tui.lobby import LobbyScreen
+from marketday_protocol.errors import Code
+from marketday_protocol.games.auction import BidMade
+from marketday_protocol.requests import Open
+from tests.support.screens import Lent, at_table, friend, laptop, person, solo
+from tests.support.server import running
+
+SOREN_OPENS = Open(person("Søren"), "auction", 3)
+
+
+@pytest.fixture
+def findable(server, home):
+    """Discovery lists this machine's own server even when it is off."""
+    write_json(home / "server.json", 1, {"id": server.id, "url": server.url})
+    return server
+
+
+async def test_tables_come_and_go_and_a_guest_needs_only_enter(findable):
+    async with laptop(findable) as me:
+        await me.sees("no table yet")
+        async with friend(findable, SOREN_OPENS) as soren:
+            await me.sees(f"{soren.table.table}  The Auction")
+            await me.press("enter")
+            await me.sees("Waiting for Søren to start the game.")
+            await me.press("escape")
+            await me.reaches(HomeScreen)
+            await me.until(lambda: soren.table.seats[1] is None)
+            await me.sees("●○○ join")
+            await me.press("w")
+            await me.sees("1 watching")
+
+
+async def test_where_nothing_is_found_the_hosts_line_can_be_typed(server):
+    async with friend(server, SOREN_OPENS) as soren, laptop(server, join=True, address=None) as me:
+        await me.sees("No table yet.")
+        await me.click("Join by address")
+        await me.type("my laptop")
+        await me.press("enter")
+        await me.sees("That is not an address.")
+        await me.press("ctrl+u")
+        await me.type(invitation(server.url, soren.table.table.lower()))
+        await me.press("enter")
+        await me.sees("Waiting for Søren to start the game.")
+
+
+@pytest.mark.parametrize(
+    "url", ["ws://192.168.1.20:7117", "ws://[fe80::1]:7117", "ws://den:80", "wss://den:7117/play"]
+)
+def test_an_invitation_leads_back_to_its_table(url):
+    address, table = read_invitation(invitation(url, "KOBE"))
+    assert (address.url, table) == (url, "KOBE")
+
+
+async def test_a_password_is_asked_for_until_it_is_right_and_is_never_shown(tmp_path):
+    async with running(tmp_path, password="sesame") as server:
+        async with laptop(server, join=True, game="auction") as me:
+            await me.sees("This server has a password.")
+            await me.type("barley")
+            assert "barley" not in me.text
+            await me.press("enter")
+            await me.sees("That is not the password.")
+            await me.type("sesame")
+            await me.press("enter")
+            await me.reaches(LobbyScreen)
+        async with laptop(server, join=True, game="auction", password="barley") as me:
+            await me.until(lambda: me.app.return_value)
+        assert me.app.return_value.code == Code.WRONG_PASSWORD
+
+
+async def test_a_wish_that_cannot_be_granted_ends_the_app_with_the_reason(server):
+    async with laptop(server, join=True, table="NOPE") as me:
+        await me.until(lambda: me.app.return_value)
+    assert me.app.return_value.code == Code.UNKNOWN_TABLE
+
+
+async def test_an_address_with_no_table_offers_to_open_one(server):
+    async with laptop(server, join=True, seats=6) as me:
+        await me.choose("Open a new table")
+        await me.reaches(LobbyScreen)
+        assert (me.app.visit.table.game, len(me.app.visit.table.seats)) == ("auction", 6)
+
+
+async def test_the_settings_are_remembered(server, monkeypatch):
+    monkeypatch.setattr(language.catalogue, "_current", "en")
+    async with laptop(server, name=None) as me:
+        await me.choose("Settings")
+        await me.choose("Your name")
+        await me.type(" María ")
+        await me.press("enter", "down", "down", "enter", "down", "left", "down", "right")
+        await me.click("◂ English")
+        await me.sees("Ajustes")
+        await me.press("escape")
+        await me.sees("Jugar contra bots")
+        assert not me.app.current_theme.dark
+    assert Preferences.load() == Preferences("María", "es", bell=False, motion=False, light=True)
+
+
+async def test_an_unfinished_solo_game_is_offered_again_and_can_be_forgotten(server):
+    async with solo(server) as me:
+        await at_table(me)
+        await me.type("7")
+        await me.press("enter")
+        await me.until(lambda: BidMade(0, 7) in me.screen.playback.events)
+    services = Lent(server)
+    async with laptop(server, services=services) as me:
+        await me.sees("The Auction, against bots")
+        await me.press("enter")
+        assert "Ana bids A$ 7." in [line.plain for line in (await at_table(me)).lines]
+        await me.press("m")
+        await me.choose("Leave the table")
+        await me.choose("Go, and finish the game later")
+        await me.sees("Unfinished games")
+        assert services.fate == "stopped"
+        await me.press("x")
+        await me.choose("Forget this game")
+        await me.until(lambda: "Unfinished games" not in me.text)
+    assert free_tickets() == []
+
+
+async def test_the_rules_can_be_read_to_their_end(server):
+    async with laptop(server) as me:
+        await me.choose("Rules")
+        await me.choose("The Auction")
+        await me.press("end")
+        await me.sees("Challenge cards:")

@@ -1,0 +1,132 @@
+from contextlib import asynccontextmanager
+
+import pytest
+
+from marketday.link.news import Dismissed
+from marketday.link.tickets import free_tickets
+from marketday.tui.lobby import LobbyScreen
+from marketday.tui.table import TableScreen
+from marketday_protocol.errors import Code
+from marketday_protocol.notices import Said
+from marketday_protocol.requests import Join, Open, Remove, Start
+from marketday_server.packs import default_text
+from tests.support.screens import Lent, friend, laptop, person
+from tests.support.sessions import until
+
+
+@asynccontextmanager
+async def hosting(server, services=None):
+    async with laptop(server, services=services) as me:
+        await me.choose("Host a table")
+        await me.reaches(LobbyScreen)
+        async with friend(server, Join(person("Søren"), me.app.visit.table.table)) as soren:
+            await me.sees("● Søren")
+            yield me, soren
+
+
+async def test_the_host_sets_the_table_and_starts(server):
+    async with hosting(server) as (me, soren):
+        assert f"marketday join 192.168.1.20 --table {soren.table.table}" in me.text
+        await me.choose("Game")
+        await me.press("down", "left")
+        await me.choose("Challenge cards")
+        assert "At the end, everyone draws a gain or a cost." in me.text
+        await me.press("down", "right", "right", "down", "left", "down", "right")
+        await me.until(lambda: soren.table.options["clock"])
+        wanted = {"challenges": True, "first": 1, "pace": 0.3, "clock": 15}
+        assert soren.table.options.items() >= wanted.items()
+        await me.click("free seat")
+        await me.choose("Easy")
+        await me.sees("◆ Random")
+        await me.click("Start the game")
+        await me.reaches(TableScreen)
+        assert me.screen.names == ("Ana", "Søren", "Random")
+        assert soren.table.game == "auction"
+
+
+async def test_the_host_removes_a_person_only_after_a_question(server):
+    async with hosting(server) as (me, soren):
+        await me.click("● Søren")
+        await me.choose("Remove Søren")
+        assert (await until(soren, Dismissed)).error.code == Code.REMOVED
+
+
+async def test_a_refused_change_is_explained_and_undone(server):
+    async with (
+        hosting(server) as (me, soren),
+        friend(server, Join(person("Bo"), soren.table.table)),
+    ):
+        await me.point_at("Seats")
+        await me.press("right")
+        await me.until(lambda: me.screen.query("Toast"))
+        await me.sees("◂ 4 ▸")
+
+
+async def test_a_guest_changes_nothing_and_is_told_when_removed(server):
+    async with (
+        friend(server, Open(person("Søren"), "petshop", 2)) as soren,
+        laptop(server, join=True) as me,
+    ):
+        await me.sees("Waiting for Søren")
+        assert "◂" not in me.text
+        assert "Start the game" not in me.text
+        soren.send(Remove(1))
+        await me.sees("The host has removed you from the table.")
+
+
+async def test_a_half_typed_message_follows_to_the_table_and_makes_no_move(server):
+    async with (
+        friend(server, Open(person("Søren"), "auction", 2, {"first": 1})) as soren,
+        laptop(server, join=True) as me,
+    ):
+        await me.reaches(LobbyScreen)
+        await me.press("c")
+        await me.type("I have ")
+        soren.send(Start())
+        await me.reaches(TableScreen)
+        await me.type("a 60 plan")
+        await me.press("enter")
+        assert (await until(soren, Said)).text == "I have a 60 plan"
+        assert (soren.game.view.bids, soren.table.seats[1].auto) == ((0, 0), "off")
+        assert me.app.focused is me.screen.board
+
+
+async def test_a_pack_file_is_chosen_and_a_faulty_one_is_explained(server, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "box").mkdir()
+    (tmp_path / "box/ours.toml").write_text(default_text("auction"), "utf-8")
+    (tmp_path / "torn.toml").write_text('game = "auction"\nstart_mony = 5')
+    async with hosting(server) as (me, soren):
+        await me.click("Pack")
+        await me.choose("torn.toml")
+        await me.sees("start_mony")
+        await me.press("enter")
+        await me.choose("box/")
+        await me.choose("ours.toml")
+        await me.until(lambda: soren.table.game == "auction")
+
+
+@pytest.mark.parametrize(
+    ("answer", "fate"), [("Stop the server", "stopped"), ("Leave the server", "left running")]
+)
+async def test_a_host_who_quits_while_others_play_decides_about_the_server(server, answer, fate):
+    services = Lent(server)
+    async with hosting(server, services) as (me, _):
+        await me.press("enter")
+        await me.reaches(TableScreen)
+        await me.press("q")
+        await me.choose("keep my seat")
+        await me.choose(answer)
+        await me.until(lambda: me.app.return_code == 0)
+    assert services.fate == fate
+    assert {ticket.name for ticket in free_tickets()} == {"Ana", "Søren"}
+
+
+async def test_a_host_alone_quits_without_questions(server):
+    services = Lent(server)
+    async with laptop(server, services=services) as me:
+        await me.choose("Host a table")
+        await me.reaches(LobbyScreen)
+        await me.press("q")
+        await me.until(lambda: me.app.return_code == 0)
+    assert (services.fate, free_tickets()) == ("stopped", [])

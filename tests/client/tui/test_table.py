@@ -1,0 +1,171 @@
+import re
+from unittest.mock import Mock
+
+import pytest
+
+from marketday.link.tickets import free_tickets
+from marketday.preferences import Preferences
+from marketday.tui.table import TableScreen
+from marketday_protocol.games.auction import Bid, BidMade
+from marketday_protocol.requests import Auto, Chat, Open
+from marketday_protocol.words import Propose
+from tests.support.relay import Relay
+from tests.support.screens import at_table, friend, laptop, person, solo, with_soren
+from tests.support.sessions import my_turn
+
+
+async def bid(me, amount):
+    await me.type(str(amount))
+    await me.press("enter")
+
+
+async def test_the_board_has_all_but_four_rows_and_shares_any_more_room(server):
+    async with with_soren(server) as (me, soren):
+        assert me.screen.board.size == (80, 20)
+        assert me.lines[22].startswith(" ▶ Your turn")
+        soren.send(Chat("good luck"))
+        await me.until(lambda: "Søren: good luck" in me.lines[21])
+        for size in [(120, 40), (160, 30), (20, 6), (120, 40)]:
+            await me.pilot.resize_terminal(*size)
+        await me.until(lambda: me.text.count("Søren: good luck") == 2)
+        await me.press("m")
+        await me.pilot.resize_terminal(80, 24)
+        await me.press("escape")
+        await me.until(lambda: me.screen.board.size == (80, 20))
+
+
+@pytest.mark.parametrize(("bell", "rings"), [(True, 1), (False, 0)])
+async def test_the_bell_marks_ones_turn(server, bell, rings):
+    Preferences(bell=bell).save()
+    async with with_soren(server) as (me, soren):
+        me.app.bell = Mock()
+        await bid(me, 3)
+        await me.sees("Søren's turn")
+        soren.play(Bid(4), (await my_turn(soren)).prompt.id)
+        await me.sees("Your turn")
+        assert me.app.bell.call_count == rings
+
+
+async def test_a_hint_is_told_and_enter_plays_it(server):
+    async with with_soren(server) as (me, soren):
+        await me.click("h hint")
+        await me.sees("Hint: Bid")
+        amount = int(re.search(r"Hint: Bid A\$ (\d+)", me.text)[1])
+        await me.press("enter")
+        assert (await my_turn(soren)).events == (BidMade(0, amount),)
+
+
+async def test_an_open_vote_shows_without_taking_the_keys(server):
+    async with with_soren(server) as (me, soren):
+        soren.play(Propose("raise_over", "highest"))
+        await me.until(lambda: "Vote on “Raise over: the highest bid” 1–0" in me.lines[0])
+        await bid(me, 3)
+        await my_turn(soren)
+        await me.press("v")
+        await me.choose("Change it")
+        await me.sees("The vote is carried")
+        await me.press("v")
+        await me.choose("Propose “Cheques laid")
+        await me.until(lambda: len(soren.game.view.motions) == 2)
+
+
+async def test_the_clock_counts_down_and_a_pause_holds_it_and_the_board(server):
+    async with with_soren(server, clock=600) as (me, soren):
+        await me.until(lambda: re.search(r"5\d\d s left", me.lines[0]))
+        await me.press("p")
+        await me.sees("The game is paused. Press p to resume.")
+        held = me.app.visit.seconds_left
+        await bid(me, 3)
+        assert me.app.visit.seconds_left == held
+        await me.press("p")
+        await me.sees("Your turn")
+        await bid(me, 5)
+        assert (await my_turn(soren)).events == (BidMade(0, 5),)
+
+
+async def test_an_absent_players_seat_is_handed_to_a_bot(server):
+    async with with_soren(server) as (me, soren):
+        await soren.close()
+        await bid(me, 1)
+        await me.sees("Away: Søren.")
+        await me.press("m")
+        await me.choose("Let a bot play for Søren")
+        await me.sees("Your turn")
+
+
+async def test_forced_moves_are_made_for_a_player_who_asks(server):
+    async with solo(server, "petshop") as me:
+        await at_table(me)
+        await me.press("f")
+        await me.sees("auto: forced moves")
+        await me.press("enter")
+        await me.until(lambda: me.screen.board.view.round == 2 and me.screen.offered)
+
+
+async def test_a_lost_link_is_told_and_a_move_made_meanwhile_counts(server):
+    wish = {"game": "auction", "seats": 2, "bots": ("steady",), "options": {"pace": 0, "first": 0}}
+    async with Relay(server.port) as relay, laptop(relay, join=True, **wish) as me:
+        table = await at_table(me)
+        relay.down = True
+        relay.cut()
+        await me.sees("The link is lost. Reconnecting…")
+        await bid(me, 9)
+        relay.down = False
+        await me.sees("● connected")
+        await me.until(lambda: BidMade(0, 9) in table.playback.events)
+        assert [line.plain for line in table.lines].count("Ana bids A$ 9.") == 1
+
+
+async def test_a_stalled_host_is_told_of_until_its_disk_is_mended(server):
+    database = server.lobby.venue.journal._db
+    async with with_soren(server) as (me, _):
+        database.execute("PRAGMA query_only = ON")
+        await bid(me, 3)
+        await me.sees("The host's disk cannot save moves.")
+        assert "readonly" in me.text
+        database.execute("PRAGMA query_only = OFF")
+        await me.sees("Søren's turn")
+
+
+async def test_a_seat_that_is_given_up_goes_to_a_bot(server):
+    async with with_soren(server) as (me, soren):
+        await me.press("q")
+        await me.choose("Stay")
+        await me.reaches(TableScreen)
+        await me.press("q")
+        await me.choose("give my seat to a bot")
+        await me.until(lambda: me.app.return_code == 0 and soren.table.seats[0].stand_in)
+        assert free_tickets() == []
+
+
+async def test_the_same_command_takes_the_same_seat_again(server):
+    async with with_soren(server) as (me, soren):
+        await me.press("ctrl+c")
+        await me.until(lambda: me.app.return_code == 0)
+    async with laptop(server, join=True, table=soren.table.table) as me:
+        assert (await at_table(me)).board.view.seat == 0
+
+
+async def test_a_spectator_sees_the_game_and_its_end_but_no_rematch(server):
+    opening = Open(person("Søren"), "auction", 6, {"pace": 0}, ("steady",) * 5)
+    async with friend(server, opening) as soren, laptop(server, join=True, watch=True) as me:
+        await me.reaches(TableScreen)
+        await me.press("a")
+        await me.sees("✗ ")
+        soren.send(Auto())
+        await me.sees("you had no part in the shuffle")
+        assert "Rematch" not in me.text
+        await me.press("escape", "l")
+        await me.sees("The game is over")
+
+
+@pytest.mark.parametrize(("motion", "animations"), [(False, "full"), (True, "none")])
+async def test_with_reduced_motion_nothing_is_acted_out(server, motion, animations):
+    Preferences(motion=motion).save()
+    async with with_soren(server, pace=0.7) as (me, _):
+        me.app.animation_level = animations
+        board = me.screen.board
+        board.play_step = Mock(wraps=board.play_step)
+        await bid(me, 3)
+        await me.sees("Søren's turn")
+        assert [call.args[2] for call in board.play_step.call_args_list] == [0]

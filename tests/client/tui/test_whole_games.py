@@ -1,0 +1,117 @@
+import pytest
+
+from marketday.local import LocalServices
+from marketday.tui.end import EndScreen
+from marketday.tui.home import HomeScreen
+from marketday.tui.replay import ReplayApp
+from marketday.tui.standings import places
+from marketday.tui.table import TableScreen
+from marketday_protocol.record import Turn
+from marketday_protocol.requests import Auto
+from marketday_protocol.words import Event, GameOver
+from tests.support.playing import deal, played_out
+from tests.support.screens import at_table, laptop, opened, seeded, solo, with_soren
+from tests.support.sessions import play_on
+
+
+async def play_by_arrows_and_enter(me):
+    table = await at_table(me)
+    for _ in range(200):
+        await me.press("down", "up", "enter")
+        await me.until(lambda: table.offered or table.board.view.result)
+        if table.board.view.result:
+            break
+    await me.reaches(EndScreen)
+    return table
+
+
+@pytest.mark.parametrize(("game", "changes", "seats"), [("petshop", 0, 2), ("auction", 1, 6)])
+async def test_arrows_and_enter_lead_from_launch_through_a_game_to_a_rematch(
+    server, game, changes, seats
+):
+    with seeded(server):
+        async with laptop(server, name=None, options={"pace": 0}) as me:
+            await me.choose("Play against bots")
+            await me.press(
+                "down", *["right"] * changes, "down", "right", "right" if changes else "up"
+            )
+            await me.choose("Start the game")
+            await me.sees("What shall the others call you?")
+            await me.press("enter")
+            table = await play_by_arrows_and_enter(me)
+
+            [past] = LocalServices().history()
+            log = LocalServices().replay(past.record).record.log
+            assert (past.game, len(past.seats)) == (game, seats)
+            assert sum(isinstance(item, Turn) and item.seat == 0 for item in log) >= 8
+            assert len(table.lines) == sum(isinstance(item, Event) for item in log)
+            assert "it was fair" in me.text
+            await me.until(lambda: any("⠀" < sign <= "⣿" for sign in me.text))
+
+            await me.press("enter")
+            assert me.screen.has_class("-sheet"), "a late Enter must not start the rematch"
+            await me.press("right", "enter")
+            await me.until(lambda: isinstance(me.screen, TableScreen) and me.screen is not table)
+            assert (await at_table(me)).board.view.round == 1
+
+
+async def test_friends_hear_of_a_rematch_and_it_starts_when_they_are_back(server):
+    async with with_soren(server) as (me, soren):
+        await me.press("a")
+        soren.send(Auto())
+        await play_on(soren)
+        soren.rematch()
+        await me.click("A rematch is waiting")
+        await me.click("Rematch")
+        table = await at_table(me)
+        assert (table.names, table.board.view.round) == (("Ana", "Søren"), 1)
+
+
+async def test_a_record_that_cannot_be_saved_still_leaves_the_results(server, home):
+    home.mkdir()
+    (home / "records").write_text("in the way")
+    async with solo(server, seats=6) as me:
+        await at_table(me)
+        await me.press("a")
+        await me.sees("The chart needs the game's record.")
+        assert "could not be saved" in me.text
+        assert "Standings" in me.text
+
+
+async def test_a_past_game_is_replayed_from_the_home_screen(server):
+    async with solo(server, seats=6) as me:
+        await at_table(me)
+        await me.press("a")
+        await me.click("Leave the table")
+        await me.reaches(HomeScreen)
+        assert "Unfinished" not in me.text
+        await me.choose("Past games")
+        await me.choose("The Auction")
+        await me.sees("move 0 of")
+
+
+@pytest.mark.parametrize("game", ["petshop", "auction"])
+async def test_a_replay_goes_forward_and_back(game, tmp_path):
+    path = tmp_path / "game.jsonl"
+    path.write_bytes(played_out(deal(game, 3)).record().to_bytes())
+    replay = LocalServices().replay(path)
+    views = [view for _, view in replay.steps]
+    async with opened(ReplayApp(replay)) as me:
+        await me.sees("move 0 of")
+        board = me.screen.board
+        await me.press("left", "right", "right", "right", "left")
+        assert board.view == views[2]
+        await me.press("down", "down", "up")
+        assert board.view == next(view for view in views if view.round == 2)
+        await me.press("end", "right")
+        await me.sees("The game is over")
+        await me.pilot.click("Slider", offset=(40, 0))
+        await me.until(lambda: abs(me.screen.at - len(views) / 2) < len(views) / 20)
+        await me.press("home", "enter")
+        await me.until(lambda: me.screen.at >= 1)
+        await me.press("q")
+        await me.until(lambda: me.app.return_code == 0)
+
+
+def test_the_winner_comes_first_and_equal_totals_share_a_place():
+    assert places(GameOver(winners=(3,), totals=(5, 90, 5, 20))) == [3, 2, 3, 1]
