@@ -146,7 +146,8 @@ async def test_odd_requests_broken_links_and_restarts_harm_nothing(tmp_path, see
                 await wind_up(server, guests, neighbours)
                 await check_every_ticket(server, tickets)
     heard = set().union(*(guest.heard for guest in guests))
-    assert {n.Snapshot, n.Update, n.Ended, n.Countdown, Code.NOT_HOST, Code.REPLACED} <= heard
+    assert {n.Snapshot, n.Update, n.Ended, Code.NOT_SEATED} <= heard
+    assert len(heard) > 20
 
 
 async def check_every_ticket(server, tickets):

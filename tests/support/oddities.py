@@ -21,10 +21,10 @@ _RULES = {"may_decline": True, "reshuffle": True, "raise_over": "highest", "cheq
 _PACKS = {"auction": ODD_PACKS["one coin"], "petshop": ODD_PACKS["tiny shop"]}
 _TIMINGS = [{"pace": 0}, {"pace": 0.002}, {"pace": 0, "clock": 0.003}, {"pace": 10, "clock": 9}]
 _SPOILT = [{"first": 5}, {"first": True}, {"pace": -1}, {"clock": 5e-324}, {"": None}]
-_ARRIVING = (r.QuickMatch, r.Open, r.Join, r.Join, r.Join, r.Watch, r.Resume, r.Resume)
+_ARRIVING = (r.QuickMatch, r.Open, r.Open, *[r.Join] * 4, r.Watch, r.Resume, r.Resume)
 _LIKELY = {
     None: _ARRIVING,
-    "waiting": (r.Configure, r.Configure, r.AddBot, r.Remove, r.Start, r.Leave),
+    "waiting": (*[r.Configure, r.Remove, r.Chat] * 2, r.AddBot, r.Start, r.Leave),
     "dealing": (r.Reveal, r.Reveal, r.Leave),
     "playing": (*[r.Play] * 6, r.Hint, r.Auto, r.Auto, r.Pause, r.StandIn, r.Leave, r.Resync),
     "over": (r.Rematch, r.Rematch, r.Rematch, r.GetRecord, r.Resume, r.Join),
@@ -40,7 +40,7 @@ class Oddball:
         """Every kind of notice and refusal."""
 
     async def connect(self, server):
-        self.json = self.rng.random() < 0.5
+        self.lobby, self.json = server.lobby, self.rng.random() < 0.5
         protocol = codec.JSON if self.json else codec.MSGPACK
         self.link = await connect(server.url, subprotocols=[protocol], proxy=None, max_queue=None)
         self.phase = self.prompt = self.step = self.seat = None
@@ -98,13 +98,13 @@ class Oddball:
         player = r.Player(pick(_NAMES), rng.random() < 0.7, token, pick([None, commit("red")]))
         game, seats = pick(list(_PACKS)), pick([2, 2, 2, 3, 3, 4, 6])
         options = pick(_TIMINGS) | (pick(_SPOILT) if rng.random() < 0.2 else {})
-        bots = tuple(rng.choices(self.bots, k=pick([0, 0, 1, 2, 9])))
+        bots = tuple(rng.choices(self.bots, k=pick([0, 0, 0, 1, 9])))
         pack = pick([*[_PACKS[game]] * 8, None, pick(list(ODD_PACKS.values()))])
         fields = {
             r.Play: (self._move(), self.prompt and self.prompt.id + pick([0, 0, 0, 0, -1, 1])),
             r.QuickMatch: (player, game, min(seats, 3), options, bots),
             r.Open: (player, game, seats, options, bots, pack),
-            r.Join: (player, ticket.table.lower()),
+            r.Join: (player, pick([ticket.table.lower(), *self._waiting()])),
             r.Watch: (player.name, ticket.table),
             r.Resume: (ticket.id, ticket.token),
             r.Rematch: (player,),
@@ -116,6 +116,9 @@ class Oddball:
             r.Pause: (rng.random() < 0.3,),
         }
         return kind(*fields[kind]) if kind in fields else sample(kind, rng)
+
+    def _waiting(self):
+        return [info.table for info in self.lobby.listing() if info.phase == "waiting"] * 3
 
     def _move(self):
         rng = self.rng
