@@ -45,6 +45,10 @@ class Hosted(Protocol):
     def solo(self) -> str | None:
         """The name of a solo game's journal, to pass to `Session.open`."""
 
+    @property
+    def ours(self) -> bool:
+        """Whether we started it, and so can stop it."""
+
     async def stop(self) -> None:
         """End it now. Unfinished games stay in its journal. One that we only found is let be."""
 
@@ -63,6 +67,9 @@ class Services(Protocol):
 
     def hosts(self, server: str) -> bool:
         """Whether this is the id of the server that `host` gives."""
+
+    def urls_of(self, server: str) -> tuple[str, ...]:
+        """How friends reach the server with this id. Empty unless it is this machine's."""
 
     def history(self) -> Iterator[PastGame]:
         """The games finished here, the newest first. Take only as many as are shown."""

@@ -24,6 +24,11 @@ class LocalServices:
 
         return read_note().get("id") == server
 
+    def urls_of(self, server: str) -> tuple[str, ...]:
+        from marketday.local.places import read_note
+
+        return tuple(read_note().get("urls", ())) if self.hosts(server) else ()
+
     def history(self) -> Iterator["PastGame"]:
         from marketday.local.history import past_games
 

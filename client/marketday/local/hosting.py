@@ -27,6 +27,10 @@ class HostedServer:
         self._process: subprocess.Popen[bytes] | None = None
         self._minder: asyncio.Task[None] | None = None
 
+    @property
+    def ours(self) -> bool:
+        return self._process is not None
+
     async def start(self) -> None:
         """Raises MarketDayError."""
         await self._launch()
