@@ -24,7 +24,7 @@ from tests.support.screens import friend, laptop, person, seeded
 from tests.support.server import running
 
 FRIENDS = ("Søren", "María", "Bo")
-TABLE_SIZE = (104, 35)
+TABLE_SIZE = (116, 35)
 
 
 @asynccontextmanager
@@ -75,7 +75,7 @@ async def home():
         game_night(0) as server,
         friend(server, Open(person("Søren"), "petshop", 4)),
         friend(server, Join(person("María"), "KOBE")),
-        friend(server, Open(person("Bo"), "auction", 3, bots=("expert", "steady"))),
+        friend(server, Open(person("Bo"), "auction", 3, bots=("steady", "steady"))),
         laptop(server) as me,
     ):
         await me.sees("MUFA")
@@ -84,7 +84,7 @@ async def home():
 
 async def petshop():
     def a_good_sale(view, prompt):
-        return view.round >= 5 and prompt.allows(Sell()) and view.drawer != 0
+        return view.round >= 3 and prompt.allows(Sell()) and view.drawer != 0
 
     async with played_until("petshop", 1, a_good_sale) as (me, sessions):
         sessions[2].send(Chat("Oh no, I sold mine a moment ago!"))

@@ -23,7 +23,7 @@ from tests.support.raw import PATIENCE
 class Lent(LocalServices):
     """Lends the test's server to a client that would start one."""
 
-    urls = ("ws://192.168.1.20:7117",)
+    urls = ("ws://192.168.1.20:7117", "ws://10.0.0.7:7117", "ws://127.0.0.1:7117")
 
     def __init__(self, server):
         self.address = server.address
@@ -37,6 +37,8 @@ class Lent(LocalServices):
 
 
 class _Hosted:
+    ours = True
+
     def __init__(self, lender, solo):
         self._lender, self.solo = lender, solo
         self.address, self.urls = lender.address, () if solo else lender.urls

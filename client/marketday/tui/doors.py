@@ -1,6 +1,6 @@
 """The ways to a table. Each gives a Visit, or raises MarketDayError or TurnedBack."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from typing import TypeVar
 
@@ -128,7 +128,7 @@ class Doors:
             with suppress(Refusal):  # That seat is gone, so the wish is for a new one.
                 return await self._enter(address, ticket)
         errand = wish.errand(self._player) or await self._choose(wish, server, tables)
-        return await self._enter(address, errand)
+        return await self._enter(address, errand, self.services.urls_of(server))
 
     async def _choose(self, wish: Wish, server: str, tables: tuple[TableInfo, ...]) -> Errand:
         """One's own earlier seat, a table or a new one. A choice of one is not asked about."""
@@ -155,10 +155,11 @@ class Doors:
         )
         return next(errand for row, errand in ways if row.id == chosen)
 
-    async def _enter(self, address: Address, errand: Errand) -> Visit:
+    async def _enter(self, address: Address, errand: Errand, urls: Sequence[str] = ()) -> Visit:
         session = await self._unlock(address, lambda address: Session.open(address, errand))
-        ours = self.hosted and self.hosted.address.url == address.url
-        return Visit(session, self.hosted if ours else None)
+        if self.hosted and self.hosted.address.url == address.url:
+            return Visit(session, self.hosted, self.hosted.urls)
+        return Visit(session, None, urls)
 
     async def _unlock(self, address: Address, knock: Callable[[Address], Awaitable[T]]) -> T:
         """Ask for the password for as long as the server refuses the one that we have."""

@@ -3,6 +3,7 @@
 import asyncio
 from typing import Any, ClassVar
 
+from textual import work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container, Horizontal, VerticalScroll
@@ -66,7 +67,7 @@ class EndScreen(SeatedPage):
         self.query_one("#chart").border_title = text(_("Worth, round by round"))
         self.query_one("#sheet").border_title = text(_("Score sheet"))
         self._show_keys()
-        self.run_worker(self._draw_chart())
+        self._draw_chart()
 
     def hear(self, news: News) -> None:
         if isinstance(news, Step) and news.rewound and self.is_active:
@@ -124,6 +125,7 @@ class EndScreen(SeatedPage):
             return text(_("The record could not be saved on this computer."), "$bad")
         return text(_("Record: {path}").format(path=self._finished.path), "$muted")
 
+    @work
     async def _draw_chart(self) -> None:
         box = self.query_one("#chart")
         try:

@@ -5,7 +5,7 @@ from contextlib import aclosing
 from functools import partial
 from typing import ClassVar
 
-from textual import events
+from textual import events, work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
@@ -68,7 +68,7 @@ class HomeScreen(Page):
         yield KeyBar()
 
     def on_mount(self) -> None:
-        self.call_after_refresh(self.run_worker, self._look_round)
+        self.call_after_refresh(self._look_round)
 
     def on_screen_resume(self) -> None:
         self._tickets = listings.unfinished_games()
@@ -111,6 +111,7 @@ class HomeScreen(Page):
     def _go(self, way: Callable[..., Awaitable[Visit]]) -> Callable[..., object]:
         return lambda *args: self.app.post_message(self.WayChosen(partial(way, *args)))
 
+    @work
     async def _look_round(self) -> None:
         async with aclosing(watch_hosts()) as sightings:
             async for self._hosts in sightings:

@@ -15,11 +15,19 @@ _LINE = re.compile(
 
 
 def invitation(url: str, table: str) -> str:
-    """The command that leads to a table, in the fewest keys."""
+    return f"marketday join {as_typed(url)} --table {table}"
+
+
+def as_typed(url: str) -> str:
+    """An address in the fewest keys."""
     parts = urlsplit(url)
-    if parts.scheme == "ws" and not parts.path:
-        url = parts.netloc.removesuffix(f":{DEFAULT_PORT}")
-    return f"marketday join {url} --table {table}"
+    if parts.scheme != "ws" or parts.path:
+        return url
+    return parts.netloc.removesuffix(f":{DEFAULT_PORT}")
+
+
+def is_loopback(url: str) -> bool:
+    return urlsplit(url).hostname in ("127.0.0.1", "::1", "localhost")
 
 
 def read_invitation(typed: str) -> tuple[Address, str | None]:

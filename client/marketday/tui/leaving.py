@@ -26,7 +26,7 @@ async def gives_up_seat(app: Shell, visit: Visit) -> bool:
 
 
 async def stops_server(app: Shell, hosted: Hosted, visit: Visit | None) -> bool:
-    if not await _others_play(hosted, visit):
+    if not hosted.ours or not await _others_play(hosted, visit):
         return True
     run = _("It stops by itself when their games end.")
     stop = _("Their games are saved until you host again.")

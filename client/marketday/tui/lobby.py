@@ -14,7 +14,7 @@ from marketday.services import Services
 from marketday.tui.bars import Bar, KeyBar, menu_keys, text
 from marketday.tui.board import Key
 from marketday.tui.dialogs import Choose
-from marketday.tui.invitation import invitation
+from marketday.tui.invitation import as_typed, invitation, is_loopback
 from marketday.tui.menu import Menu, Row, caption
 from marketday.tui.packs import PackPicker
 from marketday.tui.seated import SeatedPage, Tail
@@ -87,14 +87,16 @@ class LobbyScreen(SeatedPage):
         return Setup(table.game, len(table.seats), table.options)
 
     def _invitation(self) -> Content:
-        hosted, code = self.visit.hosted, self.visit.table.table
-        urls = (hosted and hosted.urls) or (self.visit.session.address.url,)
-        command = invitation(urls[0], code)
+        (url, *others), code = self.visit.urls, self.visit.table.table
         words = _("Friends run marketday and choose table {code}. If they cannot see it:")
         before, _code, after = words.partition("{code}")
-        return Content.assemble(
-            before, text(code, "bold $gold"), after, "\n", text(command, "bold")
-        )
+        lines = [
+            Content.assemble(before, text(code, "bold $gold"), after),
+            text(invitation(url, code), "bold"),
+        ]
+        if spare := [as_typed(url) for url in others if not is_loopback(url)]:
+            lines.append(text(_("Other addresses: {list}").format(list="  ".join(spare)), "$muted"))
+        return Content("\n").join(lines)
 
     def _what_next(self) -> str:
         table = self.visit.table

@@ -1,5 +1,6 @@
 """Finding a pack file on this computer."""
 
+import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
@@ -20,7 +21,9 @@ class PackPicker(Form):
     def __init__(self, services: Services, chosen: Callable[[Pack], object]) -> None:
         super().__init__(_("Choose a pack file"))
         self._services, self._chosen = services, chosen
-        self._folder = Path.cwd()
+        self._folder = Path()
+        with suppress(OSError):  # The folder may have been deleted under us.
+            self._folder = Path.cwd()
 
     def rows(self) -> Sequence[Row]:
         folders, files = [], []
@@ -53,7 +56,8 @@ class PackPicker(Form):
             if typed := (typed or "").strip().strip("\"'"):
                 with suppress(RuntimeError):
                     typed = str(Path(typed).expanduser())
-                self._load(self._folder / typed)
+                path = self._folder / typed
+                (self._enter if os.path.isdir(path) else self._load)(path)  # noqa: PTH112
 
         question = _("Type the file's path, or drag the file here.")
         self.app.push_screen(Ask(_("Choose a pack file"), question, Field()), go)

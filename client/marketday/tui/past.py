@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from functools import partial
 from itertools import islice
 
-from marketday.language import _
+from marketday.language import _, error_text
 from marketday.services import Services
 from marketday.tui.dialogs import Form
 from marketday.tui.listings import MOST_ROWS, past_row
 from marketday.tui.menu import Row, caption
 from marketday.tui.replay import open_replay
+from marketday_protocol.errors import MarketDayError
+from marketday_protocol.games import GAMES
 
 
 class PastGames(Form):
@@ -18,9 +20,12 @@ class PastGames(Form):
         self._services = services
 
     def rows(self) -> Sequence[Row]:
-        rows = [
-            past_row(game, partial(open_replay, self.app, self._services, game.record))
-            for game in islice(self._services.history(), MOST_ROWS)
-        ]
-        none = caption(_("No game has been finished on this computer yet."))
-        return [*(rows or [none]), caption(), Row("done", _("Done"), self.action_close)]
+        rows, nothing = [], _("No game has been finished on this computer yet.")
+        try:
+            for game in islice(self._services.history(), MOST_ROWS):
+                if game.game in GAMES:
+                    replay = partial(open_replay, self.app, self._services, game.record)
+                    rows.append(past_row(game, replay))
+        except MarketDayError as error:
+            nothing = error_text(error)
+        return [*(rows or [caption(nothing)]), caption(), Row("done", _("Done"), self.action_close)]

@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from pathlib import Path
 from typing import ClassVar
 
-from textual import events
+from textual import events, work
 from textual.app import App, ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container
@@ -102,7 +102,7 @@ class ReplayScreen(Page):
     def action_forward(self) -> None:
         self._go_to(self.at)
         if self._advance():
-            self.run_worker(self._act_out(), group="acting")
+            self._act_once()
 
     def action_back(self) -> None:
         self._go_to(self.at - 1)
@@ -121,7 +121,7 @@ class ReplayScreen(Page):
         self._go_to(self.at if was_playing or self.at < len(self._steps) - 1 else 0)
         if not was_playing:
             self._playing = True
-            self.run_worker(self._play_on(), group="acting")
+            self._play_on()
 
     def action_sheet(self) -> None:
         sheet = self.board.score_sheet(self._steps[self.at][1], self._terms.seats, self._events())
@@ -155,6 +155,11 @@ class ReplayScreen(Page):
         await self.board.play_step(events, view, seconds)
         return seconds
 
+    @work(group="acting")
+    async def _act_once(self) -> None:
+        await self._act_out()
+
+    @work(group="acting")
     async def _play_on(self) -> None:
         while self._advance():
             acted = await self._act_out()

@@ -42,7 +42,6 @@ class SeatedPage(Page):
         Binding("c", "chat"),
         Binding("q", "leave(True)"),
         Binding("escape", "escape"),
-        Binding("tab,shift+tab", "app.focus_next"),
     ]
 
     def __init__(self, visit: Visit) -> None:
@@ -58,10 +57,10 @@ class SeatedPage(Page):
         self._focus_before_chat: Widget | None = None
 
     def on_mount(self) -> None:
-        self.visit.listeners.append(self.hear)
+        self.visit.listeners[self] = self.hear
 
     def on_unmount(self) -> None:
-        self.visit.listeners.remove(self.hear)
+        self.visit.listeners.pop(self, None)
 
     def on_screen_resume(self) -> None:
         self.redraw()

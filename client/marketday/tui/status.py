@@ -46,7 +46,11 @@ def status(visit: Visit, view: View, prompt: Prompt | None, instruction: str) ->
         return words.format(key="a" if auto else "f"), "calm"
     if prompt:
         return instruction, "turn"
-    awaited = [name for seat, name in absent_seats(visit).items() if seat in view.to_move]
+    awaited = [
+        name
+        for seat, name in absent_seats(visit).items()
+        if seat in view.to_move and (away := visit.table.seats[seat]) and away.auto != "all"
+    ]
     if awaited and visit.me:
         words = _("Away: {names}. Wait, or press m to let a bot play.")
         return words.format(names=all_of(awaited)), "trouble"

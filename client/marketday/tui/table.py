@@ -80,6 +80,10 @@ class TableScreen(SeatedPage):
     def on_mount(self) -> None:
         self._tell(self.playback.events)
         self.board.show_occupants(self.visit.table.seats)
+        for name in [each.name for each in self.visit.table.seats if each and each.left_out]:
+            self._announce(
+                _("{name} answered too late to help shuffle the cards.").format(name=name)
+            )
         self.run_worker(self.playback.run())
         if self.visit.table.options.get("clock"):
             self.set_interval(1, self.redraw)

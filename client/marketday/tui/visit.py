@@ -1,7 +1,7 @@
 """One stay at a table: the session, and what has been heard there. It outlives the screens."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from textual.content import Content
 from textual.message import Message
@@ -10,6 +10,7 @@ from marketday.link.news import LinkBack, LinkLost, News, NewTable
 from marketday.link.session import Session
 from marketday.services import Hosted
 from marketday.tui.bars import text
+from marketday_protocol.games import game_words
 from marketday_protocol.notices import Countdown, Occupant, Said, Stalled, TableInfo
 from marketday_protocol.text import clean
 
@@ -23,17 +24,19 @@ class Leaving(Message):
 
 
 class Visit:
-    def __init__(self, session: Session, hosted: Hosted | None = None) -> None:
-        """`hosted` is the table's server, if that runs on this machine."""
+    def __init__(self, session: Session, hosted: Hosted | None, urls: Sequence[str] = ()) -> None:
+        """`hosted` is the table's server if we asked for it, and `urls` lead friends there."""
         self.session = session
         self.hosted = hosted
+        self.urls = urls or (session.address.url,)
         self.table = session.table
         self.linked = True
         self.stalled: str | None = None
         self.chat: list[Content] = []
         self.draft: str | None = None
         """A message that is being typed. It follows the player from screen to screen."""
-        self.listeners: list[Callable[[News], None]] = []
+        self.listeners: dict[object, Callable[[News], None]] = {}
+        """By the screen that listens."""
         self._seconds: tuple[float | None, ...] = ()
         self._counted = 0.0
 
@@ -57,9 +60,11 @@ class Visit:
         return tuple(None if left is None else max(0, left - passed) for left in self._seconds)
 
     def hear(self, news: News) -> None:
+        """Raises MarketDayError."""
         self._seconds, self._counted = self.seconds_left, time.monotonic()
         match news:
             case TableInfo():
+                game_words(news.game)  # A newer server may have games that we cannot show.
                 self.table = news
             case LinkLost() | LinkBack():
                 # A server that is still stalled says so again.
@@ -70,10 +75,11 @@ class Visit:
                 self._seconds = seconds
             case NewTable():
                 self._seconds = ()
+                self.listeners.clear()  # They are the old table's screens.
             case Said(name, seat, words):
                 speaker = text(f"{clean(name)}:", f"bold {seat_style(seat)}")
                 self.chat.append(Content.assemble(speaker, " ", text(words)))
-        for listener in list(self.listeners):
+        for listener in list(self.listeners.values()):
             listener(news)
 
     async def end(self, *, give_up: bool = False) -> None:

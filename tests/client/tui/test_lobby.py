@@ -27,6 +27,8 @@ async def hosting(server, services=None):
 async def test_the_host_sets_the_table_and_starts(server):
     async with hosting(server) as (me, soren):
         assert f"marketday join 192.168.1.20 --table {soren.table.table}" in me.text
+        assert "Other addresses: 10.0.0.7  " in me.text
+        assert "127.0.0.1" not in me.text
         await me.choose("Game")
         await me.press("down", "left")
         await me.choose("Challenge cards")
