@@ -68,7 +68,7 @@ class HomeScreen(Page):
         yield KeyBar()
 
     def on_mount(self) -> None:
-        self.call_after_refresh(self._look_round)
+        self._look_round()
 
     def on_screen_resume(self) -> None:
         self._tickets = listings.unfinished_games()
@@ -113,6 +113,7 @@ class HomeScreen(Page):
 
     @work
     async def _look_round(self) -> None:
+        await self.wait_for_refresh()  # The first screen does not wait for the network.
         async with aclosing(watch_hosts()) as sightings:
             async for self._hosts in sightings:
                 self._list_tables()

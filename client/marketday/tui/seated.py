@@ -59,7 +59,7 @@ class SeatedPage(Page):
     def on_mount(self) -> None:
         self.visit.listeners[self] = self.hear
 
-    def on_unmount(self) -> None:
+    def on_prune(self) -> None:
         self.visit.listeners.pop(self, None)
 
     def on_screen_resume(self) -> None:

@@ -77,3 +77,7 @@ class Page(Screen[None]):
 
     ALLOW_SELECT = False
     app = getters.app(Shell)
+
+    def on_prune(self) -> None:
+        # Textual would let them run until Unmount, when the widgets that they draw on are gone.
+        self.workers.cancel_node(self)

@@ -1,8 +1,10 @@
+import asyncio
 import re
 from unittest.mock import Mock
 
 import pytest
 
+from marketday.link.news import Step
 from marketday.link.tickets import free_tickets
 from marketday.preferences import Preferences
 from marketday.tui.table import TableScreen
@@ -136,6 +138,17 @@ async def test_a_seat_that_is_given_up_goes_to_a_bot(server):
         await me.choose("give my seat to a bot")
         await me.until(lambda: me.app.return_code == 0 and soren.table.seats[0].stand_in)
         assert free_tickets() == []
+
+
+async def test_news_that_comes_while_the_table_is_being_cleared_away_does_no_harm(server):
+    async with with_soren(server) as (me, _):
+        table, visit = me.screen, me.app.visit
+        me.app.pop_screen()
+        while table.parent:
+            visit.hear(visit.table)
+            table.playback.add(Step((), table.board.view, None))
+            await asyncio.sleep(0)
+        assert (visit.listeners, me.app.return_code) == ({}, None)
 
 
 async def test_the_same_command_takes_the_same_seat_again(server):
