@@ -1,5 +1,6 @@
 """The `marketday` command. Each command imports what it needs, so that the others start quickly."""
 
+import gc
 import io
 import os
 import sys
@@ -29,6 +30,7 @@ app.add_typer(pack.app, name="pack")
 
 
 def main() -> None:
+    gc.set_threshold(20_000)  # At the usual 700, collecting is a tenth of the time to start.
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
