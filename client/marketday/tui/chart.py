@@ -20,7 +20,10 @@ class WorthChart(PlotextPlot):
 
     def __init__(self, worths: Worths, places: Sequence[int]) -> None:
         super().__init__()
-        self._worths, self._places = worths, places
+        # Opening rounds in which nobody's worth changes would only take up room.
+        changes = (round for round, worth in enumerate(worths) if worth != worths[0])
+        self._rounds = range(next(changes, 1) - 1, len(worths))
+        self._worths, self._places = worths[self._rounds.start :], places
         self.theme = "textual-clear"
 
     def on_mount(self) -> None:
@@ -33,15 +36,15 @@ class WorthChart(PlotextPlot):
         ticks = range(0, high + 1, _round_step((high - low) / 4))
         self.plt.yticks(list(ticks), [number(tick) for tick in ticks])
         self.plt.ylim(low, high)
-        rounds = range(0, len(self._worths), _round_step(len(earlier) / 6))
+        rounds = self._rounds[:: _round_step(len(earlier) / 8)]
         self.plt.xticks(list(rounds), [number(round) for round in rounds])
         self.plt.frame(False)
 
     def _draw(self, seat: int, worths: list[int]) -> None:
         colour = Color.parse(seat_colour(seat, dark=self.app.current_theme.dark)).rgb
-        self.plt.plot(list(range(len(worths))), worths, marker="braille", color=colour)
+        self.plt.plot(list(self._rounds), worths, marker="braille", color=colour)
         self.plt.scatter(
-            [len(worths) - 1], worths[-1:], marker=str(self._places[seat]), color=colour
+            [self._rounds[-1]], worths[-1:], marker=str(self._places[seat]), color=colour
         )
 
 

@@ -5,6 +5,7 @@ from typing import ClassVar
 
 from textual.binding import Binding, BindingType
 from textual.content import Content
+from textual.messages import Prune
 from textual.widget import Widget
 from textual.widgets import Input
 
@@ -59,7 +60,7 @@ class SeatedPage(Page):
     def on_mount(self) -> None:
         self.visit.listeners[self] = self.hear
 
-    def on_prune(self) -> None:
+    async def on_prune(self, event: Prune) -> None:
         self.visit.listeners.pop(self, None)
 
     def on_screen_resume(self) -> None:

@@ -98,7 +98,7 @@ def _values(key: str, current: Scalar, names: Sequence[str]) -> dict[Scalar, str
     if key == "first":
         return {None: _("drawn by lot"), **dict(enumerate(names))}
     offered = {*_SECONDS[key], current if isinstance(current, int | float) else 0}
-    return {
-        seconds: _("{seconds} s").format(seconds=number(seconds)) if seconds else _("off")
-        for seconds in sorted(offered)
+    values: dict[Scalar, str] = {
+        seconds: _("{seconds} s").format(seconds=number(seconds)) for seconds in sorted(offered)
     }
+    return values | {0: _("off")} if key == "clock" else values

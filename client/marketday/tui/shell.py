@@ -7,6 +7,7 @@ from attrs import evolve
 from textual import getters
 from textual.app import App
 from textual.binding import Binding, BindingType
+from textual.messages import Prune
 from textual.screen import Screen
 
 from marketday.preferences import Preferences
@@ -78,6 +79,6 @@ class Page(Screen[None]):
     ALLOW_SELECT = False
     app = getters.app(Shell)
 
-    def on_prune(self) -> None:
+    async def on_prune(self, event: Prune) -> None:
         # Textual would let them run until Unmount, when the widgets that they draw on are gone.
         self.workers.cancel_node(self)

@@ -78,7 +78,7 @@ class Visit:
                 self.listeners.clear()  # They are the old table's screens.
             case Said(name, seat, words):
                 speaker = text(f"{clean(name)}:", f"bold {seat_style(seat)}")
-                self.chat.append(Content.assemble(speaker, " ", text(words)))
+                self.chat.append(Content.assemble(speaker, " ", text(words, "$ink")))
         for listener in list(self.listeners.values()):
             listener(news)
 

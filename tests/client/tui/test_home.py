@@ -1,3 +1,8 @@
+import os
+import socket
+import subprocess
+import sys
+
 import pytest
 
 from marketday import language
@@ -10,6 +15,7 @@ from marketday.tui.lobby import LobbyScreen
 from marketday_protocol.errors import Code
 from marketday_protocol.games.auction import BidMade
 from marketday_protocol.requests import Open
+from tests.support.command import COMMAND
 from tests.support.screens import Lent, at_table, friend, laptop, person, solo
 from tests.support.server import running
 
@@ -79,6 +85,28 @@ async def test_a_wish_that_cannot_be_granted_ends_the_app_with_the_reason(server
     async with laptop(server, join=True, table="NOPE") as me:
         await me.until(lambda: me.app.return_value)
     assert me.app.return_value.code == Code.UNKNOWN_TABLE
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+def test_on_a_real_terminal_a_wrong_address_ends_in_one_sentence():
+    ours, theirs = os.openpty()
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        command = [*COMMAND, "join", f"127.0.0.1:{silent.getsockname()[1]}"]
+        ended = subprocess.run(
+            command,
+            stdin=theirs,
+            stdout=theirs,
+            stderr=subprocess.PIPE,
+            env=os.environ | {"TERM": "xterm-256color"},
+            timeout=60,
+            check=False,
+        )
+    os.close(ours)
+    os.close(theirs)
+    drawn, _, said = ended.stderr.decode().rpartition("No server answers at")
+    assert "\x1b[?1049l" in drawn, "the full screen was left first"
+    assert (ended.returncode, said.count("\n")) == (1, 1)
 
 
 async def test_an_address_with_no_table_offers_to_open_one(server):

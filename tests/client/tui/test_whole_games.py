@@ -1,17 +1,19 @@
 import pytest
 
+from marketday.link.news import Finished
 from marketday.local import LocalServices
 from marketday.tui.end import EndScreen
 from marketday.tui.home import HomeScreen
 from marketday.tui.replay import ReplayApp
 from marketday.tui.standings import places
 from marketday.tui.table import TableScreen
+from marketday_protocol.games.auction import piles
 from marketday_protocol.record import Turn
-from marketday_protocol.requests import Auto
+from marketday_protocol.requests import Auto, StandIn
 from marketday_protocol.words import Event, GameOver
 from tests.support.playing import deal, played_out
 from tests.support.screens import at_table, laptop, opened, seeded, solo, with_soren
-from tests.support.sessions import play_on
+from tests.support.sessions import play_on, until
 
 
 async def play_by_arrows_and_enter(me):
@@ -65,6 +67,29 @@ async def test_friends_hear_of_a_rematch_and_it_starts_when_they_are_back(server
         await me.click("Rematch")
         table = await at_table(me)
         assert (table.names, table.board.view.round) == (("Ana", "Søren"), 1)
+
+
+async def test_a_player_who_missed_the_end_is_offered_the_seat_and_shown_the_results(server):
+    async with with_soren(server) as (me, soren):
+        await me.app.visit.session.close()
+        await me.until(lambda: not soren.table.seats[0].connected)
+        soren.send(StandIn(0))
+        soren.send(Auto())
+        await until(soren, Finished)
+    async with laptop(server) as me:
+        await me.choose(f"The Auction, table {soren.table.table}")
+        await me.sees("it was fair")
+
+
+async def test_a_stacked_deck_is_reported(server, monkeypatch):
+    def stacked(seed, pack, seats):
+        return piles(b"the host's own seed", pack, seats)
+
+    monkeypatch.setattr("marketday_server.games.auction.rules.piles", stacked)
+    async with solo(server, seats=6) as me:
+        await at_table(me)
+        await me.press("a")
+        await me.sees("✗ The cards do not match")
 
 
 async def test_a_record_that_cannot_be_saved_still_leaves_the_results(server, home):
