@@ -4,7 +4,7 @@ A change is `(field, *indexes, value)`. An index one past the end of a tuple add
 """
 
 from collections.abc import Callable, Iterable, Mapping
-from itertools import compress, count
+from itertools import compress
 from operator import attrgetter, is_not
 from typing import Any, TypeVar, get_args
 
@@ -17,6 +17,7 @@ from marketday_protocol.vocabulary import FAMILIES
 from marketday_protocol.words import Tag, View
 
 V = TypeVar("V", bound=View)
+_ABSENT = object()
 
 
 def diff(old: V, new: V) -> tuple[Change, ...]:
@@ -25,8 +26,7 @@ def diff(old: V, new: V) -> tuple[Change, ...]:
     changes: list[Change] = []
     # Rules reuse what they do not change, so most fields are settled by identity.
     for tag in compress(tags, map(is_not, before, after)):
-        if before[tag] != after[tag]:
-            _describe((tag,), before[tag], after[tag], changes)
+        _describe((tag,), before[tag], after[tag], changes)
     return tuple(changes)
 
 
@@ -62,14 +62,14 @@ _LAYOUTS = {view: _layout(view) for view in FAMILIES[View]}
 
 def _describe(path: tuple[int, ...], old: Any, new: Any, changes: list[Change]) -> None:
     if type(new) is tuple and type(old) is tuple and len(new) > 1 and len(new) >= len(old):
-        kept = len(old)
-        places = [at for at in compress(count(), map(is_not, old, new)) if old[at] != new[at]]
-        places += range(kept, len(new))
+        old += (_ABSENT,) * (len(new) - len(old))
+        places = [*compress(range(len(new)), map(is_not, old, new))]
         if len(places) == 1 or type(new[0]) is tuple:
             for at in places:
-                _describe((*path, at), old[at] if at < kept else None, new[at], changes)
+                _describe((*path, at), old[at], new[at], changes)
             return
-    changes.append((*path, new))
+    if old != new:
+        changes.append((*path, new))
 
 
 def _put(old: Any, kind: Any, indexes: list[int], value: Any) -> Any:

@@ -55,18 +55,17 @@ class Match:
 
     def play(self, seat: int, move: Move, prompt_id: int | None) -> None:
         """Accept a client's move. Raises Refusal, and then nothing has changed."""
-        setup = self._saved.setup
-        if isinstance(move, HandOver | TakeBack):
-            raise Refusal(Code.ILLEGAL_MOVE, "Only the server makes that move.")
         if move.prompted:
             prompt = self._quoted(seat, move, prompt_id)
-            if setup.paused:
+            if self._saved.setup.paused:
                 raise Refusal(Code.PAUSED, "The game is paused.")
-            if seat not in self.referee.public.people and self._pacer.pace and prompt.allows(move):
+            if self._pacer.pace and seat not in self.referee.public.people and prompt.allows(move):
                 # People could not follow a bot's moves as fast as it makes them.
                 self._pacer.chosen[seat] = move
                 self._go_on()
                 return
+        elif isinstance(move, HandOver | TakeBack):
+            raise Refusal(Code.ILLEGAL_MOVE, "Only the server makes that move.")
         elif self._unprompted[seat] >= _MOST_UNPROMPTED:
             raise past_limit(_MOST_UNPROMPTED, "moves without a prompt in one game")
         self.make(Turn(seat, move))
@@ -80,7 +79,7 @@ class Match:
         self._venue.journal.append(self._saved.number, referee.step, turn)
         self._audience.tell(self._guests, events)
         self._pacer.moved(turn)
-        if referee.public.result is None:
+        if referee.state.public.result is None:
             self._go_on()
         else:
             self._venue.outbox.send(self._guests, Ended(referee.proof))

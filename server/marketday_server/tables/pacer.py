@@ -18,9 +18,10 @@ class Pacer:
     ) -> None:
         self.chosen: dict[int, Move] = {}
         """By seat, the legal moves of bots that now only wait for their moment."""
+        self.pace = pace if referee.public.people else 0.0
         self._venue = venue
         self._referee = referee
-        self._pace = pace
+        self._pace_with_people = pace
         self._play = play
         self._seats: Sequence[Seat] = ()
         self._running = self._house_plays = False
@@ -29,20 +30,19 @@ class Pacer:
         self._last_seat = -1
         self._last_time = venue.timers.now()
 
-    @property
-    def pace(self) -> float:
-        return self._pace if self._referee.public.people else 0.0
-
     def set(self, seats: Sequence[Seat], *, running: bool) -> None:
         self._seats, self._running = seats, running
         self._house_plays = any(seat.bot or seat.stand_in or seat.auto != "off" for seat in seats)
 
     def moved(self, turn: Turn) -> None:
-        if turn.move.prompted:
-            self.chosen.pop(turn.seat, None)
+        if not turn.move.prompted:
+            # The last person may have gone, or the first come back.
+            self.pace = self._pace_with_people if self._referee.public.people else 0.0
+            self._cancel_timer()
+            return
+        self.chosen.pop(turn.seat, None)
+        if self.pace:
             self._last_time = self._venue.timers.now()
-        else:
-            self._cancel_timer()  # The last person may have gone, and the pace with them.
 
     def has(self, seat: int) -> bool:
         """Whether this seat's open decision is taken care of."""
