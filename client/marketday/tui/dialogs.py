@@ -18,7 +18,7 @@ from marketday.link.connection import Unreachable
 from marketday.tui.bars import paragraph, text
 from marketday.tui.menu import Menu, Row
 from marketday.tui.shell import Shell
-from marketday_protocol.errors import MarketDayError, Refusal
+from marketday_protocol.errors import MarketDayError
 from marketday_protocol.text import clean
 
 
@@ -112,7 +112,7 @@ def explained(error: MarketDayError) -> str:
     """An error in the player's language where we have it. One with several lines keeps them."""
     if isinstance(error, Unreachable) and current() != "en":
         return _("The server cannot be reached.") + f"\n({error})"
-    return error_text(error) if isinstance(error, Refusal) else str(error)
+    return str(error) if "\n" in str(error) else error_text(error)
 
 
 class Form(Dialog):

@@ -7,9 +7,12 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
+from textual.widgets import Static
+
 from marketday.language import _
 from marketday.services import Services
-from marketday.tui.dialogs import Ask, Field, Form, explained, notice
+from marketday.tui.bars import paragraph
+from marketday.tui.dialogs import Ask, Field, Form, Reading, explained
 from marketday.tui.menu import Row, caption
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.words import Pack
@@ -66,7 +69,7 @@ class PackPicker(Form):
         try:
             pack = self._services.load_pack(path)
         except MarketDayError as error:
-            self.app.push_screen(notice(path.name, explained(error)))
+            self.app.push_screen(Reading(path.name, Static(paragraph(explained(error)))))
         else:
             self.action_close()
             self._chosen(pack)
