@@ -18,7 +18,7 @@ from marketday_protocol.words import Pack
 from marketday_server.limits import Limits, past_limit
 from marketday_server.network.addresses import urls
 from marketday_server.network.announce import announce
-from marketday_server.network.client import Client
+from marketday_server.network.client import PING_SECONDS, Client
 from marketday_server.network.door import Door
 from marketday_server.network.listening import BACKLOG, PortInUse, allow_open_files, listen
 from marketday_server.store.journal import Journal
@@ -29,7 +29,6 @@ from marketday_server.tables.thinkers import Thinkers
 from marketday_server.tables.venue import Venue
 from marketday_server.timers import Timers
 
-_PING_SECONDS = 10
 _GOODBYE_SECONDS = 1
 
 # At DEBUG the library logs frames, and the host is a player too.
@@ -139,8 +138,8 @@ async def _take_guests(
         compression=None,
         max_size=limits.frame,
         open_timeout=limits.hello,
-        ping_interval=_PING_SECONDS,
-        ping_timeout=2 * _PING_SECONDS,
+        ping_interval=PING_SECONDS,
+        ping_timeout=2 * PING_SECONDS,
         close_timeout=_GOODBYE_SECONDS / 2,
         server_header=None,
         logger=_QUIET,

@@ -12,7 +12,7 @@ from marketday_protocol.games.auction import Bid, BidMade
 from marketday_protocol.record import read_record
 from marketday_protocol.words import ClockRanOut, HandedOver, TakenBack
 from marketday_server.limits import Limits
-from tests.support.raw import arrive, eventually, seated, settle
+from tests.support.raw import arrive, eventually, person, seated, settle
 from tests.support.server import running
 
 
@@ -127,6 +127,16 @@ async def test_a_bot_stands_in_for_the_absent_until_they_return(server):
     await settle(bo, cy)
     assert [type(event) for event in anna.events[1:]] == [HandedOver, BidMade, TakenBack]
     assert (bo.view.people, bo.table.seats[0].stand_in) == ((0, 1, 2), False)
+
+
+async def test_a_closed_lid_shows_as_absence(tmp_path, monkeypatch):
+    monkeypatch.setattr("marketday_server.server.PING_SECONDS", 0.5)
+    monkeypatch.setattr("marketday_server.network.client.PING_SECONDS", 0.5)
+    async with running(tmp_path) as server:
+        anna = await arrive(server, r.Open(person(), "auction", 2))
+        bot = await arrive(server, r.Join(r.Player("Bot"), anna.code))
+        anna.websocket.transport.pause_reading()
+        await bot.until(n.TableInfo, lambda table: not table.seats[0].connected)
 
 
 async def test_a_spectator_can_neither_pause_nor_hand_over(server):

@@ -8,7 +8,7 @@ from websockets.exceptions import ConnectionClosed
 from websockets.frames import CloseCode
 
 from marketday_protocol.errors import Code, Malformed, Refusal
-from marketday_protocol.notices import Notice, Refused, Welcome
+from marketday_protocol.notices import Kind, Notice, Refused, Welcome
 from marketday_protocol.requests import Hello
 from marketday_protocol.wires import WIRES, Frame
 from marketday_server.house_bots import HOUSE_BOTS
@@ -19,6 +19,10 @@ from marketday_server.tables import arrivals, desk
 from marketday_server.tables.guest import Guest
 from marketday_server.tables.lobby import Lobby
 
+PING_SECONDS = 4
+"""So that a table soon sees that a lid has closed."""
+_BOT_PING_SECONDS = 30
+"""A bot has no lid, and thousands of them would cost more in pings than in moves."""
 log = logging.getLogger(__name__)
 
 
@@ -43,6 +47,10 @@ class Client(Guest):
         else:
             self._largest = max(self._largest, len(frame)) if waiting else len(frame)
             broadcast((self._websocket,), frame)
+
+    def seated_as(self, kind: Kind) -> None:
+        seconds = PING_SECONDS if kind == "person" else _BOT_PING_SECONDS
+        self._websocket.ping_interval, self._websocket.ping_timeout = seconds, 2 * seconds
 
     async def attend(self, door: Door) -> None:
         """Serve the client until it hangs up or is turned away."""

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING
 
+from marketday_protocol.notices import Kind
 from marketday_protocol.wires import Frame, Wire
 
 if TYPE_CHECKING:
@@ -23,3 +24,7 @@ class Guest(ABC):
     @abstractmethod
     def write(self, frame: Frame) -> None:
         """Send at once, and never wait."""
+
+    @abstractmethod
+    def seated_as(self, kind: Kind) -> None:
+        """Note whether a person or a bot is at the other end."""

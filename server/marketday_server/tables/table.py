@@ -146,6 +146,7 @@ class Table:
             if earlier := self.owner(seat):
                 self.dismiss(earlier, Code.REPLACED, "Your seat was opened somewhere else.")
             guest.name = self.occupant(seat).name
+            guest.seated_as(self.occupant(seat).kind)
             self.set_stand_in(seat, False)
         guest.table, guest.seat = self, seat
         self.guests += (guest,)
