@@ -10,7 +10,8 @@ from marketday_protocol.text import decode_file
 
 def home() -> Path:
     if chosen := os.environ.get("MARKETDAY_HOME"):
-        return Path(chosen).expanduser().absolute()
+        # Path.expanduser would raise for a "~name" that is nobody.
+        return Path(os.path.expanduser(chosen)).absolute()  # noqa: PTH111
     from platformdirs import user_data_path
 
     return user_data_path("marketday", appauthor=False)

@@ -75,5 +75,5 @@ def _as_json(result: "Result") -> str:
 
 def _in_words(result: "Result") -> str:
     outcome = "won" if result.seat in result.winners else "lost" if result.winners else "drew"
-    totals = ", ".join(f"{total:,}" for total in result.totals)
+    totals = " / ".join(f"{total:,}" for total in result.totals)
     return f"{result.game} at {result.table}: seat {result.seat} {outcome}. Totals: {totals}."

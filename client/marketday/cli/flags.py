@@ -3,15 +3,26 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
 
 GAME_HELP = "petshop or auction."
 _ADDRESS_HELP = "host, host:port or a ws:// URL. Without it, the server is looked for on the LAN."
 
+
+def _text(value: str | None) -> str | None:
+    """Python lets undecodable bytes through from the command line, and the wire takes none."""
+    try:
+        (value or "").encode()
+    except UnicodeEncodeError:
+        raise BadParameter("it is not text in this terminal's encoding.") from None
+    return value
+
+
 Game = Annotated[str, Argument(metavar="GAME", help=GAME_HELP)]
 Address = Annotated[str | None, Argument(metavar="ADDRESS", help=_ADDRESS_HELP)]
 Table = Annotated[
-    str | None, Option("--table", metavar="CODE", help="Go to the table with this code.")
+    str | None,
+    Option("--table", metavar="CODE", callback=_text, help="Go to the table with this code."),
 ]
 QuickGame = Annotated[
     str | None, Option("--game", metavar="GAME", help=f"A quick match of {GAME_HELP}")
@@ -28,7 +39,9 @@ RecordDir = Annotated[
     Path | None, Option("--record", metavar="DIR", help="Save each game's record in this folder.")
 ]
 Json = Annotated[bool, Option("--json", help="Print JSON, for scripts.")]
-PlayerName = Annotated[str | None, Option("--name", metavar="NAME", help="Your name at the table.")]
+PlayerName = Annotated[
+    str | None, Option("--name", metavar="NAME", callback=_text, help="Your name at the table.")
+]
 Language = Annotated[
     str | None,
     Option("--lang", metavar="LANG", help="en, da or es. The translations are machine-made."),
@@ -43,6 +56,7 @@ Password = Annotated[
         metavar="TEXT",
         envvar="MARKETDAY_PASSWORD",
         show_default=False,
+        callback=_text,
         help="The server's password.",
     ),
 ]

@@ -23,7 +23,7 @@ def home(
     if command := context.invoked_subcommand:
         if plain or lang:
             raise MarketDayError(f"Put the flags after the command: marketday {command} ...")
-    elif sys.stdin and sys.stdin.isatty():
+    elif sys.stdin.isatty():
         from marketday import language
         from marketday.cli.wishing import run_client
         from marketday.wish import Wish

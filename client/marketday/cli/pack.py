@@ -22,7 +22,7 @@ def show(game: flags.Game) -> None:
 
 @app.command()
 def check(file: Annotated[Path, typer.Argument(metavar="FILE", help="The pack.")]) -> None:
-    """List a pack's mistakes, or else play quick games with it and report on them."""
+    """List a pack's mistakes, or else try it in quick games."""
     from marketday_server.packs import load_pack
     from marketday_server.packs.trial import report
 

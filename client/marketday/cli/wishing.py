@@ -33,7 +33,7 @@ def checked_name(name: str | None) -> str | None:
 
 
 def wants_full_screen(plain: bool) -> bool:
-    terminal = all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout))
+    terminal = sys.stdin.isatty() and sys.stdout.isatty()
     return terminal and not plain and os.environ.get("TERM") not in ("dumb", "unknown")
 
 

@@ -38,7 +38,7 @@ async def _run(wish: Wish, services: Services) -> None:
 
 
 def _console() -> Console:
-    typed = sys.stdin is not None and sys.stdin.isatty()
+    typed = sys.stdin.isatty()
     if typed and sys.stdout.isatty():
         from marketday.plain.terminal import terminal
 

@@ -55,7 +55,7 @@ class Console:
 def _input_lines() -> Iterator[str]:
     # Unbuffered: Python cannot exit while a thread waits inside a buffered reader.
     with suppress(OSError), open(0, "rb", buffering=0, closefd=False) as stdin:
-        while sys.stdin and (line := stdin.readline(_LONGEST_LINE)):
+        while line := stdin.readline(_LONGEST_LINE):
             yield from _decoded(line).splitlines()
             while line and not line.endswith(b"\n"):
                 line = stdin.readline(_LONGEST_LINE)

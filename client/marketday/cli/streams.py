@@ -1,0 +1,25 @@
+"""Standard streams that are closed, full, or in an encoding with few letters."""
+
+import io
+import os
+import sys
+from pathlib import Path
+
+_NAMES = ("stdin", "stdout", "stderr")
+
+
+def prepare() -> None:
+    for name in _NAMES:
+        stream = getattr(sys, name)
+        if stream is None:
+            # In this order each gets its usual number, which a socket would otherwise be given.
+            stream = Path(os.devnull).open("r" if name == "stdin" else "w")  # noqa: SIM115
+            os.set_inheritable(stream.fileno(), True)
+            setattr(sys, name, stream)
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+
+
+def drop_output() -> None:
+    """After a failed write. Python would complain again as it flushes."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,37 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from marketday.cli import main
+from tests.support.command import COMMAND
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["plya"], "Did you mean 'play'"),
+        (["play", "--seats", "four"], "See `marketday play --help`."),
+        (["pack", "show"], "Missing argument 'GAME'. See `marketday pack show --help`."),
+        (["bot", "steady", "--table", "\udcff"], "not text"),
+    ],
+)
+def test_a_command_line_that_cannot_be_read_gets_one_line(monkeypatch, capsys, arguments, message):
+    monkeypatch.setattr(sys, "argv", ["marketday", *arguments])
+    monkeypatch.setattr("gc.set_threshold", lambda count: None)
+    with pytest.raises(SystemExit, match="2"):
+        main()
+    [line] = capsys.readouterr().err.splitlines()
+    assert message in line
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs Linux's /dev/full")
+@pytest.mark.parametrize(
+    ("redirection", "status", "complaint"),
+    [("<&- >&-", 0, ""), (">/dev/full", 1, "The disk is full: make room, and try again.\n")],
+)
+def test_output_that_goes_nowhere_causes_no_traceback(redirection, status, complaint):
+    shell = ["sh", "-c", f'"$@" {redirection}', "sh", *COMMAND, "rules", "auction"]
+    result = subprocess.run(shell, capture_output=True, text=True, check=False)
+    assert (result.returncode, result.stderr) == (status, complaint)
