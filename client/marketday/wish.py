@@ -1,9 +1,14 @@
 """What the command line asked a client to do."""
 
+from collections.abc import Iterable
+
 from attrs import Factory, field, frozen
 
 from marketday.link.session import Errand
 from marketday.link.tickets import Ticket, free_tickets
+from marketday_protocol.games import GAMES
+from marketday_protocol.notices import TableInfo
+from marketday_protocol.options import settle_options
 from marketday_protocol.requests import Join, Open, Player, QuickMatch, Watch
 from marketday_protocol.words import Pack, Scalar
 
@@ -42,15 +47,25 @@ class Wish:
             return Open(player, self.game, seats, self.options, self.bots, self.pack)
         return QuickMatch(player, self.game, seats, self.options, self.bots)
 
-    def earlier_seat(self, player: Player, server: str) -> Ticket | None:
+    def earlier_seat(
+        self, player: Player, server: str, tables: Iterable[TableInfo]
+    ) -> Ticket | None:
         """The seat that this very command took on that server, before it was cut off."""
-        if self.watch:
-            return None
-        for ticket in free_tickets(person=player.person):
-            if self.table is not None:
-                same = ticket.table == self.table.strip().upper()
-            else:
-                same = (ticket.game, ticket.seats) == (self.game, self.seats or DEFAULT_SEATS)
-            if same and (ticket.server, ticket.name) == (server, player.name):
+        listed = {table.table: table for table in tables}
+        for ticket in () if self.watch else free_tickets(person=player.person):
+            ours = (ticket.server, ticket.name) == (server, player.name)
+            if ours and self._leads_to(ticket, listed.get(ticket.table)):
                 return ticket
         return None
+
+    def _leads_to(self, ticket: Ticket, table: TableInfo | None) -> bool:
+        if self.table is not None:
+            return ticket.table == self.table.strip().upper()
+        if (ticket.game, ticket.seats) != (self.game, self.seats or DEFAULT_SEATS):
+            return False
+        if table is None:  # It is over or put away, and only the ticket can find it.
+            return True
+        wished = settle_options(GAMES[ticket.game], ticket.seats, self.options)
+        # At a table of one's own, the rest may have been changed in the lobby.
+        keys = self.options if self.new else wished
+        return table.quick != self.new and all(table.options[key] == wished[key] for key in keys)

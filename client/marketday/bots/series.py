@@ -1,6 +1,7 @@
 """Seating a bot for one game after another."""
 
 from collections.abc import AsyncGenerator, Callable
+from contextlib import suppress
 from pathlib import Path
 
 from marketday.bots.seat import Result, Seat
@@ -66,12 +67,11 @@ async def _sit(wish: Wish, player: Player, errand: Join | QuickMatch) -> Session
     else:
         address = parse_address(wish.address, wish.password)
     async with await Connection.open(address) as connection:
-        server = connection.welcome.server
-    if ticket := wish.earlier_seat(player, server):
-        try:
+        server, tables = connection.welcome.server, await connection.tables()
+    if ticket := wish.earlier_seat(player, server, tables):
+        # The old table may be gone, or another bot of this name quicker.
+        with suppress(MarketDayError):
             return await Session.open(address, ticket)
-        except MarketDayError:
-            pass  # The old table is gone, or another bot of this name was quicker.
     return await Session.open(address, errand)
 
 

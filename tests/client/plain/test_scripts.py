@@ -40,6 +40,14 @@ async def test_a_script_that_ends_early_keeps_the_seat_for_the_same_command(pers
     assert FAIR in told
 
 
+@pytest.mark.parametrize("change", [{"new": False}, {"options": {"challenges": True}}])
+async def test_another_command_does_not_lead_back_to_the_old_seat(person, change):
+    wish = {"game": "auction", "seats": 2, "new": True}
+    assert "Your seat is kept" in await person("Ana", [], **wish).transcript()
+    assert "You are back" not in await person("Ana", ["leave"], **wish | change).transcript()
+    assert "You are back" in await person("Ana", [], **wish).transcript()
+
+
 async def test_a_script_plays_a_rematch(person):
     script = ["auto", "rematch", "auto"]
     told = await person("Ana", script, game="auction", seats=2, bots=("steady",)).transcript()
