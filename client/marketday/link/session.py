@@ -63,7 +63,8 @@ class Session:
         try:
             await session._placed
         except BaseException:
-            await session.close()
+            # A new seat may have been given just now, and nobody will come back for it.
+            await (session.close() if isinstance(errand, Ticket) else session.leave())
             raise
         return session
 
@@ -137,6 +138,10 @@ class Session:
             self._dismiss(MarketDayError(f"The server sent something unreadable: {error}."))
         except MarketDayError as error:
             self._dismiss(error)
+        except Exception as error:
+            if self._placed.done():
+                raise
+            self._placed.set_exception(error)  # A bug must not pass for a cancellation.
         finally:
             self._news.put_nowait(None)
             self._placed.cancel()

@@ -79,7 +79,7 @@ class Ticket:
 def free_tickets(*, person: bool = True) -> list[Ticket]:
     """The seats of people, or else of bots, that no running client is in. The newest is first."""
     free = []
-    for ticket in _read(set(_folder().glob("*.json")) - _held.keys()):
+    for ticket in _read(_files() - _held.keys()):
         if ticket.person == person and ticket.hold():
             ticket.release()
             free.append(ticket)
@@ -88,7 +88,13 @@ def free_tickets(*, person: bool = True) -> list[Ticket]:
 
 def solo_journals() -> set[str | None]:
     """The journals that some ticket still leads to."""
-    return {ticket.solo for ticket in _read(_folder().glob("*.json"))}
+    return {ticket.solo for ticket in _read(_files())}
+
+
+def _files() -> set[Path]:
+    with suppress(OSError):
+        return set(_folder().glob("*.json"))
+    return set()
 
 
 def _read(paths: Iterable[Path]) -> Iterator[Ticket]:

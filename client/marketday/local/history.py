@@ -48,7 +48,7 @@ def _served() -> Iterator[Entry]:
                 journal = Reader(db)
                 for name, table_id in journal.finished():
                     yield name, partial(_from_journal, journal, name, table_id)
-    except sqlite3.Error as error:
+    except (OSError, sqlite3.Error) as error:
         log.warning("%s", unusable(lan_journal(), error))
     except MarketDayError as error:
         log.warning("%s", error)

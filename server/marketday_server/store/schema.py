@@ -57,7 +57,7 @@ def open_to_write(path: Path, *, durable: bool) -> sqlite3.Connection:
 
 
 def open_to_read(path: Path) -> sqlite3.Connection | None:
-    """None if there is no journal yet. Raises MarketDayError or sqlite3.Error."""
+    """None if there is no journal yet. Raises MarketDayError, OSError or sqlite3.Error."""
     if not path.exists():
         return None
     db = sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True, check_same_thread=False)
