@@ -10,10 +10,10 @@ from pathlib import Path
 import pytest
 
 from marketday.link.news import LinkBack
+from marketday.link.note import write_note
 from marketday.link.session import Session
 from marketday.link.tickets import free_tickets
 from marketday.local import LocalServices
-from marketday.local.places import write_note
 from marketday_protocol import notices as n
 from marketday_protocol import requests as r
 from marketday_protocol.requests import Open, Player

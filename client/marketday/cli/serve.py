@@ -40,6 +40,7 @@ def serve(
 ) -> None:
     """Run a server for the LAN."""
     from marketday.cli.logs import log_to_stderr
+    from marketday.link.note import last_port
     from marketday.local import places, serving
     from marketday_server.limits import parse_limits
     from marketday_server.network.listening import tls_context
@@ -53,7 +54,7 @@ def serve(
     settings = Settings(
         journal=places.lan_journal(),
         host=host.strip("[] "),
-        ports=(port,) if port else (*places.last_port(), 0),
+        ports=(port,) if port else (*last_port(), 0),
         password=password,
         origins=tuple(url.rstrip("/") for url in origin or ()),
         tls=tls_context(cert, key) if cert else None,

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 
 from attrs import frozen
 
-from marketday.home import home, read_json
 from marketday.link.address import parse_address
+from marketday.link.note import read_note
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.lan import SERVICE, Announcement, machine_name, url_of
 
@@ -33,8 +33,8 @@ class Lead:
 
 def own_lead() -> Lead | None:
     """The server that was last started on this machine."""
-    with suppress(OSError, ValueError, RecursionError, MarketDayError):
-        match read_json(home() / "server.json", 1):
+    with suppress(MarketDayError):
+        match read_note():
             case {"id": str(server), "url": str(url)}:
                 urls = (parse_address(url).url,)
                 return Lead(server, machine_name(), urls, may_be_locked=True, own=True)

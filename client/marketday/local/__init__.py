@@ -20,12 +20,12 @@ class LocalServices:
         return await _started(journal or os.urandom(8).hex())
 
     def hosts(self, server: str) -> bool:
-        from marketday.local.places import read_note
+        from marketday.link.note import read_note
 
         return read_note().get("id") == server
 
     def urls_of(self, server: str) -> tuple[str, ...]:
-        from marketday.local.places import read_note
+        from marketday.link.note import read_note
 
         return tuple(read_note().get("urls", ())) if self.hosts(server) else ()
 

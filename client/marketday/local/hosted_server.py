@@ -10,6 +10,7 @@ import os
 import sys
 import threading
 
+from marketday.link.note import last_port
 from marketday.local import places, serving
 from marketday_protocol.codec import DEFAULT_PORT
 from marketday_protocol.errors import MarketDayError
@@ -22,7 +23,7 @@ def main(journal: str, port: int) -> None:
         settings = Settings(
             places.lan_journal(),
             host=os.environ.get("MARKETDAY_HOST", "").strip("[] "),
-            ports=(*places.last_port(), DEFAULT_PORT, 0),
+            ports=(*last_port(), DEFAULT_PORT, 0),
             password=os.environ.get("MARKETDAY_PASSWORD", ""),
         )
     else:
@@ -45,8 +46,12 @@ def _told_to_stop() -> asyncio.Future[bool]:
     loop = asyncio.get_running_loop()
     told: asyncio.Future[bool] = loop.create_future()
 
+    # On Windows, a child that shares a pipe which is being read hangs as it starts.
+    pipe = os.dup(0)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+
     def listen() -> None:
-        loop.call_soon_threadsafe(told.set_result, bool(os.read(0, 1)))
+        loop.call_soon_threadsafe(told.set_result, bool(os.read(pipe, 1)))
 
     # A daemon's thread, since a signal must be able to end the process while it waits.
     threading.Thread(target=listen, daemon=True).start()

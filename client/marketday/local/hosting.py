@@ -9,8 +9,9 @@ from contextlib import suppress
 from typing import Any
 
 from marketday.link.address import Address
+from marketday.link.note import read_note
 from marketday.link.tickets import solo_journals
-from marketday.local.places import read_note, solo_journal
+from marketday.local.places import solo_journal
 from marketday_protocol.errors import MarketDayError
 
 _STOP_SECONDS = 5

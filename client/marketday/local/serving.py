@@ -6,7 +6,8 @@ import signal
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
 
-from marketday.local.places import lan_journal, write_note
+from marketday.link.note import write_note
+from marketday.local.places import lan_journal
 from marketday_server.server import Server, Settings, serve
 
 Shift = Callable[[Server], Coroutine[None, None, None]]
