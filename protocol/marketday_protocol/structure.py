@@ -21,7 +21,7 @@ Hook = Callable[[Any, Any], Any]
 _NOUNS: dict[type, str] = {
     bool: "true or false",
     int: "a whole number",
-    float: "a number",
+    float: "a decimal number",
     str: "text",
     list: "a list",
     dict: "a map",

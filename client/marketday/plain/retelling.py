@@ -1,8 +1,5 @@
 """What is told without a table: a game's rules, and a recorded game."""
 
-import shutil
-import sys
-import textwrap
 from collections.abc import Iterator
 
 from marketday.games import dialogue, wording
@@ -10,8 +7,6 @@ from marketday.language import _, all_of, current
 from marketday.plain.output import write
 from marketday.services import Replay
 from marketday_protocol.text import clean
-
-_WIDEST = 88
 
 
 def rules_lines(game: str) -> Iterator[str]:
@@ -28,9 +23,7 @@ def rules_lines(game: str) -> Iterator[str]:
 
 
 def print_rules(game: str) -> None:
-    width = min(shutil.get_terminal_size().columns - 1, _WIDEST) if sys.stdout.isatty() else None
-    for line in rules_lines(game):
-        write(textwrap.fill(line, max(width, 20)) if width else line)
+    write(*rules_lines(game))
 
 
 def retell(replay: Replay) -> None:
