@@ -6,9 +6,10 @@ from attrs import Factory, field, frozen
 
 from marketday.link.session import Errand
 from marketday.link.tickets import Ticket, free_tickets
+from marketday_protocol.errors import MarketDayError
 from marketday_protocol.games import GAMES
 from marketday_protocol.notices import TableInfo
-from marketday_protocol.options import settle_options
+from marketday_protocol.options import settle_options, spell
 from marketday_protocol.requests import Join, Open, Player, QuickMatch, Watch
 from marketday_protocol.words import Pack, Scalar
 
@@ -47,6 +48,23 @@ class Wish:
             return Open(player, self.game, seats, self.options, self.bots, self.pack)
         return QuickMatch(player, self.game, seats, self.options, self.bots)
 
+    def check_table(self, tables: Iterable[TableInfo]) -> None:
+        """Raise MarketDayError if the table that is named is not as the other flags describe it."""
+        table = next((table for table in tables if table.table == self._code), None)
+        if table is None or table.game not in GAMES:
+            return
+        game, seats = table.game, len(table.seats)
+        if self.game not in (None, game) or self.seats not in (None, seats):
+            raise MarketDayError(
+                f"Table {self._code} plays {game} with {seats} seats: leave out --game and --seats."
+            )
+        wished = settle_options(GAMES[game], seats, self.options)
+        for key in self.options:
+            if (value := table.options.get(key)) != wished[key]:
+                raise MarketDayError(
+                    f"Table {self._code} has {key}={spell(value)}: leave out that --option."
+                )
+
     def earlier_seat(
         self, player: Player, server: str, tables: Iterable[TableInfo]
     ) -> Ticket | None:
@@ -60,7 +78,7 @@ class Wish:
 
     def _leads_to(self, ticket: Ticket, table: TableInfo | None) -> bool:
         if self.table is not None:
-            return ticket.table == self.table.strip().upper()
+            return ticket.table == self._code
         if (ticket.game, ticket.seats) != (self.game, self.seats or DEFAULT_SEATS):
             return False
         if table is None:  # It is over or put away, and only the ticket can find it.
@@ -69,3 +87,7 @@ class Wish:
         # At a table of one's own, the rest may have been changed in the lobby.
         keys = self.options if self.new else wished
         return table.quick != self.new and all(table.options[key] == wished[key] for key in keys)
+
+    @property
+    def _code(self) -> str:
+        return "".join((self.table or "").upper().split())

@@ -5,12 +5,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from marketday.bots.seat import Result, Seat
-from marketday.home import write_file
 from marketday.link.address import parse_address
 from marketday.link.connection import Connection
 from marketday.link.discovery import find_address
 from marketday.link.news import Finished
-from marketday.link.records import record_name
+from marketday.link.records import make_folder, record_name, saving_in, write_record
 from marketday.link.session import Session
 from marketday.wish import DEFAULT_SEATS, Wish
 from marketday_protocol.bot import Bot
@@ -18,7 +17,6 @@ from marketday_protocol.errors import MarketDayError
 from marketday_protocol.games import game_words
 from marketday_protocol.options import settle_options
 from marketday_protocol.requests import Join, Player, QuickMatch
-from marketday_protocol.text import clean
 
 
 async def play_series(
@@ -30,7 +28,7 @@ async def play_series(
     if games < 1:
         raise MarketDayError(f"Ask for 1 game or more, not {games}.")
     if folder:
-        _store(folder, lambda: folder.mkdir(parents=True, exist_ok=True))
+        make_folder(folder)
     session = await _sit(wish, player, errand)
     try:
         for game in range(games):
@@ -50,11 +48,11 @@ async def play_series(
 
 
 def _errand(wish: Wish, player: Player) -> Join | QuickMatch:
-    if wish.table is not None and not (wish.game or wish.seats or wish.options):
+    if wish.table is not None and not (wish.game or wish.seats):
         return Join(player, wish.table)
     if wish.game is None or wish.table is not None:
         raise MarketDayError(
-            "Say where the bot should sit: either --table CODE alone, or --game GAME --seats N."
+            "Say where the bot should sit: either --table CODE, or --game GAME --seats N."
         )
     words, seats = game_words(wish.game), DEFAULT_SEATS if wish.seats is None else wish.seats
     settle_options(words, seats, wish.options)
@@ -68,6 +66,7 @@ async def _sit(wish: Wish, player: Player, errand: Join | QuickMatch) -> Session
         address = parse_address(wish.address, wish.password)
     async with await Connection.open(address) as connection:
         server, tables = connection.welcome.server, await connection.tables()
+    wish.check_table(tables)
     if ticket := wish.earlier_seat(player, server, tables):
         # The old table may be gone, or another bot of this name quicker.
         with suppress(MarketDayError):
@@ -78,17 +77,9 @@ async def _sit(wish: Wish, player: Player, errand: Join | QuickMatch) -> Session
 def _result(end: Finished, session: Session, folder: Path | None, forfeited: bool) -> Result:
     path, terms = end.path, end.record.terms
     if folder:
-        path = copy = folder / record_name(end.record)
-        _store(folder, lambda: write_file(copy, end.record.to_bytes()))
+        path = folder / record_name(end.record)
+        with saving_in(folder):
+            write_record(path, end.record.to_bytes())
     assert session.seat is not None
     winners, totals = end.result.winners, end.result.totals
     return Result(terms.game, terms.table, session.seat, winners, totals, path, forfeited)
-
-
-def _store(folder: Path, write: Callable[[], None]) -> None:
-    try:
-        write()
-    except OSError as error:
-        raise MarketDayError(
-            f"Cannot save records in {clean(str(folder))} ({error.strerror}): name another folder."
-        ) from None

@@ -10,6 +10,7 @@ from pathlib import Path
 from attrs import asdict, evolve
 
 from marketday.home import home, write_file
+from marketday.link.records import make_folder, saving_in
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.record import file_name
 from marketday_protocol.text import clean
@@ -31,10 +32,7 @@ class Scorer:
         self._records = records
         self._faults: list[set[str]] = [set() for _ in match.names]
         if records:
-            try:
-                records.mkdir(parents=True, exist_ok=True)
-            except OSError as error:
-                raise _cannot_save(records, error) from None
+            make_folder(records)
 
     def follow(self, reports: Iterable[Report]) -> None:
         """Raises MarketDayError."""
@@ -76,10 +74,8 @@ class Scorer:
         match = self._match
         path = folder / file_name(match.started, match.game, TABLE, match.game_id(report.number))
         assert report.record is not None
-        try:
+        with saving_in(folder):
             write_file(path, report.record)
-        except OSError as error:
-            raise _cannot_save(folder, error) from None
         return path
 
 
@@ -151,10 +147,3 @@ def _progress(games: int) -> Iterator[Callable[[], None]]:
     console = Console(stderr=True, soft_wrap=True)
     with progress.Progress("Games", *columns, console=console, transient=True) as bar:
         yield partial(bar.advance, bar.add_task("", total=games))
-
-
-def _cannot_save(folder: Path, error: OSError) -> MarketDayError:
-    return MarketDayError(
-        f"Cannot save records in {clean(str(folder))} ({error.strerror}): "
-        "give --record a folder that you can write to."
-    )

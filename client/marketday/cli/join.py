@@ -34,12 +34,11 @@ def join(
     from marketday.wish import DEFAULT_SEATS
 
     language.use(lang)
-    shaping: dict[str, object] = {"--new": new or None, "--bots": bots, "--option": option or None}
+    shaping: dict[str, object] = {"--new": new or None, "--bots": bots}
     if table is not None:
-        finding = {"--game": game, "--seats": seats}
-        _exclude("--table names a table that is already set up", shaping | finding)
-    if watch:
-        _exclude("--watch takes no seat and opens no table", shaping)
+        _exclude("--table names a table that is already set up", shaping)
+    elif watch:
+        _exclude("--watch takes no seat and opens no table", shaping | {"--option": option or None})
     if address is not None:
         parse_address(address)
     wish = evolve(

@@ -1,9 +1,13 @@
 """Saving the records of finished games."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from marketday.home import home, write_file
+from marketday_protocol.errors import MarketDayError
 from marketday_protocol.record import Record, file_name
+from marketday_protocol.text import clean
 
 
 def records_folder() -> Path:
@@ -24,5 +28,33 @@ def keep_record(record: Record) -> Path:
     """Add a game to this machine's history. Raises OSError."""
     path = record_path(record_name(record))
     if not path.exists():
-        write_file(path, record.to_bytes())
+        write_record(path, record.to_bytes())
     return path
+
+
+def write_record(path: Path, data: bytes) -> None:
+    """Raises OSError."""
+    try:
+        write_file(path, data)
+    except PermissionError:
+        # On Windows: another seat at the table is saving the same record just now.
+        if not path.exists():
+            raise
+
+
+def make_folder(folder: Path) -> None:
+    """Before any game is played for nothing. Raises MarketDayError."""
+    with saving_in(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+
+
+@contextmanager
+def saving_in(folder: Path) -> Iterator[None]:
+    """Turn an OSError into advice about a user's folder for records."""
+    try:
+        yield
+    except OSError as error:
+        raise MarketDayError(
+            f"Cannot save records in {clean(str(folder))} ({error.strerror}): "
+            "give --record a folder that you can write to."
+        ) from None

@@ -54,6 +54,7 @@ class Arrival:
         if wish.solo:
             return await self._play_bots(wish)
         host = await self._knock(await self._address())
+        wish.check_table(host.tables)
         if ticket := wish.earlier_seat(self._player, host.id, host.tables):
             with suppress(Refusal):  # That table is gone, so the command starts afresh.
                 return await self._resume(ticket, host)

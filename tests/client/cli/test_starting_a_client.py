@@ -38,7 +38,7 @@ def command(monkeypatch, tmp_path):
         ("play auction --name ' '", "1 to 24 characters"),
         ("play auction --lang xx", "choose en, da or es"),
         ("join 'no such:address'", "is not an address"),
-        ("join --table ABCD --game auction --new", "leave out --new and --game"),
+        ("join --table ABCD --bots 1 --new", "leave out --new and --bots"),
         ("join --table ''", "the code"),
         ("join --watch --bots 1", "leave out --bots"),
         ("join --game auction --seats 3 --bots 3", "0 to 2 bots"),
@@ -76,6 +76,17 @@ def test_translated_rules_say_that_they_are_machine_made(command, capsys, lang, 
     command(f"rules petshop --lang {lang}")
     printed = capsys.readouterr().out
     assert all(word in printed for word in words)
+
+
+def test_on_a_terminal_lines_break_between_words(command, capsys, monkeypatch):
+    command("rules auction")
+    piped = capsys.readouterr().out
+    monkeypatch.setenv("COLUMNS", "40")
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    command("rules auction")
+    shown = capsys.readouterr().out
+    assert shown.split() == piped.split()
+    assert max(map(len, shown.splitlines())) < 40 < max(map(len, piped.splitlines()))
 
 
 def test_with_no_server_to_be_found_join_says_how_to_give_an_address():

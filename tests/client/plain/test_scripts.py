@@ -48,6 +48,16 @@ async def test_another_command_does_not_lead_back_to_the_old_seat(person, change
     assert "You are back" in await person("Ana", [], **wish).transcript()
 
 
+async def test_flags_beside_a_code_must_describe_its_table(person):
+    code = await (ana := person("Ana", game="auction", seats=2, new=True)).code()
+    with pytest.raises(MarketDayError, match="plays auction with 2 seats"):
+        await person("Bo", [], table=code, seats=3).task
+    with pytest.raises(MarketDayError, match="has challenges=false"):
+        await person("Bo", [], table=code, options={"challenges": True}).task
+    await person("Bo", [], table=code.lower(), game="auction", options={"pace": 0}).task
+    await ana.hear("Bo sits down")
+
+
 async def test_a_script_plays_a_rematch(person):
     script = ["auto", "rematch", "auto"]
     told = await person("Ana", script, game="auction", seats=2, bots=("steady",)).transcript()
