@@ -12,11 +12,11 @@ from marketday_protocol.words import View
 
 def look(place: Place) -> Iterator[str]:
     if place.view is None:
-        yield from lobby(place)
+        table = list(lobby(place))
     else:
-        yield from place.dialogue.look(place.view, place.names)
-        yield from open_votes(place, place.view)
-    yield from what_now(place)
+        table = [*place.dialogue.look(place.view, place.names), *open_votes(place, place.view)]
+    yield from table
+    yield from (line for line in what_now(place) if line not in table)
     if place.deadline and place.decision and not place.table.paused:
         yield time_left(place.deadline - asyncio.get_running_loop().time())
 

@@ -58,6 +58,12 @@ async def test_flags_beside_a_code_must_describe_its_table(person):
     await ana.hear("Bo sits down")
 
 
+async def test_look_tells_the_standing_bids_once(person):
+    wish = {"game": "auction", "seats": 2, "bots": ("steady",), "options": {"first": 1}}
+    told = await person("Ana", ["hint", "look"], **wish).transcript()
+    assert told.partition("> look")[2].count("As it stands") == 1
+
+
 async def test_a_script_plays_a_rematch(person):
     script = ["auto", "rematch", "auto"]
     told = await person("Ana", script, game="auction", seats=2, bots=("steady",)).transcript()
