@@ -14,7 +14,7 @@ class Bot:
     """Draw from this, and the arena gives the same games for the same seed."""
 
     def move(self, view: Any, legal: list[Move]) -> Move | Awaitable[Move]:
-        """Return one of `legal`, given the seat's view. May be `async def`, and may block."""
+        """Return one of `legal`, given the seat's view. It may block, or be `async def`."""
         raise NotImplementedError(f"{type(self).__name__} needs a method move(self, view, legal).")
 
     def saw(self, event: Event) -> Awaitable[None] | None:

@@ -53,5 +53,7 @@ def resolve(bot: type[Bot] | str) -> tuple[Callable[[str], type[Bot]], str]:
 
         return find_bot(bot), bot_name(bot)[:NAME_LENGTH]
     if not (isinstance(bot, type) and issubclass(bot, Bot)):
-        raise MarketDayError("Pass a subclass of marketday.Bot, not an instance or anything else.")
+        raise MarketDayError(
+            "Pass a subclass of marketday.Bot (not an instance), or a bot's name or file as a str."
+        )
     return lambda game: bot, bot.__name__[:NAME_LENGTH]
