@@ -124,6 +124,7 @@ class Doors:
     async def _call_at(self, address: Address, wish: Wish) -> Visit:
         async with await self._unlock(address, Connection.open) as connection:
             server, tables = connection.welcome.server, await connection.tables()
+        wish.check_table(tables)
         if ticket := wish.earlier_seat(self._player, server, tables):
             with suppress(Refusal):  # That seat is gone, so the wish is for a new one.
                 return await self._enter(address, ticket)
