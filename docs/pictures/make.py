@@ -24,7 +24,7 @@ from tests.support.screens import friend, laptop, person, seeded
 from tests.support.server import running
 
 FRIENDS = ("Søren", "María", "Bo")
-TABLE_SIZE = (108, 35)
+TABLE_SIZE = (120, 40)
 
 
 @asynccontextmanager

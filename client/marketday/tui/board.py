@@ -40,7 +40,8 @@ class Board(Picture, Generic[V], can_focus=True):
     """A game's table. It fills the room it is given, 80x20 or more, and wants the focus.
 
     Every method may be called before the board is mounted. It takes keys only when it has a
-    use for them, and none of the screen's own: ? h c v a f p m l q and Escape.
+    use for them, and none of the screen's own: ? h c v a f p m l q. Escape it takes only to
+    close something that it has open.
     """
 
     class MoveChosen(Message):

@@ -104,6 +104,16 @@ class Choose(Dialog):
                 row.act()
 
 
+class KeyedChoose(Choose):
+    """Each row's value is a key that chooses it."""
+
+    def on_key(self, key: events.Key) -> None:
+        for row in self._rows:
+            if row.value == key.character:
+                key.stop()
+                self._chosen(row)
+
+
 def notice(heading: str, words: str) -> Choose:
     return Choose(heading, [Row("ok", _("OK"))], words)
 

@@ -69,6 +69,9 @@ class EndScreen(SeatedPage):
         self._show_keys()
         self._draw_chart()
 
+    def on_resize(self) -> None:
+        self.call_later(self._show_keys)
+
     def hear(self, news: News) -> None:
         if isinstance(news, Step) and news.rewound and self.is_active:
             self.dismiss()
@@ -93,7 +96,7 @@ class EndScreen(SeatedPage):
                 self.toggle_class("-sheet")
                 flipped = self.has_class("-sheet")
                 pressed.button.label = text(_("Standings") if flipped else _("Score sheet"))
-                self._show_keys()
+                self.call_later(self._show_keys)
             case "rematch":
                 self.visit.session.rematch()
             case "replay" if self._finished.path:
@@ -105,7 +108,7 @@ class EndScreen(SeatedPage):
 
     def _show_keys(self) -> None:
         keys = [Key("←→", _("move")), Key("Enter", _("choose"))]
-        if self.has_class("-sheet"):
+        if self.query_one("#sheet").display:
             keys.append(Key("↑↓", _("scroll")))
         keys.append(Key("Esc", _("see the table")))
         if not self.visit.solo:

@@ -31,8 +31,13 @@ class LobbyScreen(SeatedPage):
     def __init__(self, visit: Visit, services: Services) -> None:
         super().__init__(visit)
         self._services = services
-        self._setup = self._as_the_table_has_it()
-        """Ahead of the server's answer, so that quick key presses build on each other."""
+        self._asked: Setup | None = None
+        """Until the server has answered, so that quick key presses build on each other."""
+
+    @property
+    def _setup(self) -> Setup:
+        table = self.visit.table
+        return self._asked or Setup(table.game, len(table.seats), table.options)
 
     @property
     def _hosting(self) -> bool:
@@ -64,11 +69,12 @@ class LobbyScreen(SeatedPage):
         self.call_later(self.redraw)
 
     def on_menu_moved(self, moved: Menu.Moved) -> None:
-        self.query_one("#news", Bar).show(text(moved.row.help))
+        self.query_one("#news", Bar).show(text("" if moved.row.detail else moved.row.help))
 
     def hear(self, news: News) -> None:
-        if isinstance(news, TableInfo | Refused):
-            self._setup = self._as_the_table_has_it()
+        granted = isinstance(news, TableInfo) and self._setup.holds_at(news)
+        if granted or isinstance(news, Refused) or not self.visit.linked:
+            self._asked = None
         super().hear(news)
 
     def redraw(self) -> None:
@@ -81,10 +87,6 @@ class LobbyScreen(SeatedPage):
         problem, line = trouble(self.visit), self.query_one("#status", Bar)
         line.set_classes("-trouble" if problem else "-turn" if self._hosting else "-calm")
         line.show(text(problem or self._what_next()))
-
-    def _as_the_table_has_it(self) -> Setup:
-        table = self.visit.table
-        return Setup(table.game, len(table.seats), table.options)
 
     def _invitation(self) -> Content:
         (url, *others), code = self.visit.urls, self.visit.table.table
@@ -124,6 +126,7 @@ class LobbyScreen(SeatedPage):
             for seat, occupant in enumerate(table.seats)
         ]
         rules = option_rows(self._setup, names, change)
+        rules.append(pack_row(table.pack, self._pick_pack if hosting else None))
         if self.has_class("-tall"):
             rules = [evolve(row, detail=row.help) for row in rules]
         start = Row("start", _("Start the game"), partial(self.visit.session.send, Start()))
@@ -132,7 +135,6 @@ class LobbyScreen(SeatedPage):
             *game_rows(self._setup, change),
             caption(),
             *rules,
-            pack_row(table.pack, self._pick_pack if hosting else None),
             caption(),
             Row("leave", _("Leave the table"), self.escape),
         ]
@@ -160,7 +162,7 @@ class LobbyScreen(SeatedPage):
         return evolve(row, act=remove, help=_("Press Enter to free this seat."))
 
     def _configure(self, setup: Setup) -> None:
-        self._setup = evolve(setup, pack=None)
+        self._asked = evolve(setup, pack=None)
         self.visit.session.send(Configure(setup.game, setup.seats, setup.options, setup.pack))
         self.redraw()
 

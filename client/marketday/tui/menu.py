@@ -7,7 +7,11 @@ from attrs import frozen
 from textual import events
 from textual.binding import Binding, BindingType
 from textual.content import Content
+from textual.css.styles import RulesMap
 from textual.message import Message
+from textual.strip import Strip
+from textual.style import Style
+from textual.visual import RenderOptions, Visual
 from textual.widgets import OptionList
 from textual.widgets.option_list import Option
 
@@ -83,7 +87,7 @@ class Menu(OptionList):
         was, scrolled = self.row, self.scroll_y
         self.highlighted = None
         self._rows = list(rows)
-        self.set_options(Option(self._drawn(row), disabled=not row.id) for row in rows)
+        self.set_options(Option(_Drawn(row), disabled=not row.id) for row in rows)
         self.scroll_y = scrolled
         ids = [row.id for row in rows]
         self.can_focus = any(ids)
@@ -93,9 +97,6 @@ class Menu(OptionList):
             self.action_first()
 
     def on_mount(self) -> None:
-        self.show(self._rows)
-
-    def on_resize(self) -> None:
         self.show(self._rows)
 
     def on_focus(self) -> None:
@@ -145,15 +146,34 @@ class Menu(OptionList):
 
     def _point(self) -> None:
         for at, (row, option) in enumerate(zip(self._rows, self.options, strict=True)):
-            pointed = self.has_focus and at == self.highlighted
-            if row.id and pointed != str(option.prompt).startswith("▸"):
-                self.replace_option_prompt_at_index(at, self._drawn(row, pointed=pointed))
+            drawn = _Drawn(row, pointed=self.has_focus and at == self.highlighted)
+            if drawn != option.prompt:
+                self.replace_option_prompt_at_index(at, drawn)
         if self.has_focus and self.row:
             self.post_message(self.Moved(self.row))
 
-    def _drawn(self, row: Row, *, pointed: bool = False) -> Content:
+
+@frozen
+class _Drawn(Visual):
+    """A row, laid out for whatever width it is given."""
+
+    row: Row
+    pointed: bool = False
+
+    def get_optimal_width(self, rules: RulesMap, container_width: int) -> int:
+        return container_width
+
+    def get_height(self, rules: RulesMap, width: int) -> int:
+        return self._content(width).plain.count("\n") + 1
+
+    def render_strips(
+        self, width: int, height: int | None, style: Style, options: RenderOptions
+    ) -> list[Strip]:
+        return self._content(width).render_strips(width, height, style, options)
+
+    def _content(self, width: int) -> Content:
+        row, pointed, width = self.row, self.pointed, max(8, width)
         label = text(row.label) if isinstance(row.label, str) else row.label
-        width = max(8, self.scrollable_content_region.width)
         if not row.id:
             return Content("\n").join(line.pad_left(2) for line in label.wrap(width - 3))
         value = text(row.value).truncate(width * 3 // 5, ellipsis=True)

@@ -18,6 +18,7 @@ from marketday_protocol.errors import MarketDayError
 from marketday_protocol.words import Pack
 
 _MOST_ENTRIES = 2000
+_HOW_TO_START = "marketday pack show GAME > my.toml"
 
 
 class PackPicker(Form):
@@ -38,9 +39,9 @@ class PackPicker(Form):
                     files.append(self._row(path, path.name, self._load))
                 elif path.is_dir():
                     folders.append(self._row(path, f"{path.name}/", self._enter))
-        advice = _("No pack here. To start one: marketday pack show GAME > my.toml")
+        advice = [caption(_("No pack here. To start one:")), caption(_HOW_TO_START), caption()]
         return [
-            *(files or [caption(advice)]),
+            *(files or advice),
             Row("typed", _("Type a path…"), self._ask, help=str(self._folder)),
             self._row(self._folder.parent, "../", self._enter),
             *folders,

@@ -8,7 +8,6 @@ from typing import ClassVar
 from textual import events, work
 from textual.app import App, ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Container
 from textual.content import Content
 from textual.message import Message
 from textual.widget import Widget
@@ -21,6 +20,7 @@ from marketday.tui.board import Key, board_for
 from marketday.tui.commentary import log_page, narrated
 from marketday.tui.dialogs import Reading, explained, notice
 from marketday.tui.help import help_page
+from marketday.tui.room import Room
 from marketday.tui.seated import Tail
 from marketday.tui.shell import Page, Shell
 from marketday_protocol.errors import MarketDayError
@@ -82,10 +82,7 @@ class ReplayScreen(Page):
 
     def compose(self) -> ComposeResult:
         yield Bar(id="title")
-        with Container(id="room"):
-            yield self.board
-            with Container(id="aside"):
-                yield Tail(self._story, _("Log"), id="log")
+        yield Room(self.board, Tail(self._story, _("Log"), id="log"))
         yield Bar(id="news")
         yield Slider()
         yield KeyBar()

@@ -135,7 +135,9 @@ class SeatedPage(Page):
         return text(wording(table.game).title, "bold $gold") + code
 
     def _badges(self) -> Content:
-        link = text("● " + _("connected"), "$good")
+        badges = self.badges()
         if not self.visit.linked:
-            link = badge("○ " + _("reconnecting…"), "$bad")
-        return Content("  ").join([*self.badges(), link])
+            badges.append(badge("○ " + _("reconnecting…"), "$bad"))
+        elif not self.visit.solo:
+            badges.append(text("● " + _("connected"), "$good"))
+        return Content("  ").join(badges)

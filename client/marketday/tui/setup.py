@@ -13,6 +13,7 @@ from marketday.tui.menu import Row, choice
 from marketday.wish import DEFAULT_SEATS, Wish
 from marketday_protocol.errors import Refusal
 from marketday_protocol.games import GAMES
+from marketday_protocol.notices import TableInfo
 from marketday_protocol.options import DEFAULT_PACE, settle_options
 from marketday_protocol.words import Pack, Scalar
 
@@ -38,6 +39,10 @@ class Setup:
                     game, seats, settle_options(GAMES[game], seats, wish.options), wish.pack
                 )
         return Setup()
+
+    def holds_at(self, table: TableInfo) -> bool:
+        same_table = (self.game, self.seats) == (table.game, len(table.seats))
+        return same_table and self.options.items() <= table.options.items()
 
     def with_game(self, game: str) -> "Setup":
         kept = {key: value for key, value in self.options.items() if key in ("first", *_SECONDS)}
@@ -82,7 +87,7 @@ def option_rows(setup: Setup, names: Sequence[str], change: Change) -> list[Row]
 
 
 def pack_row(title: dict[str, str] | None, pick: Callable[[], object] | None) -> Row:
-    help = _("The cards and prices. A pack file can hold those of your own box.")
+    help = _("The cards and prices. A file can hold your own.")
     return Row("pack", _("Pack"), pick, label(title) if title else _("standard"), help=help)
 
 

@@ -1,16 +1,19 @@
 """What every screen can count on: the themes, the preferences, and one way to change screens."""
 
 import os
+from collections.abc import Sequence
 from typing import Any, ClassVar
 
 from attrs import evolve
 from textual import getters
 from textual.app import App
 from textual.binding import Binding, BindingType
+from textual.filter import LineFilter
 from textual.messages import Prune
 from textual.screen import Screen
 
 from marketday.preferences import Preferences
+from marketday.tui.few_colours import filters_for
 from marketday.tui.theme import DARK, LIGHT
 from marketday_protocol.errors import MarketDayError
 
@@ -58,6 +61,10 @@ class Shell(App[MarketDayError]):
             while len(self.screen_stack) > 1:
                 self.pop_screen()
             await self.push_screen(screen)
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        depth = None if self.no_color else self.console.color_system
+        return [*super().get_line_filters(), *filters_for(depth, dark=self.current_theme.dark)]
 
     def _dress(self) -> None:
         light = self.preferences.light

@@ -8,6 +8,7 @@ from textual.widget import Widget
 
 from marketday.language import _, all_of, money
 from marketday.tui.bars import spread, text
+from marketday.tui.paint.lettering import fit
 from marketday.tui.visit import seat_style
 from marketday_protocol.words import GameOver, Pack
 
@@ -31,8 +32,9 @@ class Standings(Widget):
         lines = []
         for place, seat in sorted((place, seat) for seat, place in enumerate(places(self._result))):
             star = " ★" if seat in self._result.winners else ""
-            name = text(f"{place} {self._names[seat]}{star}", f"bold {seat_style(seat)}")
-            lines.append(spread(name, text(money(self._pack, totals[seat])), width))
+            total = text(money(self._pack, totals[seat]))
+            name = fit(f"{place} {self._names[seat]}", width - total.cell_length - len(star) - 1)
+            lines.append(spread(text(name + star, f"bold {seat_style(seat)}"), total, width))
             if height >= 2 * len(totals):
                 cells = max(1, (width - 2) * totals[seat] // max(1, *totals))
                 lines.append(text("  " + "▀" * cells, seat_style(seat)))

@@ -7,7 +7,6 @@ from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Container
 from textual.content import Content
 
 from marketday.games import wording
@@ -18,12 +17,13 @@ from marketday.tui import votes
 from marketday.tui.bars import Bar, KeyBar, badge, text
 from marketday.tui.board import Board, Key, board_for
 from marketday.tui.commentary import NewsLine, log_page, narrated
-from marketday.tui.dialogs import Choose, Reading
-from marketday.tui.menu import Row, caption
+from marketday.tui.dialogs import Reading
 from marketday.tui.playback import Playback
+from marketday.tui.room import Room
 from marketday.tui.seated import SeatedPage, Tail
 from marketday.tui.settings import Settings
-from marketday.tui.status import absent_seats, is_automatic, status
+from marketday.tui.status import is_automatic, status
+from marketday.tui.table_controls import table_keys, table_menu
 from marketday.tui.visit import Visit
 from marketday_protocol.notices import Refused, Said, Stalled, Suggestion, TableInfo
 from marketday_protocol.options import DEFAULT_PACE
@@ -65,13 +65,11 @@ class TableScreen(SeatedPage):
         self._results_shown = False
 
     def compose(self) -> ComposeResult:
+        aside = [Tail(self._story, _("Log"), id="log")]
+        if not self.visit.solo:
+            aside.append(Tail(self.visit.chat, _("Chat"), id="chat"))
         yield Bar(id="title")
-        with Container(id="room"):
-            yield self.board
-            with Container(id="aside"):
-                yield Tail(self._story, _("Log"), id="log")
-                if not self.visit.solo:
-                    yield Tail(self.visit.chat, _("Chat"), id="chat")
+        yield Room(self.board, *aside)
         yield self._news
         yield self.chat_field
         yield Bar(id="status")
@@ -176,42 +174,16 @@ class TableScreen(SeatedPage):
             self.app.push_screen(EndScreen(self.visit, self._services, self._finished, self.board))
 
     def action_menu(self) -> None:
-        rows = [
-            Row("back", _("Back to the game")),
-            *(self._player_rows() if self.visit.me and not self._finished else ()),
-            Row("chat", _("Chat"), self._chat_next, "c"),
-            Row("sheet", _("Score sheet"), self._show_sheet),
-            Row("log", _("Log"), self.action_log, "l"),
-            Row("help", _("Rules and keys"), self.action_help, "?"),
-            Row("settings", _("Settings"), lambda: self.app.push_screen(Settings(at_table=True))),
-            caption(),
-            Row("leave", _("Leave the table"), partial(self.action_leave, False)),
-            Row("quit", _("Quit"), partial(self.action_leave, True), "q"),
-        ]
-        self.app.push_screen(Choose(_("Menu"), rows))
+        run = partial(self.call_later, self.run_action)
+        self.app.push_screen(table_menu(self.visit, self.playback.shown.view, run))
 
-    def _player_rows(self) -> list[Row]:
-        def switch(moves: Autoplay, words: str, key: str) -> Row:
-            mark = "[x]" if self.visit.me and self.visit.me.auto == moves else "[ ]"
-            return Row(moves, f"{words} {mark}", partial(self.action_auto, moves), key)
+    def action_stand_in(self, seat: int) -> None:
+        self.visit.session.send(StandIn(seat))
 
-        send, stand_in = self.visit.session.send, _("Let a bot play for {name}")
-        return [
-            *(
-                Row(f"seat {seat}", stand_in.format(name=name), partial(send, StandIn(seat)))
-                for seat, name in absent_seats(self.visit).items()
-            ),
-            Row("hint", _("Get a hint"), self.action_hint, "h"),
-            Row("vote", _("Vote on a house rule"), self.action_vote, "v"),
-            switch("forced", _("Make my forced moves for me"), "f"),
-            switch("all", _("Make all my moves for me"), "a"),
-            Row("pause", _("Pause or resume"), self.action_pause, "p"),
-        ]
+    def action_settings(self) -> None:
+        self.app.push_screen(Settings(at_table=True))
 
-    def _chat_next(self) -> None:
-        self.visit.draft = ""  # The field opens as this screen comes back.
-
-    def _show_sheet(self) -> None:
+    def action_sheet(self) -> None:
         sheet = self.board.score_sheet(self.board.view, self.names, self.playback.events)
         self.app.push_screen(Reading(_("Score sheet"), sheet))
 
@@ -251,7 +223,10 @@ class TableScreen(SeatedPage):
         line = self.query_one("#status", Bar)
         line.set_classes(f"-{mood}")
         line.show(text({"turn": "▶ ", "trouble": "! ", "calm": ""}[mood] + words))
-        self.query_one(KeyBar).show(self._keys(), [Key("m", _("menu")), Key("?", _("help"))])
+        keys = table_keys(self.visit, view, self.board.keys, my_turn=self.offered is not None)
+        if self._finished and self.playback.idle:
+            keys.insert(0, Key("Enter", _("results")))
+        self.query_one(KeyBar).show(keys, [Key("m", _("menu")), Key("?", _("help"))])
 
     def _clock(self) -> list[Content]:
         seat, seconds = self.visit.session.seat, self.visit.seconds_left
@@ -259,17 +234,3 @@ class TableScreen(SeatedPage):
         if left is None or self._finished:
             return []
         return [text(_("{seconds} s left").format(seconds=math.ceil(left)), "bold")]
-
-    def _keys(self) -> list[Key]:
-        view, keys = self.playback.shown.view, list(self.board.keys)
-        if self._finished:
-            keys = [Key("Enter", _("results"))]
-        if any(votes.owes_a_vote(view, motion) for motion in votes.open_motions(view)):
-            keys.insert(0, Key("v", _("vote")))
-        if self.offered:
-            keys.append(Key("h", _("hint")))
-        if not self.visit.solo:
-            keys.append(Key("c", _("chat")))
-        if self.visit.me and not self._finished:
-            keys += [Key("a", _("auto")), Key("p", _("pause"))]
-        return [*keys, Key("l", _("log")), Key("q", _("quit"))]

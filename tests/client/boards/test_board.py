@@ -94,6 +94,16 @@ async def test_the_screen_keeps_its_keys_and_a_replay_its_arrows(game):
             assert table.unused == keys
 
 
+@pytest.mark.parametrize(("game", "key"), [("petshop", "r"), ("auction", "s")])
+async def test_escape_closes_what_the_board_has_open_before_it_opens_the_menu(game, key):
+    async with bench(deal(game, first=0)) as table:
+        before = table.lines
+        await table.press(key)
+        assert table.lines != before
+        await table.press("escape", "escape")
+        assert (table.lines, table.unused) == (before, ["escape"])
+
+
 async def test_a_step_keeps_to_its_seconds():
     async with bench(deal("auction", first=0)) as table:
         start = table.now

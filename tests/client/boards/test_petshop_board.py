@@ -96,6 +96,14 @@ async def test_a_spectator_can_call_up_the_price_list_too():
         assert shows("cockatoo  500 → 1M", table.lines)
 
 
+@pytest.mark.parametrize(("height", "shades"), [(20, 2), (31, 1), (36, 1)])
+async def test_tiles_of_a_kind_differ_in_shade_only_where_they_touch(height, shades):
+    referee = serving(("parrot",), seats=4)
+    async with bench(set_up(referee, shops=(("hay", "hay"),) * 4), size=(120, height)) as table:
+        segments = [segment for y in range(height) for segment in table.board.render_line(y)]
+    assert len({each.style.bgcolor for each in segments if each.text.strip() == "hay"}) == shades
+
+
 async def test_the_bar_fills_toward_the_cockatoo():
     async with bench(
         buying(4, money=(250, 0, 0, 9000), shops=((), (), ("cockatoo",), ()))

@@ -1,4 +1,5 @@
 from contextlib import asynccontextmanager
+from unittest.mock import patch
 
 import pytest
 
@@ -44,6 +45,19 @@ async def test_the_host_sets_the_table_and_starts(server):
         await me.reaches(TableScreen)
         assert me.screen.names == ("Ana", "Søren", "Random")
         assert soren.table.game == "auction"
+
+
+async def test_a_late_answer_does_not_undo_a_later_change(server):
+    async with hosting(server) as (me, _):
+        await me.point_at("Seats")
+        visit, asked = me.app.visit, []
+        with patch.object(type(visit.session), "send", lambda _, request: asked.append(request)):
+            await me.press("left")
+            await me.sees("◂ 3 ▸")
+            visit.hear(visit.table)
+            await me.press("left")
+            await me.until(lambda: len(asked) == 2)
+        assert [request.seats for request in asked] == [3, 2]
 
 
 async def test_the_host_removes_a_person_only_after_a_question(server):

@@ -9,11 +9,12 @@ from marketday.link.tickets import free_tickets
 from marketday.preferences import Preferences
 from marketday.tui.table import TableScreen
 from marketday_protocol.games.auction import Bid, BidMade
+from marketday_protocol.notices import Said
 from marketday_protocol.requests import Auto, Chat, Open
 from marketday_protocol.words import Propose
 from tests.support.relay import Relay
 from tests.support.screens import at_table, friend, laptop, person, solo, with_soren
-from tests.support.sessions import my_turn
+from tests.support.sessions import my_turn, until
 
 
 async def bid(me, amount):
@@ -27,9 +28,11 @@ async def test_the_board_has_all_but_four_rows_and_shares_any_more_room(server):
         assert me.lines[22].startswith(" ▶ Your turn")
         soren.send(Chat("good luck"))
         await me.until(lambda: "Søren: good luck" in me.lines[21])
-        for size in [(120, 40), (160, 30), (20, 6), (120, 40)]:
+        for size in [(120, 40), (160, 30), (20, 6), (120, 45)]:
             await me.pilot.resize_terminal(*size)
         await me.until(lambda: me.text.count("Søren: good luck") == 2)
+        await me.pilot.resize_terminal(120, 40)
+        await me.until(lambda: me.screen.board.size == (120, 36))
         await me.press("m")
         await me.pilot.resize_terminal(80, 24)
         await me.press("escape")
@@ -102,6 +105,26 @@ async def test_forced_moves_are_made_for_a_player_who_asks(server):
         await me.sees("auto: forced moves")
         await me.press("enter")
         await me.until(lambda: me.screen.board.view.round == 2 and me.screen.offered)
+
+
+async def test_on_auto_the_key_bar_offers_only_the_way_back(server):
+    async with with_soren(server) as (me, _):
+        await me.press("a")
+        await me.sees("Søren's turn")
+        assert me.lines[-1].startswith(" a play yourself  c chat  p pause")
+
+
+async def test_the_keys_that_the_menu_shows_work_in_the_menu(server):
+    async with with_soren(server) as (me, soren):
+        await me.press("m", "m")
+        await me.reaches(TableScreen)
+        await me.press("m", "p")
+        await me.sees("p resume")
+        await me.press("m", "c")
+        await me.sees("Say something")
+        await me.type("map")
+        await me.press("enter")
+        assert (await until(soren, Said)).text == "map"
 
 
 async def test_a_lost_link_is_told_and_a_move_made_meanwhile_counts(server):

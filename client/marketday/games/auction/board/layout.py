@@ -70,10 +70,9 @@ class Layout:
 
     def challenge(self, seat: int) -> Region:
         """As wide as there is room for, since it holds a sentence."""
-        place = self._place(seat, 0, min(11, 2 * self.card_height - 1))
-        column = self.panel(seat)
-        above = Region(column.x, place.y, column.width, place.height)
-        return centre_in(above, min(26, column.width - (column.width > 13)), place.height)
+        column, height = self.panel(seat), min(11, 2 * self.card_height - 1)
+        above = Region(column.x, self._top, column.width, 2 * self.card_height - 1)
+        return centre_in(above, min(26, column.width - (column.width > 13)), height)
 
     @property
     def _panel_height(self) -> int:
@@ -87,7 +86,7 @@ class Layout:
     @property
     def _top(self) -> int:
         spare = self.felt.height - 2 * self.card_height - self._gap
-        return self.area.y + 1 + self._gap + spare // 2
+        return self.area.y + 1 + self._gap + (spare + 1) // 2
 
     def _place(self, column: int, down: int, height: int) -> Region:
         pitch = min(self.area.width // self.seats, self.card_width + 4)

@@ -78,7 +78,8 @@ class AuctionBoard(Board[AuctionView]):
 
     def _press(self, key: str) -> bool:
         pointer, prompted = self._pointer, self.scene.prompt is not None
-        if key == "s" or (pointer.sheet is not None and key == "enter" and prompted):
+        closing = key == "escape" or (key == "enter" and prompted)
+        if key == "s" or (pointer.sheet is not None and closing):
             self._pointer = evolve(pointer, sheet=0 if pointer.sheet is None else None)
             self._intent.moved()
         elif pointer.sheet is not None:

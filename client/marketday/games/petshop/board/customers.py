@@ -108,7 +108,7 @@ def _face(
         sprites.customer(look).draw(canvas, place.offset + Offset(2, 1))
     for number, tile in enumerate(customer.wants):
         line = order_line(place, number, len(customer.wants))
-        draw_tile(canvas, line, pack, tile, tall=False)
+        draw_tile(canvas, line, pack, tile, pitch=2)  # A shade would flicker as the card moves.
         if holder is not None:
             has = view.shops[holder].count(tile) > customer.wants[:number].count(tile)
             mark = ("✓", "paper-good bold") if has else ("×", "paper-bad bold")

@@ -72,8 +72,10 @@ def keys(scene: Scene[PetShopView], pointer: Pointer) -> list[Key]:
     view = scene.view
     if view.result:
         return []
+    if view.seat is None and pointer.browsing:
+        return [Key("b", _("close"))]
     if view.seat is None:
-        return [Key("b", _("close") if pointer.browsing else _("prices"))]
+        return [] if shows_prices(scene, pointer) else [Key("b", _("prices"))]
     if pointer.arranging:
         does = _("lift") if pointer.arranging.lifted is None else _("put down")
         return [Key("←↑↓→", _("choose")), Key("Enter", does), Key("r", _("stop"))]
@@ -81,8 +83,7 @@ def keys(scene: Scene[PetShopView], pointer: Pointer) -> list[Key]:
     if pointer.browsing:
         return [Key("←↑↓→", _("choose")), Key("b", _("close"))]
     if scene.allows(Done()):
-        enter = Key("Enter", _("done") if pointer.tile is None else _("buy"))
-        return [Key("←↑↓→", _("choose")), enter, Key("d", _("done")), arrange]
+        return [Key("←↑↓→", _("choose")), *_buying_keys(scene, pointer.tile), arrange]
     if shows_prices(scene, pointer):
         return [Key("←↑↓→", _("choose")), arrange]
     serving = []
@@ -91,6 +92,13 @@ def keys(scene: Scene[PetShopView], pointer: Pointer) -> list[Key]:
     if scene.allows(Sell()) and scene.allows(Pass()):
         serving.append(Key("←→", _("choose")))
     return [*serving, Key("b", _("prices")), arrange]
+
+
+def _buying_keys(scene: Scene[PetShopView], place: int | None) -> list[Key]:
+    if place is None:
+        return [Key("Enter", _("done"))]
+    on_offer = scene.allows(Buy(scene.view.pack.tiles[place].id))
+    return [*[Key("Enter", _("buy"))] * on_offer, Key("d", _("done"))]
 
 
 def all_keys() -> list[Key]:

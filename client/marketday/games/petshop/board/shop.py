@@ -109,7 +109,7 @@ def _board(
     for field in fields.shown:
         line, tile = fields.line(field), tile_in(view, seat, swapped.get(field, field))
         if tile and field not in moving:
-            draw_tile(canvas, line, view.pack, tile, tall=tall, lit=field in lit)
+            draw_tile(canvas, line, view.pack, tile, fields.row_height, lit=field in lit)
         else:
             if arranging and field in lit:
                 slab(canvas, line, "gold", tall=tall)

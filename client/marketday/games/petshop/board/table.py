@@ -78,7 +78,7 @@ def _purchase(
     fields = fields_of(scene, layout, bought.seat)
     for field in changed_fields(scene, bought.seat)[:1]:
         line = glide(shelf, fields.line(field), scene.progress)
-        draw_tile(canvas, line, pack, bought.tile, tall=fields.row_height == 3)
+        draw_tile(canvas, line, pack, bought.tile, fields.row_height)
 
 
 def _sale(canvas: Canvas, scene: Scene[PetShopView], layout: Layout, sale: Sold) -> None:
@@ -88,7 +88,7 @@ def _sale(canvas: Canvas, scene: Scene[PetShopView], layout: Layout, sale: Sold)
             if (tile := tile_in(scene.view, sale.seat, field)) and tile in sale.tiles:
                 order = order_line(place, sale.tiles.index(tile), len(sale.tiles))
                 line = glide(fields.line(field), order, flight)
-                draw_tile(canvas, line, scene.view.pack, tile, tall=False, lit=True)
+                draw_tile(canvas, line, scene.view.pack, tile, pitch=1, lit=True)
     coins(canvas, middle(place), till(layout, sale.seat), during(scene.progress, 0.35, 0.95))
 
 
@@ -100,4 +100,4 @@ def _swap(
     for start, end in ((swap.to, swap.field), (swap.field, swap.to)):
         if tile := tile_in(scene.view, swap.seat, start):
             line = glide(fields.line(start), fields.line(end), scene.progress)
-            draw_tile(canvas, line, scene.view.pack, tile, tall=fields.row_height == 3)
+            draw_tile(canvas, line, scene.view.pack, tile, fields.row_height)

@@ -32,11 +32,12 @@ def slab(canvas: Canvas, line: Region, ground: str, *, tall: bool) -> None:
 
 
 def draw_tile(
-    canvas: Canvas, line: Region, pack: PetShopPack, tile: str, *, tall: bool, lit: bool = False
+    canvas: Canvas, line: Region, pack: PetShopPack, tile: str, pitch: int, *, lit: bool = False
 ) -> None:
+    """`pitch` is the rows from one tile to the next."""
     # Tiles on neighbouring lines touch, and two of a kind would melt into one.
-    shade = " shaded" if line.y % 2 and not tall else ""
-    slab(canvas, line, "gold" if lit else tint(pack, tile) + shade, tall=tall)
+    shade = " shaded" if pitch == 1 and line.y % 2 else ""
+    slab(canvas, line, "gold" if lit else tint(pack, tile) + shade, tall=pitch == 3)
     name = tile_name(pack, tile, line.width)
     bold = " bold" if tile == pack.winning_tile else ""
     canvas.centred(line, 0, name, "ground bold" if lit else f"paper-ink{bold}")

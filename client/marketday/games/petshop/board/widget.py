@@ -80,11 +80,13 @@ class PetShopBoard(Board[PetShopView]):
 
     def _press(self, key: str) -> bool:
         view, pointer = self.view, self._pointer
-        if view.result or (view.seat is None and key != "b"):
+        if view.result or (view.seat is None and key not in ("b", "escape")):
             return False
-        if key == "r":
+        if key == "escape" and (pointer.arranging or pointer.browsing):
+            self._point_at(arranging=None, browsing=False)
+        elif key == "r":
             self._point_at(arranging=None if pointer.arranging else Arranging(), browsing=False)
-        elif key == "b" and (view.stage == "customers" or pointer.browsing or view.seat is None):
+        elif key == "b" and (view.stage == "customers" or pointer.browsing):
             self._point_at(
                 browsing=not pointer.browsing, tile=None if view.seat is None else 0, arranging=None
             )
