@@ -150,7 +150,9 @@ def _ask(process: _Process, question: object) -> object:
 
 def _cores() -> int:
     """How many this process may use."""
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    if sys.platform == "linux":
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
 def play_here(match: Match, workers: int | None = None) -> Generator[Report, None, None]:
