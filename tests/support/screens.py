@@ -130,10 +130,11 @@ async def opened(app, size=(80, 24)):
         yield Laptop(pilot)
 
 
-def laptop(server, size=(80, 24), services=None, **wish):
+def laptop(server, size=(80, 24), services=None, colours="truecolor", **wish):
     """Run the client as Ana. Give `join` to go to the server's address."""
     wish = {"name": "Ana", "address": server.url if wish.get("join") else None} | wish
-    return opened(MarketDay(Wish(**wish), services or Lent(server)), size)
+    with patch("textual.constants.COLOR_SYSTEM", colours):  # Whatever terminal runs the tests.
+        return opened(MarketDay(Wish(**wish), services or Lent(server)), size)
 
 
 def person(name):

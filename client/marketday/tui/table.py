@@ -132,7 +132,7 @@ class TableScreen(SeatedPage):
             self.board.show_clock(seconds)
         self._guide()
         if self._finished and self.playback.idle and not self._results_shown and self.is_active:
-            self.set_timer(_LAST_LOOK * self._tempo() or 0.01, self._conclude)
+            self.set_timer(_LAST_LOOK * self._pace() or 0.01, self._conclude)
 
     def badges(self) -> list[Content]:
         view, me = self.playback.shown.view, self.visit.me
@@ -191,9 +191,12 @@ class TableScreen(SeatedPage):
         if not self._results_shown:
             self.action_results()
 
+    def _pace(self) -> float:
+        """From 0 at a table that never waits, to 1 at the usual pace and slower."""
+        return min(float(self.visit.table.options.get("pace") or 0) / DEFAULT_PACE, 1)
+
     def _tempo(self) -> float:
-        pace = float(self.visit.table.options.get("pace") or 0)
-        return min(pace / DEFAULT_PACE, 1) if self.app.moving else 0
+        return self._pace() if self.app.moving else 0
 
     def _tell(self, events: Sequence[Event]) -> None:
         told = [narrated(event, self.board.view, self.names) for event in events]

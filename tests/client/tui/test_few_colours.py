@@ -46,10 +46,7 @@ def test_with_256_colours_the_browns_turn_grey_and_the_felt_keeps_a_colour():
 @pytest.mark.parametrize(
     ("system", "kind"), [("truecolor", ColorType.TRUECOLOR), ("standard", ColorType.STANDARD)]
 )
-async def test_the_whole_screen_is_in_the_colours_that_the_terminal_has(
-    server, monkeypatch, system, kind
-):
-    monkeypatch.setattr("textual.constants.COLOR_SYSTEM", system)
-    async with laptop(server) as me:
+async def test_the_whole_screen_is_in_the_colours_that_the_terminal_has(server, system, kind):
+    async with laptop(server, colours=system) as me:
         await me.sees("No table yet.")
         assert {segment.style.bgcolor.type for line in me.strips for segment in line} == {kind}

@@ -89,7 +89,8 @@ def draw_dial(canvas: Canvas, region: Region, view: AuctionView, dial: Dial | No
     amount = standing if dial is None or dial.amount is None else dial.amount
     legal = dial is None or dial.legal
     if room.height >= (7 if dial else 5):
-        big_number(canvas, room, amount, "gold" if dial and dial.amount and legal else "muted")
+        if amount:
+            big_number(canvas, room, amount, "gold" if dial and dial.amount and legal else "muted")
         room = room.shrink((3, 0, 0, 0))
     gap = int(room.height >= 5)
     if dial is None:

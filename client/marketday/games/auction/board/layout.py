@@ -34,7 +34,8 @@ class Layout:
 
     @property
     def heading(self) -> Region:
-        return Region(self.area.x + 1, self._top - 1 - self._gap, self.area.width - 2, 1)
+        y = min(self._top - 1 - self._gap, self.area.y + 1)
+        return Region(self.area.x + 1, y, self.area.width - 2, 1)
 
     @property
     def hand(self) -> Region:
