@@ -25,7 +25,7 @@ def diff(old: V, new: V) -> tuple[Change, ...]:
     before, after = values(old), values(new)
     changes: list[Change] = []
     # Rules reuse what they do not change, so most fields are settled by identity.
-    for tag in compress(tags, map(is_not, before, after)):
+    for tag in compress(tags.values(), map(is_not, before, after)):
         _describe((tag,), before[tag], after[tag], changes)
     return tuple(changes)
 
@@ -33,7 +33,7 @@ def diff(old: V, new: V) -> tuple[Change, ...]:
 def assignments(view: View, values: Mapping[str, object]) -> tuple[Change, ...]:
     """Changes that set these fields of a view like `view`."""
     tags, _ = _LAYOUTS[type(view)]
-    return tuple([(tag, values[tag.name]) for tag in tags if tag.name in values])
+    return tuple([(tags[name], value) for name, value in values.items()])
 
 
 def patch(view: V, changes: Iterable[Change]) -> V:
@@ -52,18 +52,18 @@ def patch(view: V, changes: Iterable[Change]) -> V:
     return attrs.evolve(view, **values)
 
 
-def _layout(cls: type) -> tuple[tuple[Tag, ...], Callable[[View], tuple[Any, ...]]]:
+def _layout(cls: type) -> tuple[dict[str, Tag], Callable[[View], tuple[Any, ...]]]:
     names = [field.name for field in attrs.fields(cls)]
-    return tuple(Tag(number, name) for number, name in enumerate(names)), attrgetter(*names)
+    return {name: Tag(number, name) for number, name in enumerate(names)}, attrgetter(*names)
 
 
 _LAYOUTS = {view: _layout(view) for view in FAMILIES[View]}
 
 
 def _describe(path: tuple[int, ...], old: Any, new: Any, changes: list[Change]) -> None:
-    if type(new) is tuple and type(old) is tuple and len(new) > 1 and len(new) >= len(old):
-        old += (_ABSENT,) * (len(new) - len(old))
-        places = [*compress(range(len(new)), map(is_not, old, new))]
+    if type(new) is tuple and type(old) is tuple and (size := len(new)) > 1 and size >= len(old):
+        old += (_ABSENT,) * (size - len(old))
+        places = [*compress(range(size), map(is_not, old, new))]
         if len(places) == 1 or type(new[0]) is tuple:
             for at in places:
                 _describe((*path, at), old[at], new[at], changes)

@@ -1,10 +1,10 @@
 """Telling a game to those at its table. Every word about a game leaves through here."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from marketday_protocol.diff import assignments, diff
-from marketday_protocol.notices import Snapshot, Update, WholeUpdate
+from marketday_protocol.notices import Change, Snapshot, Update, WholeUpdate
 from marketday_protocol.words import Event, Prompt
 from marketday_server.games.game import State
 from marketday_server.referee import Referee
@@ -32,24 +32,20 @@ class Audience:
     def tell(self, guests: Sequence[Guest], events: tuple[Event, ...]) -> None:
         """Send each guest one update about the move that was just made."""
         referee, send = self._referee, self._outbox.send
-        before, self._state = self._state, referee.state
-        step, public = referee.step, referee.state.public
-        changes = diff(before.public, public)
+        before, now = self._state, referee.state
+        self._state = now
+        changes = diff(before.public, now.public)
+        secrets = {} if before.hidden is now.hidden else self._new_secrets(before)
         new_prompts = self._new_prompts()
-        secrets = {} if before.hidden is referee.state.hidden else self._new_secrets(before)
-        alike, prompts = [], {}
+        prompts = {guest: new_prompts[guest.seat] for guest in guests if guest.seat in new_prompts}
+        alike: dict[tuple[Change, ...], list[Guest]] = {}
         for guest in guests:
-            seat = guest.seat
             if guest.whole_views:
-                send((guest,), WholeUpdate(step, events, referee.view(seat), new_prompts.get(seat)))
-            elif seat in secrets:
-                own = changes + assignments(public, secrets[seat])
-                send((guest,), Update(step, events, own, new_prompts.get(seat)))
+                send((guest,), WholeUpdate(referee.step, events, referee.view(guest.seat)), prompts)
             else:
-                alike.append(guest)
-                if seat in new_prompts:
-                    prompts[guest] = new_prompts[seat]
-        send(alike, Update(step, events, changes), prompts)
+                alike.setdefault(secrets.get(guest.seat, ()), []).append(guest)
+        for own, group in alike.items():
+            send(group, Update(referee.step, events, changes + own), prompts)
 
     def _new_prompts(self) -> dict[int | None, Prompt]:
         new: dict[int | None, Prompt] = {}
@@ -59,7 +55,11 @@ class Audience:
                 new[seat] = self._prompts[seat] = prompt
         return new
 
-    def _new_secrets(self, before: State[Any, Any]) -> dict[int | None, Mapping[str, Any]]:
+    def _new_secrets(self, before: State[Any, Any]) -> dict[int | None, tuple[Change, ...]]:
+        """By seat, the changes that only it may see."""
         secrets, now = self._referee.game.secrets, self._state
-        seats = range(now.public.seats)
-        return {s: own for s in seats if (own := secrets(now, s)) != secrets(before, s)}
+        return {
+            seat: assignments(now.public, own)
+            for seat in range(now.public.seats)
+            if (own := secrets(now, seat)) != secrets(before, seat)
+        }
