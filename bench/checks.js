@@ -2,6 +2,7 @@
 import { median, round, sized } from "./figures.js";
 import { closeTables, growth, load, openTables } from "./load.js";
 import { Guest, connectAll, joinMarketDay } from "./marketday.js";
+import { PEERS } from "./peers.js";
 import {
   BOTH_CPUS, MARKETDAY, PYTHON, SERVE, SERVER_CPU, fail, freshFolder, runCommand, startServer,
 } from "./processes.js";
@@ -34,16 +35,23 @@ async function medianOf(times, measure) {
 const commandMs = async (args, where) =>
   round(await medianOf(5, async () => (await runCommand([...MARKETDAY, ...args], where)).ms));
 
-async function serveMs(where) {
-  return round(await medianOf(5, async () => {
-    const server = await startServer(SERVE, where);
-    await server.stop("SIGTERM");
-    return server.startupMs;
-  }));
+async function readyMs(command, where) {
+  const server = await startServer(command, where);
+  await server.stop("SIGTERM");
+  return server.startupMs;
 }
 
+const serveMs = async (where) => round(await medianOf(5, () => readyMs(SERVE, where)));
+
+/** The three take turns, because a machine's speed drifts from one minute to the next. */
 async function startup() {
-  return { help_ms: await commandMs(["--help"]), serve_ms: await serveMs() };
+  const runs = { help_ms: [], serve_ms: [], colyseus_ms: [] };
+  while (runs.help_ms.length < 5) {
+    runs.help_ms.push((await runCommand([...MARKETDAY, "--help"])).ms);
+    runs.serve_ms.push(await readyMs(SERVE));
+    runs.colyseus_ms.push(await readyMs(PEERS.colyseus.command));
+  }
+  return Object.fromEntries(Object.entries(runs).map(([key, ms]) => [key, round(median(ms))]));
 }
 
 async function arena() {

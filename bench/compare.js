@@ -49,7 +49,7 @@ function targets(rounds) {
   const each = (figure) => rounds.map(figure);
   const over = (figure, ...peers) =>
     each((runs) => figure(runs.marketday) / Math.min(...peers.map((peer) => figure(runs[peer]))));
-  const overColyseus = (key) => each((runs) => runs.startup[key] / runs.colyseus.startup_ms);
+  const overColyseus = (key) => each((runs) => runs.startup[key] / runs.startup.colyseus_ms);
   const peers = ["whole", "delta", "colyseus"];
   return [
     ["CPU a move ÷ boardgame.io's best", over(cpu, "whole", "delta"), ["≤", 0.5]],
