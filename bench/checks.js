@@ -61,14 +61,11 @@ async function arena() {
     const { output, ms } = await runCommand([...MARKETDAY, "arena", "auction", ...bots, ...flags], { cpus });
     return { ms, moves: JSON.parse(output).moves };
   }
-  const one = await match(SERVER_CPU, 1);
-  const two = await match(BOTH_CPUS, 2);
-  if (one.moves !== two.moves) fail("the two matches differ");
-  return {
-    moves: one.moves,
-    us_per_move: round(one.ms * 1e3 / one.moves, 1),
-    speed_up: round(one.ms / two.ms, 2),
-  };
+  // One core both before and after, so that a drift in the machine's speed cancels out.
+  const [before, two, after] = [await match(SERVER_CPU, 1), await match(BOTH_CPUS, 2), await match(SERVER_CPU, 1)];
+  if (before.moves !== two.moves) fail("the two matches differ");
+  const oneMs = (before.ms + after.ms) / 2;
+  return { moves: two.moves, us_per_move: round(oneMs * 1e3 / two.moves, 1), speed_up: round(oneMs / two.ms, 2) };
 }
 
 async function scale() {
