@@ -72,5 +72,5 @@ class Timer:
         elif left > 0.002:
             self._wait(left)
         else:
-            self._timers.pending.discard(self)
+            self.cancel()
             self._action()

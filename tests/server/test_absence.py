@@ -1,7 +1,9 @@
 """Clocks, pauses, stand-ins and sleeping laptops."""
 
 import asyncio
+import gc
 import time
+import weakref
 
 import pytest
 
@@ -167,3 +169,18 @@ async def test_a_player_who_missed_the_end_still_gets_it(server):
     assert (bo.events, type(bo.notices[-1])) == (anna.events, n.Ended)
     await bo.send(r.GetRecord())
     assert "game_over" in (await bo.until(n.RecordLines)).lines[-1]
+
+
+@pytest.mark.parametrize("options", [{}, {"clock": 60}])
+async def test_a_finished_game_is_freed_without_a_garbage_collection(server, options):
+    anna, bo = await seated(server, seats=2, **options)
+    (match,) = (weakref.ref(table.match) for table in server.lobby.tables.values())
+    gc.disable()
+    try:
+        await bo.ask(r.Leave())
+        await anna.send(r.Auto())
+        await anna.until(n.Ended)
+        await anna.close()
+        await eventually(lambda: match() is None)
+    finally:
+        gc.enable()

@@ -41,6 +41,7 @@ class Clock:
     def stop(self) -> None:
         if self._timer:
             self._timer.cancel()
+            self._timer = None
 
     def _used(self) -> float:
         return 0.0 if self._since is None else self._timers.now() - self._since

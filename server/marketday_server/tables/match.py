@@ -96,10 +96,12 @@ class Match:
         self._record = self._record or RecordLines(tuple(self.referee.record().lines()))
         return self._record
 
-    def stop(self) -> None:
-        self._pacer.stop()
+    def close(self) -> None:
+        self._pacer.close()
         if self._clock:
             self._clock.stop()
+        # With nothing that leads back, the game's memory is freed at once and not by a collection.
+        self._clock, self._ended = None, lambda: None
 
     def _prompt(self, seat: int) -> Prompt:
         if prompt := self.referee.prompt(seat):

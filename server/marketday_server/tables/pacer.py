@@ -60,10 +60,11 @@ class Pacer:
             timers = self._venue.timers
             self._timer = timers.after(self._last_time + self.pace - timers.now(), self._move)
 
-    def stop(self) -> None:
+    def close(self) -> None:
         self._cancel_timer()
-        for task in self._thinking.values():
-            task.cancel()
+        while self._thinking:
+            self._thinking.popitem()[1].cancel()
+        self._play = lambda _: None
 
     def _ready(self) -> list[int]:
         """The seats that could move now. Slow thinkers that cannot are set thinking."""

@@ -184,7 +184,7 @@ class Table:
         if self._patience:
             self._patience.cancel()
         if self.match:
-            self.match.stop()
+            self.match.close()
 
     # The deal
 
