@@ -4,6 +4,7 @@ from urllib.parse import urlsplit
 
 from attrs import field, frozen
 
+from marketday.language import _
 from marketday_protocol.codec import DEFAULT_PORT
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.text import quoted
@@ -31,8 +32,7 @@ def parse_address(text: str, password: str = "") -> Address:
     except ValueError:
         sound = False
     if not sound or parts.scheme not in ("ws", "wss") or port == 0:
-        raise MarketDayError(
-            f"{quoted(text)} is not an address: write host, host:port or ws://host:port."
-        )
+        mistake = _("{text} is not an address: write host, host:port or ws://host:port.")
+        raise MarketDayError(mistake.format(text=quoted(text)))
     netloc = parts.netloc if port else f"{parts.netloc.removesuffix(':')}:{DEFAULT_PORT}"
     return Address(parts._replace(netloc=netloc, path=parts.path.rstrip("/")).geturl(), password)

@@ -12,6 +12,7 @@ from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import ConnectionClosed, WebSocketException
 from websockets.typing import Subprotocol
 
+from marketday.language import _
 from marketday.link.address import Address
 from marketday_protocol import codec, record
 from marketday_protocol.errors import Malformed, MarketDayError, Refusal, Unheard
@@ -73,7 +74,7 @@ class Connection:
     async def __aenter__(self) -> Self:
         return self
 
-    async def __aexit__(self, *_: object) -> None:
+    async def __aexit__(self, *_exception: object) -> None:
         await self.close()
 
     async def __aiter__(self) -> AsyncIterator[Notice]:
@@ -110,7 +111,8 @@ class Connection:
             async with asyncio.timeout(_ANSWER_TIMEOUT):
                 answer = codec.unpack(await self._websocket.recv(decode=False), Notice)
         except (ConnectionClosed, TimeoutError):
-            raise Unreachable(f"The server at {self.address} stopped answering.") from None
+            text = _("The server at {address} stopped answering.")
+            raise Unreachable(text.format(address=self.address)) from None
         except Malformed:
             raise Unreachable(_not_ours(self.address)) from None
         if isinstance(answer, Refused):
@@ -121,18 +123,23 @@ class Connection:
 def _explain(address: Address, error: Exception) -> str:
     match error:
         case ssl.SSLCertVerificationError():
-            return (
-                f"The certificate of {address} is not trusted ({clean(error.verify_message)}): "
+            return _(
+                "The certificate of {address} is not trusted ({cause}): "
                 "ask the host for it, and name its file in SSL_CERT_FILE."
-            )
+            ).format(address=address, cause=clean(error.verify_message))
         case ssl.SSLError():
-            return f"{address} does not speak TLS: try ws:// in place of wss://."
+            text = _("{address} does not speak TLS: try ws:// in place of wss://.")
         case socket.gaierror():
-            return f"No computer has the name in {address}: check it, or use the host's IP address."
+            text = _(
+                "No computer has the name in {address}: check it, or use the host's IP address."
+            )
         case OSError():
-            return f"No server answers at {address}: check the address, and that the host is up."
-    return _not_ours(address)
+            text = _("No server answers at {address}: check the address, and that the host is up.")
+        case _:
+            return _not_ours(address)
+    return text.format(address=address)
 
 
 def _not_ours(address: Address) -> str:
-    return f"{address} does not answer as Market Day does: check the port, and ws:// or wss://."
+    text = _("{address} does not answer as Market Day does: check the port, and ws:// or wss://.")
+    return text.format(address=address)

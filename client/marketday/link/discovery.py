@@ -4,11 +4,12 @@ from collections.abc import AsyncGenerator
 
 from attrs import evolve
 
+from marketday.language import _, one_of
 from marketday.link.address import Address
 from marketday.link.search import Host, Search
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.lan import discovery_is_off
-from marketday_protocol.text import fold, listed, quoted
+from marketday_protocol.text import fold, quoted
 
 __all__ = ["Host", "find_address", "find_hosts", "urls_of", "watch_hosts"]
 
@@ -60,23 +61,27 @@ async def find_address(password: str, table: str | None = None) -> Address:
         # A locked server hides its tables, and the password is not for trying on all of them.
         likely = having_table(hosts) or [host for host in hosts if host.locked]
         if not likely:
-            raise MarketDayError(
-                f"No server lists the table {quoted(table)}: "
-                f"check the code, or add the address of {_named(hosts)}."
+            text = _(
+                "No server lists the table {table}: "
+                "check the code, or add the address of {servers}."
             )
+            raise MarketDayError(text.format(table=quoted(table), servers=_named(hosts)))
         hosts = likely
     if len(hosts) > 1:
-        raise MarketDayError(f"Several servers answer, so add the address of one: {_named(hosts)}.")
+        text = _("Several servers answer, so add the address of one: {servers}.")
+        raise MarketDayError(text.format(servers=_named(hosts)))
     return evolve(hosts[0].address, password=password)
 
 
 def _named(hosts: list[Host]) -> str:
-    return listed(f"{host.address} ({host.name})" for host in hosts)
+    return one_of(f"{host.address} ({host.name})" for host in hosts)
 
 
 def _none_found() -> str:
-    where = "here, and MARKETDAY_DISCOVERY is off" if discovery_is_off() else "on this network"
-    return (
-        f"No server was found {where}: add the address that the host's screen shows, "
-        "as in `marketday join 192.168.1.20`, or start one with `marketday serve`."
+    where = (
+        _("here, and MARKETDAY_DISCOVERY is off") if discovery_is_off() else _("on this network")
     )
+    return _(
+        "No server was found {where}: add the address that the host's screen shows, "
+        "as in `marketday join 192.168.1.20`, or start one with `marketday serve`."
+    ).format(where=where)

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from attrs import evolve
 
+from marketday.language import _
 from marketday.link.address import Address
 from marketday.link.connection import OPEN_TIMEOUT, Connection, Unreachable
 from marketday.link.discovery import urls_of
@@ -23,7 +24,7 @@ async def reconnect(address: Address, server: str, patience: float = PATIENCE) -
         asyncio.create_task(_keep_looking(address, server)),
     ]
     try:
-        done, _ = await asyncio.wait(searches, return_when=asyncio.FIRST_COMPLETED)
+        done, _pending = await asyncio.wait(searches, return_when=asyncio.FIRST_COMPLETED)
     finally:
         for search in searches:
             search.cancel()
@@ -43,15 +44,14 @@ async def _keep_trying(address: Address, server: str, patience: float) -> Connec
         if connection := await _try(address, server):
             return connection
         patience -= min(loop.time() - began, _GAP + OPEN_TIMEOUT)
-    raise Unreachable(
-        f"The server at {address} stays away. Your seat is kept: join it again later."
-    )
+    text = _("The server at {address} stays away. Your seat is kept: join it again later.")
+    raise Unreachable(text.format(address=address))
 
 
 async def _keep_looking(address: Address, server: str) -> Connection:
     while True:
         # The search begins at once, but the old address has the first chance.
-        urls, _ = await asyncio.gather(urls_of(server), asyncio.sleep(_GAP))
+        urls, _slept = await asyncio.gather(urls_of(server), asyncio.sleep(_GAP))
         for url in urls:
             # Never from TLS down to a bare link, which any neighbour could announce.
             moved = url != address.url and url.partition(":")[0] == address.url.partition(":")[0]

@@ -13,8 +13,7 @@ from textual.screen import ModalScreen
 from textual.widget import Widget
 from textual.widgets import Input, Static
 
-from marketday.language import _, current, error_text
-from marketday.link.connection import Unreachable
+from marketday.language import _, error_text
 from marketday.tui.bars import paragraph, text
 from marketday.tui.menu import Menu, Row
 from marketday.tui.shell import Shell
@@ -120,8 +119,6 @@ def notice(heading: str, words: str) -> Choose:
 
 def explained(error: MarketDayError) -> str:
     """An error in the player's language where we have it. One with several lines keeps them."""
-    if isinstance(error, Unreachable) and current() != "en":
-        return _("The server cannot be reached.") + f"\n({error})"
     return str(error) if "\n" in str(error) else error_text(error)
 
 

@@ -1,4 +1,5 @@
 import shlex
+import socket
 
 import pytest
 
@@ -91,3 +92,15 @@ def test_on_a_terminal_lines_break_between_words(command, capsys, monkeypatch):
 
 def test_with_no_server_to_be_found_join_says_how_to_give_an_address():
     assert "marketday join 192.168" in refusal(marketday("join", "--game", "auction"))
+
+
+@pytest.mark.parametrize(
+    ("lang", "words"), [("da", "Ingen server svarer"), ("es", "Ningún servidor")]
+)
+def test_an_address_with_no_server_is_reported_in_the_players_language(lang, words):
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{silent.getsockname()[1]}"
+        said = refusal(marketday("join", address, "--plain", "--lang", lang))
+    assert words in said
+    assert address in said
