@@ -84,11 +84,11 @@ def draw_price_list(
     columns = [Buy(tile.id) for tile in tiles[:: shelves.rows]]
     page_arrows(canvas, felt, shelves.columns, columns)
     line = Region(shelves.region.x + 1, bottom, shelves.region.width - 1, 1)
-    if cursor is None:
+    if cursor is not None:
+        _demand(canvas, view.pack, line, tiles[cursor])
+    elif not all(obstacle(view, tile) for tile in tiles):
         legend = _("Beside each price: what a customer pays for that tile alone.")
         canvas.text(line.x, line.y, fit(legend, line.width), "felt-ink")
-    else:
-        _demand(canvas, view.pack, line, tiles[cursor])
 
 
 def _heading(
