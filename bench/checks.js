@@ -1,4 +1,4 @@
-// Measurements of Market Day alone. Each returns the figures for its JSON line.
+// The checks that go beside the peers' measurements. Each returns the figures for its JSON line.
 import { median, round, sized } from "./figures.js";
 import { closeTables, growth, load, openTables } from "./load.js";
 import { Guest, connectAll, joinMarketDay } from "./marketday.js";
@@ -6,6 +6,7 @@ import { PEERS } from "./peers.js";
 import {
   BOTH_CPUS, MARKETDAY, PYTHON, SERVE, SERVER_CPU, fail, freshFolder, runCommand, startServer,
 } from "./processes.js";
+import { turns } from "./turns.js";
 
 const MOVES_A_GAME = 70; // Roughly.
 const AT_ONCE = 50;
@@ -158,4 +159,4 @@ async function neighbours() {
   return { alone, spectators, experts };
 }
 
-export const CHECKS = { startup, arena, scale, stored, restore, neighbours };
+export const CHECKS = { startup, arena, scale, stored, restore, neighbours, turns };
