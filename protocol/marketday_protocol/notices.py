@@ -108,6 +108,10 @@ class TableInfo(Notice):
     rematch: str | None
     """The code of the table at which a rematch is waiting."""
 
+    @property
+    def has_room(self) -> bool:
+        return self.phase == "waiting" and None in self.seats
+
 
 @frozen
 class Tables(Notice):

@@ -13,6 +13,7 @@ from marketday_protocol.words import (
     Event,
     GameOver,
     HandedOver,
+    Motion,
     Move,
     Proposed,
     RuleChanged,
@@ -151,6 +152,16 @@ class Wording(ABC, Generic[V]):
 
 def no_or_yes() -> dict[Scalar, str]:
     return {False: _("no"), True: _("yes")}
+
+
+def places(result: GameOver) -> list[int]:
+    """By seat, counted from 1. The winners come first, and equal totals share a place."""
+    scores = [(seat in result.winners, total) for seat, total in enumerate(result.totals)]
+    return [1 + sum(other > score for other in scores) for score in scores]
+
+
+def owes_a_vote(view: View, motion: Motion) -> bool:
+    return view.seat in view.people and view.seat not in motion.ayes + motion.noes
 
 
 def _result(result: GameOver, view: View, names: Sequence[str]) -> str:

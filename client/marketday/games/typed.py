@@ -6,6 +6,7 @@ from typing import Generic, TypeVar
 
 from attrs import frozen
 
+from marketday.games.told import places
 from marketday.language import _, money
 from marketday.language.typed import Phrase
 from marketday_protocol.words import Move, Prompt, View
@@ -56,13 +57,9 @@ class Dialogue(ABC, Generic[V]):
     def standings(self, view: V, names: Sequence[str]) -> list[str]:
         """Of a finished game: the winners first, and then the richest."""
         assert view.result is not None
-        winners, totals = view.result.winners, view.result.totals
-        ranks = [(seat not in winners, -total) for seat, total in enumerate(totals)]
         return [
             _("Place {place}: {name}, with {amount}.").format(
-                place=sorted(ranks).index(ranks[seat]) + 1,
-                name=names[seat],
-                amount=money(view.pack, totals[seat]),
+                place=place, name=names[seat], amount=money(view.pack, view.result.totals[seat])
             )
-            for seat in sorted(range(view.seats), key=ranks.__getitem__)
+            for place, seat in sorted(zip(places(view.result), range(view.seats), strict=True))
         ]

@@ -141,8 +141,8 @@ class Arrival:
             yield Way(text, [], partial(self._unlock, host))
             return
         tables = [table for table in host.tables if self._suits(table)]
-        for table in sorted(tables, key=lambda table: not _has_room(table))[:_MOST_LISTED]:
-            watch = wish.watch or not _has_room(table)
+        for table in sorted(tables, key=lambda table: not table.has_room)[:_MOST_LISTED]:
+            watch = wish.watch or not table.has_room
             text = (
                 _("Watch {title} at table {code}, with {names}.")
                 if watch
@@ -239,7 +239,3 @@ class Arrival:
         place = Place(session, self._console, self._services, url, f"{command} --plain")
         place.starts_itself = isinstance(errand, Open) and len(errand.bots) + 1 == errand.seats
         return place
-
-
-def _has_room(table: TableInfo) -> bool:
-    return table.phase == "waiting" and None in table.seats

@@ -90,8 +90,7 @@ class Place:
         prompt = self.prompt
         if prompt is None or self.answered or self.auto:
             return None
-        only_move = len(prompt.legal) == len(prompt.legal[0].spelt_out()) == 1
-        return None if self.forced and only_move else prompt
+        return None if self.forced and len(prompt.moves()) == 1 else prompt
 
     def require_seat(self) -> None:
         if self.watching:

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Iterator
 
 from marketday.games import wording
+from marketday.games.told import owes_a_vote
 from marketday.language import _, all_of, label, ngettext, number
 from marketday.plain.place import Place
 from marketday_protocol.notices import Occupant, TableInfo
@@ -115,7 +116,7 @@ def open_votes(place: Place, view: View) -> Iterator[str]:
                 ayes=len(motion.ayes),
                 noes=len(motion.noes),
             )
-            if view.seat in view.people and view.seat not in motion.ayes + motion.noes:
+            if owes_a_vote(view, motion):
                 yield _('Type "vote yes" or "vote no".')
 
 

@@ -16,7 +16,7 @@ from marketday.preferences import login_name
 from marketday.services import Hosted, Services
 from marketday.tui.dialogs import Ask, Choose, Dialog, Field
 from marketday.tui.invitation import read_invitation
-from marketday.tui.listings import has_room, table_row, ticket_row, unfinished_games, worth_listing
+from marketday.tui.listings import table_row, ticket_row, unfinished_games, worth_listing
 from marketday.tui.menu import Row
 from marketday.tui.settings import name_question
 from marketday.tui.setup import Setup
@@ -139,7 +139,7 @@ class Doors:
         tickets = [] if wish.watch else [t for t in unfinished_games() if t.server == server]
         ways: list[tuple[Row, Errand]] = [(ticket_row(ticket), ticket) for ticket in tickets]
         for table in worth_listing(tables):
-            watch = wish.watch or not has_room(table)
+            watch = wish.watch or not table.has_room
             errand = (
                 Watch(self._player.name, table.table) if watch else Join(self._player, table.table)
             )

@@ -10,13 +10,14 @@ from textual.containers import Container, Horizontal, VerticalScroll
 from textual.content import Content
 from textual.widgets import Button, Static
 
+from marketday.games.told import places
 from marketday.language import _
 from marketday.link.news import Deal, Finished, News, Step
 from marketday.services import Services
 from marketday.tui.bars import Bar, KeyBar, badge, text
 from marketday.tui.board import Board, Key
 from marketday.tui.seated import SeatedPage
-from marketday.tui.standings import Headline, Standings, places
+from marketday.tui.standings import Headline, Standings
 from marketday.tui.visit import Visit
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.notices import Said

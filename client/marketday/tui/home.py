@@ -166,10 +166,10 @@ class HomeScreen(Page):
         rows = []
         mine = {ticket.table for ticket in self._tickets if ticket.server == host.id}
         for table in listings.worth_listing(host.tables):
-            if table.table in mine and not listings.has_room(table):
+            if table.table in mine and not table.has_room:
                 continue
             id, go = f"{host.id} {table.table}", partial(self._doors.to_table, host.address, table)
-            watch = self._doors.wish.watch or not listings.has_room(table)
+            watch = self._doors.wish.watch or not table.has_room
             rows.append(
                 listings.table_row(id, table, self._go(partial(go, watch=watch)), watch=watch)
             )

@@ -18,19 +18,15 @@ MOST_ROWS = 100
 Act = Callable[[], object] | None
 
 
-def has_room(table: TableInfo) -> bool:
-    return table.phase == "waiting" and None in table.seats
-
-
 def worth_listing(tables: tuple[TableInfo, ...]) -> list[TableInfo]:
     """Those with a free seat first."""
     known = [table for table in tables if table.game in GAMES and table.phase != "over"]
-    return sorted(known, key=lambda table: not has_room(table))
+    return sorted(known, key=lambda table: not table.has_room)
 
 
 def table_row(id: str, table: TableInfo, act: Act = None, *, watch: bool = False) -> Row:
     seats = "".join("●" if occupant else "○" for occupant in table.seats)
-    joining = has_room(table) and not watch
+    joining = table.has_room and not watch
     return Row(
         id,
         Content.assemble(text(table.table, "bold $gold"), "  ", wording(table.game).title),

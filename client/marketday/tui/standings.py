@@ -6,6 +6,7 @@ from itertools import cycle, islice
 from textual.content import Content
 from textual.widget import Widget
 
+from marketday.games.told import places
 from marketday.language import _, all_of, money
 from marketday.tui.bars import spread, text
 from marketday.tui.paint.lettering import fit
@@ -13,12 +14,6 @@ from marketday.tui.visit import seat_style
 from marketday_protocol.words import GameOver, Pack
 
 _FLAGS = ("$bad", "$gold", "$seat-0", "$good", "$seat-2")
-
-
-def places(result: GameOver) -> list[int]:
-    """By seat, counted from 1. The winners come first, and equal totals share a place."""
-    scores = [(seat in result.winners, total) for seat, total in enumerate(result.totals)]
-    return [1 + sum(other > score for other in scores) for score in scores]
 
 
 class Standings(Widget):

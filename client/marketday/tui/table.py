@@ -10,6 +10,7 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 
 from marketday.games import wording
+from marketday.games.told import owes_a_vote
 from marketday.language import _
 from marketday.link.news import Finished, News, Step
 from marketday.services import Services
@@ -137,7 +138,7 @@ class TableScreen(SeatedPage):
     def badges(self) -> list[Content]:
         view, me = self.playback.shown.view, self.visit.me
         if motions := votes.open_motions(view):
-            owed = [motion for motion in motions if votes.owes_a_vote(view, motion)]
+            owed = [motion for motion in motions if owes_a_vote(view, motion)]
             tally = votes.tally(view, (owed or motions)[0])
             return [badge(tally) if owed else text(tally, "$gold"), *self._clock()]
         modes = {"all": _("auto: all moves"), "forced": _("auto: forced moves")}

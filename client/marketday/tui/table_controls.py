@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from marketday.games.told import owes_a_vote
 from marketday.language import _
 from marketday.tui import votes
 from marketday.tui.board import Key
@@ -18,7 +19,7 @@ def table_keys(visit: Visit, view: View, board: Sequence[Key], *, my_turn: bool)
     player = None if view.result else visit.me
     on_auto = player is not None and player.auto == "all"
     keys = [Key("a", _("play yourself"))] if on_auto else list(board)
-    if any(votes.owes_a_vote(view, motion) for motion in votes.open_motions(view)):
+    if any(owes_a_vote(view, motion) for motion in votes.open_motions(view)):
         keys.insert(0, Key("v", _("vote")))
     if my_turn and not on_auto:
         keys.append(Key("h", _("hint")))

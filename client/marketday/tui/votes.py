@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from marketday.games import wording
+from marketday.games.told import owes_a_vote
 from marketday.language import _
 from marketday.tui.dialogs import Choose, notice
 from marketday.tui.menu import Row, caption
@@ -13,10 +14,6 @@ from marketday_protocol.words import Motion, Move, Propose, View, Vote
 
 def open_motions(view: View) -> list[Motion]:
     return [motion for motion in view.motions if motion.status == "open" and not view.result]
-
-
-def owes_a_vote(view: View, motion: Motion) -> bool:
-    return view.seat in view.people and view.seat not in motion.ayes + motion.noes
 
 
 def tally(view: View, motion: Motion) -> str:

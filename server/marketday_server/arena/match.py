@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from datetime import UTC, datetime
 from functools import cached_property
 from itertools import count, islice
 from math import comb
@@ -10,6 +9,7 @@ from random import Random
 
 from attrs import frozen
 
+from marketday_protocol.deal import utc_now
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.options import house_rules, settle_options
 from marketday_protocol.words import Pack, Scalar
@@ -128,7 +128,7 @@ def plan_match(
         time_limit=time_limit,
         records=records,
         id=os.urandom(3).hex(),
-        started=f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}",
+        started=utc_now(),
     )
 
 

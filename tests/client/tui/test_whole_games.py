@@ -1,11 +1,11 @@
 import pytest
 
+from marketday.games.told import places
 from marketday.link.news import Finished
 from marketday.local import LocalServices
 from marketday.tui.end import EndScreen
 from marketday.tui.home import HomeScreen
 from marketday.tui.replay import ReplayApp
-from marketday.tui.standings import places
 from marketday.tui.table import TableScreen
 from marketday_protocol.games.auction import piles
 from marketday_protocol.record import Turn

@@ -144,6 +144,10 @@ def named(pack: AuctionPack, product: int) -> str:
     return f"{product} ({label(pack.products[product - 1])})"
 
 
+def challenge_text(pack: AuctionPack, drawn: ChallengeDrawn) -> str:
+    return next((label(card.text) for card in pack.challenges if card.id == drawn.card), "")
+
+
 def _sale(sale: Sale, pack: AuctionPack, names: Sequence[str]) -> str:
     return _("{name} sells product {product} for {amount}.").format(
         name=names[sale.seat], product=named(pack, sale.product), amount=money(pack, sale.cheque)
@@ -151,7 +155,7 @@ def _sale(sale: Sale, pack: AuctionPack, names: Sequence[str]) -> str:
 
 
 def _challenge(drawn: ChallengeDrawn, pack: AuctionPack, name: str) -> str:
-    text = next((label(card.text) for card in pack.challenges if card.id == drawn.card), "")
+    text = challenge_text(pack, drawn)
     sentence = (
         _('{name} draws a challenge and pays {amount}: "{text}"')
         if drawn.amount < 0

@@ -9,7 +9,7 @@ from marketday.tui.paint.canvas import Canvas
 from marketday.tui.paint.lettering import fit, span
 from marketday.tui.paint.motion import blend, dealt
 
-THIN, HEAVY, DASHED = "╭╮╰╯─│", "┏┓┗┛━┃", "╭╮╰╯╌╎"
+THIN, HEAVY, DASHED, DOUBLE = "╭╮╰╯─│", "┏┓┗┛━┃", "╭╮╰╯╌╎", "╔╗╚╝═║"
 _COINS = 7
 
 

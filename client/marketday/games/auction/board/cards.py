@@ -2,10 +2,11 @@
 
 from textual.geometry import Region
 
+from marketday.games.auction.wording import challenge_text
 from marketday.language import _, label
 from marketday.tui.paint.canvas import Canvas
 from marketday.tui.paint.lettering import cut, price, signed, wrap
-from marketday.tui.paint.pieces import big_number, caption, card, frame, inside
+from marketday.tui.paint.pieces import DOUBLE, big_number, caption, card, frame, inside
 from marketday_protocol.games.auction import AuctionPack, ChallengeDrawn
 
 _GRADES = ("tile-1", "tile-2", "tile-0", "tile-4", "tile-3")
@@ -50,7 +51,7 @@ def draw_cheque(
     canvas: Canvas, place: Region, pack: AuctionPack, amount: int, payee: str = ""
 ) -> None:
     canvas.fill(place, "cheque")
-    frame(canvas, place, "paper-good", "╔╗╚╝═║")
+    frame(canvas, place, "paper-good", DOUBLE)
     face = inside(place)
     caption(canvas, place, 0, _("Cheque"), "paper-good")
     written = price(pack, amount, face.width)
@@ -68,7 +69,7 @@ def draw_cheque(
 def draw_challenge(canvas: Canvas, place: Region, pack: AuctionPack, drawn: ChallengeDrawn) -> None:
     card(canvas, place)
     face = inside(place)
-    text = next((label(each.text) for each in pack.challenges if each.id == drawn.card), "")
+    text = challenge_text(pack, drawn)
     lines = wrap(text, face.width - 2 * (face.width > 14), face.height - 1)
     for row, line in enumerate(lines, (face.height - 1 - len(lines)) // 2):
         canvas.centred(face, row, line, "paper-ink")

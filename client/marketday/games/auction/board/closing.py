@@ -4,6 +4,7 @@ from textual.geometry import Region
 
 from marketday.games.auction.board.cards import draw_challenge, name_tag
 from marketday.games.auction.board.layout import Layout
+from marketday.games.told import places
 from marketday.language import _
 from marketday.tui.paint.canvas import Canvas
 from marketday.tui.paint.lettering import price
@@ -36,7 +37,6 @@ def _total(canvas: Canvas, view: AuctionView, place: Region, seat: int, result: 
     total, won = result.totals[seat], seat in result.winners
     card(canvas, place, "coin" if won and canvas.colour else "paper", chosen=won)
     face = centre_in(inside(place), place.width - 2, 5)
-    standing = 1 + sum(other > total for other in result.totals)
     canvas.centred(face, 0, _("Winner") if won else _("Place"), "paper-ink bold")
-    big_number(canvas, face.shrink((1, 0, 0, 0)), standing, "paper-ink")
+    big_number(canvas, face.shrink((1, 0, 0, 0)), places(result)[seat], "paper-ink")
     canvas.centred(face, 4, price(view.pack, total, face.width), "paper-ink bold")

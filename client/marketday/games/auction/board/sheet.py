@@ -6,7 +6,8 @@ from textual.geometry import Region
 
 from marketday.games.auction.board.cards import product_name, tint
 from marketday.games.auction.board.players import total
-from marketday.language import _, label
+from marketday.games.auction.wording import challenge_text
+from marketday.language import _
 from marketday.tui.paint.canvas import Canvas
 from marketday.tui.paint.lettering import figure, fit, price, signed, span, wrap
 from marketday_protocol.games.auction import AuctionView, Entry
@@ -72,6 +73,6 @@ def _sums(canvas: Canvas, view: AuctionView, box: Region, seat: int) -> None:
 def _challenge(view: AuctionView, seat: int, width: int) -> list[str]:
     for drawn in view.challenges:
         if drawn.seat == seat:
-            text = next(label(card.text) for card in view.pack.challenges if card.id == drawn.card)
+            text = challenge_text(view.pack, drawn)
             return wrap(f"{signed(view.pack, drawn.amount, 24)} · {text}", width, 4)
     return []

@@ -10,7 +10,7 @@ from marketday.language import _, money
 from marketday.tui.paint.canvas import Canvas
 from marketday.tui.paint.lettering import fit, wrap
 from marketday.tui.paint.motion import blend, centre_in, during, eased
-from marketday.tui.paint.pieces import big_number, frame
+from marketday.tui.paint.pieces import DOUBLE, big_number, frame
 from marketday.tui.paint.scene import Scene
 from marketday_protocol.games.petshop import PetShopView, Sold
 
@@ -25,7 +25,7 @@ def draw_celebration(canvas: Canvas, scene: Scene[PetShopView], area: Region, wi
     canvas.fill(centre_in(area, area.width, blend(0, area.height, opened)), "felt")
     _confetti(canvas, area, progress)
     canvas.fill(banner, "night")
-    frame(canvas, banner, "coin", "╔╗╚╝═║")
+    frame(canvas, banner, "coin", DOUBLE)
     if opened < 1:
         return
     prize = sprites.COCKATOO if pack.winning_tile == "cockatoo" else sprites.CUP

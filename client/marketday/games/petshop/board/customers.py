@@ -11,6 +11,7 @@ from marketday.tui.paint.lettering import first_fit, price
 from marketday.tui.paint.motion import during, eased, glide, middle
 from marketday.tui.paint.pieces import (
     DASHED,
+    DOUBLE,
     button,
     caption,
     card,
@@ -119,7 +120,7 @@ def _face(
 
 
 def _stamp(canvas: Canvas, place: Region, words: str, ink: str) -> None:
-    frame(canvas, place, ink, "╔╗╚╝═║")
+    frame(canvas, place, ink, DOUBLE)
     caption(canvas, place, 0, words, f"{ink} bold")
 
 

@@ -78,9 +78,11 @@ def draw_price_list(
     shelves = Shelves.on(felt, len(tiles), cursor or 0)
     top, bottom = felt.y + (felt.height >= 12), felt.bottom - 1
     _heading(canvas, scene, shelves.region, top, on_done=active and cursor is None)
+    longest = max(span(label(tile.name)) for tile in tiles)
+    digits = max(span(figure(tile.price, 5)) for tile in tiles)
     for place, tile in enumerate(tiles):
         if place // shelves.rows in shelves.columns:
-            _entry(canvas, view, shelves, tile, active and place == cursor)
+            _entry(canvas, view, shelves, (longest, digits), tile, active and place == cursor)
     columns = [Buy(tile.id) for tile in tiles[:: shelves.rows]]
     page_arrows(canvas, felt, shelves.columns, columns)
     line = Region(shelves.region.x + 1, bottom, shelves.region.width - 1, 1)
@@ -107,11 +109,18 @@ def _heading(
     canvas.flush_right(list_.right - 1, y, title, "ink bold")
 
 
-def _entry(canvas: Canvas, view: PetShopView, shelves: Shelves, tile: Tile, chosen: bool) -> None:
+def _entry(
+    canvas: Canvas,
+    view: PetShopView,
+    shelves: Shelves,
+    widths: tuple[int, int],
+    tile: Tile,
+    chosen: bool,
+) -> None:
+    """`widths` are those of the longest name and price in the list."""
     pack, hindrance = view.pack, obstacle(view, tile)
     line = shelves.line(pack.places[tile.id])
-    digits = max(span(figure(kind.price, 5)) for kind in pack.tiles)
-    longest = max(span(label(kind.name)) for kind in pack.tiles)
+    longest, digits = widths
     right = min(line.right - _NOTE - 1, line.x + longest + digits + 4)
     tag = Region(line.x + 1, line.y, right - digits - line.x - 1, 1)
     name, ink = tile_name(pack, tile.id, tag.width - 1), "felt-ink" if hindrance else "ink"
