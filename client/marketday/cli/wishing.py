@@ -4,6 +4,7 @@ import os
 import sys
 from pathlib import Path
 
+from marketday.language import error_text
 from marketday.wish import DEFAULT_SEATS, Wish
 from marketday_protocol.errors import MarketDayError, Refusal
 from marketday_protocol.games import GAMES, game_words
@@ -44,7 +45,10 @@ def run_client(wish: Wish, plain: bool) -> None:
         from marketday.tui import run
     else:
         from marketday.plain.client import run
-    run(wish, LocalServices())
+    try:
+        run(wish, LocalServices())
+    except MarketDayError as error:
+        raise MarketDayError(error_text(error)) from None
 
 
 def _checked_pack(file: Path, game: str | None, options: dict[str, Scalar]) -> Pack:

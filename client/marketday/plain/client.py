@@ -4,25 +4,21 @@ import asyncio
 import sys
 from contextlib import AsyncExitStack
 
-from marketday.language import error_text
 from marketday.plain.arrival import Arrival
 from marketday.plain.console import Console
 from marketday.plain.sitting import Sitting
 from marketday.services import Services
 from marketday.wish import Wish
-from marketday_protocol.errors import MarketDayError
 
 _INTERRUPTED = 130
 
 
 def run(wish: Wish, services: Services) -> None:
-    """Raises MarketDayError, in the player's language."""
+    """Raises MarketDayError."""
     try:
         asyncio.run(_run(wish, services))
     except (KeyboardInterrupt, asyncio.CancelledError):
         sys.exit(_INTERRUPTED)
-    except MarketDayError as error:
-        raise MarketDayError(error_text(error)) from None
 
 
 async def visit(wish: Wish, services: Services, console: Console) -> None:

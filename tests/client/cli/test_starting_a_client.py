@@ -4,7 +4,7 @@ import socket
 import pytest
 
 from marketday.cli import app, wishing
-from marketday_protocol.errors import MarketDayError
+from marketday_protocol.errors import Code, MarketDayError, Refusal
 from marketday_server.packs import default_text
 from tests.support.command import marketday, refusal
 
@@ -104,3 +104,13 @@ def test_an_address_with_no_server_is_reported_in_the_players_language(lang, wor
         said = refusal(marketday("join", address, "--plain", "--lang", lang))
     assert words in said
     assert address in said
+
+
+def test_the_full_screen_client_ends_with_a_refusal_in_the_players_language(monkeypatch):
+    def refused(wish, services):
+        raise Refusal(Code.TABLE_FULL, "That table is full.")
+
+    monkeypatch.setattr(wishing, "wants_full_screen", lambda plain: True)
+    monkeypatch.setattr("marketday.tui.run", refused)
+    with pytest.raises(MarketDayError, match="Bordet er fyldt"):
+        app(["join", "--table", "KWFX", "--lang", "da"], standalone_mode=False)
