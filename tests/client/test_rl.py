@@ -64,7 +64,7 @@ def test_what_a_seat_observes_does_not_depend_on_a_rivals_pick():
     assert rival == other_rival
 
 
-@pytest.mark.parametrize("action", [0, -1, 9999, None, 1.0])
+@pytest.mark.parametrize("action", [0, -1, 9999])
 def test_an_illegal_action_is_refused_and_changes_nothing(action):
     table = env("auction", render_mode="ansi")
     before = table.render()
@@ -188,6 +188,58 @@ def test_the_cap_on_rounds_truncates():
     while not any((step := table.step(2))[2:4]):
         pass
     assert (step[1:4], "total" in step[4]) == ((0, False, True), True)
+
+
+class Tensor:
+    """Like a PyTorch tensor on a GPU, it gives its one number and will not become an array."""
+
+    def __init__(self, *numbers):
+        self.numbers = numbers
+
+    def item(self):
+        if len(self.numbers) != 1:
+            raise RuntimeError("cannot be converted to Scalar")
+        return self.numbers[0]
+
+    def __array__(self, *args, **kwargs):
+        raise TypeError("can't convert cuda:0 device type tensor to numpy")
+
+
+def both_environments():
+    tables = gym_env("auction", ["steady"]), env("auction", seats=2)
+    for table in tables:
+        table.reset(seed=1)
+    return tables
+
+
+def features_after(action, single, multi):
+    multi.step(action)
+    return single.step(action)[0].tolist(), multi.last()[0]["observation"].tolist()
+
+
+@pytest.mark.parametrize(
+    "action",
+    [
+        *(np.int64(30), np.uint64(30), np.array(30), np.array([30]), np.array([[30]])),
+        *(30.0, np.float32(30), np.array([30.0]), [30], (30,), Tensor(30), [Tensor(30.0)]),
+    ],
+)
+def test_both_environments_play_one_whole_number_in_any_form(action):
+    played, as_int, another = (features_after(a, *both_environments()) for a in (action, 30, 31))
+    assert played == as_int
+    assert all(ours != other for ours, other in zip(played, another, strict=True))
+
+
+@pytest.mark.parametrize(
+    "action",
+    [None, "1", 1.5, np.nan, np.inf, True, np.True_, [], [1, 2], {1}, np.ones(2), Tensor(1, 2)],
+)
+def test_anything_else_is_refused_by_its_type_and_the_game_goes_on(action):
+    tables = both_environments()
+    for table in tables:
+        with pytest.raises(MarketDayError, match=f"number, not the {type(action).__name__} "):
+            table.step(action)
+    assert features_after(30, *tables) == features_after(30, *both_environments())
 
 
 def test_an_action_outside_the_mask_forfeits_and_an_opponents_fault_is_named():

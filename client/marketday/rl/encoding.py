@@ -1,11 +1,12 @@
 """Views as numbers and moves as indexes. Trained policies depend on both, so neither may change."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from operator import index
 from os import PathLike
 from pathlib import Path
-from typing import Any, SupportsIndex
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +15,7 @@ from marketday.rl import auction, petshop
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.games import GAMES, game_spec
 from marketday_protocol.model import Event, Move, Pack, View
+from marketday_protocol.text import quoted
 from marketday_server.games.game import clockwise
 from marketday_server.referee.offline import checked_pack
 
@@ -55,18 +57,34 @@ class Encoding:
         mask[[self._numbers[move] for move in legal]] = 1
         return mask
 
-    def move(self, action: SupportsIndex | None, legal: Sequence[Move]) -> Move:
-        """Raises MarketDayError."""
-        allowed = {self._numbers[move]: move for move in legal}
-        try:
-            return allowed[index(action)]  # type: ignore[arg-type]
-        except (KeyError, TypeError):
+    def move(self, action: object, legal: Sequence[Move]) -> Move:
+        """Return the legal move that an action stands for. Raises MarketDayError."""
+        number, allowed = action_number(action), {self._numbers[move]: move for move in legal}
+        if number not in allowed:
             raise MarketDayError(
-                f"Action {action!r} is not legal now: choose an index at which action_mask is 1."
-            ) from None
+                f"Action {number} is not legal now: choose an index at which action_mask is 1."
+            )
+        return allowed[number]
 
 
 encoding = lru_cache(maxsize=8)(Encoding)
+
+
+def action_number(action: object) -> int:
+    """Return the one whole number in a scalar, array, tensor or list. Raises MarketDayError."""
+    value: Any = action
+    with suppress(TypeError, ValueError, RuntimeError):  # The last is PyTorch's, for many numbers.
+        while isinstance(value, list | tuple):
+            (value,) = value
+        # NumPy cannot convert a tensor that is on a GPU or has a gradient, but its item() works.
+        value = (value if hasattr(value, "item") else np.asarray(value)).item()
+        if isinstance(value, float) and value.is_integer():
+            return int(value)
+        if not isinstance(value, bool):
+            return index(value)
+    raise MarketDayError(
+        f"An action must be one whole number, not the {type(action).__name__} {quoted(action)}."
+    )
 
 
 def feature_names(game: str, pack: str | PathLike[str] | None = None) -> list[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from os import PathLike
 from random import Random
-from typing import Any, SupportsIndex
+from typing import Any
 
 import numpy as np
 from gymnasium import spaces
@@ -80,7 +80,7 @@ class _MultiAgentEnv(AECEnv):  # type: ignore[misc]
     def observe(self, agent: str) -> Observation:
         return self._table.observe(self._table.names.index(agent))
 
-    def step(self, action: SupportsIndex | None) -> None:
+    def step(self, action: object) -> None:
         """Raises MarketDayError for an illegal action, and then nothing has changed."""
         if not self.agents:
             raise MarketDayError("The game is over: call reset().")

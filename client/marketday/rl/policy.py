@@ -1,7 +1,5 @@
 """A trained policy as a bot."""
 
-from typing import SupportsIndex
-
 from marketday.rl.encoding import Observation, encoding
 from marketday_protocol.bot import Bot
 from marketday_protocol.model import Event, Move, View
@@ -12,7 +10,7 @@ class PolicyBot(Bot):
 
     __events: tuple[Event, ...] = ()  # Set here, so that a subclass need not call our __init__.
 
-    def act(self, observation: Observation) -> SupportsIndex:
+    def act(self, observation: Observation) -> object:
         """Return an action at which `observation["action_mask"]` is 1."""
         raise NotImplementedError(f"{type(self).__name__} needs a method act(self, observation).")
 

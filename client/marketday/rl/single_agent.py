@@ -3,12 +3,13 @@
 from collections.abc import Mapping, Sequence
 from os import PathLike
 from random import Random
-from typing import Any, SupportsIndex
+from typing import Any
 
 import numpy as np
 from gymnasium import Env, spaces
 from numpy.typing import NDArray
 
+from marketday.rl.encoding import action_number
 from marketday.rl.table import RENDER_MODES, TrainingTable
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.model import Scalar
@@ -58,14 +59,18 @@ class SingleAgentEnv(Env[Features, Any]):
         self._table.deal(Random(self.np_random.bytes(16)), first_opponent=self._seat + 1)
         return self._observe()
 
-    def step(self, action: SupportsIndex) -> tuple[Features, float, bool, bool, dict[str, Any]]:
-        """An action outside the mask forfeits: the game ends with no reward."""
+    def step(self, action: object) -> tuple[Features, float, bool, bool, dict[str, Any]]:
+        """Play an action. A number outside the mask forfeits: the game ends with no reward.
+
+        Raises MarketDayError, and changes nothing, if the action is not one whole number.
+        """
         table = self._table
         if table.result is None:
-            if not (self.action_space.contains(action) and self.action_masks()[int(action)]):
+            number, mask = action_number(action), self.action_masks()
+            if not (0 <= number < len(mask) and mask[number]):
                 features, info = self._observe()
                 return features, 0.0, True, False, info | {"forfeited": True}
-            table.step(action)
+            table.step(number)
         features, info = self._observe()
         return features, table.reward(self._seat), *table.ending(), info
 

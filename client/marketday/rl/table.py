@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from random import Random
-from typing import Any, SupportsIndex
+from typing import Any
 
 from marketday.rl.encoding import Observation, encoding
 from marketday_protocol.bot_runner import BotFailure, BotRunner
@@ -104,7 +104,7 @@ class TrainingTable:
     def legal(self, seat: int) -> list[Move]:
         return self.referee.legal(seat) if not self.result and seat == self.to_move else []
 
-    def step(self, action: SupportsIndex | None) -> None:
+    def step(self, action: object) -> None:
         """Raises MarketDayError: for an illegal action, before anything has changed."""
         seat = self.to_move
         self._play(seat, self.encoding.move(action, self.referee.legal(seat)))
