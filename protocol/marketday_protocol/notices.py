@@ -19,12 +19,12 @@ from marketday_protocol.model import (
     Tagged,
     View,
 )
-from marketday_protocol.requests import Autoplay
+from marketday_protocol.requests import REVISION, Autoplay
 
 Phase = Literal["waiting", "dealing", "playing", "over"]
 Kind = Literal["person", "bot", "house"]
 Absence = Literal["left", "disconnected", "idle"]
-UndoStatus = Literal["free", "vote", "no_move", "card_shown", "old_client"]
+UndoStatus = Literal["free", "vote", "no_move", "card_shown"]
 Feature = Literal[
     "undo", "finish", "abandon", "vote", "hint", "auto", "pause", "stand_in", "cover",
     "ask_seat", "set_clock", "adjourn", "configure", "rematch",
@@ -49,8 +49,8 @@ class Welcome(Notice):
     """An id that stays the same when the server restarts or its address changes."""
     bots: tuple[str, ...]
     """The house bots on offer."""
-    revision: int = 1
-    """The latest revision of the protocol that the server offers."""
+    revision: int = REVISION
+    """The revision of the protocol that the server speaks."""
 
 
 @frozen
@@ -143,7 +143,7 @@ class TableInfo(Notice):
     games: int = 0
     """How many have been finished, at this table and those of which it is a rematch."""
     off: dict[str, str] = Factory(dict)
-    """Why a feature is off: `option`, `quick_match`, `tournament`, `game` or `old_client`."""
+    """Why a feature is off: `option`, `quick_match`, `tournament` or `game`."""
     custom_pack: bool = False
     """The pack is not the one that comes with the game."""
 

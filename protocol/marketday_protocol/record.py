@@ -12,24 +12,14 @@ from attrs import field, frozen
 from marketday_protocol.codec import as_dict, from_plain, parse_json, to_json
 from marketday_protocol.deal import Proof, Terms
 from marketday_protocol.errors import Malformed
-from marketday_protocol.model import (
-    Abandon,
-    ChangePlayer,
-    Event,
-    Finish,
-    GameOver,
-    Move,
-    PlayerChanged,
-    Undo,
-)
+from marketday_protocol.model import ChangePlayer, Event, GameOver, Move, PlayerChanged
 from marketday_protocol.text import decode_file, quoted
 
 T = TypeVar("T")
 FORMAT = 2
-"""The latest. A record is written in the earliest format that can hold it."""
+"""The format that is written. A record of format 1 reads as one of format 2."""
 MAX_BYTES = 32 * 2**20
 Automatic = Literal["stand_in", "auto", "forced"]
-_SINCE_FORMAT_2 = (Undo, Finish, Abandon, ChangePlayer)
 
 
 @frozen
@@ -43,11 +33,6 @@ class Turn:
     """What the seat's bot said of the move. A server is never told it."""
     by: Automatic | None = None
     """What made the move for the seat's owner: a stand-in, or `auto` for all or forced moves."""
-
-    @property
-    def format(self) -> int:
-        """The earliest format of record that can hold it."""
-        return 2 if self.by or self.note or isinstance(self.move, _SINCE_FORMAT_2) else 1
 
 
 @frozen
@@ -93,8 +78,7 @@ class Record:
         return self.line_numbers[at + 1] if self.line_numbers else at + 2
 
     def lines(self) -> Iterator[str]:
-        version = max((turn.format for turn in self.turns()), default=1)
-        header = {"format": version, **as_dict(self.terms), **as_dict(self.proof)}
+        header = {"format": FORMAT, **as_dict(self.terms), **as_dict(self.proof)}
         header["pack"] = header.pop("pack")  # Last, so that the rest can be read at a glance.
         yield to_json(header)
         line_of = cache(record_line)  # Most lines recur. Turns are equal whatever their notes.
@@ -156,7 +140,7 @@ def _object(line: str) -> dict[str, Any]:
 def _header(plain: dict[str, Any]) -> tuple[Terms, Proof]:
     version = plain.pop("format", None)
     if type(version) is not int or version < 1:
-        raise Malformed('the first line must have "format": 1, written just so')
+        raise Malformed(f'the first line must have "format": {FORMAT}, written just so')
     if version > FORMAT:
         raise Malformed(f"format {quoted(version)} needs a newer Market Day")
     proof = {key: plain.pop(key) for key in ("secret", "values") if key in plain}

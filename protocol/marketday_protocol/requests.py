@@ -8,7 +8,7 @@ from marketday_protocol.model import Move, Pack, Scalar, Tag, Tagged
 
 Autoplay = Literal["off", "forced", "all"]
 REVISION = 2
-"""Goes up with each release that adds to the protocol."""
+"""The revision of the protocol. It goes up with each release that adds to it."""
 NAME_LENGTH = 24
 CHAT_LENGTH = 300
 ID_LENGTH = 32
@@ -40,8 +40,8 @@ class Hello(Request):
     password: str = field(default="", repr=False)
     whole_views: bool = False
     """Ask for a whole view after each move, in place of a diff."""
-    revision: int = 1
-    """The latest that the client understands. It is sent no move or event of a later one."""
+    revision: int = REVISION
+    """The revision that the client was written for. Every client is sent the same."""
 
 
 @frozen

@@ -5,6 +5,7 @@ An object is a map of names in JSON and an array in msgpack, so each type has tw
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin
@@ -12,7 +13,7 @@ from typing import Any, Literal, Union, get_args, get_origin
 import attrs
 
 from marketday_protocol.errors import Code, Malformed, UnknownTag
-from marketday_protocol.model import Tagged
+from marketday_protocol.model import Event, Tagged
 from marketday_protocol.registry import EXTENSIBLE, FAMILIES
 from marketday_protocol.text import clean, listed, quoted
 
@@ -39,6 +40,8 @@ def reader(kind: Any, *, named: bool) -> Reader:
         return _family_from_map(kind) if named else _family_from_array(kind)
     if attrs.has(kind):
         return _object_from_map(kind) if named else _object_from_array(kind)
+    if kind == tuple[Event, ...]:
+        return _known_events(reader(Event, named=named))
     origin, arguments = get_origin(kind), get_args(kind)
     if origin is tuple:
         return _tuple(reader(arguments[0], named=named))
@@ -106,6 +109,21 @@ def _tuple(read_item: Reader) -> Reader:
         if type(value) is not list:
             raise _expected(_NOUNS[list], value)
         return tuple([read_item(each) for each in value])
+
+    return read
+
+
+def _known_events(read_event: Reader) -> Reader:
+    """Return a reader of a list of events, which skips those with an unknown tag."""
+
+    def read(value: Any) -> tuple[Event, ...]:
+        if type(value) is not list:
+            raise _expected(_NOUNS[list], value)
+        events = []
+        for each in value:
+            with suppress(UnknownTag):
+                events.append(read_event(each))
+        return tuple(events)
 
     return read
 

@@ -12,10 +12,10 @@ from marketday.link.address import Address
 from marketday.link.connection import Connection
 from marketday_protocol import codec
 from marketday_protocol.diff import patch
-from marketday_protocol.errors import Code, Malformed, UnknownTag
+from marketday_protocol.errors import Code, Malformed
 from marketday_protocol.games.auction import AuctionView
-from marketday_protocol.model import Prompt
-from marketday_protocol.notices import Notice, Occupant, Refused, Said, TableInfo, Welcome
+from marketday_protocol.model import Prompt, Undone
+from marketday_protocol.notices import Notice, Occupant, Refused, Said, TableInfo, Update, Welcome
 from marketday_protocol.requests import Hello
 from tests.support.samples import sample
 
@@ -38,10 +38,14 @@ def test_a_new_code_is_a_refusal_like_any_other():
     assert codec.unpack(frame, Notice) == Refused(Code.OTHER, "Hush.")
 
 
-def test_an_unknown_event_is_not_mistaken_for_a_notice_to_pass_over():
-    with pytest.raises(Malformed) as caught:
-        codec.unpack(msgpack.packb([1, 5, [[99]], [], None]), Notice)
-    assert not isinstance(caught.value, UnknownTag)
+def test_a_new_event_is_skipped_and_a_damaged_one_is_not():
+    update = Update(5, (Undone(0, 1),), ())
+    assert codec.unpack(msgpack.packb([1, 5, [[999, "new"], [8, 0, 1]], []]), Notice) == update
+    plain = codec.as_dict(update)
+    plain["events"].append({"event": "new"})
+    assert codec.from_json(json.dumps(plain), Notice) == update
+    with pytest.raises(Malformed, match="seat"):
+        codec.unpack(msgpack.packb([1, 5, [[8, "Anna", 1]], []]), Notice)
 
 
 async def test_a_client_passes_over_a_new_notice():

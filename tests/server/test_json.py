@@ -118,8 +118,8 @@ async def test_every_frame_of_a_game_fits_the_schema_and_changes_give_the_views(
         assert anna.view["result"] == json.loads(anna.last["record"]["lines"][-1])
         await anna.ask("rematch", player={"name": "Anna"})
         await bo.ask("quick_match", player={"name": "Bo"}, game=game, seats=2)
-    first_revision = (*r.REQUESTS[:22], *n.NOTICES[:15])
-    assert {kind.tag.name for kind in first_revision} - set(types.values()) == {"stalled"}
+    basics = (*r.REQUESTS[:22], *n.NOTICES[:15])
+    assert {kind.tag.name for kind in basics} - set(types.values()) == {"stalled"}
 
 
 @asynccontextmanager

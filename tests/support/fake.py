@@ -27,11 +27,10 @@ def fake_server(folder, **limits):
 class Fake(Heard):
     """A client whose requests are answered by the time that `ask` returns."""
 
-    def __init__(self, lobby, address="10.0.0.1", revision=r.REVISION):
+    def __init__(self, lobby, address="10.0.0.1"):
         super().__init__()
         self.lobby = lobby
         self.client = _Connection(self, address)
-        self.client.revision = revision
         lobby.resources.outbox.connected.add(self.client)
 
     def ask(self, request):

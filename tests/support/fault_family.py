@@ -58,7 +58,7 @@ class Relative:
 
     async def _use(self, link):
         """Play over one link, until it breaks or the player moves to another device."""
-        await link.send(r.Hello(revision=r.REVISION))
+        await link.send(r.Hello())
         from_old_table = self._request is None or isinstance(self._request, r.Rematch)
         await link.send(self._ticket if from_old_table else self._request)
         sent = set()

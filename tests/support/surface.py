@@ -1,4 +1,4 @@
-"""Everything that programs may rely on, apart from the wire, as a line each."""
+"""What the promises cover: the public names and flags, and the layout of what is stored or sent."""
 
 import inspect
 from importlib import import_module
@@ -6,10 +6,29 @@ from importlib import import_module
 import attrs
 
 from marketday.cli import app
+from marketday_protocol.record import Turn
+from marketday_protocol.schema import wire_schema
+from marketday_server.store.saved import StoredDeal, StoredSeat, TableSetup
+from marketday_server.store.saved_tournament import StoredEntrant, StoredGame, StoredTournament
 
 MODULES = ("marketday", "marketday.auction", "marketday.petshop", "marketday.rl")
 _PLUMBING = ("tag", "family", "prompted", "allows", "spelt_out", "places")
 """What the wire and the rules need of a public class. The docs do not offer it."""
+
+
+def layout():
+    """The names of each type's fields, in order. A tagged type is known by its tag alone."""
+    stored = (Turn, TableSetup, StoredSeat, StoredDeal, StoredTournament, StoredEntrant, StoredGame)
+    fields = {kind.__name__: list(attrs.fields_dict(kind)) for kind in stored}
+    for name, kind in wire_schema()["$defs"].items():
+        if "x-tag" in kind:
+            family, tag = next(iter(kind["properties"].items()))
+            if family == "game":  # A game's view and its pack have the same tag.
+                family = "view" if "to_move" in kind["x-fields"] else "pack"
+            fields[f"{family} {kind['x-tag']} {tag['const']}"] = kind["x-fields"]
+        elif "x-fields" in kind:
+            fields[name] = kind["x-fields"]
+    return fields
 
 
 def surface():

@@ -19,7 +19,7 @@ from marketday.link.address import Address, Transport
 from marketday_protocol import codec, record
 from marketday_protocol.errors import Malformed, MarketDayError, Refusal, UnknownTag
 from marketday_protocol.notices import Notice, Refused, TableInfo, Tables, Welcome
-from marketday_protocol.requests import REVISION, Hello, ListTables, Request
+from marketday_protocol.requests import Hello, ListTables, Request
 from marketday_protocol.text import clean
 from marketday_protocol.tournaments import ListTournaments, TournamentInfo, Tournaments
 
@@ -52,7 +52,7 @@ class Connection:
         transport = address.dial() if address.dial else await _WebSocket.open(address, patience)
         connection = cls(address, transport)
         try:
-            welcome = await connection.ask(Hello(address.password, revision=REVISION))
+            welcome = await connection.ask(Hello(address.password))
             if not isinstance(welcome, Welcome):
                 raise Unreachable(_not_ours(address))
         except BaseException:
@@ -78,13 +78,9 @@ class Connection:
         return answer.tables if isinstance(answer, Tables) else ()
 
     async def tournaments(self) -> tuple[TournamentInfo, ...]:
-        """Like `tables`. A server from before tournaments has none."""
-        answer = await self.ask(ListTournaments()) if self.has_tournaments else None
+        """Return the open tournaments, as `tables` does the tables."""
+        answer = await self.ask(ListTournaments())
         return answer.tournaments if isinstance(answer, Tournaments) else ()
-
-    @property
-    def has_tournaments(self) -> bool:
-        return self.welcome.revision >= 2
 
     async def ask(self, request: Request) -> Notice:
         """Send a request, and return the next notice. Raises Unreachable or Refusal."""

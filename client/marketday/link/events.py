@@ -75,11 +75,6 @@ class Reconnected:
 
 
 @frozen
-class MaybeLost:
-    """The link broke under a chat line or a vote, and the server is too old to say if it came."""
-
-
-@frozen
 class Confirmed:
     """The answer to `Session.confirm`: the server has dealt with every request so far."""
 
@@ -99,7 +94,6 @@ SessionEvent = (
     | NewTable
     | Disconnected
     | Reconnected
-    | MaybeLost
     | Confirmed
     | Dismissed
     | TableInfo

@@ -1,6 +1,7 @@
 """A seat at a table, or a place to watch it, kept through broken links and restarts."""
 
 import asyncio
+import os
 from collections.abc import AsyncIterator
 from contextlib import suppress
 from functools import lru_cache
@@ -15,14 +16,12 @@ from marketday.link.events import (
     Disconnected,
     Dismissed,
     Finished,
-    MaybeLost,
     NewTable,
     PassedOn,
     Reconnected,
     SessionEvent,
 )
 from marketday.link.game_mirror import GameMirror
-from marketday.link.receipts import Receipts
 from marketday.link.reconnect import reconnect
 from marketday.storage.folder_store import FolderStore
 from marketday.storage.store import Store
@@ -36,6 +35,7 @@ from marketday_protocol.requests import (
     Auto,
     Chat,
     Join,
+    Once,
     Open,
     Play,
     Player,
@@ -73,7 +73,8 @@ class Session:
         self._last_move: Play | None = None
         self._last_auto: Auto | None = None
         self._leaving = False
-        self._receipts = Receipts(connection.welcome.revision)
+        self._unconfirmed: dict[str, Once] = {}
+        """By id, the requests that are sent again on each new link until their receipt comes."""
         self._task = asyncio.create_task(self._run())
 
     @classmethod
@@ -120,11 +121,6 @@ class Session:
         return self._connection.welcome.server
 
     @property
-    def revision(self) -> int:
-        """Of the server's protocol."""
-        return self._connection.welcome.revision
-
-    @property
     def house_bots(self) -> tuple[str, ...]:
         return self._connection.welcome.bots
 
@@ -147,7 +143,7 @@ class Session:
     def play(self, move: Move, prompt: int | None = None) -> None:
         """Send a move, quoting the id of the prompt that the player saw. It outlasts the link."""
         if not move.prompted:
-            self._send_all(self._receipts.add(move=move))
+            self._send_once(move=move)
             return
         request = Play(move, prompt)
         if self.prompt and self.prompt.id == prompt:
@@ -158,11 +154,14 @@ class Session:
         """Send a request, now or when the link is back. A refusal comes as an event."""
         if isinstance(request, Auto):
             self._last_auto = request
-        self._send_all(self._receipts.add(request.text) if isinstance(request, Chat) else [request])
+        if isinstance(request, Chat):
+            self._send_once(text=request.text)
+        else:
+            self._outgoing.put_nowait(request)
 
     def confirm(self) -> None:
         """Ask for `Confirmed`, once the server has dealt with all that was sent before."""
-        self._send_all(self._receipts.add())
+        self._send_once()
 
     async def flush(self) -> None:
         """Wait a moment for all that was sent to have left, before closing."""
@@ -244,13 +243,15 @@ class Session:
             finally:
                 self._outgoing.task_done()
 
-    def _send_all(self, several: list[Request]) -> None:
-        for request in several:
-            self._outgoing.put_nowait(request)
+    def _send_once(self, text: str | None = None, move: Move | None = None) -> None:
+        """Send a chat line, a move without a prompt, or with neither only ask for a receipt."""
+        once = Once(os.urandom(8).hex(), text, move)
+        self._unconfirmed[once.id] = once
+        self.send(once)
 
-    def _take_receipt(self, id: str | None) -> None:
-        self._receipts.receive(id)
-        if not self._receipts:
+    def _take_receipt(self, id: str) -> None:
+        self._unconfirmed.pop(id, None)
+        if not self._unconfirmed:
             self._events.put_nowait(Confirmed())
 
     def _send_leave(self) -> None:
@@ -317,10 +318,8 @@ class Session:
             self._joined.set_result(None)
             return
         self._events.put_nowait(Reconnected())
-        again, lost = self._receipts.after_reconnecting()
-        self._send_all(again)
-        if lost:
-            self._events.put_nowait(MaybeLost())
+        for once in self._unconfirmed.values():
+            self.send(once)
         if self._leaving:
             self._send_leave()
         # These may have gone down with the old link, and nobody is there to ask again.
@@ -350,9 +349,6 @@ class Session:
 
     def _take_refusal(self, refused: notices.Refused) -> None:
         code = refused.code
-        if code == Code.HELLO_FIRST:
-            self._take_receipt(None)
-            return
         left = self._leaving and code == Code.NOT_SEATED
         if left or code in _SEAT_IS_GONE:
             self._credentials.give_up()

@@ -18,7 +18,6 @@ from marketday_protocol.errors import Code, MarketDayError, Refusal
 from marketday_protocol.notices import Notice
 from marketday_protocol.requests import Play
 from marketday_protocol.tournaments import Enter, Organise, TournamentInfo, WatchTournament
-from marketday_protocol.translation import _
 
 TournamentRequest = Enter | WatchTournament | Organise
 _STALE_AFTER_A_BREAK = (Play, tournaments.GetResults, tournaments.GetTournamentRecord)
@@ -57,9 +56,6 @@ class TournamentSession(Session):
         store = store or FolderStore()
         connection = await Connection.open(address)
         try:
-            if not connection.has_tournaments:
-                text = _("The server at {address} is too old for tournaments: upgrade it.")
-                raise MarketDayError(text.format(address=address))
             request, token = _signed(request, connection.welcome.server, store)
         except MarketDayError:
             await connection.close()

@@ -39,7 +39,7 @@ class LessonServer:
         referee, tell = self._referee, self._notices.put_nowait
         match request:
             case requests.Hello():
-                tell(notices.Welcome("lesson", (), requests.REVISION))
+                tell(notices.Welcome("lesson", ()))
             case requests.Join(player):
                 tell(notices.Seated("lesson", "", _LEARNER, player.token))
                 tell(self._table())

@@ -112,7 +112,7 @@ class PlainTable:
         yield state.game.in_force(state.setup.options)
         options = settings(state.setup, status.seat_names(state))[2 + len(state.game.house_rules) :]
         yield " ".join(f"{each}." for each in (*options, f"{_('Pack')}: {pack_name(table.pack)}"))
-        yield from (*status.lobby_notes(state), *self.company())
+        yield from filter(None, (status.pack_note(state), *self.company()))
 
     def _questions(self, before: TableState | None = None) -> Iterator[str]:
         """Those that are open, or only those that are new to the player since `before`."""

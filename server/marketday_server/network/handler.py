@@ -8,7 +8,7 @@ from collections.abc import Awaitable
 
 from marketday_protocol.errors import Code, Malformed, Refusal
 from marketday_protocol.notices import Notice, Refused, Welcome
-from marketday_protocol.requests import REVISION, Hello, Play, Request
+from marketday_protocol.requests import Hello, Play, Request
 from marketday_protocol.wire_formats import Frame, WireFormat
 from marketday_server.bots.house import HOUSE_BOTS
 from marketday_server.network.password import PasswordCheck
@@ -84,8 +84,7 @@ class ClientHandler(Client):
             raise Refusal(Code.HELLO_FIRST, "The first message must be hello.")
         await password.verify(self.address, hello.password)
         self.whole_views = hello.whole_views
-        self.revision = max(1, min(hello.revision, REVISION))
-        self._reply(Welcome(resources.journal.server_id, HOUSE_BOTS, REVISION))
+        self._reply(Welcome(resources.journal.server_id, HOUSE_BOTS))
 
     async def _read_requests(self) -> None:
         """Never waits for anything but a frame: a connection that is not read misses its pings."""

@@ -75,8 +75,8 @@ class Referee:
     def use_rulings(self) -> Rulings:
         """Keep the history that an undo needs, from the deal on."""
         if self.rulings is None:
-            state, opening = self.game.start(self.proof.seed, self.terms)
-            self.rulings = Rulings(self.game, opening)
+            state, _ = self.game.start(self.proof.seed, self.terms)
+            self.rulings = Rulings(self.game)
             for turn in self.record().turns():
                 state = self.rulings.play(state, turn).state
         return self.rulings

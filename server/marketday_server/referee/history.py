@@ -22,29 +22,24 @@ class Undoable:
     turn: Turn
     before: Position
     at: int
-    """Its place in the history's log."""
+    """Its place among the moves that stand."""
     simultaneous: bool
 
 
 class History:
-    def __init__(self, game: AnyGame, opening: tuple[Event, ...]) -> None:
-        self.log: list[Turn | Event] = list(opening)
-        """The game as if no move had been taken back and no poll held."""
+    def __init__(self, game: AnyGame) -> None:
+        self._turns: list[Turn] = []
+        """The moves that stand: none that was taken back, and none of a poll."""
         self._game = game
         self._undoable: list[Undoable] = []
         self._closed_by_card: set[int] = set()
         """The seats that have moved before the last card was shown."""
 
-    @property
-    def settled(self) -> int:
-        """The length of the part of the log that no undo can change."""
-        return self._undoable[0].at if self._undoable else len(self.log)
-
     def add(self, before: Position, turn: Turn, events: tuple[Event, ...]) -> None:
         if turn.move.prompted:
             simultaneous = self._game.is_simultaneous(before.public, turn.move)
-            self._undoable.append(Undoable(turn, before, len(self.log), simultaneous))
-        self.log += (turn, *events)
+            self._undoable.append(Undoable(turn, before, len(self._turns), simultaneous))
+        self._turns.append(turn)
         if any(isinstance(event, self._game.card_events) for event in events):
             self._closed_by_card.update(made.turn.seat for made in self._undoable)
             self._undoable.clear()
@@ -63,8 +58,8 @@ class History:
 
     def take_back(self, move: Undoable) -> tuple[Position, int]:
         """Remove `move` and those that depend on it. Return the position, and how many went."""
-        turns = [item for item in self.log[move.at :] if isinstance(item, Turn)]
-        del self.log[move.at :]
+        turns = self._turns[move.at :]
+        del self._turns[move.at :]
         self._undoable = [made for made in self._undoable if made.at < move.at]
         state, removed = move.before, 0
         for turn in turns:

@@ -1,6 +1,6 @@
 """The rulings at a family's table: undo, finish and abandon, their polls, and new players."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from attrs import Factory, define, evolve
 
@@ -16,7 +16,6 @@ from marketday_protocol.model import (
     PlayerChanged,
     Proposed,
     TakeBack,
-    TakenBack,
     Undo,
     Undone,
     Vote,
@@ -50,20 +49,11 @@ def needs_rulings(move: Move) -> bool:
     return is_poll_vote or isinstance(move, Undo | Finish | Abandon | ChangePlayer)
 
 
-def standing_events(events: Iterable[Event]) -> tuple[Event, ...]:
-    """What `History.log` gains from a move with these events, unless it is an undo."""
-    return tuple(
-        TakenBack(event.seat) if isinstance(event, PlayerChanged) else event
-        for event in events
-        if not (isinstance(event, Proposed | Voted | VoteClosed) and event.rule in POLLS)
-    )
-
-
 class Rulings:
     """Plays every move of a game in which these rulings are used."""
 
-    def __init__(self, game: AnyGame, opening: tuple[Event, ...]) -> None:
-        self.history = History(game, opening)
+    def __init__(self, game: AnyGame) -> None:
+        self.history = History(game)
         self.polls: dict[str, Motion] = {}
         """The open ones, by name."""
         self._game = game
@@ -172,7 +162,6 @@ class Rulings:
             self._mark_last_round(effect)
         else:
             effect.state, events = self._game.abandon(effect.state)
-            self.history.log += events
             effect.events += events
 
     def _undo(self, effect: Effect, seat: int) -> None:

@@ -28,7 +28,6 @@ class Client(ABC):
         "asks_for",
         "covered",
         "name",
-        "revision",
         "seat",
         "table_id",
         "whole_views",
@@ -40,8 +39,6 @@ class Client(ABC):
         self.address = address
         """The IP address that it connects from."""
         self.whole_views = False
-        self.revision = 1
-        """Of the protocol, as its `hello` named it."""
         self.table_id: str | None = None
         self.seat: int | None = None
         """None for a spectator."""

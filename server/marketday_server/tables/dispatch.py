@@ -48,7 +48,7 @@ def _handle_in_lobby(lobby: Lobby, client: Client, request: r.Request) -> None:
         case r.AnswerSeat():
             seat_changes.answer(_hosted_table(lobby, client), request)
         case r.ListTables():
-            lobby.resources.outbox.send((client,), Tables(lobby.listing(client.revision)))
+            lobby.resources.outbox.send((client,), Tables(lobby.listing()))
         case r.Hello():
             raise Refusal(Code.HELLO_FIRST, "Say hello only once.")
         case _ if not _is_empty(request):

@@ -54,8 +54,6 @@ def during_game(table: Table, client: Client, request: Cover | SetClock | Adjour
             table.update(options=options | {"clock": clock})
         case Adjourn():
             table.update(paused=True, paused_by=client.name, adjourned=True, opener=client.seat)
-            text = f"{client.name} has closed the table for the night. The game is saved."
-            table.resources.outbox.explain(table.clients, text)
 
 
 def _configure(table: Table, request: Configure) -> None:

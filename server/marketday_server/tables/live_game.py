@@ -7,16 +7,14 @@ from functools import partial
 from typing import cast
 
 from marketday_protocol.errors import Code, Refusal
-from marketday_protocol.model import ChangePlayer, HandOver, Move, Prompt, TakeBack, Undo, Undone
-from marketday_protocol.notices import Ended, Polls, Suggestion, UndoStatus
+from marketday_protocol.model import ChangePlayer, HandOver, Move, Prompt, TakeBack, Undone
+from marketday_protocol.notices import Ended, Polls, Suggestion
 from marketday_protocol.record import Automatic, Turn
 from marketday_server.bots.house import STAND_IN
 from marketday_server.referee import Referee
-from marketday_server.referee.rulings import Rulings
 from marketday_server.store.saved import StoredSeat, StoredTable
 from marketday_server.tables.client import Client
 from marketday_server.tables.clock import Clock
-from marketday_server.tables.features import EXPLANATIONS, can_hold_polls
 from marketday_server.tables.limits import past_limit
 from marketday_server.tables.move_checks import open_prompt, quoted_prompt
 from marketday_server.tables.pacer import Pacer
@@ -72,7 +70,7 @@ class LiveGame:
     def catch_up(self, client: Client) -> None:
         """Send the game so far."""
         self._updates.send_snapshot(client)
-        if self._polls and client.revision >= 2:
+        if self._polls:
             self._resources.outbox.send((client,), self._polls)
         if self.referee.public.result:
             self._resources.outbox.send((client,), Ended(self.referee.proof))
@@ -96,8 +94,6 @@ class LiveGame:
             raise Refusal(Code.ILLEGAL_MOVE, "Only the server makes that move.")
         elif self._unprompted[seat] >= _MOST_UNPROMPTED:
             raise past_limit(_MOST_UNPROMPTED, "moves without a prompt in one game")
-        elif isinstance(move, Undo) and self._polls and self._polls.undo[seat] == "old_client":
-            raise Refusal(Code.SWITCHED_OFF, EXPLANATIONS["old_client"])
         self.play(Turn(seat, move))
 
     def play(self, turn: Turn) -> None:
@@ -167,16 +163,12 @@ class LiveGame:
 
     # Polls
 
-    def _undo_status(self, rulings: Rulings, seat: int) -> UndoStatus:
-        status = rulings.undo_status(self.referee.state, seat)
-        blocked = status == "vote" and not can_hold_polls(self._stored, self._clients)
-        return "old_client" if blocked else status
-
     def _current_polls(self) -> Polls | None:
         rulings = self.referee.rulings
         if rulings is None or not self._stored.setup.forgiving:
             return None
-        undo = tuple([self._undo_status(rulings, seat) for seat in range(len(self._seats))])
+        state = self.referee.state
+        undo = tuple([rulings.undo_status(state, seat) for seat in range(len(self._seats))])
         return Polls(undo, tuple(rulings.polls.values()))
 
     def _update_polls(self) -> None:
@@ -185,7 +177,7 @@ class LiveGame:
         if now is None or before is None or now == before:
             return
         self._polls = now
-        self._resources.outbox.send([each for each in self._clients if each.revision >= 2], now)
+        self._resources.outbox.send(self._clients, now)
         if not _asks_to_undo(now):
             self._cancel_hold_timer()
         elif not _asks_to_undo(before):

@@ -14,7 +14,6 @@ from typing import Any
 from marketday_protocol.errors import Code, MarketDayError, Refusal
 from marketday_protocol.model import Pack
 from marketday_protocol.notices import Stopping, TableInfo
-from marketday_protocol.requests import REVISION
 from marketday_protocol.text import quoted
 from marketday_protocol.tournaments import normal_code
 from marketday_server.referee import Referee
@@ -144,11 +143,11 @@ class Lobby:
     def quick_matches(self) -> Iterator[Table]:
         return iter(self._quick)
 
-    def listing(self, revision: int = REVISION) -> tuple[TableInfo, ...]:
+    def listing(self) -> tuple[TableInfo, ...]:
         """The newest tables, those that wait for players first."""
         shown = (table for table in self._by_code.values() if table.phase != "over")
         first = nsmallest(_MOST_LISTED, shown, lambda t: (t.phase != "waiting", -t.stored.number))
-        return tuple([table.info(revision) for table in first])
+        return tuple([table.info() for table in first])
 
     def unload(self, table: Table) -> None:
         """Take a table out of memory. A game that has begun stays in the journal."""
@@ -169,12 +168,10 @@ class Lobby:
 
     def announce_stop(self) -> None:
         """Tell everyone at an unfinished table that the server is being stopped on purpose."""
-        outbox = self.resources.outbox
         for table in self.tables.values():
             if table.phase != "over":
-                outbox.send([each for each in table.clients if each.revision >= 2], Stopping())
-                outbox.explain(table.clients, "The server is being stopped. The game is saved.")
-        outbox.flush()
+                table.send(Stopping())
+        self.resources.outbox.flush()
 
     def close(self) -> None:
         for table in self.tables.values():

@@ -5,7 +5,7 @@ import logging
 from collections.abc import Iterable, Mapping
 
 from marketday_protocol.model import Prompt
-from marketday_protocol.notices import Notice, Said, Stalled
+from marketday_protocol.notices import Notice, Stalled
 from marketday_protocol.wire_formats import Frame, WireFormat
 from marketday_server.store.journal import CommitFailed, Journal
 from marketday_server.tables.client import Client
@@ -42,11 +42,6 @@ class Outbox:
         """Send a notice that is already encoded in the client's format."""
         self._queue.append(((client,), frame, None))
         self.flush_soon()
-
-    def explain(self, clients: Iterable[Client], text: str) -> None:
-        """Tell clients of revision 1, as a chat line, of something that they have no notice for."""
-        if old := [client for client in clients if client.revision < 2]:
-            self.send(old, Said("Market Day", None, text))
 
     def flush_soon(self) -> None:
         if self._due is None:

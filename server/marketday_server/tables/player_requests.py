@@ -75,9 +75,6 @@ def nudge(table: Table, client: Client, seat: int) -> None:
         raise Refusal(Code.LIMIT, "That player has only just been reminded.")
     table.nudged_at[seat] = now
     table.send(Nudged(client.name, seat))
-    table.resources.outbox.explain(
-        table.clients, f"{client.name} reminds {table.occupant(seat).name} to move."
-    )
 
 
 def check_playing(table: Table, client: Client) -> None:

@@ -12,7 +12,6 @@ from marketday_protocol.errors import Code, Refusal
 from marketday_protocol.model import GameOver, HandOver, Pack, TakeBack
 from marketday_protocol.notices import Absence, Dealing, Notice, Phase, Refused, Seated, TableInfo
 from marketday_protocol.record import Turn
-from marketday_protocol.requests import REVISION
 from marketday_server.bots.house import STAND_IN
 from marketday_server.games import GAMES, AnyGame
 from marketday_server.games.game import replaced
@@ -94,11 +93,11 @@ class Table:
 
     def check_allowed(self, feature: str) -> None:
         """Raises Refusal if the feature is switched off here."""
-        if reason := switched_off(self.stored, self.clients).get(feature):
+        if reason := switched_off(self.stored).get(feature):
             raise Refusal(Code.SWITCHED_OFF, EXPLANATIONS[reason])
 
-    def info(self, revision: int = REVISION) -> TableInfo:
-        return table_info(self.stored, self.clients, self.phase, self.host, self.result, revision)
+    def info(self) -> TableInfo:
+        return table_info(self.stored, self.clients, self.phase, self.host, self.result)
 
     def send(self, notice: Notice, client: Client | None = None) -> None:
         """Send to one client, or to all."""
@@ -302,10 +301,8 @@ class Table:
 
     def _announce(self) -> None:
         self._unannounced = False
-        old = [client for client in self.clients if client.revision < 2]
-        new = [client for client in self.clients if client.revision >= 2]
-        for clients in filter(None, (old, new)):
-            self.resources.outbox.send(clients, self.info(clients[0].revision))
+        if self.clients:
+            self.send(self.info())
         if self.game:
             self.game.schedule()
         for listener in tuple(self.listeners):

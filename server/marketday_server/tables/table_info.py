@@ -19,7 +19,6 @@ def table_info(
     phase: Phase,
     host: int | None,
     result: GameOver | None,
-    revision: int,
 ) -> TableInfo:
     setup, pack = stored.setup, stored.pack
     here = {client.seat for client in clients}
@@ -52,7 +51,6 @@ def table_info(
         paused_by=setup.paused_by if setup.paused else None,
         adjourned=setup.adjourned,
         games=setup.games(result),
-        # It would be most of the notice's bytes, and an earlier client passes over it.
-        off=switched_off(stored, clients) if revision >= 2 else {},
+        off=switched_off(stored),
         custom_pack=pack is not (usual := default_pack(pack.tag.name)) and pack != usual,
     )

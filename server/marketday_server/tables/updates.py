@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from operator import attrgetter
 
 from marketday_protocol.diff import assignments, diff
-from marketday_protocol.model import Event, PlayerChanged, Prompt, Undone, VoteClosed
+from marketday_protocol.model import Event, Prompt
 from marketday_protocol.notices import Change, Update, WholeUpdate
 from marketday_server.referee import Referee
-from marketday_server.referee.rulings import standing_events
 from marketday_server.tables.client import Client
 from marketday_server.tables.outbox import Outbox
 from marketday_server.tables.transcript import Transcript
@@ -38,26 +37,7 @@ class UpdateSender:
         self._state = now
         changes = diff(before.public, now.public)
         secrets = {} if before.hidden is now.hidden else self._new_secrets()
-        prompts = self._new_prompts()
-        if self._referee.rulings and (old := [each for each in clients if each.revision < 2]):
-            if any(isinstance(event, Undone) for event in events):
-                for client in old:
-                    self.send_snapshot(client)
-            else:
-                self._send(old, standing_events(events), changes, secrets, prompts)
-            for text in filter(None, map(_explanation, events)):
-                self._outbox.explain(old, text)
-            clients = [client for client in clients if client.revision >= 2]
-        self._send(clients, events, changes, secrets, prompts)
-
-    def _send(
-        self,
-        clients: Sequence[Client],
-        events: tuple[Event, ...],
-        changes: tuple[Change, ...],
-        secrets: dict[int | None, tuple[Change, ...]],
-        new_prompts: dict[int | None, Prompt],
-    ) -> None:
+        new_prompts = self._new_prompts()
         referee, send = self._referee, self._outbox.send
         prompts = {each: new_prompts[each.seat] for each in clients if each.seat in new_prompts}
         if not (secrets or any(map(_wants_whole_views, clients))):
@@ -90,17 +70,3 @@ class UpdateSender:
                 self._secrets[seat] = own
                 new[seat] = assignments(now.public, own)
         return new
-
-
-def _explanation(event: Event) -> str | None:
-    """For a client of revision 1, which cannot be sent this event."""
-    match event:
-        case Undone():
-            return "A move was taken back, so the game goes on from before it."
-        case PlayerChanged():
-            return f"{event.name} has taken over a seat."
-        case VoteClosed("finish", "carried"):
-            return "The table has voted to finish the game when this round ends."
-        case VoteClosed("abandon", "carried"):
-            return "The table has voted to abandon the game."
-    return None

@@ -7,7 +7,6 @@ from attrs import evolve
 from marketday_protocol.notices import Dealing, Ended, Seated
 from marketday_protocol.options import DEFAULT_PACE
 from marketday_protocol.record import Turn
-from marketday_protocol.requests import REVISION
 from marketday_server.store.saved import StoredTable
 from marketday_server.tables.client import Client
 from marketday_server.tables.resources import Resources
@@ -26,7 +25,7 @@ class FeaturedReplay:
         assert referee is not None
         self._referee = referee
         self._updates = UpdateSender(referee, resources.outbox)
-        info = table_info(stored, (), "playing", None, None, REVISION)
+        info = table_info(stored, (), "playing", None, None)
         seats = [seat and evolve(seat, connected=True) for seat in info.seats]
         self._info = evolve(info, seats=tuple(seats))
         pace = stored.setup.options["pace"]

@@ -12,12 +12,10 @@ from marketday.link.events import (
     DealCheck,
     Disconnected,
     Finished,
-    MaybeLost,
     NewTable,
     Reconnected,
     Step,
 )
-from marketday.link.receipts import Receipts
 from marketday.link.session import Session
 from marketday_protocol.errors import Code
 from marketday_protocol.games.auction import Bid, BidMade
@@ -175,18 +173,3 @@ async def test_a_chat_line_and_a_vote_sent_as_the_link_dies_arrive_once(server, 
         assert sum(isinstance(event, Proposed) for event in events) == 1
         assert not isinstance(await until(session, Refused | Said), Refused)
         await asyncio.gather(session.close(), watcher.close())
-
-
-async def test_a_line_that_an_old_server_may_have_missed_is_reported(server):
-    async with Relay(server.port) as relay:
-        session = await against_a_bot(relay.address)
-        await my_turn(session)
-        session._receipts = Receipts(revision=1)
-        relay.links[0].freeze()
-        session.send(Chat("lost"))
-        await eventually(session._outgoing.empty)
-        relay.cut()
-        await until(session, MaybeLost)
-        session.send(Chat("last"))
-        assert (await until(session, Said)).text == "last"
-        await session.close()

@@ -76,12 +76,12 @@ async def test_the_rules_have_the_tables_own_amounts_even_in_the_lobby(room):
     text = " ".join(paragraph for section in rules for paragraph in section.paragraphs)
     assert "with 777 kr" in text
     assert "Reshuffle: yes." in text
-    assert status.lobby_notes(bo.state) == []
+    assert status.pack_note(bo.state) == ""
 
 
 async def test_the_lobby_says_that_the_default_cards_are_ours(room):
     ana = await room.arrive("Ana", new=True, game="petshop")
-    assert "not those in the box" in status.lobby_notes(ana.state)[0]
+    assert "not those in the box" in status.pack_note(ana.state)
 
 
 async def test_forced_moves_last_over_a_rematch_and_the_wins_add_up(room):

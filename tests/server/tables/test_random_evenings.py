@@ -1,11 +1,9 @@
-"""Random games with undos, polls and changes of seat, seen by new clients and by released ones."""
+"""Random games with undos, polls and changes of seat."""
 
 from collections import Counter
 from random import Random
 
-import msgpack
 import pytest
-from attrs import evolve
 
 from marketday_protocol import notices as n
 from marketday_protocol import requests as r
@@ -15,8 +13,7 @@ from marketday_protocol.games.petshop import Rearrange
 from marketday_protocol.model import POLLS, Abandon, Event, Finish, Propose, Undo, Undone, Vote
 from marketday_server.games import find_game
 from marketday_server.referee.verify import replay, verify
-from marketday_server.tables import table, transcript
-from tests.support import released
+from marketday_server.tables import table
 from tests.support.fake import arrive, family
 from tests.support.raw import cheaply, person
 
@@ -64,15 +61,29 @@ def act(lobby, people, rng):
 
 
 def evening(lobby, game, seats, options, seed):
-    """Play it, and return the people and a spectator of revision 1."""
+    """Play a game to its end, and return the people."""
     rng = Random(seed)
     people = family(lobby, game, [f"P{seat}" for seat in range(seats)], **options)
-    old = arrive(lobby, r.Watch("Old", people[0].code), revision=1)
-    while not old.view.result:
+    while not people[0].view.result:
         act(lobby, people, rng)
-        if old.view.round > 8 and game == "petshop":
+        if people[0].view.round > 8 and game == "petshop":
             rng.choice(people).play(Abandon() if seats == 3 else Finish())
-    return people, old
+    return people
+
+
+def standing_views(record, cards):
+    """Yield the view after each undo and at the end, with the events that still stand."""
+    (opening, view), *steps = replay(record)
+    moves = []
+    for turn, (events, view) in zip(record.turns(), steps, strict=True):
+        if turn.move.prompted:
+            moves.append((turn.seat, events))
+        for undone in (event for event in events if isinstance(event, Undone)):
+            at = max(at for at, (seat, _) in enumerate(moves) if seat == undone.seat)
+            gone, moves[at : at + undone.moves] = moves[at : at + undone.moves], []
+            assert not any(isinstance(event, cards) for _, each in gone for event in each)
+        if view.result or any(isinstance(event, Undone) for event in events):
+            yield view, [*opening, *(event for _, each in moves for event in each)]
 
 
 def check_conserved(view, standing):
@@ -95,46 +106,15 @@ def check_conserved(view, standing):
 @pytest.mark.parametrize(("game", "seats", "options"), EVENINGS)
 @pytest.mark.parametrize("seed", [1, 2])
 async def test_undos_conserve_everything_and_never_touch_a_card(lobby, game, seats, options, seed):
-    people, old = evening(lobby, game, seats, options, seed)
+    people = evening(lobby, game, seats, options, seed)
     record, cards = people[0].record(), find_game(game).card_events
     verify(record)
     events = [item for item in record.log if isinstance(item, Event)]
     assert events == people[0].events
     assert sum(isinstance(event, Undone) for event in events) > 3
-    shown = [event for event in events if isinstance(event, cards)]
-    assert shown == [event for event in old.events if isinstance(event, cards)]
     assert GAMES[game].dealt_fairly(record.proof.seed, record.terms, events)
-    snapshots = old.heard(n.Snapshot)
-    totals = [check_conserved(each.view, each.events) for each in snapshots]
-    assert totals == [check_conserved(old.view, old.events)] * len(snapshots)
+    totals = [check_conserved(*each) for each in standing_views(record, cards)]
+    assert totals == totals[:1] * len(totals)
     for player in people:
         ids = [each.prompt.id for each in player.heard(n.Update) if each.prompt]
         assert ids == sorted(set(ids))
-
-
-@pytest.mark.parametrize(("game", "seats", "options"), EVENINGS[1::3])
-async def test_a_released_client_reads_it_all_and_its_deal_check_passes(
-    lobby, monkeypatch, game, seats, options
-):
-    monkeypatch.setattr(transcript, "SLICE", 7)
-    people, old = evening(lobby, game, seats, options, seed=3)
-    record = old.record()
-    first_of_each_kind = {}
-    for notice, frame in zip(old.notices, old.frames, strict=True):
-        events = notice.events if isinstance(notice, n.Update) else ()
-        first_of_each_kind.setdefault((type(notice), *map(type, events)), frame)
-    view_type = type(old.view).__name__
-    assert all(
-        released.read(msgpack.unpackb(frame), view_type) for frame in first_of_each_kind.values()
-    )
-    steps = [notice.step for notice in old.notices if hasattr(notice, "step")]
-    assert steps == list(range(len(steps)))
-    assert {turn.format for turn in record.turns()} == {1}
-    assert record.terms == old.terms
-    assert [item for item in record.log if isinstance(item, Event)] == old.events
-    assert GAMES[game].dealt_fairly(record.proof.seed, record.terms, old.events)
-    assert old.view.result == people[0].view.result
-    if game == "auction":
-        verify(record)
-    else:  # It was finished by a vote, which the record cannot hold.
-        assert list(replay(evolve(record, log=record.log[:-1])))

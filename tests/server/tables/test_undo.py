@@ -175,17 +175,3 @@ async def test_the_rulings_hold_only_at_a_table_that_a_person_opened(lobby, requ
 async def test_no_client_can_put_another_name_on_its_seat(lobby):
     anna, *_ = family(lobby)
     assert anna.play(ChangePlayer("Bo")) == Code.ILLEGAL_MOVE
-
-
-async def test_polls_are_off_while_released_clients_leave_too_few_voters(lobby):
-    anna = arrive(lobby, r.Open(person(), "auction", 2, {"first": 0}))
-    bo = arrive(lobby, r.Join(person("Bo"), anna.code), revision=1)
-    assert anna.table.off["abandon"] == "old_client"
-    anna.ask(r.Start())
-    anna.play(Bid(9))
-    assert anna.play(Undo()) is None
-    assert (bo.view.bids, len(bo.events), bo.polls) == ((0, 0), 1, None)
-    assert "taken back" in bo.heard(n.Said)[-1].text
-    anna.play(Bid(1))
-    bo.play(Bid(2))
-    assert (anna.polls.undo[0], anna.play(Undo())) == ("old_client", Code.SWITCHED_OFF)

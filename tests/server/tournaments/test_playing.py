@@ -8,9 +8,8 @@ from marketday.storage.folder_store import FolderStore
 from marketday_protocol import notices as n
 from marketday_protocol import requests as r
 from marketday_protocol import tournaments as t
-from marketday_protocol.errors import Code, MarketDayError, Refusal
+from marketday_protocol.errors import Code, Refusal
 from marketday_protocol.model import Abandon, Propose, Undo
-from marketday_server.network import handler
 from marketday_server.referee.verify import verify
 from marketday_server.tournaments import attendance, tournament
 from tests.support.raw import Raw, eventually
@@ -210,9 +209,3 @@ async def test_a_code_is_listed_and_is_told_from_a_tables(server, event):
     with pytest.raises(Refusal, match=f"--enter {event.code}"):
         await Session.open(server.address, r.Join(r.Player("A"), event.code.lower()))
     assert await guest.ask(t.Enter(r.Player("A"), "TAAAA")) == Code.UNKNOWN_TABLE
-
-
-async def test_a_server_from_before_tournaments_is_named_as_too_old(event, monkeypatch):
-    monkeypatch.setattr(handler, "REVISION", 1)
-    with pytest.raises(MarketDayError, match="too old for tournaments"):
-        await event.open()

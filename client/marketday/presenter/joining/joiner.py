@@ -270,7 +270,7 @@ class Joiner:
         hosted = self.hosted if self.hosted and self.hosted.address.url == address.url else None
         urls = hosted.urls if hosted else self.services.urls_of(session.server)
         urls = urls or (address.url,)
-        link_to = partial(page_link, urls[0]) if session.revision >= 2 else None
+        link_to = partial(page_link, urls[0])
         return TablePresenter(session, request, self.store, urls=urls, link_to=link_to, late=late)
 
     async def _with_password(

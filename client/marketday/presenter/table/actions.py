@@ -14,8 +14,6 @@ from marketday_protocol.errors import MarketDayError
 from marketday_protocol.model import Move
 from marketday_protocol.requests import Request
 
-_BEFORE_REVISION_2 = ("vote", "hint", "auto", "pause", "stand_in", "configure", "rematch")
-
 
 class NotAllowed(MarketDayError):
     """The player may not do that now. The text says why."""
@@ -67,8 +65,6 @@ def unless_my_turn(state: TableState) -> str:
 
 
 def unless_switched_on(state: TableState, feature: str) -> str:
-    if state.revision < 2 and feature not in _BEFORE_REVISION_2:
-        return _("The host's Market Day is too old for that.")
     return {
         "": "",
         "option": _("This table was set up not to be forgiving."),
@@ -76,7 +72,6 @@ def unless_switched_on(state: TableState, feature: str) -> str:
         "tournament": _("That cannot be done in a tournament."),
         "lesson": _("Follow the lesson for now."),
         "game": _("This game cannot be finished early, but it can be abandoned."),
-        "old_client": _("Too few players have a Market Day that is new enough to vote on that."),
     }.get(state.table.off.get(feature, ""), _("That is switched off at this table."))
 
 

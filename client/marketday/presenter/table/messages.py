@@ -6,7 +6,7 @@ from typing import Literal
 from attrs import frozen
 
 from marketday.language import _, refusal_text
-from marketday.link.events import Disconnected, MaybeLost, Reconnected, SessionEvent, Step
+from marketday.link.events import Disconnected, Reconnected, SessionEvent, Step
 from marketday.presenter.lobby.settings import pack_name, settings
 from marketday.presenter.table import actions, status
 from marketday.presenter.table.actions import Action
@@ -49,9 +49,6 @@ def messages(before: TableState, now: TableState, event: SessionEvent) -> Iterat
             yield Message(text)
         case Refused() if now.lesson:  # A lesson speaks the player's language itself.
             yield Message(event.text, "refusal")
-        case MaybeLost():
-            text = _("The link broke, so your last chat line or vote may not have arrived.")
-            yield Message(text, "refusal")
         case Refused():
             yield Message(refusal_text(event.code, event.text), "refusal")
         case Disconnected() if not now.table.adjourned:

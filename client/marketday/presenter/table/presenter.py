@@ -63,7 +63,7 @@ class TablePresenter:
     ) -> None:
         """`urls` lead friends here, and `solo` is the server of a game against bots.
 
-        `link_to` gives the page's link for a table's code, on a server that has a page.
+        `link_to` gives the page's link for a table's code.
         `table` is the session's last event, if its events have been read up to there.
         """
         self.session = session
@@ -82,7 +82,7 @@ class TablePresenter:
         """The doubtful moves that the player has made in this game. None is asked about twice."""
         alone = solo is not None or lesson is not None
         name, starts_itself = _name_in(request), isinstance(request, Open) and _is_filled(request)
-        state = TableState(session.table, session.seat, name, session.revision, late, alone)
+        state = TableState(session.table, session.seat, name, late, alone)
         self.state = evolve(state, lesson=lesson)
         self._join_table(table, starts_itself=starts_itself)
 
@@ -209,7 +209,7 @@ class TablePresenter:
         game_presenter(table.game)
         old = self.state
         state = TableState(
-            table, self.session.seat, old.own_name, old.revision, old.late, old.solo, starts_itself
+            table, self.session.seat, old.own_name, old.late, old.solo, starts_itself
         )
         autoplay = state.me.auto if state.me else "off"
         after: Autoplay = "forced" if autoplay == "forced" else "off"

@@ -23,7 +23,7 @@ from marketday_protocol.notices import (
     TablePack,
 )
 from marketday_protocol.options import DEFAULT_PACE
-from marketday_protocol.requests import REVISION, Autoplay
+from marketday_protocol.requests import Autoplay
 
 _NO_POLLS = Polls((), ())
 
@@ -35,8 +35,6 @@ class TableState:
     """None for a spectator."""
     own_name: str = ""
     """As the player gave it. The table may have added a number."""
-    revision: int = REVISION
-    """Of the server's protocol."""
     late: bool = False
     """The player came for a seat, found none, and watches."""
     solo: bool = False

@@ -158,15 +158,6 @@ def pack_note(state: TableState) -> str:
     return "" if state.table.custom_pack or state.table.pack else ours
 
 
-def lobby_notes(state: TableState) -> list[str]:
-    """What a lobby says of the table, besides its settings."""
-    old = "old_client" in state.table.off.values()
-    outdated = _("Some players have an older Market Day, so votes to undo or to end early are off.")
-    if state.revision < 2:
-        old, outdated = True, _("The host has an older Market Day, so moves cannot be taken back.")
-    return [note for note in (pack_note(state), outdated * old) if note]
-
-
 def _before_the_game(state: TableState) -> Status:
     table, free = state.table, state.table.seats.count(None)
     if not state.in_lobby:

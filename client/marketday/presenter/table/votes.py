@@ -85,7 +85,6 @@ def undo(state: TableState) -> Action:
     reason = {
         "no_move": _("You have no move to take back."),
         "card_shown": _("A card has been shown since your last move, so it stands."),
-        "old_client": _("Too few players have a Market Day that is new enough to vote on that."),
     }.get(status, "")
     off = unless_playing(state) or unless_switched_on(state, "undo") or reason
     return Action(

@@ -66,9 +66,7 @@ class LobbyScreen(TablePage):
 
     def on_menu_moved(self, moved: Menu.Moved) -> None:
         help = "" if moved.row.detail else moved.row.help
-        self.query_one("#latest", TextBar).show(
-            text(help or "".join(status.lobby_notes(self.state)[-1:]))
-        )
+        self.query_one("#latest", TextBar).show(text(help or status.pack_note(self.state)))
 
     def redraw(self) -> None:
         super().redraw()
