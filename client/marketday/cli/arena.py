@@ -54,7 +54,7 @@ def arena(
     """
     from marketday.cli.arena_output import print_json, print_table, progress
     from marketday.local.arena import export, logged, play, warn_of_passed_over
-    from marketday.local.exports import check_csv_files
+    from marketday.local.exports import check_sheet_files
     from marketday_protocol.options import parse_options
     from marketday_protocol.text import listed
     from marketday_server.arena.match import scheduled_games
@@ -72,7 +72,7 @@ def arena(
         time_limit=time_limit,
         records=record is not None,
     )
-    check_csv_files(csv, standings)
+    check_sheet_files(csv, standings)
     warn_of_passed_over(bots)
     reports = []
     try:

@@ -50,11 +50,12 @@ pack = click.option("--pack", metavar="FILE", type=PATH, help="Play with these c
 record = click.option(
     "--record", metavar="DIR", type=PATH, help="Save each game's record in this folder."
 )
+_SHEET_HELP = "It is an Excel workbook if FILE ends in .xlsx, and otherwise CSV."
 csv = click.option(
-    "--csv", metavar="FILE", type=PATH, help="Save a row for each seat of each game."
+    "--csv", metavar="FILE", type=PATH, help=f"Save a row for each seat of each game. {_SHEET_HELP}"
 )
 standings = click.option(
-    "--standings", metavar="FILE", type=PATH, help="Save the standings as CSV, a row for each name."
+    "--standings", metavar="FILE", type=PATH, help=f"Save a row for each name. {_SHEET_HELP}"
 )
 json = click.option("--json", is_flag=True, help="Print JSON, for scripts.")
 name = click.option("--name", metavar="NAME", callback=_encodable, help="Your name at the table.")

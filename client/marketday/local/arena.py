@@ -8,7 +8,7 @@ from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 
-from marketday.local.exports import check_csv_files, save_csv
+from marketday.local.exports import check_sheet_files, save_sheet
 from marketday.storage.files import home, write_file
 from marketday.storage.records import make_folder, saving_in
 from marketday_protocol.errors import MarketDayError
@@ -20,7 +20,7 @@ from marketday_server.arena.match import Forfeit, Match, Report, ScheduledGame, 
 from marketday_server.arena.planning import plan_match
 from marketday_server.arena.pool import play_here
 from marketday_server.arena.summary import ArenaResult, summarise
-from marketday_server.competition.export import results_csv, standings_csv
+from marketday_server.competition.export import results_sheet, standings_sheet
 from marketday_server.referee.offline import TABLE
 from marketday_server.runners.folders import passed_over
 from marketday_server.runners.specs import BotArgument, as_argument, parse_bot
@@ -74,7 +74,7 @@ def run_arena(
         records=record is not None,
     )
     files = [None if file is None else Path(file) for file in (csv, standings)]
-    check_csv_files(*files)
+    check_sheet_files(*files)
     warn_of_passed_over(bots)
     with closing(play(match, scheduled_games(match), workers, scheduler)) as played:
         reports = list(logged(match, played, None if record is None else Path(record)))
@@ -126,11 +126,11 @@ def export(
     """Raises MarketDayError."""
     results = [report.result for report in reports]
     if csv:
-        save_csv("--csv", csv, results_csv(match.names, results))
+        save_sheet("--csv", csv, results_sheet(match.names, results))
     if standings:
         ranked = [(b.rank, b.name, b.games, b.win_rate * b.games, b.forfeits) for b in result.bots]
         skipped = [(entry.name, entry.error) for entry in result.skipped]
-        save_csv("--standings", standings, standings_csv(ranked, skipped))
+        save_sheet("--standings", standings, standings_sheet(ranked, skipped))
 
 
 def warn_of_passed_over(bots: Iterable[BotArgument]) -> None:

@@ -11,14 +11,14 @@ from attrs import frozen
 
 from marketday.link.address import Address
 from marketday.link.tournament import TournamentSession
-from marketday.local.exports import check_csv_files, save_csv
+from marketday.local.exports import check_sheet_files, save_sheet
 from marketday.local.server_process import HostedServer
 from marketday.organiser import console, results, text
 from marketday.organiser.control import Display, follow
 from marketday.storage.records import make_folder
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.tournaments import Organise, PlayedGame, TournamentInfo
-from marketday_server.competition.export import results_csv, standings_csv
+from marketday_server.competition.export import Sheet, results_sheet, standings_sheet
 from marketday_server.competition.results import GameResult
 
 _LINGER = 3
@@ -39,7 +39,7 @@ async def organise(
     """Open the tournament, or go on with the same request's. Raises MarketDayError or Quit."""
     if exports.records:
         make_folder(exports.records)
-    check_csv_files(exports.csv, exports.standings)
+    check_sheet_files(exports.csv, exports.standings)
     out = sys.stderr if exports.json else sys.stdout
     async with _server(address) as (reached_at, url):
         session = await TournamentSession.enter(reached_at, request)
@@ -88,20 +88,20 @@ async def _export(session: TournamentSession, exports: Exports) -> None:
         await results.save_records(session, games, exports.records)
     try:
         if exports.csv:
-            save_csv("--csv", exports.csv, _csv(games))
+            save_sheet("--csv", exports.csv, _results(games))
         if exports.standings:
             entrants = session.tournament.entrants
             ranked = [(e.rank, e.name, e.games, e.wins, e.forfeits) for e in entrants if e.rank]
-            save_csv("--standings", exports.standings, standings_csv(ranked))
+            save_sheet("--standings", exports.standings, standings_sheet(ranked))
     except MarketDayError as error:
         raise MarketDayError(f"{error} Then run the command again to get the results.") from None
     if exports.json:
         print(results.as_json(session.tournament, games), flush=True)
 
 
-def _csv(games: Sequence[PlayedGame]) -> bytes:
+def _results(games: Sequence[PlayedGame]) -> Sheet:
     names = sorted({name for game in games for name in game.names})
-    return results_csv(
+    return results_sheet(
         names,
         (
             GameResult(

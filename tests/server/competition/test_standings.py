@@ -7,7 +7,7 @@ from statistics import fmean
 import pytest
 
 from marketday_protocol.model import GameOver
-from marketday_server.competition.export import results_csv
+from marketday_server.competition.export import results_sheet, to_csv
 from marketday_server.competition.rating import AVERAGE, fit_ratings
 from marketday_server.competition.results import GameResult, winners_after_forfeits
 from marketday_server.competition.standings import head_to_head, standings
@@ -113,7 +113,7 @@ def test_head_to_head_counts_the_games_that_one_won_and_the_other_did_not():
     [("=1+1", "'=1+1"), (" @x", "' @x"), ("a;-2", "a;'-2"), ('Søren, "S"', 'Søren, "S"')],
 )
 def test_in_the_csv_a_name_stays_text_and_a_number_a_number(name, cell):
-    data = results_csv([name], [GameResult(0, (0, None), (1,), (-5, 7), (0,))])
+    data = to_csv(results_sheet([name], [GameResult(0, (0, None), (1,), (-5, 7), (0,))]))
     assert list(csv.reader(StringIO(data.decode("utf-8-sig")))) == [
         ["game", "seat", "bot", "total", "win", "forfeit"],
         ["1", "0", cell, "-5", "0", "1"],
