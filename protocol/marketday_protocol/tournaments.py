@@ -71,7 +71,8 @@ class ControlTournament(Request):
     """Only for the organiser, as are the requests below."""
 
     tag = Tag(36, "control_tournament")
-    action: Literal["start", "pause", "resume", "end"]
+    action: Literal["start", "pause", "resume", "end", "go_on"]
+    """`go_on` stops waiting for those that a Holdup names."""
 
 
 @frozen
@@ -126,13 +127,25 @@ class Entrant:
     kind: Kind
     connected: bool
     rank: int | None
-    """From 1. None before the start, for a house bot, and for one that was removed."""
+    """From 1. None before the first result, for a house bot, and for one that was removed."""
     games: int
     wins: float
     """A shared win is split."""
     forfeits: int
     table: str | None
     """The code of the table at which it is playing."""
+
+
+@frozen
+class Holdup:
+    """Why no game is being played."""
+
+    missing: tuple[str, ...]
+    """The names of the entrants that are waited for."""
+    outage: bool
+    """Most were lost at once, so every game is paused. If not, each game left needs one of them."""
+    minutes: int | None
+    """It goes on without them within this many. None if the organiser decides."""
 
 
 @frozen
@@ -154,6 +167,11 @@ class TournamentInfo(Notice):
     scheduled: int
     entrants: tuple[Entrant, ...]
     """The best first or, before the start, in the order that they entered."""
+    holdup: Holdup | None = None
+    champion: str | None = None
+    """The winner's name, once it is over. None if it ended with nothing to win it by."""
+    drawn_final: tuple[str, ...] = ()
+    """The finalists who drew for first place. The champion stood highest before the final."""
 
 
 @frozen

@@ -33,6 +33,7 @@ class Faulty(Bot):
         {}
 """
 MOST_SECONDS = 900
+PIPES = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
 
 
 def start(stack, *arguments, **popen):
@@ -64,13 +65,14 @@ def run(folder, bots, games, game):
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     with ExitStack() as stack:
         flags = ("--games", games, "--entrants", bots, "--record", folder / "records", "--json")
-        organiser = start(stack, "tournament", game, *flags, stdout=subprocess.PIPE)
+        organiser = start(stack, "tournament", game, *flags, **PIPES)
         code = json.loads(organiser.stdout.readline())["tournament"]
         players = {
             name: start(stack, "bot", spec, "--enter", code, "--name", name, **quiet)
             for name, spec in specs.items()
         }
-        outcome = json.loads(organiser.communicate(timeout=MOST_SECONDS)[0])
+        assert any("type go" in line for line in organiser.stderr)
+        outcome = json.loads(organiser.communicate("go\n", timeout=MOST_SECONDS)[0])
         statuses = {name: player.wait(30) for name, player in players.items()}
     check_recount(outcome, folder / "records")
     rows = {row["name"]: row for row in outcome["standings"]}

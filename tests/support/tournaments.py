@@ -27,7 +27,7 @@ from tests.support.sessions import until
 
 
 def hurry(monkeypatch, grace=60):
-    """Shorten the server's waits. An absent entrant forfeits after `grace` seconds."""
+    """Shorten the server's waits. An absent entrant forfeits its game after `grace` seconds."""
     monkeypatch.setattr(tournament, "INTERVAL", 0.02)
     monkeypatch.setattr(attendance, "BREAK", 0.05)
     monkeypatch.setattr(attendance, "GRACE", {"bot": grace, "person": grace})

@@ -71,6 +71,9 @@ async def play_tournament(
 
 
 def _log_place(info: TournamentInfo, name: str) -> None:
+    if info.drawn_final:
+        text = "The final was a draw between %s. %s stood higher before it, and so has won."
+        log.info(text, " and ".join(info.drawn_final), info.champion)
     ranked = [each for each in info.entrants if each.rank]
     for each in ranked:
         if each.name == name:

@@ -41,7 +41,7 @@ class Console:
                 self.say(f"{name} is out.")
         if info.phase == "over":
             return  # The command prints the last standings.
-        if not last or (last.phase, last.paused) != (info.phase, info.paused):
+        if not last or _stage(last) != _stage(info):
             self.say(text.status(info))
         elif info.played and time.monotonic() - self._shown_at > _STANDINGS_EVERY:
             self._shown_at = time.monotonic()
@@ -63,6 +63,11 @@ async def run(session: TournamentSession, url: str, work: Work, out: TextIO) -> 
                 console.say(problem)
 
     await run_until_first_ends(work(console), take_commands())
+
+
+def _stage(info: TournamentInfo) -> object:
+    """Return the part of the tournament whose every change is announced."""
+    return info.phase, info.paused, info.holdup
 
 
 def _typed_lines() -> asyncio.Queue[str]:

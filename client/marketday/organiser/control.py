@@ -15,7 +15,7 @@ from marketday_protocol.tournaments import (
     TournamentInfo,
 )
 
-COMMANDS = "start, pause, resume, end, add [N] [BOT], remove NAME, quit"
+COMMANDS = "start, pause, resume, go, end, add [N] [BOT], remove NAME, quit"
 _WORDS = [command.split()[0] for command in COMMANDS.split(", ")]
 _MOST_ADDED = 50
 """By one command. Each is a request, and a server limits how fast they may come."""
@@ -65,6 +65,8 @@ def obey(session: TournamentSession, line: str) -> str:
             pass
         case "start" | "pause" | "resume" | "end" as action:
             session.send(ControlTournament(action))
+        case "go":
+            session.send(ControlTournament("go_on"))
         case "add":
             return _add(session, rest.split())
         case "remove":

@@ -67,7 +67,8 @@ def as_json(info: TournamentInfo, games: Sequence[PlayedGame]) -> str:
         }
         for game in games
     ]
-    return json.dumps({"standings": standings, "games": played})
+    outcome = {"champion": info.champion, "drawn_final": info.drawn_final}
+    return json.dumps({"standings": standings, "games": played} | outcome)
 
 
 async def _ask(session: TournamentSession, request: Request, answer: type[T]) -> T:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from rich.cells import cell_len, set_cell_size
 
 from marketday.presenter.joining.invitation import as_typed, page_link
-from marketday_protocol.tournaments import Entrant, TournamentInfo
+from marketday_protocol.tournaments import Entrant, Holdup, TournamentInfo
 
 
 def invitation(code: str, url: str) -> list[str]:
@@ -31,12 +31,11 @@ def status(info: TournamentInfo) -> str:
         )
         return f"{len(info.entrants)} entered. {then}"
     if info.phase == "over":
-        champion = next((each for each in info.entrants if each.rank == 1), None)
-        if not (champion and info.played):
-            return "It was ended before any game was finished."
-        return f"It is over, and {champion.name} has won."
+        return _outcome(info)
     if info.paused:
         return "Paused. Type resume to go on."
+    if info.holdup:
+        return _holdup(info.holdup)
     if info.phase == "final":
         return "The final is being played."
     return f"{info.played} of {info.scheduled} games played." if info.scheduled else "Starting."
@@ -58,6 +57,26 @@ def standings(info: TournamentInfo) -> list[str]:
     if info.phase == "waiting":
         return _aligned([("", "Entered", ""), *((row[0], row[1], row[-1]) for row in rows)])
     return _aligned([("#", "Name", "Games", "Wins", "Forfeits", ""), *rows])
+
+
+def _outcome(info: TournamentInfo) -> str:
+    if not info.played:
+        return "It was ended before any game was finished, so nobody has won."
+    if info.champion is None:
+        return "It is over, and nobody has won."
+    if not info.drawn_final:
+        return f"It is over, and {info.champion} has won."
+    draw = f"The final was a draw between {' and '.join(info.drawn_final)}."
+    return f"{draw} {info.champion} stood higher before it, and so has won the tournament."
+
+
+def _holdup(holdup: Holdup) -> str:
+    why = "Paused, as most players lost their link" if holdup.outage else "No game can begin"
+    wait = "Wait" if holdup.minutes is None else f"It goes on by itself within {holdup.minutes} min"
+    return (
+        f"{why}. Missing: {', '.join(holdup.missing)}. "
+        f"{wait}, or type go, and they forfeit their games until they are back."
+    )
 
 
 def _remark(info: TournamentInfo, entrant: Entrant) -> str:

@@ -38,7 +38,7 @@ class PlainTournament:
 
     async def _listen(self) -> None:
         presenter, say = self._presenter, self._console.say
-        told = (presenter.info.phase, presenter.info.paused)
+        told = (presenter.info.phase, presenter.standstill)
         standings_due = False
         async for update in presenter:
             if update and isinstance(update.event, NewTable) and presenter.table:
@@ -48,6 +48,7 @@ class PlainTournament:
             if update and self._table:
                 self._table[0].tell(update)
                 self._table[1].wake()
+                told = (told[0], self._table[0].state.standstill)
                 if isinstance(update.event, Finished):
                     standings_due = True
                     presenter.session.ready()  # Lines stay on the screen, so no break is needed.
@@ -56,8 +57,8 @@ class PlainTournament:
                 if self._table[0].state.me and not self._table[0].state.finished:
                     say(presenter.last_game)
                 self._table = None
-            elif standings_due or told != (presenter.info.phase, presenter.info.paused):
-                standings_due, told = False, (presenter.info.phase, presenter.info.paused)
+            elif standings_due or told != (presenter.info.phase, presenter.standstill):
+                standings_due, told = False, (presenter.info.phase, presenter.standstill)
                 say(*([presenter.status().text] if presenter.playing else self._standings()))
 
     async def _read(self) -> None:

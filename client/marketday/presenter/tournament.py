@@ -2,19 +2,23 @@
 
 from collections.abc import AsyncIterator
 
-from attrs import frozen
+from attrs import evolve, frozen
 
-from marketday.language import _, ngettext, number
+from marketday.language import _, all_of, ngettext, number
 from marketday.link.events import Disconnected, Dismissed, NewTable, Reconnected, SessionEvent
 from marketday.link.tournament import TournamentSession
 from marketday.presenter.games import game_presenter
+from marketday.presenter.table.messages import Message
 from marketday.presenter.table.presenter import TablePresenter, TableUpdate
 from marketday.presenter.table.result import headline
 from marketday.presenter.table.status import Status, link_lost
 from marketday.storage.store import Store
 from marketday_protocol.notices import TableInfo
 from marketday_protocol.requests import Watch
-from marketday_protocol.tournaments import Entrant, Forfeited, TournamentInfo
+from marketday_protocol.tournaments import Entrant, Forfeited, Holdup, TournamentInfo
+
+_MOST_NAMED = 3
+"""A status line names this many of those who are missing. The standings mark them all."""
 
 
 @frozen
@@ -54,19 +58,24 @@ class TournamentPresenter:
         text = _("Tournament {code}: {title}")
         return text.format(code=self.info.tournament, title=game_presenter(self.info.game).title)
 
+    @property
+    def standstill(self) -> str:
+        """Why nothing is being played. It is empty while play goes on."""
+        if self.info.paused:
+            return _("The organiser has paused the tournament.")
+        return _holdup(self.info.holdup) if self.info.holdup else ""
+
     def status(self) -> Status:
         info = self.info
         if info.phase == "over":
-            first = [each.name for each in info.entrants if each.rank == 1]
-            won = _("{name} wins the tournament!").format(name=first[0]) if first else ""
-            return Status(won or _("The tournament is over."))
+            return Status(_outcome(info))
         if not self._connected:
             return link_lost()
         if info.phase == "waiting":
             text = ngettext("{count} has entered.", "{count} have entered.", len(info.entrants))
             return Status(f"{text.format(count=len(info.entrants))} {_('It has not started yet.')}")
-        if info.paused:
-            return Status(_("The organiser has paused the tournament."), "trouble")
+        if self.standstill:
+            return Status(self.standstill, "trouble")
         if info.phase == "final":
             return Status(_("The final is being played."))
         progress = _("{played} of {all} games played.").format(
@@ -108,7 +117,7 @@ class TournamentPresenter:
                 raise error
             case TournamentInfo():
                 self.info = event
-                return None
+                return self._explain_standstill()
             case Forfeited(reason):
                 self.table, self.last_game = None, _forfeit(reason)
             case NewTable():
@@ -117,6 +126,7 @@ class TournamentPresenter:
                 request = Watch(self.session.name or "", event.table)
                 self.table = TablePresenter(self.session, request, self.store, table=event)
                 self._table_due = False
+                self._explain_standstill()
                 return TableUpdate(NewTable(), self.table.state, ())
             case Disconnected() | Reconnected():
                 self._connected = isinstance(event, Reconnected)
@@ -124,6 +134,43 @@ class TournamentPresenter:
         if self.table and self.table.state.finished and (view := self.table.state.view):
             self.last_game = headline(view, self.table.state.names)
         return update
+
+    def _explain_standstill(self) -> TableUpdate | None:
+        """Pass the reason on to the running game's screen. Return an update if it has changed."""
+        if not (self.table and self.playing) or self.table.state.standstill == self.standstill:
+            return None
+        before = self.table.state
+        self.table.state = evolve(before, standstill=self.standstill)
+        told = (Message(self.standstill, "status"),) if self.standstill else ()
+        return TableUpdate(before.table, before, told)
+
+
+def _outcome(info: TournamentInfo) -> str:
+    if info.champion is None:
+        return _("The tournament is over, with no winner.")
+    text = _("{name} wins the tournament!")
+    if info.drawn_final:
+        text = _(
+            "The final was a draw between {names}. "
+            "{name} stood higher before it, and so wins the tournament."
+        )
+    return text.format(name=info.champion, names=all_of(info.drawn_final))
+
+
+def _holdup(holdup: Holdup) -> str:
+    shown, others = holdup.missing[:_MOST_NAMED], len(holdup.missing) - _MOST_NAMED
+    more = [_("{count} more").format(count=others)] if others > 0 else []
+    why = (
+        _("Paused, as the link to {names} is lost.")
+        if holdup.outage
+        else _("No game can begin without {names}.")
+    )
+    then = (
+        _("The organiser can choose to go on.")
+        if holdup.minutes is None
+        else _("Play goes on within {minutes} min.").format(minutes=holdup.minutes)
+    )
+    return f"{why.format(names=all_of([*shown, *more]))} {then}"
 
 
 def _note(entrant: Entrant) -> str:

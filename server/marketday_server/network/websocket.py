@@ -66,6 +66,13 @@ class WebSocketClient(ClientHandler):
             reason = refusal.text.encode("ascii", "replace")[:120].decode()
             await self._websocket.close(CloseCode.POLICY_VIOLATION, reason)
 
+    async def ping(self) -> bool:
+        try:
+            await (await self._websocket.ping())
+        except ConnectionClosed:
+            return False
+        return True
+
     def seated_as(self, kind: Kind) -> None:
         seconds = PING_SECONDS if kind == "person" else _BOT_PING_SECONDS
         self._websocket.ping_interval, self._websocket.ping_timeout = seconds, 2 * seconds

@@ -51,6 +51,10 @@ class Client(ABC):
     def write(self, frame: Frame) -> None:
         """Send a frame without waiting."""
 
+    async def ping(self) -> bool:
+        """Wait until the far end answers, and return False if the link closes first."""
+        return True
+
     @abstractmethod
     def seated_as(self, kind: Kind) -> None:
         """Called when it takes a seat, with whether it is a person or a bot."""

@@ -5,6 +5,6 @@ directory    all of a server's tournaments: opening, finding, restoring and unlo
 tournament   one tournament: its members, its phases and the organiser's controls
 featured     what its watchers are shown, live or from `replay`
 games        its games: starting tables, forfeits and results
-ranking      the standings
-attendance   which entrants are connected, and who can be seated
+ranking      the standings, the champion and a drawn final
+attendance   who is there to be seated, and what counts as an outage
 """

@@ -118,6 +118,8 @@ def _organise(
     match request:
         case wire.ControlTournament("start"):
             tournament.start()
+        case wire.ControlTournament("go_on"):
+            tournament.go_on()
         case wire.ControlTournament("end"):
             tournament.end()
         case wire.ControlTournament(action):

@@ -18,7 +18,7 @@ from marketday_server.tables import joining
 from marketday_server.tables.lobby import Lobby
 from marketday_server.tables.seating import unique_name
 from marketday_server.tables.table import Table
-from marketday_server.tournaments.attendance import Attendance, Availability
+from marketday_server.tournaments.attendance import Attendance, Availability, is_outage
 
 _NO_TOKEN = "-"
 """Ends a seat's key, so that it is no token's hash. Only the tournament can seat anyone there."""
@@ -54,12 +54,24 @@ class Games:
         """By entrant, the numbers of its games that have not begun."""
         self._playing: dict[int, int] = {}
         """By entrant, the number of its running game."""
-        self._restored: set[int] = set()
-        """Running games that are paused until their players are back after a restart."""
+        self._interrupted: set[int] = set()
+        """The running games that an outage or a restart has paused until their players are back."""
 
     @property
     def done(self) -> bool:
         return len(self.finished) == len(self.all)
+
+    @property
+    def outage(self) -> bool:
+        """Whether play is paused because most of those who still have games were lost at once."""
+        return is_outage([self._attendance[entrant] for entrant in self._still_in()])
+
+    def awaited(self) -> list[int]:
+        """Return the missing entrants that hold up the whole event, if it is held up."""
+        possible = (Availability.READY, Availability.SOON, Availability.FORFEITS)
+        if not self.outage and (self.running or self._games_among(*possible)):
+            return []
+        return [at for at in self._still_in() if self._availability(at) is Availability.MISSING]
 
     def add(self, lineups: Iterable[tuple[int | None, ...]], *, final: bool = False) -> None:
         """Schedule more games."""
@@ -76,36 +88,25 @@ class Games:
             if game.result:
                 self.finished.append(game)
             elif table := game.table_id and self._reopen(game.table_id):
-                self._restored.add(game.number)
+                self._interrupted.add(game.number)
                 self._follow(game, table)
             else:
                 self._queue(game)
-        self._apply_pauses()
+        self._apply_pauses(self.outage)
 
     def advance(self) -> None:
-        """Deal with absent entrants, and begin each game whose players are free."""
+        """Pause or forfeit for the missing, and begin each game whose players are free."""
         for entrant in list(self._playing):
-            if self._availability(entrant) is Availability.FORFEITS:
+            lost = self._availability(entrant) is Availability.FORFEITS
+            if lost or self._attendance[entrant].grace_is_over:
                 self.forfeit(entrant, "absent")
-        self._apply_pauses()
-        if self.stored.paused:
+        self._apply_pauses(outage := self.outage)
+        if outage or self.stored.paused:
             return
-        free = {
-            entrant: availability
-            for entrant in self._to_play.keys() - self._playing.keys()
-            if (availability := self._availability(entrant)) is not Availability.EXPECTED
-        }
-        numbers = set().union(*(self._to_play[entrant] for entrant in free))
-        possible = [n for n in numbers if all(each in free for each in _entrants(self.all[n]))]
-
-        def order(number: int) -> tuple[bool, int]:
-            """Games with a forfeit come last, so that an entrant that returns has lost few."""
-            return Availability.FORFEITS in map(free.get, _entrants(self.all[number])), number
-
-        for number in sorted(possible, key=order):
-            if self._playing.keys().isdisjoint(_entrants(self.all[number])):
+        for game in self._next_games():
+            if self._playing.keys().isdisjoint(_entrants(game)):
                 try:
-                    self._begin(self.all[number])
+                    self._begin(game)
                 except Refusal:
                     return  # The server has its most tables. The next call tries again.
 
@@ -140,11 +141,44 @@ class Games:
         self.running.clear()
         self._playing.clear()
         self._to_play.clear()
-        self._restored.clear()
+        self._interrupted.clear()
 
     def _availability(self, entrant: int) -> Availability:
         removed = self.stored.entrants[entrant].removed
         return Availability.FORFEITS if removed else self._attendance[entrant].availability
+
+    def _still_in(self) -> list[int]:
+        """Return the entrants that have a game to finish or to begin."""
+        return [
+            at
+            for at, entrant in enumerate(self.stored.entrants)
+            if not entrant.removed and (self._to_play.get(at) or self.seat_of(at))
+        ]
+
+    def _games_among(self, *allowed: Availability, free: bool = False) -> list[StoredGame]:
+        """Return the games not yet begun whose players are all as `allowed`, and perhaps free."""
+        players = {
+            entrant
+            for entrant in self._to_play
+            if not (free and entrant in self._playing) and self._availability(entrant) in allowed
+        }
+        numbers = sorted(set().union(*(self._to_play[entrant] for entrant in players)))
+        return [self.all[n] for n in numbers if players.issuperset(_entrants(self.all[n]))]
+
+    def _next_games(self) -> list[StoredGame]:
+        """Return the games that could begin, in order.
+
+        Those with a forfeit wait until all others have begun, so that a returner has lost few.
+        """
+        games = self._games_among(Availability.READY, Availability.FORFEITS, free=True)
+        whole = [
+            game
+            for game in games
+            if Availability.FORFEITS not in map(self._availability, _entrants(game))
+        ]
+        if whole or not games or self._games_among(Availability.READY, Availability.SOON):
+            return whole
+        return games
 
     def _queue(self, game: StoredGame) -> None:
         for entrant in _entrants(game):
@@ -161,14 +195,16 @@ class Games:
             log.warning("A game of tournament %s begins again. %s", self.stored.code, refusal)
             return None
 
-    def _apply_pauses(self) -> None:
+    def _apply_pauses(self, outage: bool) -> None:
         for number, table in self.running.items():
-            if number in self._restored and not any(
-                self.seat_of(entrant) and self._availability(entrant) is Availability.EXPECTED
+            if outage:
+                self._interrupted.add(number)
+            elif number in self._interrupted and not any(
+                self.seat_of(entrant) and self._availability(entrant) is Availability.MISSING
                 for entrant in _entrants(self.all[number])
             ):
-                self._restored.remove(number)
-            paused = self.stored.paused or number in self._restored
+                self._interrupted.remove(number)
+            paused = self.stored.paused or number in self._interrupted
             if table.setup.paused != paused:
                 table.update(paused=paused)
 
@@ -187,7 +223,7 @@ class Games:
         self._follow(game, table)
         for entrant in _entrants(game):
             self._to_play[entrant].remove(game.number)
-            if self.seat_of(entrant):
+            if entrant in self._playing:
                 self.seat(entrant)
             else:
                 self._tell_forfeit(entrant, "clock")
@@ -216,7 +252,10 @@ class Games:
     def _follow(self, game: StoredGame, table: Table) -> None:
         assert table.game is not None, "no seat has a value to reveal, so it is dealt at once"
         self.running[game.number] = table
-        self._playing.update(dict.fromkeys(_entrants(game), game.number))
+        for seat, entrant in enumerate(game.lineup):
+            # Games that are forfeited from the start run side by side, so nobody queues for them.
+            if entrant is not None and not table.occupant(seat).stand_in:
+                self._playing[entrant] = game.number
         table.game.on_timeout = partial(self._on_timeout, game)
         table.listeners.append(partial(self._on_table_change, game.number))
 
@@ -228,8 +267,9 @@ class Games:
     def _on_timeout(self, game: StoredGame, seat: int) -> None:
         entrant = game.lineup[seat]
         if entrant is not None and game.number in self.running:
-            attendance = self._attendance[entrant]
-            if attendance.time_out():
+            for attendance in self._attendance:
+                attendance.check_link()
+            if self._attendance[entrant].time_out():
                 self.forfeit(entrant, "clock")
 
     def _on_table_change(self, number: int, table: Table) -> None:
@@ -245,8 +285,8 @@ class Games:
         result = PlayedGame(number, referee.terms.seats, winners, end.totals, forfeited, game.final)
         self._save(evolve(game, result=result))
         self.finished.append(self.all[number])
-        self._restored.discard(number)
-        for entrant in _entrants(game):
+        self._interrupted.discard(number)
+        for entrant in [each for each in _entrants(game) if self._playing.get(each) == number]:
             del self._playing[entrant]
             self._attendance[entrant].finish_game(forfeited=game.lineup.index(entrant) in forfeited)
         # A player who had to ask for the record might be at the next table by then.

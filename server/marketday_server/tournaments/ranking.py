@@ -1,4 +1,4 @@
-"""A tournament's standings."""
+"""A tournament's standings, and who has won it."""
 
 from collections.abc import Sequence
 
@@ -18,7 +18,8 @@ def rank(entrants: Sequence[StoredEntrant], games: Sequence[StoredGame]) -> list
     """A row for each entrant, the best first, with `connected` and `table` still to fill in.
 
     The finalists come first, as they were placed in the final. House bots and removed entrants
-    come last, with no rank. With many games this is too slow for the event loop.
+    come last, with no rank, and nobody has one until one of the others has played. With many games
+    this is too slow for the event loop.
     """
     played = [(game, game.result) for game in games if game.result]
     results = [
@@ -33,6 +34,8 @@ def rank(entrants: Sequence[StoredEntrant], games: Sequence[StoredGame]) -> list
     }
     order = standings([entrant.name for entrant in entrants], results)
     order.sort(key=lambda row: places.get(row.entrant, len(entrants) + len(places)))
+    competing = {at for at, entrant in enumerate(entrants) if not (entrant.bot or entrant.removed)}
+    begun = any(standing.games for standing in order if standing.entrant in competing)
     ranked: list[Entrant] = []
     others: list[Entrant] = []
     for standing in order:
@@ -43,16 +46,35 @@ def rank(entrants: Sequence[StoredEntrant], games: Sequence[StoredGame]) -> list
             wins=float(standing.wins),
             forfeits=standing.forfeits,
         )
-        if entrant.bot or entrant.removed:
-            others.append(row)
+        if standing.entrant in competing:
+            ranked.append(evolve(row, rank=len(ranked) + 1 if begun else None))
         else:
-            ranked.append(evolve(row, rank=len(ranked) + 1))
+            others.append(row)
     return ranked + others
+
+
+def champion(ranking: Sequence[Entrant]) -> str | None:
+    """Return the name at the top of the last standings, if that entrant played a game through."""
+    return next((row.name for row in ranking if row.rank == 1 and row.games > row.forfeits), None)
+
+
+def drawn_final(games: Sequence[StoredGame], champion: str | None) -> tuple[str, ...]:
+    """Return the finalists who drew for first place, if only the seeding made the champion."""
+    final = next((game.result for game in games if game.final), None) if champion else None
+    if final is None or champion not in final.names:
+        return ()
+    best = _merit(final, final.names.index(champion))
+    level = tuple(name for seat, name in enumerate(final.names) if _merit(final, seat) == best)
+    return level if len(level) > 1 else ()
 
 
 def _seats_by_place(final: PlayedGame) -> list[int]:
     """Finalists are seated in order of rank, so that decides a tie."""
-    return sorted(
-        range(len(final.names)),
-        key=lambda seat: (seat in final.forfeited, seat not in final.winners, -final.totals[seat]),
-    )
+    return sorted(range(len(final.names)), key=lambda seat: _merit(final, seat), reverse=True)
+
+
+def _merit(final: PlayedGame, seat: int) -> tuple[int, int]:
+    """Return how well a finalist did. Winners are level, and so are those who forfeited."""
+    if seat in final.winners:
+        return 2, 0
+    return (0, 0) if seat in final.forfeited else (1, final.totals[seat])

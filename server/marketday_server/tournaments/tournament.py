@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Iterable
 from contextlib import suppress
+from math import ceil
 from typing import Any
 
 from attrs import evolve
@@ -11,7 +12,7 @@ from attrs import evolve
 from marketday_protocol.errors import Code, Refusal
 from marketday_protocol.notices import Notice, Refused
 from marketday_protocol.text import quoted
-from marketday_protocol.tournaments import MAX_ENTRANTS, Entered, Entrant, TournamentInfo
+from marketday_protocol.tournaments import MAX_ENTRANTS, Entered, Entrant, Holdup, TournamentInfo
 from marketday_server.competition.schedule import schedule
 from marketday_server.games.game import replaced
 from marketday_server.store.saved_tournament import StoredEntrant, StoredGame, StoredTournament
@@ -20,10 +21,11 @@ from marketday_server.tables.client import Client
 from marketday_server.tables.limits import past_limit
 from marketday_server.tables.lobby import Lobby
 from marketday_server.tables.seating import unique_name
+from marketday_server.tournaments import attendance
 from marketday_server.tournaments.attendance import Attendance
 from marketday_server.tournaments.featured import FeaturedGame
 from marketday_server.tournaments.games import Games
-from marketday_server.tournaments.ranking import rank, unranked
+from marketday_server.tournaments.ranking import champion, drawn_final, rank, unranked
 
 INTERVAL = 0.5
 """Seconds between two notices of the standings, and between two looks at who is absent."""
@@ -39,6 +41,7 @@ class Tournament:
         self._attendance = [Attendance(entrant.kind) for entrant in stored.entrants]
         self._changed = asyncio.Event()
         self._advancing: asyncio.Handle | None = None
+        self._holdup: Holdup | None = None
         self._ranking: list[Entrant] = []
         self._ranked: tuple[int, tuple[StoredEntrant, ...]] = (0, ())
         """The number of results and the entrants from which `_ranking` was made."""
@@ -64,11 +67,12 @@ class Tournament:
         index = {entrant.name: at for at, entrant in enumerate(stored.entrants)}
 
         def current(row: Entrant) -> Entrant:
-            attendance = self._attendance[index[row.name]]
+            client = self._attendance[index[row.name]].client
             place = self.games.seat_of(index[row.name])
-            connected = row.kind == "house" or attendance.client is not None
+            connected = row.kind == "house" or client is not None
             return evolve(row, connected=connected, table=place[0].setup.code if place else None)
 
+        winner = champion(self._ranking) if stored.phase == "over" else None
         return TournamentInfo(
             tournament=stored.code,
             game=stored.pack.tag.name,
@@ -81,6 +85,9 @@ class Tournament:
             played=self._ranked[0],
             scheduled=len(self.games.all),
             entrants=tuple(map(current, self._ranking or map(unranked, stored.entrants))),
+            holdup=self._holdup,
+            champion=winner,
+            drawn_final=drawn_final(self.games.finished, winner),
         )
 
     # Members
@@ -164,13 +171,24 @@ class Tournament:
         if self.stored.phase == "waiting":
             raise Refusal(Code.NOT_STARTED, "The tournament has not started.")
         self._update(paused=paused)
-        self.games.advance()
+        self._advance_games()
+
+    def go_on(self) -> None:
+        """Stop waiting for those who hold the event up. They forfeit until they are back."""
+        self._check_not_over()
+        if not (awaited := self.games.awaited()):
+            raise Refusal(Code.OTHER, "The tournament is not waiting for anyone who is missing.")
+        for at in awaited:
+            self._attendance[at].given_up = True
+        self._update(paused=False)
+        self._advance_games()
 
     def end(self) -> None:
         """Games that are still running do not count."""
         self._check_not_over()
         self._featured.stop()
         self.games.stop()
+        self._holdup = None
         log.info("Tournament %s is over.", self.stored.code)
         self._update(phase="over", paused=False)
 
@@ -181,9 +199,12 @@ class Tournament:
             return
         # With nobody at all connected, it is the server that is cut off.
         if self.members and not self.stored.paused:
-            for attendance in self._attendance:
-                attendance.pass_time(seconds)
-        self.games.advance()
+            outage = self.games.outage
+            for each in self._attendance:
+                each.pass_time(seconds, outage=outage)
+        self._advance_games()
+        if self._holdup and self._holdup.minutes == 0 and not self.stored.paused:
+            self.go_on()
         self._featured.pass_time(seconds, [row.name for row in self._ranking])
 
     def close(self) -> None:
@@ -202,7 +223,7 @@ class Tournament:
                 rounds = await asyncio.to_thread(schedule, *sizes, stored.code)
                 if self.stored.phase == "playing":
                     self.games.add(lineup for tables in rounds for lineup in tables)
-                    self.games.advance()
+                    self._advance_games()
             if self._ranking_is_stale():
                 games, entrants = list(self.games.finished), self.stored.entrants
                 self._ranking = await asyncio.to_thread(rank, entrants, games)
@@ -222,6 +243,8 @@ class Tournament:
         best = [names.index(row.name) for row in self._ranking[: stored.seats] if row.rank]
         if stored.phase == "playing" and stored.final and best:
             self.games.add([(*best, *[None] * (stored.seats - len(best)))], final=True)
+            for at in best:
+                self._attendance[at].given_up = False  # The final is worth asking again.
             self._update(phase="final")
         elif stored.phase != "over":
             self.end()
@@ -262,7 +285,23 @@ class Tournament:
 
     def _advance(self) -> None:
         self._advancing = None
+        self._advance_games()
+
+    def _advance_games(self) -> None:
         self.games.advance()
+        if (holdup := self._current_holdup()) != self._holdup:
+            self._holdup = holdup
+            self._changed.set()
+
+    def _current_holdup(self) -> Holdup | None:
+        if not (awaited := self.games.awaited()):
+            return None
+        left = attendance.UNATTENDED_WAIT - min(self._attendance[at].away for at in awaited)
+        return Holdup(
+            missing=tuple(self.stored.entrants[at].name for at in awaited),
+            outage=self.games.outage,
+            minutes=max(0, ceil(left / 60)) if self.stored.starts_at else None,
+        )
 
     def _check_waiting(self) -> None:
         self._check_not_over()

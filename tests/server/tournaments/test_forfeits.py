@@ -1,13 +1,12 @@
-"""No entrant can hold a tournament up."""
+"""A slow entrant, or one that leaves, cannot hold a tournament up."""
 
 from marketday.link.events import Step
 from marketday_protocol.notices import Countdown
 from marketday_protocol.tournaments import Forfeited
 from marketday_server.tournaments import attendance
 from marketday_server.tournaments.attendance import CLOCKS
-from tests.support.raw import eventually
 from tests.support.sessions import until
-from tests.support.tournaments import hurry, records_in, recount
+from tests.support.tournaments import records_in
 
 
 async def test_the_clock_gives_a_bot_5_seconds_and_a_person_60(event, monkeypatch):
@@ -16,32 +15,6 @@ async def test_the_clock_gives_a_bot_5_seconds_and_a_person_60(event, monkeypatc
     anna, _ = await event.enter("Anna", person=True), await event.enter("Bot")
     seconds = (await until(anna, Countdown)).seconds[0]
     assert 5 < seconds <= 60 if anna.seat == 0 else 0 < seconds <= 5
-
-
-async def test_an_entrant_that_disappears_forfeits_and_the_others_go_on(event, monkeypatch):
-    hurry(monkeypatch, grace=0.05)
-    await event.open(games=4, starts_at=3)
-    gone = await event.enter("Gone")
-    tasks = [event.playing(await event.enter(name)) for name in "AB"]
-    await until(gone, Step)
-    await gone.close()
-    standings, _ = await event.outcome()
-    records = {each.terms.id: each for task in tasks for each in records_in(await task)}
-    counted = recount(records.values())
-    assert counted == {name: (row.games, row.wins, row.forfeits) for name, row in standings.items()}
-    assert (counted["Gone"], standings["Gone"].rank) == ((4, 0, 4), 3)
-
-
-async def test_the_games_of_an_entrant_that_has_just_gone_wait_for_it(event):
-    await event.open(games=2, starts_at=3)
-    away = await event.enter("Away")
-    await away.close()
-    await event.until(lambda info: info.entrants and not info.entrants[0].connected)
-    for name in "AB":
-        event.playing(await event.enter(name))
-    await event.until(lambda info: info.played == 1)
-    event.playing(await event.enter("Away", token=away.token))
-    assert (await event.outcome())[0]["Away"].forfeits == 0
 
 
 async def test_a_bot_that_never_answers_costs_four_clocks_in_all(event, monkeypatch):
@@ -78,16 +51,3 @@ async def test_leaving_a_game_forfeits_only_that_one(event):
     standings, games = await event.outcome()
     assert (standings["Quitter"].games, standings["Quitter"].forfeits) == (2, 1)
     assert sorted(len(game.forfeited) for game in games) == [0, 1]
-
-
-async def test_nobody_forfeits_while_nobody_at_all_is_connected(server, event):
-    await event.open(starts_at=2)
-    sessions = [await event.enter(name) for name in "AB"]
-    await until(sessions[0], Step)
-    for session in (event.organiser, *sessions):
-        await session.close()
-    [tournament] = server.tournaments.loaded.values()
-    await eventually(lambda: not tournament.members)
-    tournament.pass_time(3600)
-    assert tournament.games.seat_of(0)
-    assert tournament.games.seat_of(1)

@@ -62,6 +62,8 @@ class TableState:
     stopped: bool = False
     """The link ended because the host stopped the server."""
     finished: Finished | None = None
+    standstill: str = ""
+    """Why the table's tournament stands still, if it does."""
 
     @property
     def game(self) -> GamePresenter[Any]:

@@ -51,6 +51,10 @@ def interruption(state: TableState) -> Status | None:
         return Status(text, "trouble")
     if state.view is None or state.view.result:
         return None
+    if table.paused and state.standstill:
+        return Status(state.standstill, "trouble")
+    if table.paused and not table.paused_by and (absent := seats.absent_seats(state)):
+        return away(state, absent)
     if table.paused:
         text = _("{name} has paused the game.") if table.paused_by else _("The game is paused.")
         return Status(text.format(name=table.paused_by), "trouble", allowed(actions.resume(state)))
