@@ -18,8 +18,8 @@ def rank(entrants: Sequence[StoredEntrant], games: Sequence[StoredGame]) -> list
     """A row for each entrant, the best first, with `connected` and `table` still to fill in.
 
     The finalists come first, as they were placed in the final. House bots and removed entrants
-    come last, with no rank, and nobody has one until one of the others has played. With many games
-    this is too slow for the event loop.
+    come last, with no rank, and nobody has one until one of the others has played a game through.
+    With many games this is too slow for the event loop.
     """
     played = [(game, game.result) for game in games if game.result]
     results = [
@@ -35,7 +35,7 @@ def rank(entrants: Sequence[StoredEntrant], games: Sequence[StoredGame]) -> list
     order = standings([entrant.name for entrant in entrants], results)
     order.sort(key=lambda row: places.get(row.entrant, len(entrants) + len(places)))
     competing = {at for at, entrant in enumerate(entrants) if not (entrant.bot or entrant.removed)}
-    begun = any(standing.games for standing in order if standing.entrant in competing)
+    begun = any(row.games > row.forfeits for row in order if row.entrant in competing)
     ranked: list[Entrant] = []
     others: list[Entrant] = []
     for standing in order:
@@ -54,8 +54,8 @@ def rank(entrants: Sequence[StoredEntrant], games: Sequence[StoredGame]) -> list
 
 
 def champion(ranking: Sequence[Entrant]) -> str | None:
-    """Return the name at the top of the last standings, if that entrant played a game through."""
-    return next((row.name for row in ranking if row.rank == 1 and row.games > row.forfeits), None)
+    """Return the name at the top of the last standings, if anyone is ranked."""
+    return next((row.name for row in ranking if row.rank == 1), None)
 
 
 def drawn_final(games: Sequence[StoredGame], champion: str | None) -> tuple[str, ...]:

@@ -1,17 +1,24 @@
 """A tournament outlasts its server, and leaves memory when nobody is there."""
 
+import json
+import shutil
+from pathlib import Path
+
 import pytest
 
 from marketday.link.events import Reconnected, Step
+from marketday_protocol.deal import commit
 from marketday_protocol.errors import Refusal
 from marketday_protocol.notices import TableInfo
-from marketday_protocol.tournaments import Organise
+from marketday_protocol.tournaments import ControlTournament, Organise
 from marketday_server.tables.limits import Limits
 from tests.support.journals import query
 from tests.support.raw import cheaply, eventually
 from tests.support.server import running
 from tests.support.sessions import my_turn, play_on, until
 from tests.support.tournaments import Event
+
+RELEASED = Path(__file__).parents[2] / "released" / "v2" / "home"
 
 
 async def into_the_second_game(event):
@@ -42,6 +49,19 @@ async def test_a_restart_loses_no_game_and_pauses_each_until_its_players_are_bac
             standings, games = await event.outcome()
     assert [(row.games, row.forfeits) for row in standings.values()] == [(3, 0)] * 2
     assert query(tmp_path / "server.db", "SELECT count(*) FROM tables") == [(len(games),)]
+
+
+async def test_a_tournament_that_release_2_stored_waits_for_its_entrants_and_goes_on(tmp_path):
+    shutil.copy(RELEASED / "server.db", tmp_path)
+    tokens = [json.loads(path.read_text())["token"] for path in RELEASED.glob("tournaments/*")]
+    async with running(tmp_path) as server, Event(server.address) as event:
+        [(event.code, tournament)] = server.tournaments.loaded.items()
+        [token] = [each for each in tokens if commit(each) == tournament.stored.key]
+        event.organiser = await event.join(Organise(token, "auction", 2, 2))
+        before = await event.until(lambda info: info.holdup and info.played)
+        assert before.holdup.outage
+        event.organiser.send(ControlTournament("go_on"))
+        assert len((await event.outcome())[1]) >= before.scheduled > before.played
 
 
 async def test_a_game_whose_table_is_damaged_is_played_again(tmp_path, caplog):
