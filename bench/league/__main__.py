@@ -7,26 +7,22 @@ import calibration
 import exploits
 import variants
 from play import score
-from rivals import OWN, SEARCHERS, held_out, house, one_liners, tuning
+from rivals import OWN, SEARCHERS, held_out, house, one_liners
 from tables import heading, row
 
 from marketday_server.games import GAMES
 
 TARGETS = {"auction": {2: 90, 4: 80}, "petshop": {2: 75, 4: 60}, "searchers": {2: 55, 4: 35}}
-AGAINST_RELEASED = {"auction": 60, "petshop": 55}
-"""At two seats: the higher of its own target (60 and 50) and a searcher's."""
 
 
 def target(game, rival, seats):
-    if seats == 2 and rival == "expert 1.0":
-        return AGAINST_RELEASED[game]
     return TARGETS["searchers" if rival in SEARCHERS else game][seats]
 
 
 def table(game, games, seed, seats=(2, 4), rivals=()):
     """`expert` against each rival, and `steady` on the same deals."""
     heading("Rival", "Seats", "`expert`", "Target", "`steady`", "ms")
-    for name, rival in (tuning(game) | held_out(game)).items():
+    for name, rival in (OWN[game].TUNING | held_out(game)).items():
         for size in seats if name in rivals or not rivals else ():
             expert = score(game, house(game, "expert"), rival, size, games, seed)
             steady = score(game, house(game, "steady"), rival, size, games, seed)

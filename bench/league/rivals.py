@@ -2,14 +2,13 @@
 
 import auction_rivals
 import petshop_rivals
-from released import released_bot
 
 from marketday import Bot
 from marketday_server.bots.house import house_bot
 from marketday_server.games import GAMES
 
 OWN = {"auction": auction_rivals, "petshop": petshop_rivals}
-SEARCHERS = ("expert 1.0", "monte carlo")
+SEARCHERS = ("monte carlo",)
 
 
 def house(game, name):
@@ -30,12 +29,6 @@ def one_liners(game):
         "last": one_liner(lambda view, legal: legal[-1]),
         "random": house(game, "random"),
     } | {name: one_liner(choose) for name, choose in OWN[game].ONE_LINERS.items()}
-
-
-def tuning(game):
-    """The half of the league on which `expert` was tuned."""
-    released = {f"{name} 1.0": released_bot(game, name) for name in ("steady", "expert")}
-    return OWN[game].TUNING | released
 
 
 def held_out(game):

@@ -12,8 +12,6 @@ from marketday_server.store.saved import StoredDeal, StoredSeat, TableSetup
 from marketday_server.store.saved_tournament import StoredEntrant, StoredGame, StoredTournament
 
 MODULES = ("marketday", "marketday.auction", "marketday.petshop", "marketday.rl")
-_PLUMBING = ("tag", "family", "prompted", "allows", "spelt_out", "places")
-"""What the wire and the rules need of a public class. The docs do not offer it."""
 
 
 def layout():
@@ -32,6 +30,7 @@ def layout():
 
 
 def surface():
+    """Every command, flag, public name and parameter, as a line each."""
     lines = set(_command("marketday", app))
     for module in map(import_module, MODULES):
         for name in module.__all__:
@@ -41,11 +40,7 @@ def surface():
 
 def _command(path, command):
     yield path
-    for parameter in command.params:
-        if parameter.param_type_name == "argument":
-            yield f"{path} {parameter.name.upper()}"
-        else:
-            yield from (f"{path} {flag}" for flag in parameter.opts)
+    yield from (f"{path} {flag}" for parameter in command.params for flag in parameter.opts)
     for name, inner in getattr(command, "commands", {}).items():
         yield from _command(f"{path} {name}", inner)
 
@@ -55,12 +50,11 @@ def _name(path, thing):
     if inspect.isfunction(thing):
         yield from _parameters(path, thing)
     elif inspect.isclass(thing):
-        fields = attrs.fields_dict(thing) if attrs.has(thing) else {}
-        yield from (f"{path} field {at}: {name}" for at, name in enumerate(fields))
-        for name, member in vars(thing).items():
-            built_by_hand = name == "__init__" and not attrs.has(thing)
-            if built_by_hand or not (name.startswith("_") or name in (*fields, *_PLUMBING)):
-                yield from _name(f"{path}.{name}", member)
+        if attrs.has(thing):
+            yield from (f"{path}.{name}" for name in attrs.fields_dict(thing))
+        for name in dir(thing):
+            if name == "__init__" or not name.startswith("_"):
+                yield from _name(f"{path}.{name}", getattr(thing, name))
 
 
 def _parameters(path, function):
