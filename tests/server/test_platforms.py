@@ -1,28 +1,13 @@
 """The server, with what only some systems have taken away."""
 
-import multiprocessing
 import os
-import signal
 import socket
-import sys
 
 import pytest
 
 from marketday_protocol.errors import MarketDayError
 from marketday_server.network import listening
 from marketday_server.store.journal import Journal
-from marketday_server.tables import house_bots
-
-
-def test_a_worker_starts_where_there_is_no_nice(monkeypatch):
-    assert multiprocessing.parent_process() is None, "or the worker's thread would end the tests"
-    handlers = {}
-    with monkeypatch.context() as patch:
-        patch.setattr(signal, "signal", handlers.__setitem__)
-        patch.delattr(os, "nice", raising=False)
-        patch.setattr(sys, "platform", "win32")
-        house_bots._init_worker()
-    assert handlers == {signal.SIGINT: signal.SIG_IGN}
 
 
 def test_without_ipv6_all_interfaces_means_those_of_ipv4(monkeypatch):

@@ -1,65 +1,33 @@
-"""Reviewing a game in a process of its own, so that no screen or table waits for it.
-
-Run as a module, it reads a record, and prints a line of JSON for each step of progress.
-"""
+"""Reviewing a game in a worker process, so that no screen or table waits for it."""
 
 import asyncio
-import os
-import subprocess
-import sys
-from collections.abc import AsyncGenerator
-from contextlib import suppress
+from collections.abc import AsyncGenerator, Iterator
 
 from marketday_protocol.analysis import Progress, Review
-from marketday_protocol.codec import from_json, to_json
 from marketday_protocol.errors import MarketDayError
-from marketday_protocol.record import Record, read_record
+from marketday_protocol.record import Record
 from marketday_protocol.translation import _
+from marketday_server.processes.worker import WorkerPool, keep, lower_priority
 
 
 async def review(record: Record) -> AsyncGenerator[Progress | Review, None]:
-    """The last item is the Review. Raises MarketDayError."""
-    hidden = 0
-    if sys.platform == "win32":
-        hidden = subprocess.CREATE_NO_WINDOW
-    # Threads, because not every event loop on Windows can run a subprocess.
-    process = await asyncio.to_thread(
-        subprocess.Popen,
-        [sys.executable, "-P", "-m", __name__],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        creationflags=hidden,
-    )
+    """Yield the progress, and last of all the Review. Raises MarketDayError."""
+    worker = WorkerPool(1, lower_priority)
     try:
-        await asyncio.to_thread(_feed, process, record)
-        assert process.stdout is not None
-        while line := (await asyncio.to_thread(process.stdout.readline)).decode():
-            if not line.startswith('{"done"'):
-                yield from_json(line, Review)
-                return
-            yield from_json(line, Progress)
+        steps = await worker.call(keep, _steps, record)
+        while step := await worker.call(_next_step, steps):
+            yield step
+    except MarketDayError as error:
+        raise MarketDayError(_("This game could not be reviewed.")) from error
     finally:
-        process.kill()
-        await asyncio.to_thread(process.wait)
-    raise MarketDayError(_("This game could not be reviewed."))
+        await asyncio.to_thread(worker.close)
 
 
-def _feed(process: "subprocess.Popen[bytes]", record: Record) -> None:
-    assert process.stdin is not None
-    with suppress(OSError), process.stdin as pipe:
-        pipe.write(record.to_bytes())
+def _steps(record: Record) -> Iterator[Progress | Review]:
+    from marketday_server.analysis.review import review  # Only the worker needs the analysts.
+
+    yield from review(record)
 
 
-def _main() -> None:
-    from marketday_server.analysis.review import review
-
-    if sys.platform != "win32":
-        os.nice(5)
-    for step in review(read_record(sys.stdin.buffer.read())):
-        sys.stdout.buffer.write(f"{to_json(step)}\n".encode())
-        sys.stdout.buffer.flush()
-
-
-if __name__ == "__main__":
-    _main()
+def _next_step(steps: Iterator[Progress | Review]) -> Progress | Review | None:
+    return next(steps, None)

@@ -3,7 +3,7 @@
 planning   from a command's arguments to a match
 match      what is to be played, game by game, and what is reported of each
 play       playing those games, in which a bot may forfeit
-pool       worker processes on this machine, each of which runs `worker`
+pool       worker processes on this machine
 cluster    the same on Dask's machines; bundle, the files that are sent there
 summary    a match's result
 compare    a sequential test of whether one bot is better than another

@@ -3,7 +3,6 @@
 import re
 import sys
 from collections.abc import Generator, Iterator
-from contextlib import closing
 from itertools import islice
 from math import ceil
 from pathlib import Path
@@ -17,7 +16,7 @@ from marketday_protocol.errors import MarketDayError
 from marketday_protocol.text import quoted
 from marketday_server.arena.bundle import Bundle, make_bundle
 from marketday_server.arena.match import Match, Report, ScheduledGame
-from marketday_server.arena.pool import Worker
+from marketday_server.arena.pool import match_worker
 
 TASK_FORMAT = 2
 """Raise it when what a task is sent or returns changes."""
@@ -32,7 +31,7 @@ _BATCHES = range(4, 1000)
 def play_on_cluster(
     match: Match, games: Iterator[ScheduledGame], address: str
 ) -> Generator[Report, None, None]:
-    """Each game's report, a batch at a time. Closing this stops play. Raises MarketDayError."""
+    """Yield the reports, a batch at a time. Closing this stops play. Raises MarketDayError."""
     distributed = _distributed()
     if not _ADDRESS.fullmatch(address):
         raise MarketDayError(f"Give --scheduler as tcp://HOST:PORT, not {quoted(address)}.")
@@ -82,7 +81,7 @@ def _distributed() -> Any:
 
 
 def _check_workers(client: Any) -> int:
-    """How many tasks they can run at once. Raises MarketDayError."""
+    """Return how many tasks the cluster's workers can run at once. Raises MarketDayError."""
     try:
         client.wait_for_workers(1, timeout=_PATIENCE)
     except TimeoutError:
@@ -119,8 +118,8 @@ def _play_batch(
     with TemporaryDirectory(prefix="marketday-", ignore_cleanup_errors=True) as name:
         folder = Path(name).resolve()
         try:
-            with closing(Worker(bundle.unpack(folder), is_cancelled, dropped)) as worker:
-                reports = worker.play(batch)
+            with match_worker(bundle.unpack(folder), is_cancelled, dropped) as play:
+                reports = play(batch)
         except MarketDayError as error:
             if is_cancelled():
                 return []

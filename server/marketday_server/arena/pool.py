@@ -1,16 +1,10 @@
-"""Playing a match on this machine, in a worker process for each core.
-
-These are not multiprocessing's, because Dask's own processes are daemons, to which multiprocessing
-allows no children.
-"""
+"""Playing a match on this machine, in a worker process for each core."""
 
 import os
-import pickle
 import sys
 import threading
-from base64 import b64decode
 from collections.abc import Callable, Collection, Generator, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, contextmanager
 from itertools import islice
 from queue import Empty, SimpleQueue
 from time import monotonic
@@ -18,8 +12,8 @@ from time import monotonic
 from marketday_protocol.errors import MarketDayError
 from marketday_server.arena.match import Match, Report, ScheduledGame
 from marketday_server.arena.play import Players
-from marketday_server.processes.child import Child, describe_exit, python_command
 from marketday_server.processes.open_files import allow_open_files
+from marketday_server.processes.worker import Worker, keep
 from marketday_server.runners.specs import CommandSpec, FactorySpec, FileSpec
 
 MAX_WORKERS = 256
@@ -27,56 +21,28 @@ _MOST_BOT_PROCESSES = 128
 """Each worker starts a process for each user's bot, so many bots get fewer workers by default."""
 _BATCH_SECONDS = 0.1
 """Batches are sized to take about this long: few messages, and yet an even share of the work."""
-_PATIENCE = 3
-"""Seconds in which a worker may close its bots and end by itself."""
 
 
-class Worker:
-    """One worker process. Call `close` when done."""
+@contextmanager
+def match_worker(
+    match: Match, stopped: Callable[[], bool], dropped: Collection[int] = ()
+) -> Iterator[Callable[[Sequence[ScheduledGame]], list[Report]]]:
+    """Load the match's bots in a new worker, and give a function that plays a batch there.
 
-    def __init__(
-        self, match: Match, stopped: Callable[[], bool], dropped: Collection[int] = ()
-    ) -> None:
-        """Play ends soon after `stopped` returns True. Raises MarketDayError."""
-        self._stopped = stopped
-        # The workers already fill the cores, so NumPy needs no threads.
-        env = {"OMP_NUM_THREADS": os.environ.get("OMP_NUM_THREADS", "1"), "PYTHONHASHSEED": "0"}
-        try:
-            self._child = Child(python_command("marketday_server.arena.worker"), env=env)
-        except OSError as error:
-            raise MarketDayError(f"Cannot start a worker: {error.strerror}.") from None
-        try:
-            self._ask((match, dropped, sys.path))
-        except BaseException:
-            self.close()
-            raise
+    Play ends soon after `stopped` returns True. Raises MarketDayError, as that function does.
+    """
+    with closing(Worker(stopped=stopped)) as worker:
+        players = worker.call(keep, Players, match, dropped)
+        worker.call(Players.load, players)
+        yield lambda batch: worker.call(_play_batch, players, batch)
 
-    def play(self, batch: Sequence[ScheduledGame]) -> list[Report]:
-        """Raises MarketDayError."""
-        return self._ask(batch)
 
-    def close(self) -> None:
-        self._child.close(_PATIENCE)
-
-    def _ask(self, question: object) -> list[Report]:
-        self._child.send(pickle.dumps(question))
-        while not self._stopped():
-            try:
-                answer: list[Report] = pickle.loads(b64decode(self._child.read_line(0.1)))
-            except TimeoutError:
-                continue
-            except EOFError:
-                how = describe_exit(self._child.close(_PATIENCE))
-                raise MarketDayError(f"The match cannot go on: a worker {how}.") from None
-            if isinstance(answer, MarketDayError):
-                raise answer
-            return answer
-        self._child.signal("SIGTERM")
-        raise MarketDayError("The match was stopped.")
+def _play_batch(players: Players, batch: Sequence[ScheduledGame]) -> list[Report]:
+    return [players.play(scheduled) for scheduled in batch]
 
 
 def cores() -> int:
-    """How many this process may use."""
+    """Return the number of cores that this process may use."""
     if sys.platform == "linux":
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
@@ -85,7 +51,7 @@ def cores() -> int:
 def play_here(
     match: Match, games: Iterator[ScheduledGame], workers: int | None = None
 ) -> Generator[Report, None, None]:
-    """Each game's report, as it is finished. Closing this stops play. Raises MarketDayError."""
+    """Yield each finished game's report. Closing this stops play. Raises MarketDayError."""
     if workers is not None and not 1 <= workers <= MAX_WORKERS:
         raise MarketDayError(f"Set --workers to a number from 1 to {MAX_WORKERS}, not {workers}.")
     if any(isinstance(bot, FactorySpec) for bot in match.bots):
@@ -111,10 +77,10 @@ def _play_in_workers(match: Match, games: Iterator[ScheduledGame], count: int) -
     def keep_busy() -> None:
         size = 1
         try:
-            with closing(Worker(match, stop.is_set)) as worker:
+            with match_worker(match, stop.is_set) as play:
                 while batch := draw(size):
                     began = monotonic()
-                    done.put(worker.play(batch))
+                    done.put(play(batch))
                     size = size * 2 if monotonic() - began < _BATCH_SECONDS else max(1, size // 2)
         except Exception as error:
             done.put(error)
