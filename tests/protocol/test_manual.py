@@ -8,16 +8,15 @@ import sys
 from pathlib import Path
 from random import Random
 
-import attrs
 import msgpack
 import pytest
 
+from docs.protocol_tables import with_tables
 from marketday_protocol import codec
 from marketday_protocol.deal import Proof, shuffled
 from marketday_protocol.errors import Code, Malformed
-from marketday_protocol.model import Move, Pack, View
+from marketday_protocol.model import Move, Pack
 from marketday_protocol.notices import Notice
-from marketday_protocol.registry import FAMILIES
 from marketday_protocol.requests import Request
 from tests.support.samples import TAGGED, sample, with_one_part_swapped
 from tests.support.schema import SCHEMA, validator
@@ -44,29 +43,15 @@ def test_the_committed_schema_is_current():
     validator(Request).check_schema(SCHEMA)
 
 
-@pytest.mark.parametrize("family", FAMILIES, ids=lambda cls: cls.__name__)
-def test_the_manual_lists_every_word_with_its_tag_and_fields_in_order(family):
-    def marked(field):
-        return field.name + "?" * (family is Request and field.default is not attrs.NOTHING)
-
-    common = names(re.search(r"Every view begins with ([^.]*)", MANUAL)[1]) * (family is View)
-    listed = {
-        (int(tag), *names(name)): common + names(fields)
-        for tag, name, fields, *_ in rows("Tag", family.__name__)
-    }
-    assert listed == {
-        (word.tag, word.tag.name): list(map(marked, attrs.fields(word)))
-        for word in FAMILIES[family]
-    }
+def test_the_manuals_tables_are_current():
+    assert with_tables(MANUAL, SCHEMA) == MANUAL, "Run: python docs/protocol_tables.py"
 
 
-def test_the_manual_lists_every_object_that_has_no_tag():
-    listed = {name: names(fields.replace("?", "")) for name, fields, _ in rows("Object")}
-    assert listed == {
-        name: schema["x-fields"]
-        for name, schema in SCHEMA["$defs"].items()
-        if "x-fields" in schema and "x-tag" not in schema
-    }
+def test_a_tables_rows_follow_the_schema_and_keep_their_explanations():
+    stale = MANUAL.replace("| 33 | `done` | | |\n", "").replace("| Sale | `seat`, ", "| Sale | ")
+    stale = stale.replace("| 18 | `chat` | `text` |", "| 99 | `dance` | | |\n| 17 | `chat` | |")
+    assert stale != MANUAL
+    assert with_tables(stale, SCHEMA) == MANUAL
 
 
 def test_the_manual_lists_every_code():
