@@ -289,3 +289,14 @@ async def test_a_file_that_loops_is_started_again_once_the_clock_has_moved_for_i
     pids = {int(move.note) for move in load_record(result.record).moves if move.note}
     assert (result.timed_out > 0, result.forfeited, len(pids) > 1) == (True, False, True)
     assert not any(map(is_running, pids))
+
+
+async def test_ask_repeats_a_live_move_with_its_random_numbers(server, tmp_path):
+    move = "self.note((self.rng.random(), random.random()))\nreturn self.rng.choice(legal[:2])"
+    bot = write_bot(tmp_path / "b.py", move)
+    table = {"game": "auction", "seats": 2, "new": True, "bots": 1, "record": tmp_path / "r"}
+    [result] = await play_bot(bot, server.url, **table)
+    made = [move for move in load_record(result.record).moves if move.note][-1]
+    done = marketday("ask", bot, result.record, "--line", made.line, "--json")
+    assert json.loads(done.stdout) == {"move": as_dict(made.move), "note": made.note}
+    assert done.stderr == ""

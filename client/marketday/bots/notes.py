@@ -1,4 +1,7 @@
-"""A bot's notes, which stay on its own machine and go into its own copy of the record."""
+"""What lets a live bot's game be studied later: its seed, and its notes.
+
+The notes stay on its own machine, and go into its own copy of the record.
+"""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -14,6 +17,11 @@ class SentMove(NamedTuple):
     """How many the game had had when the move was chosen."""
     move: Move
     note: str
+
+
+def live_seed(value: str) -> str:
+    """Return a bot's seed, from its seat's value for the deal, which rivals see only at the end."""
+    return f"live {value}"
 
 
 def with_notes(record: Record, seat: int, sent: Iterable[SentMove]) -> Record:

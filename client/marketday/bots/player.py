@@ -2,12 +2,11 @@
 
 import asyncio
 import logging
-import os
 from pathlib import Path
 
 from attrs import frozen
 
-from marketday.bots.notes import SentMove, with_notes
+from marketday.bots.notes import SentMove, live_seed, with_notes
 from marketday.bots.threaded import ThreadedRunner
 from marketday.link.events import (
     DealCheck,
@@ -22,6 +21,7 @@ from marketday.link.session import Session
 from marketday.storage.files import home
 from marketday.storage.records import keep_record, record_name, saving_in, write_record
 from marketday_protocol.bot_runner import BotFailure
+from marketday_protocol.deal import random_value
 from marketday_protocol.errors import Code, MarketDayError, Refusal
 from marketday_protocol.model import ClockRanOut, Event, HandedOver, Prompt, TakenBack, View
 from marketday_protocol.notices import Refused, Stalled, TableInfo
@@ -174,7 +174,9 @@ class BotPlayer:
         self._asked, self._busy = prompt, True
         if self._new_game:
             self._new_game = False
-            await self._runner.new_game(view.tag.name, os.urandom(16).hex())
+            ticket = self._session.ticket
+            value = (ticket and ticket.value) or random_value()
+            await self._runner.new_game(view.tag.name, live_seed(value))
         await self._runner.tell(events)
         if prompt and prompt == self._session.prompt:
             move, note, _ = await self._runner.decide(events, view, prompt)

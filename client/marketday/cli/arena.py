@@ -16,7 +16,7 @@ from marketday_protocol.errors import MarketDayError
     nargs=-1,
     required=True,
     metavar="BOT...",
-    help=f"Two or more, or a folder of them. {flags.BOT_HELP}",
+    help=f"Two or more, or a folder or a zip of them. {flags.BOT_HELP}",
 )
 @flags.seats
 @click.option(
@@ -53,7 +53,7 @@ def arena(
     Each bot has a seat. With fewer --seats than bots, they play a round robin and are rated.
     """
     from marketday.cli.arena_output import print_json, print_table, progress
-    from marketday.local.arena import export, logged, play, warn_of_passed_over
+    from marketday.local.arena import export, logged, play
     from marketday.local.exports import check_sheet_files
     from marketday_protocol.options import parse_options
     from marketday_protocol.text import listed
@@ -71,9 +71,9 @@ def arena(
         pack=pack,
         time_limit=time_limit,
         records=record is not None,
+        outputs=[record, csv, standings],
     )
     check_sheet_files(csv, standings)
-    warn_of_passed_over(bots)
     reports = []
     try:
         with (
@@ -94,6 +94,6 @@ def arena(
                 if json:
                     print_json(result)
                 else:
-                    print_table(match, result, reports)
+                    print_table(match, reports)
     if failed := [bot.name for bot in result.bots if 0 < bot.games == bot.forfeits]:
         raise MarketDayError(f"{listed(failed, 'and')} forfeited every game.")

@@ -2,14 +2,17 @@
 
 import json
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 
 from attrs import asdict
 
+from marketday_server.arena.bundle import same_files
 from marketday_server.arena.match import Match, Report
-from marketday_server.arena.summary import ArenaResult, BotStanding
+from marketday_server.arena.planning import MAX_GAMES
+from marketday_server.arena.summary import ArenaResult, BotStanding, copies, summarise
 
 _MOST_COLUMNS = 10
 """Of the head-to-head table, so that it fits a terminal."""
@@ -19,7 +22,8 @@ def print_json(result: ArenaResult) -> None:
     print(json.dumps(asdict(result)))
 
 
-def print_table(match: Match, result: ArenaResult, reports: Sequence[Report]) -> None:
+def print_table(match: Match, reports: Sequence[Report]) -> None:
+    result = summarise(match, reports, pooled=True)
     ranked = sorted(result.bots, key=lambda bot: bot.rank)
     rows = [_cells(bot) for bot in ranked]
     hidden = [] if match.round_robin else ["Games", "Rating"]
@@ -89,11 +93,31 @@ def _remarks(match: Match, result: ArenaResult, reports: Sequence[Report]) -> It
         yield f"The match was stopped after {result.games:,} of {count_games(match.games)}."
     if unwon := sum(not report.result.winners for report in reports):
         yield f"Nobody won {count_games(unwon)}."
+    advice = ": raise --games." if result.games == match.games < MAX_GAMES else "."
     if unplayed := sum(not bot.games for bot in result.bots):
-        yield f"The games were too few for {unplayed} of the bots to play: raise --games."
-    elif not result.leader_is_clear:
-        first, second = sorted(result.bots, key=lambda bot: bot.rank)[:2]
-        yield f"The games are too few to tell {first.name} and {second.name} apart: raise --games."
+        yield f"The games were too few for {unplayed} of the bots to play{advice}"
+        return
+    ranked = sorted(zip(result.bots, copies(match), strict=True), key=lambda pair: pair[0].rank)
+    rivals = [(bot, group[0]) for bot, group in ranked if bot.forfeits < bot.games]
+    if result.leader_is_clear or len(rivals) < 2 or unwon == result.games:
+        return
+    (first, one), (second, other) = rivals[:2]
+    if same_files(match.bots[one], match.bots[other]):
+        yield f"{first.name} and {second.name} are the same program."
+    elif _level_on_every_deal(reports, one, other):
+        yield f"{first.name} and {second.name} play alike: they scored the same on every deal."
+    else:
+        yield f"The games are too few to tell {first.name} and {second.name} apart{advice}"
+
+
+def _level_on_every_deal(reports: Sequence[Report], one: int, other: int) -> bool:
+    """Tell whether two bots got the same scores from the same seats, on a few deals or more."""
+    scores: dict[int | None, Counter[tuple[int, ...]]] = {one: Counter(), other: Counter()}
+    for game in (report.result for report in reports):
+        for seat, bot in enumerate(game.lineup):
+            if bot in scores:
+                scores[bot][game.deal, seat, game.totals[seat], seat in game.winners] += 1
+    return scores[one] == scores[other] and len({key[0] for key in scores[one]}) > 2
 
 
 @contextmanager

@@ -56,8 +56,8 @@ def bot(
     from marketday_protocol.games import game_spec
     from marketday_protocol.options import parse_options
     from marketday_protocol.tournaments import Forfeited
-    from marketday_server.runners.folders import one_bot
     from marketday_server.runners.opening import in_this_process
+    from marketday_server.runners.submissions import one_bot
 
     if enter is not None and (table or game or seats or new or bots or option or games != 1):
         raise MarketDayError("The organiser chooses a tournament's games: give --enter alone.")
@@ -73,6 +73,7 @@ def bot(
         options=parse_options(option),
     )
     out = sys.stdout
+    record = record and record.absolute()  # A submission runs in its own folder.
 
     async def play() -> list[bool]:
         """For each game, whether the bot forfeited it."""

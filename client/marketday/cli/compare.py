@@ -48,7 +48,7 @@ def compare(
     from marketday.local.arena import logged, play
     from marketday_protocol.options import parse_options
     from marketday_server.arena import compare as comparing
-    from marketday_server.runners.folders import one_bot
+    from marketday_server.runners.submissions import one_bot
 
     match = comparing.plan_comparison(
         game,

@@ -14,7 +14,7 @@ from marketday.storage.records import make_folder, saving_in
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.model import Scalar
 from marketday_protocol.record import file_name
-from marketday_protocol.text import clean, listed, quoted
+from marketday_protocol.text import clean
 from marketday_server.arena.cluster import play_on_cluster
 from marketday_server.arena.match import Forfeit, Match, Report, ScheduledGame, scheduled_games
 from marketday_server.arena.planning import plan_match
@@ -22,8 +22,7 @@ from marketday_server.arena.pool import play_here
 from marketday_server.arena.summary import ArenaResult, summarise
 from marketday_server.competition.export import results_sheet, standings_sheet
 from marketday_server.referee.offline import TABLE
-from marketday_server.runners.folders import passed_over
-from marketday_server.runners.specs import BotArgument, as_argument, parse_bot
+from marketday_server.runners.specs import BotArgument, as_argument
 
 __all__ = [
     "ArenaResult",
@@ -32,7 +31,6 @@ __all__ = [
     "play",
     "run_arena",
     "shell_command",
-    "warn_of_passed_over",
 ]
 
 _FORFEITS_SHOWN = 3
@@ -62,6 +60,7 @@ def run_arena(
     """
     if isinstance(bots, str | os.PathLike):
         raise MarketDayError('Give the bots as a list, as in ["mybot.py", "steady"].')
+    folder, *files = [None if path is None else Path(path) for path in (record, csv, standings)]
     match = plan_match(
         game,
         bots,
@@ -72,12 +71,11 @@ def run_arena(
         pack=None if pack is None else Path(pack),
         time_limit=time_limit,
         records=record is not None,
+        outputs=[folder, *files],
     )
-    files = [None if file is None else Path(file) for file in (csv, standings)]
     check_sheet_files(*files)
-    warn_of_passed_over(bots)
     with closing(play(match, scheduled_games(match), workers, scheduler)) as played:
-        reports = list(logged(match, played, None if record is None else Path(record)))
+        reports = list(logged(match, played, folder))
     result = summarise(match, reports)
     export(match, reports, result, *files)
     return result
@@ -131,18 +129,6 @@ def export(
         ranked = [(b.rank, b.name, b.games, b.win_rate * b.games, b.forfeits) for b in result.bots]
         skipped = [(entry.name, entry.error) for entry in result.skipped]
         save_sheet("--standings", standings, standings_sheet(ranked, skipped))
-
-
-def warn_of_passed_over(bots: Iterable[BotArgument]) -> None:
-    """Name on stderr what looks like a submission and is not one, so that no pupil is missed."""
-    for folder in map(parse_bot, bots):
-        if isinstance(folder, Path) and (paths := passed_over(folder)):
-            names = listed((quoted(path.name, 200) for path in paths), "and")
-            print(
-                f"Not entered from {quoted(folder, 200)}: {names}. A bot there is a .py file, or "
-                "a folder with a bot.py or with a run.txt that holds its command.\n",
-                file=sys.stderr,
-            )
 
 
 def _kind(forfeit: Forfeit) -> str:

@@ -18,9 +18,9 @@ from marketday_protocol.requests import NAME_LENGTH
 from marketday_server.bots.house import STAND_IN
 from marketday_server.processes.open_files import allow_open_files
 from marketday_server.runners.external import check_time_limit
-from marketday_server.runners.folders import one_bot
 from marketday_server.runners.opening import open_runner
 from marketday_server.runners.specs import BotArgument, BotSpec, CommandSpec
+from marketday_server.runners.submissions import one_bot
 
 COMMAND_TIME_LIMIT = 10.0
 """Seconds for a `run:` bot's move, unless set: one that forgets to flush would wait for ever."""

@@ -1,6 +1,6 @@
 """Matches between bots, without a network.
 
-planning   from a command's arguments to a match
+planning   from a command's arguments to a match; names tells its bots apart
 match      what is to be played, game by game, and what is reported of each
 play       playing those games, in which a bot may forfeit
 pool       worker processes on this machine

@@ -77,6 +77,21 @@ def make_bundle(match: Match) -> Bundle:
     )
 
 
+def same_files(one: BotSpec, other: BotSpec) -> bool:
+    """Tell whether two bots are the same code with the same data, under whatever names."""
+    with suppress(OSError):
+        return (contents := _contents(one)) is not None and contents == _contents(other)
+    return False
+
+
+def _contents(bot: BotSpec) -> object:
+    if isinstance(bot, FileSpec):
+        return bot.cls, sorted(file.read_bytes() for file in _needed(bot.path))
+    if isinstance(bot, CommandSpec) and bot.folder:
+        return sorted(file.read_bytes() for file in _needed_by_command(bot, bot.folder))
+    return None
+
+
 def _folder_name(number: int) -> str:
     return f"{number}-bots"
 

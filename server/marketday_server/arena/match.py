@@ -11,8 +11,8 @@ from attrs import frozen
 from marketday_protocol.model import Pack, Scalar
 from marketday_server.competition.results import GameResult
 from marketday_server.competition.schedule import full_tables
-from marketday_server.runners.folders import Skipped
 from marketday_server.runners.specs import BotSpec
+from marketday_server.runners.submissions import Skipped
 
 _ARENA_GAME = re.compile(r"(arena -?\d+) deal \d+ \w+-(\d{1,9})")
 

@@ -1,9 +1,8 @@
 """From a command's arguments to a match that can be played."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import count
 from pathlib import Path
 from random import randrange
 
@@ -15,14 +14,23 @@ from marketday_protocol.errors import MarketDayError
 from marketday_protocol.model import Pack, Scalar
 from marketday_protocol.options import house_rules, settle_options
 from marketday_server.arena.match import Match
+from marketday_server.arena.names import told_apart
 from marketday_server.arena.pool import cores
 from marketday_server.competition.schedule import MAX_ENTRANTS
 from marketday_server.games import find_game
 from marketday_server.referee.offline import checked_pack
+from marketday_server.runners.archives import with_zip_names
 from marketday_server.runners.external import check_time_limit
-from marketday_server.runners.folders import Skipped, entries
 from marketday_server.runners.opening import open_runner
-from marketday_server.runners.specs import BotArgument, BotSpec, HouseSpec, parse_bot
+from marketday_server.runners.specs import (
+    BotArgument,
+    BotSpec,
+    CommandSpec,
+    FileSpec,
+    HouseSpec,
+    parse_bot,
+)
+from marketday_server.runners.submissions import Skipped, submissions_in
 
 MAX_GAMES = 1_000_000
 DEFAULT_SEATS = 4
@@ -40,14 +48,18 @@ def plan_match(
     pack: Pack | Path | None,
     time_limit: float,
     records: bool,
+    outputs: Collection[Path | None] = (),
 ) -> Match:
-    """Check the arguments, and try to load each entry of a folder. Raises MarketDayError."""
+    """Check the arguments, and try to load each submission. Raises MarketDayError.
+
+    `outputs` are the files and folders that the match will write, which are no submissions.
+    """
     rules = find_game(game)
     parsed = [bot if isinstance(bot, BotSpec) else parse_bot(bot) for bot in bots]
     if not 1 <= games <= MAX_GAMES:
         raise MarketDayError(f"Set --games to a number from 1 to {MAX_GAMES:,}, not {games}.")
     check_time_limit(time_limit)
-    specs, from_folders, skipped = _opened_folders(parsed, time_limit)
+    specs, from_folders, skipped = _entered(parsed, time_limit, [*filter(None, outputs)])
     most = rules.spec.seats[-1]
     if len(specs) < 2:
         errors = [f"{entry.name} was skipped: {entry.error}" for entry in skipped]
@@ -61,7 +73,7 @@ def plan_match(
     seats = _seat_count(len(specs), seats, most)
     return Match(
         game=rules.spec.name,
-        bots=_named_apart(specs),
+        bots=tuple(specs),
         from_folders=from_folders,
         skipped=skipped,
         seats=seats,
@@ -76,27 +88,40 @@ def plan_match(
     )
 
 
-def _opened_folders(
-    parsed: Sequence[BotSpec | Path], time_limit: float
+def _entered(
+    parsed: Sequence[BotSpec | Path], time_limit: float, outputs: Collection[Path]
 ) -> tuple[list[BotSpec], frozenset[int], tuple[Skipped, ...]]:
-    """All the bots, the indexes of those that came from folders, and the entries left out."""
-    groups = [entries(bot) if isinstance(bot, Path) else [bot] for bot in parsed]
-    own = sum(not isinstance(bot, HouseSpec) for group in groups for bot in group)
+    """Return the bots that play, the indexes of those from folders, and those left out."""
+    several = sum(isinstance(bot, Path) for bot in parsed) > 1
+    found: list[tuple[BotSpec | Skipped, Path | None, bool]] = []
+    for bot in parsed:
+        if isinstance(bot, Path):
+            handed_in = submissions_in(bot, one_of_several=several, outputs=outputs)
+            found += [(entry, path, True) for path, entry in handed_in.items()]
+        else:
+            found.append((bot, _path_of(bot), False))
+    own = sum(not isinstance(entry, HouseSpec | Skipped) for entry, *_ in found)
     if own > MAX_ENTRANTS:
         raise MarketDayError(f"A match takes at most {MAX_ENTRANTS} bots of your own, not {own}.")
+    names = told_apart([(entry.name, path) for entry, path, _ in found])
+    tried = iter(_tried([entry for entry, _, in_folder in found if in_folder], time_limit))
     specs: list[BotSpec] = []
     from_folders, skipped = set(), []
-    for argument, group in zip(parsed, groups, strict=True):
-        if not isinstance(argument, Path):
-            specs.append(argument)
+    for name, (entry, _, in_folder) in zip(names, found, strict=True):
+        entry = next(tried) if in_folder else entry
+        if isinstance(entry, Skipped):
+            skipped.append(Skipped(name, entry.error))
             continue
-        for entry in _tried(group, time_limit):
-            if isinstance(entry, Skipped):
-                skipped.append(entry)
-            else:
-                from_folders.add(len(specs))
-                specs.append(entry)
+        if in_folder:
+            from_folders.add(len(specs))
+        specs.append(evolve(entry, name=name))
     return specs, frozenset(from_folders), tuple(skipped)
+
+
+def _path_of(bot: BotSpec) -> Path | None:
+    if isinstance(bot, CommandSpec):
+        return bot.script
+    return bot.path if isinstance(bot, FileSpec) else None
 
 
 def _tried(found: Sequence[BotSpec | Skipped], time_limit: float) -> list[BotSpec | Skipped]:
@@ -110,7 +135,7 @@ def _tried(found: Sequence[BotSpec | Skipped], time_limit: float) -> list[BotSpe
         try:
             runner.load()
         except MarketDayError as error:
-            return Skipped(entry.name, str(error))
+            return Skipped(entry.name, with_zip_names(str(error)))
         finally:
             runner.close()
         return entry
@@ -133,13 +158,3 @@ def _seat_count(bots: int, seats: int | None, most: int) -> int:
     if seats is not None and bots < seats <= most:
         raise MarketDayError(f"Name a bot for each of the {seats} seats, or leave out --seats.")
     return bots if seats is None else seats
-
-
-def _named_apart(specs: Iterable[BotSpec]) -> tuple[BotSpec, ...]:
-    """A different name for each bot: steady, steady 2, steady 3."""
-    named: dict[str, BotSpec] = {}
-    for spec in specs:
-        numbered = (f"{spec.name} {number}" for number in count(2))
-        name = spec.name if spec.name not in named else next(n for n in numbered if n not in named)
-        named[name] = evolve(spec, name=name)
-    return tuple(named.values())

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from math import fsum
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from marketday_server.arena.match import Match, Report
 from marketday_server.competition.standings import Standing, head_to_head, standings
-from marketday_server.runners.folders import Skipped
+from marketday_server.runners.specs import FileSpec
+from marketday_server.runners.submissions import Skipped
 
 
 @frozen(kw_only=True)
@@ -49,13 +50,20 @@ class ArenaResult:
     """Whether the intervals of the best two do not overlap."""
 
 
-def summarise(match: Match, reports: Sequence[Report]) -> ArenaResult:
-    """The reports' order makes no difference."""
+def summarise(match: Match, reports: Sequence[Report], *, pooled: bool = False) -> ArenaResult:
+    """Return the result, with the copies of a bot as one if `pooled`."""
+    names = match.names
+    if pooled and len(groups := copies(match)) < len(names):
+        names = [names[g[0]] + (f" ({len(g)} copies)" if len(g) > 1 else "") for g in groups]
+        reports = _regrouped(reports, groups)
     results = [report.result for report in reports]
-    ranked = standings(match.names, results, by_rating=match.round_robin)
-    beat = head_to_head(len(match.bots), results)
-    asked = [0] * len(match.bots)
-    seconds: list[list[float]] = [[] for _ in match.bots]
+    ranked = standings(names, results, by_rating=match.round_robin)
+    if not match.round_robin:  # Wins alone would favour the bot with the most copies.
+        ranked.sort(key=lambda one: (one.games == one.forfeits, -round(one.win_rate, 9)))
+        ranked = [evolve(one, rank=rank) for rank, one in enumerate(ranked, 1)]
+    beat = head_to_head(len(names), results)
+    asked = [0] * len(names)
+    seconds: list[list[float]] = [[] for _ in names]
     for report in reports:
         for seat in range(match.seats):
             asked[report.bot_in(seat)] += report.asked[seat]
@@ -79,7 +87,7 @@ def summarise(match: Match, reports: Sequence[Report]) -> ArenaResult:
             beat=tuple(beat[bot]),
         )
 
-    first, second = ranked[:2]
+    first, second = (ranked * 2)[:2]  # A lone bot is not clear of itself.
     return ArenaResult(
         games=len(reports),
         bots=tuple(of_bot(one) for one in sorted(ranked, key=lambda one: one.entrant)),
@@ -90,3 +98,25 @@ def summarise(match: Match, reports: Sequence[Report]) -> ArenaResult:
             first.rating.low > second.rating.high if match.round_robin else first.low > second.high
         ),
     )
+
+
+def copies(match: Match) -> list[list[int]]:
+    """Return the match's bots in groups, each of one bot that was named once or several times."""
+    kinds = [
+        (bot.path.resolve(), bot.cls) if isinstance(bot, FileSpec) else evolve(bot, name="")
+        for bot in match.bots
+    ]
+    groups: dict[int, list[int]] = {}
+    for bot, kind in enumerate(kinds):
+        groups.setdefault(kinds.index(kind), []).append(bot)
+    return list(groups.values())
+
+
+def _regrouped(reports: Sequence[Report], groups: Sequence[Sequence[int]]) -> list[Report]:
+    group_of = {bot: number for number, group in enumerate(groups) for bot in group}
+
+    def regrouped(report: Report) -> Report:
+        lineup = tuple(group_of[bot] for bot in report.result.lineup if bot is not None)
+        return report._replace(result=evolve(report.result, lineup=lineup))
+
+    return list(map(regrouped, reports))

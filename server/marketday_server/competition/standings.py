@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import permutations
+from itertools import product
 from operator import attrgetter
 
 from attrs import evolve, frozen
@@ -65,9 +65,10 @@ def head_to_head(entrants: int, results: Iterable[GameResult]) -> list[list[int]
     beat = [[0] * entrants for _ in range(entrants)]
     alike = Counter((game.lineup, game.winners) for game in results)
     for (lineup, winners), games in alike.items():
-        for (seat, one), (other_seat, other) in permutations(enumerate(lineup), 2):
+        won = {lineup[seat] for seat in winners}
+        for one, other in product(won, set(lineup) - won):
             if one is not None and other is not None:
-                beat[one][other] += games * (seat in winners and other_seat not in winners)
+                beat[one][other] += games
     return beat
 
 

@@ -1,6 +1,7 @@
 """The bots that users name, each behind the protocol's BotRunner.
 
-specs        what a BOT argument stands for; folders, what a folder of submissions does
+specs        what a BOT argument stands for
+submissions  the bot in what a pupil handed in; archives unpacks zips
 opening      the runner for each kind; awaiting runs `async def` bots
 external     what the two kinds of bot in a process of their own share
 command      a `run:` program, in any language; json_text writes what it is sent

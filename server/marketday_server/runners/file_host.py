@@ -7,7 +7,6 @@ process can run code in the parent. If the process crashes or hangs, its stack g
 import faulthandler
 import os
 import pickle
-import random
 import signal
 import sys
 from collections.abc import Iterator
@@ -20,13 +19,13 @@ from time import perf_counter
 from typing import Any, BinaryIO
 
 from marketday_protocol.bot import Bot, remembers
-from marketday_protocol.bot_runner import BotFailure, InProcessRunner
+from marketday_protocol.bot_runner import BotFailure
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.model import Event, Prompt, View, changed
 from marketday_server.processes.stdio import take_stdio
 from marketday_server.runners.awaiting import run_to_end
 from marketday_server.runners.imports import make_importable
-from marketday_server.runners.loading import load_bot
+from marketday_server.runners.loading import SoleRunner, load_bot
 
 _FILE_VARIABLE = "_MARKETDAY_BOT_FILE"
 _unpickled = lru_cache(maxsize=1024)(pickle.loads)
@@ -36,7 +35,7 @@ class _Host:
     def __init__(self, cls: type[Bot], limit: float) -> None:
         awaiter = partial(run_to_end, limit=None if limit == inf else limit)
         # Ctrl-C does not reach this process, so even KeyboardInterrupt is the bot's own doing.
-        self._runner = InProcessRunner(lambda game: cls, awaiter, (BaseException,))
+        self._runner = SoleRunner(lambda game: cls, awaiter, (BaseException,))
         self._events: list[Event] = []
         self._view: Any = None
 
@@ -51,7 +50,6 @@ class _Host:
         if new_game:
             self._runner.new_game(*new_game)
             self._events = []
-            random.seed(f"{new_game[1]} module")  # For bots that do not draw from their `rng`.
         self._events += events
         try:
             if legal is None:
@@ -69,21 +67,23 @@ class _Host:
 def main() -> None:
     inbox, outbox = take_stdio()
     del sys.argv[0]  # What is left is the bot's file, as in plain Python.
-    os.environ[_FILE_VARIABLE] = str(Path(sys.argv[0]).resolve())
+    path = Path(sys.argv[0])
+    os.environ[_FILE_VARIABLE] = sys.argv[0] = str(path.resolve())
 
     def send(answer: list[object]) -> None:
-        outbox.write(dumps(answer).encode() + b"\n")
+        # It starts a line of its own, even if another thread's stack is being written.
+        outbox.write(f"\n{dumps(answer)}\n".encode())
         outbox.flush()
 
     faulthandler.enable(outbox)
     if sys.platform != "win32" and hasattr(faulthandler, "register"):
         faulthandler.register(signal.SIGUSR1, outbox, chain=True)
-    name, limit, parents_path = pickle.load(inbox)
+    name, in_its_folder, limit, parents_path = pickle.load(inbox)
     sys.path += [folder for folder in parents_path if folder not in sys.path]
     send([])
     try:
         with _stack_dumped_after(pickle.load(inbox), outbox):
-            cls = load_bot(Path(sys.argv[0]), name)
+            cls = load_bot(path, name, in_its_folder=in_its_folder)
     except MarketDayError as error:
         send([str(error), False])
         return

@@ -18,6 +18,8 @@ from typing import Any
 
 from marketday_protocol.text import decode_file
 
+IMPORTING = "_MARKETDAY_IMPORTING"
+"""The environment variable that lists, a line each, the bot files that are being imported."""
 _OURS = {"marketday", "marketday_protocol", "marketday_server", "attr", "attrs", "msgpack"}
 _NEVER_HIDDEN = sys.stdlib_module_names | _OURS
 _RELATIVE_IMPORT = re.compile(r"^\s*from\s+\.", re.MULTILINE)

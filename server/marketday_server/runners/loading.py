@@ -1,20 +1,38 @@
-"""Finding the bot in a Python file, by importing the file into this process."""
+"""Finding the bot in a Python file by importing the file into this process, to run it there."""
 
 import inspect
+import os
+import random
 import traceback
 from pathlib import Path
 from types import ModuleType
 
 from marketday_protocol.bot import Bot
+from marketday_protocol.bot_runner import InProcessRunner
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.text import clean, listed, quoted
-from marketday_server.runners.imports import import_file
+from marketday_server.runners.imports import IMPORTING, import_file
 
 
-def load_bot(path: Path, name: str | None = None) -> type[Bot]:
-    """The class called `name`, or else the file's only bot. Raises MarketDayError."""
-    shown = clean(str(path))
+class SoleRunner(InProcessRunner):
+    """Runs a bot that is the only one in this process, and so has the `random` module to itself."""
+
+    def new_game(self, game: str, seed: str) -> None:
+        super().new_game(game, seed)
+        random.seed(f"{seed} module")
+
+
+def load_bot(path: Path, name: str | None, *, in_its_folder: bool) -> type[Bot]:
+    """Return the class called `name`, or else the file's only bot. Raises MarketDayError.
+
+    With `in_its_folder`, this process moves to the file's folder for good.
+    """
+    shown, folder, path = clean(str(path)), path.parent, path.resolve()
+    importing = os.environ.get(IMPORTING, "")
+    os.environ[IMPORTING] = f"{importing}\n{path}"  # Any process that the file starts sees it too.
     try:
+        if in_its_folder:
+            os.chdir(folder)
         module = import_file(path)
     except (Exception, SystemExit) as error:
         detail = clean(error.msg if isinstance(error, SyntaxError) else str(error))[:300]
@@ -22,6 +40,8 @@ def load_bot(path: Path, name: str | None = None) -> type[Bot]:
         raise MarketDayError(
             f"{shown} failed to import{_place(error, path)}: {cause.rstrip('.')}."
         ) from error
+    finally:
+        os.environ[IMPORTING] = importing
     cls = _named_bot(shown, module, name) if name else _only_bot(shown, module)
     if cls.move is Bot.move:
         raise MarketDayError(f"Give {cls.__name__} in {shown} a method move(self, view, legal).")
@@ -33,7 +53,7 @@ def _place(error: BaseException, file: Path) -> str:
     places = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
     if isinstance(error, SyntaxError):
         places.append((error.filename or "", error.lineno))
-    folder = file.resolve().parent
+    folder = file.parent
     for name, line in reversed(places):
         path = Path(name)
         if line and path.is_relative_to(folder) and "site-packages" not in path.parts:

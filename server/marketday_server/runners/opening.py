@@ -8,7 +8,7 @@ from marketday_server.bots.house import house_bot
 from marketday_server.games import find_game
 from marketday_server.runners.awaiting import run_to_end
 from marketday_server.runners.command import CommandRunner
-from marketday_server.runners.loading import load_bot
+from marketday_server.runners.loading import SoleRunner, load_bot
 from marketday_server.runners.python_file import FileRunner
 from marketday_server.runners.specs import BotSpec, CommandSpec, FactorySpec, FileSpec, HouseSpec
 
@@ -19,7 +19,8 @@ def open_runner(spec: BotSpec, time_limit: float = 0, awaiter: Awaiter = run_to_
         case HouseSpec():
             return InProcessRunner(partial(_house_bot, spec.bot), awaiter)
         case FactorySpec():
-            return InProcessRunner(partial(_for_any_game, spec.factory), awaiter)
+            runner = SoleRunner if spec.sole else InProcessRunner
+            return runner(partial(_for_any_game, spec.factory), awaiter)
         case FileSpec():
             return FileRunner(spec, time_limit)
         case CommandSpec():
@@ -29,10 +30,12 @@ def open_runner(spec: BotSpec, time_limit: float = 0, awaiter: Awaiter = run_to_
 def in_this_process(spec: BotSpec) -> BotSpec:
     """Import a bot's file here, where it has the terminal and a debugger. Raises MarketDayError.
 
-    Only for a command that runs one bot, since two files' modules could clash.
+    Only for a command that runs one bot, since two files' modules could clash. A submission
+    changes the current folder, so make other paths absolute first.
     """
     if isinstance(spec, FileSpec):
-        return FactorySpec(spec.name, load_bot(spec.path, spec.cls))
+        cls = load_bot(spec.path, spec.cls, in_its_folder=bool(spec.submission))
+        return FactorySpec(spec.name, cls, sole=True)
     return spec
 
 

@@ -3,10 +3,12 @@
 import json
 import pickle
 import sys
+from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
 from io import BytesIO
+from time import monotonic
 from typing import Any
 
 from marketday_protocol.bot import as_note
@@ -74,15 +76,16 @@ class FileRunner(ExternalRunner):
         self._child = child = Child(command, env={"PYTHONHASHSEED": "0"})
         limit = max(self._limit, LEAST_TIME_TO_START)
         try:
-            settings = (self._spec.cls, self._limit, sys.path)
+            settings = (self._spec.cls, bool(self._spec.submission), self._limit, sys.path)
             self._exchange(child, pickle.dumps(settings), _PYTHON_START)
             error, self._remembers = self._exchange(child, pickle.dumps(limit), limit)
         except BotFailure as failure:
             if not failure.timed_out:
                 raise MarketDayError(f"{self} failed to import: it {failure.reason}.") from None
             raise MarketDayError(
-                f"{self} failed to import: it ran over the time limit of {limit:g} s. If it needs "
-                "longer, raise --time-limit."
+                f"{self} failed to import: it ran over the time limit of {limit:g} s. Put any "
+                'match or training that it starts under `if __name__ == "__main__":`. If it needs '
+                "longer to load, raise --time-limit."
             ) from TimeoutError()
         if error:
             self._stop(PATIENCE)
@@ -108,30 +111,31 @@ class FileRunner(ExternalRunner):
         return answer
 
     def _exchange(self, child: Child, request: bytes, timeout: float) -> Any:
-        """Raises BotFailure if the process gives no answer, and then it has been stopped."""
+        """Return the answer. Raises BotFailure if there is none, and then the process is stopped.
+
+        Other lines are faulthandler's. They prove no crash, because on Windows it also logs
+        exceptions that a library goes on to handle.
+        """
         self._busy = True
         child.send(request)
-        line, late = b"", False
+        deadline, late = monotonic() + timeout, False
+        dump: deque[bytes] = deque(maxlen=_MOST_DUMPED_LINES)
         try:
-            line = child.read_line(timeout, LONGEST_LINE)
-            if line.startswith(b"["):
-                answer, self._busy = json.loads(line), False
-                return answer
-            late = line.startswith(b"Timeout")
+            while (line := child.read_line(deadline - monotonic(), LONGEST_LINE))[:1] != b"[":
+                dump.append(line)
+                late |= line.startswith(b"Timeout")
+                if line and monotonic() > deadline:
+                    raise TimeoutError
+            answer, self._busy = json.loads(line), False
+            return answer
         except TimeoutError:
             late = True
             child.signal("SIGUSR1")
+            with suppress(EOFError, TimeoutError, LineTooLong):
+                for _ in range(_MOST_DUMPED_LINES):
+                    dump.append(child.read_line(PATIENCE, LONGEST_LINE))
         except (EOFError, LineTooLong, ValueError):
             pass
-        stack = own_frames(_rest_of_output(child))
+        stack = own_frames(b"\n".join(dump).decode("ascii", "replace"))
         code = self._stop(0 if late else PATIENCE)
         raise too_slow(self._limit, stack) if late else BotFailure(describe_exit(code), stack)
-
-
-def _rest_of_output(child: Child) -> str:
-    """What faulthandler writes as the process ends."""
-    lines = []
-    with suppress(EOFError, TimeoutError, LineTooLong):
-        for _ in range(_MOST_DUMPED_LINES):
-            lines.append(child.read_line(PATIENCE, LONGEST_LINE))
-    return b"\n".join(lines).decode("ascii", "replace")

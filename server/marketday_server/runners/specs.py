@@ -6,17 +6,20 @@ import shlex
 import shutil
 from pathlib import Path
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from marketday_protocol.bot import Bot, BotFactory
 from marketday_protocol.errors import MarketDayError, Refusal
-from marketday_protocol.text import clean, listed, quoted
+from marketday_protocol.text import listed, quoted, tidy
 from marketday_server.bots.house import HOUSE_BOTS, house_bot_name
+from marketday_server.runners.archives import is_zip
+from marketday_server.runners.imports import IMPORTING
 
 BotArgument = str | os.PathLike[str] | BotFactory
 """As on the command line; from Python, also a path, a subclass of Bot or a factory."""
 
 RUN = "run:"
+BOT_FILE = "bot.py"
 INTERPRETERS = {
     ".js": "node",
     ".mjs": "node",
@@ -27,7 +30,6 @@ INTERPRETERS = {
 }
 """By a file's suffix, the program that usually runs it. For advice only."""
 _FILE = re.compile(r"(?P<path>.+\.py)(?::(?P<cls>[^:/\\]*))?", re.IGNORECASE)
-_NAME_LENGTH = 20
 
 
 @frozen
@@ -43,6 +45,8 @@ class FileSpec:
     path: Path
     cls: str | None = None
     """The class that was named after a colon."""
+    submission: str | None = None
+    """For a submission, the BOT argument that names it. It runs in its file's folder."""
 
 
 @frozen
@@ -51,19 +55,29 @@ class CommandSpec:
     words: tuple[str, ...]
     folder: Path | None = None
     """Where it runs, if not in the current folder."""
+    submission: str | None = None
+    """For a submission, the BOT argument that names it."""
+
+    @property
+    def script(self) -> Path:
+        """The first file that the command names, or else its program."""
+        files = [word for word in self.words[1:] if re.fullmatch(r"[^-].*\.[A-Za-z]\w{0,4}", word)]
+        return Path([*files, self.words[0]][0])
 
 
 @frozen
 class FactorySpec:
     name: str
     factory: BotFactory
+    sole: bool = False
+    """Whether it is the only bot in this process."""
 
 
 BotSpec = HouseSpec | FileSpec | CommandSpec | FactorySpec
 
 
 def parse_bot(bot: BotArgument) -> BotSpec | Path:
-    """The bot that is meant, or the path of a folder. Raises MarketDayError."""
+    """Return the bot that is meant, or the path of submissions. Raises MarketDayError."""
     if not isinstance(bot, str | os.PathLike):
         return _factory_spec(bot)
     text = os.fspath(bot).strip()
@@ -74,12 +88,13 @@ def parse_bot(bot: BotArgument) -> BotSpec | Path:
             return HouseSpec(house_bot_name(text), house_bot_name(text))
         except Refusal:
             pass
-    if text and os.path.isdir(text):  # noqa: PTH112 - Path.is_dir raises for a very long name
+    if text and _names_submissions(text):
         return Path(text)
     if found := _FILE.fullmatch(text):
         path, cls = Path(found["path"]), found["cls"] or None
-        check_readable(path)
-        return FileSpec(_short(cls or path.stem), path, cls)
+        check_bot_file(path)
+        submission = text if path.name.lower() == BOT_FILE else None
+        return FileSpec(tidy(cls or path.stem), path, cls, submission)
     if program := INTERPRETERS.get(Path(text).suffix.lower()):
         command = f"{RUN}{program} {shlex.quote(text) if ' ' in text else text}"
         raise MarketDayError(
@@ -94,10 +109,9 @@ def command_spec(command: str, folder: Path | None = None) -> CommandSpec:
     words = split_command(command)
     if not words:
         raise MarketDayError(f'The command is empty: write one, as in "{RUN}node mybot.js".')
-    files = [word for word in words[1:] if re.fullmatch(r"[^-].*\.[A-Za-z]\w{0,4}", word)]
-    spec = CommandSpec(_short(Path([*files, words[0]][0]).stem), tuple(words), folder)
+    spec = CommandSpec("", tuple(words), folder)
     find_program(spec)
-    return spec
+    return evolve(spec, name=tidy(spec.script.stem))
 
 
 def split_command(command: str, *, windows: bool = os.name == "nt") -> list[str]:
@@ -128,26 +142,41 @@ def find_program(spec: CommandSpec) -> str:
     raise MarketDayError(f"There is no program {quoted(word, 200)}: install it, or check its path.")
 
 
-def check_readable(path: Path) -> None:
-    """Raises MarketDayError."""
+def check_bot_file(path: Path) -> None:
+    """Raise MarketDayError if the file cannot be read, and RuntimeError if it starts itself."""
     try:
         path.open("rb").close()
     except (FileNotFoundError, ValueError):
         raise MarketDayError(f"There is no file {quoted(path, 200)}: check its path.") from None
     except OSError as error:
         raise MarketDayError(f"Cannot read {quoted(path, 200)}: {error.strerror}.") from None
+    if str(path.resolve()) in os.environ.get(IMPORTING, "").split("\n"):
+        raise RuntimeError(
+            "the file starts itself whenever it is imported, which would never end. "
+            'Put that call under `if __name__ == "__main__":`'
+        )
 
 
 def as_argument(spec: BotSpec) -> str | None:
-    """How to name this bot on the command line, if it can be."""
+    """Return what names this bot on the command line, if anything does."""
     match spec:
+        case FileSpec() | CommandSpec() if spec.submission:
+            return spec.submission
         case HouseSpec():
             return spec.bot
         case FileSpec():
             return f"{spec.path}:{spec.cls}" if spec.cls else str(spec.path)
         case CommandSpec():
-            return str(spec.folder) if spec.folder else RUN + shlex.join(spec.words)
+            return RUN + shlex.join(spec.words)
     return None
+
+
+def _names_submissions(text: str) -> bool:
+    """Tell whether it is a folder, is or lies in a zip, or is class/ana for class/ana.py."""
+    path = Path(text)
+    # Unlike those of Path, these tests do not raise for a very long name.
+    on_disk = os.path.isdir(text) or os.path.isfile(f"{text}.py")  # noqa: PTH112, PTH113
+    return on_disk or any(map(is_zip, (path, *path.parents)))
 
 
 def _factory_spec(factory: BotFactory) -> FactorySpec:
@@ -158,8 +187,4 @@ def _factory_spec(factory: BotFactory) -> FactorySpec:
             "or a bot's name or file as a str."
         )
     name = getattr(getattr(factory, "func", factory), "__name__", "")  # A partial has a `func`.
-    return FactorySpec(_short(name if name.isidentifier() else "bot"), factory)
-
-
-def _short(name: str) -> str:
-    return clean(name)[:_NAME_LENGTH]
+    return FactorySpec(name if name.isidentifier() else "bot", factory)

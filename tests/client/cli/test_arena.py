@@ -3,6 +3,7 @@ import json
 import os
 import re
 import select
+import shutil
 import signal
 import subprocess
 import sys
@@ -111,19 +112,65 @@ def test_a_terminal_gets_a_progress_bar():
     os.close(terminal)
 
 
-def test_a_teacher_gets_a_row_for_each_pupil_and_hears_of_what_was_not_entered(tmp_path):
-    folder, marks = tmp_path / "class", tmp_path / "marks.csv"
-    write_bot(folder / "ana.py")
-    write_bot(folder / "eva" / "mybot.py")
+def test_everything_that_was_handed_in_is_a_row_of_the_marks(tmp_path):
+    folder = tmp_path / "class"
+    trained = "assert open('weights.json').read() == '[1]'"
+    for bot in ("bo/bot.py", "bodil/mybot/bot.py", "../packed/eva/mine.py"):
+        write_bot(folder / bot, trained).with_name("weights.json").write_text("[1]")
+    shutil.make_archive(folder / "eva", "zip", tmp_path / "packed")
     (folder / "broken.py").write_text("import nowhere")
-    (folder / "dan.js").touch()
+    (folder / "empty").mkdir()
     (folder / "task.pdf").touch()
-    done = arena("auction", folder, "steady", "--games", 2, "--seed", 1, "--standings", marks)
-    assert ': "dan.js" and "eva". A bot there is' in done.stderr
-    header, *played, broken = csv.reader(marks.read_text("utf-8-sig").splitlines())
+    for _ in range(2):  # The first run's marks are no submission.
+        flags = ["--games", 3, "--time-limit", 60, "--standings", "class/marks.csv"]
+        assert arena("auction", "class", *flags, cwd=tmp_path).returncode == 0
+    header, *rows = csv.reader((folder / "marks.csv").read_text("utf-8-sig").splitlines())
     assert header == ["rank", "bot", "games", "wins", "win_rate", "forfeits", "error"]
-    assert played == [["1", "steady", "2", "2", "1", "0", ""], ["2", "ana", "2", "0", "0", "0", ""]]
-    assert (broken[:3], "nowhere" in broken[-1]) == (["", "broken", "0"], True)
+    played = sorted((name, games, forfeits) for _, name, games, _, _, forfeits, _ in rows[:3])
+    assert played == [(name, "3", "0") for name in ("bo", "bodil", "eva")]
+    assert [row[:3] for row in rows[3:]] == [["", n, "0"] for n in ("broken", "empty", "task")]
+    for row, reason in zip(rows[3:], ("nowhere", "is empty", "is no bot"), strict=True):
+        assert reason in row[-1]
+
+
+def test_a_file_that_starts_itself_is_stopped_and_told_why(tmp_path):
+    bot = write_bot(tmp_path / "b.py")
+    call = "import marketday\nmarketday.run_arena('auction', [__file__, 'steady'], time_limit=60)"
+    bot.write_text(bot.read_text() + call)
+    done = subprocess.run([sys.executable, bot], capture_output=True, text=True, check=False)
+    assert re.search(r"line 8 of b\.py: .* starts itself .*__main__", done.stderr)
+    assert "--time-limit" not in done.stderr
+
+
+def test_copies_of_a_bot_share_a_row_that_is_ranked_by_its_wins_a_seat():
+    flags = ["--games", 60, "--seed", 1]
+    table = arena("auction", *["gentle"] * 5, "steady", *flags).stdout
+    summary = json.loads(arena("auction", *["gentle"] * 5, "steady", *flags, "--json").stdout)
+    *gentle, steady = (bot["win_rate"] for bot in summary["bots"])
+    assert sum(gentle) > steady
+    assert re.findall(r"(?m)^(\w+(?: \(.*\))?) +([\d.]+%)", table) == [
+        ("steady", f"{steady:.1%}"),
+        ("gentle (5 copies)", f"{sum(gentle) / 5:.1%}"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("bots", "remark"),
+    [
+        (["steady", "steady"], None),
+        (["steady", "broken.py"], None),
+        (["a.py", "twin.py"], "are the same program."),
+        (["first.py", "alike.py"], "they scored the same on every deal."),
+        (["a.py", "first.py"], "apart: raise --games."),
+    ],
+)
+def test_more_games_are_advised_only_where_they_can_help(tmp_path, bots, remark):
+    moves = dict.fromkeys(["a", "twin"], "return self.rng.choice(legal[:2])")
+    for name, move in (moves | {"broken": "1 / 0", "first": "", "alike": "pass"}).items():
+        write_bot(tmp_path / f"{name}.py", move)
+    table = arena("auction", *bots, "--games", 6, "--seed", 1, "--time-limit", 60, cwd=tmp_path)
+    _, _, *remarks = table.stdout.strip().split("\n\n")
+    assert [text[-len(remark or "") :] for text in remarks] == [remark] * bool(remark)
 
 
 def test_a_folders_entries_are_named_and_one_that_does_not_load_is_listed(tmp_path):

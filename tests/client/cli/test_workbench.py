@@ -1,11 +1,13 @@
 """`new-bot`, `ask` and `compare`, and their counterparts in Python."""
 
 import json
+import re
 import shutil
 
 import pytest
 
 from marketday import Bot, MarketDayError, Simulation, as_dict, load_record, run_arena
+from marketday_server.runners.specs import split_command
 from tests.support.arena import write_bot
 from tests.support.command import marketday, refusal
 
@@ -28,23 +30,47 @@ def test_a_starter_plays_and_never_overwrites_a_file(tmp_path, name):
     assert "exists already" in refusal(marketday("new-bot", file))
 
 
-def test_ask_repeats_a_move_with_the_events_and_the_seed_that_it_had(tmp_path):
+def test_ask_repeats_a_move_in_the_state_that_the_bot_was_in(tmp_path):
     memory = """
-        def __init__(self): self.seen, self.luck = 0, self.rng.random()
+        def __init__(self): self.seen, self.moves = 0, 0
         def saw(self, event): self.seen += 1
     """
-    move = "self.note((self.seen, self.luck)); print('hm')\nif 'STOP' in os.environ: breakpoint()"
+    move = """
+        self.moves += 1
+        self.note((self.seen, self.moves, self.rng.random(), random.random(), *set("abcdefgh")))
+        print('hm')
+        if 'STOP' in os.environ: breakpoint()
+        return self.rng.choice(legal[:3])
+    """
     bot = write_bot(tmp_path / "b.py", move, memory)
     run_arena("auction", [bot, "steady"], games=2, workers=1, time_limit=60, record=tmp_path / "r")
     path = max((tmp_path / "r").iterdir())
     made = [move for move in load_record(path).moves if move.note][9]
     done = marketday("ask", bot, path, "--line", made.line, "--json")
     assert json.loads(done.stdout) == {"move": as_dict(made.move), "note": made.note}
+    assert done.stderr == "hm\n"
+    other = marketday(
+        "ask", write_bot(tmp_path / "c.py", "return legal[-1]"), path, "--line", made.line
+    )
+    assert other.stderr.startswith("The bot does not repeat the game: on line")
     typed = "p 'in seat', view.me\nc\n"
     done = marketday("ask", bot, path, "--line", made.line, typed=typed, env={"STOP": ""})
     assert f"('in seat', {made.seat})" in done.stdout
     assert f"b would play {made.move}" in done.stdout
     assert "nearest are on line 3 and 5" in refusal(marketday("ask", bot, path, "--line", 1))
+
+
+def test_the_command_that_a_forfeit_prints_repeats_it_even_from_a_zip(tmp_path):
+    move = "self.moves += 1\nassert self.moves < int(open('limit').read()), self.rng.random()"
+    bot = write_bot(tmp_path / "packed" / "ana" / "mine.py", move, "moves = 0")
+    bot.with_name("limit").write_text("4")
+    write_bot(tmp_path / "packed" / "bo.py")
+    shutil.make_archive(tmp_path / "class", "zip", tmp_path / "packed")
+    flags = ["--games", 1, "--time-limit", 60]
+    log = marketday("arena", "auction", "class.zip", *flags, cwd=tmp_path).stderr
+    command = split_command(re.search("Ask it again: marketday (.*)", log)[1])
+    again = marketday(*command, cwd=tmp_path)
+    assert re.search("AssertionError: .*", log)[0] == again.stderr.splitlines()[-1]
 
 
 def test_a_verdict_does_not_depend_on_the_workers_and_turns_round_with_the_bots():

@@ -6,7 +6,7 @@ import pytest
 from marketday_protocol.errors import MarketDayError
 from marketday_server.arena.match import scheduled_games
 from marketday_server.packs import default_pack
-from tests.support.arena import plan
+from tests.support.arena import plan, write_bot
 
 
 def lineups(bots, **settings):
@@ -39,10 +39,29 @@ def test_a_round_robin_too_short_for_every_group_gives_each_bot_as_many_games():
     assert played == dict.fromkeys(range(40), 4)
 
 
-def test_bots_of_one_name_are_told_apart(tmp_path):
-    (tmp_path / "steady 2.py").touch()
-    match = plan("steady", tmp_path / "steady 2.py", "Steady", "steady")
-    assert match.names == ["steady", "steady 2", "steady 3", "steady 4"]
+LONG = "assignment_3_the_auction_handed_in_on_time_and_in_its_final_version_by_"
+
+
+@pytest.mark.parametrize(
+    ("bots", "names"),
+    [
+        (["steady", "steady 2.py", "Steady"], ["steady", "steady 2", "steady 3"]),
+        (["random.py", "random"], ["random.py", "random"]),
+        (["a.py", "./a.py"], ["a", "a 2"]),
+        (["class/ana/bot.py", "class/bo/bot.py"], ["ana", "bo"]),
+        (["ana/src/bot.py", "bo/src/bot.py", "cy/v2/src/bot.py"], ["ana", "bo", "cy/v2"]),
+        (["7a/ana.py", "7b/ana.py", "7b/bo.py"], ["7a/ana", "7b/ana", "bo"]),
+        (["bot.py", "old/bot.py"], ["bot.py", "old/bot.py"]),
+        ([f"{LONG}ana.py", f"{LONG}bo.py"], [f"{LONG}ana", f"{LONG}bo"]),
+        ([f"{LONG}ana/bot.py", f"{LONG}bo/bot.py"], [f"{LONG}ana", f"{LONG}bo"]),
+    ],
+)
+def test_a_name_keeps_the_part_of_its_path_that_tells_it_apart(tmp_path, monkeypatch, bots, names):
+    monkeypatch.chdir(tmp_path)
+    for bot in bots:
+        if bot.endswith(".py"):
+            write_bot(tmp_path / bot)
+    assert plan(*bots).names == names
 
 
 @pytest.mark.parametrize(

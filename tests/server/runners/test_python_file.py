@@ -22,7 +22,7 @@ def test_files_of_one_name_unpickle_their_own_classes(write, ask):
         write(f"{folder}/lore/deep.py", f"NAME = {folder!r}")
         save = "import model, shelve\nwith shelve.open('kept') as s: s['m'] = model.Model()"
         subprocess.run([sys.executable, "-S", "-c", save], cwd=folder, check=True)
-        note = f"shelve.open('{folder}/kept')['m'].name"
+        note = "shelve.open('kept')['m'].name"
         write(f"{folder}/bot.py", HEAD + "import shelve\n" + bot("B", note))
     assert [ask(f"{folder}/bot.py").note for folder in ("old", "new")] == ["old", "new"]
 
@@ -98,3 +98,28 @@ def test_without_signals_a_bot_that_hangs_is_still_located(write, ask, monkeypat
     write("b.py", HEAD + windows + bot("B", "time.sleep(999)"))
     with pytest.raises(BotFailure, match=r"(?s)time limit.*time\.sleep\(999\)"):
         ask("b.py", time_limit=0.2)
+
+
+def test_an_exception_that_faulthandler_logs_and_a_library_handles_is_no_crash(write, ask):
+    """Windows logs such an exception to the file that faulthandler was given."""
+    windows = """
+import faulthandler, gc, io
+[pipe] = [o for o in gc.get_objects() if isinstance(o, io.BufferedWriter) and o.fileno() > 2]
+def handled():
+    pipe.write(b"Windows fatal exception: code 0x8001010d\\n\\n")
+    faulthandler.dump_traceback(pipe)
+    pipe.write(b"  File ")  # Another thread's stack, cut off in mid-line.
+    return "fine"
+handled()
+"""
+    write("b.py", HEAD + windows + bot("B", "handled()"))
+    assert ask("b.py").note == "fine"
+
+
+def test_only_a_submission_runs_in_its_own_folder(write, ask):
+    for file in ("class/ana.py", "class/bo/bot.py"):
+        write(file, HEAD + bot("B", "open('here').read()"))
+    for folder in (".", "class", "class/bo"):
+        write(f"{folder}/here", folder)
+    bots = ("class/ana.py", "class/ana", "class/bo", "class/bo/bot.py")
+    assert [ask(bot).note for bot in bots] == [".", "class", "class/bo", "class/bo"]

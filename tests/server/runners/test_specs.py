@@ -5,8 +5,8 @@ import pytest
 
 from marketday import Bot
 from marketday_protocol.errors import MarketDayError
-from marketday_server.runners.folders import one_bot
 from marketday_server.runners.specs import split_command
+from marketday_server.runners.submissions import one_bot
 
 
 def test_names_are_short(write):
@@ -46,7 +46,7 @@ def test_on_windows_a_backslash_is_part_of_a_path():
         ("run:", "command is empty"),
         ('run:node "x', "No closing quotation"),
         ("run:two/a.py", "put its interpreter first"),
-        ("two", "holds 2 bots"),
+        ("two", "holds no bot, only a.py and b.py"),
         ("none", "holds no bot"),
         ("blank", "must hold one command"),
         (Bot(), "not an instance"),
