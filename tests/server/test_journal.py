@@ -11,7 +11,7 @@ from marketday_protocol import requests as r
 from marketday_protocol.deal import commit
 from marketday_protocol.errors import Code, MarketDayError
 from marketday_protocol.games.auction import Bid, Pick
-from tests.support.raw import Raw, arrive, eventually, person, play_until, seated, settle
+from tests.support.raw import Raw, arrive, person, play_until, seated, settle
 from tests.support.server import kill, running, serving
 
 
@@ -126,19 +126,6 @@ async def test_a_second_server_on_the_same_data_is_refused(tmp_path):
         with pytest.raises(MarketDayError, match="already running"):
             async with running(tmp_path):
                 pass
-
-
-@pytest.mark.parametrize(("durable", "synchronous"), [(False, 1), (True, 2)])
-async def test_durable_flushes_every_commit(tmp_path, durable, synchronous):
-    async with running(tmp_path, durable=durable) as server:
-        db = server.lobby.resources.journal._db
-        assert db.execute("PRAGMA synchronous").fetchone() == (synchronous,)
-
-
-async def test_moves_reach_the_main_file_while_the_server_runs(tmp_path):
-    async with running(tmp_path) as server:
-        anna, *_ = await seated(server)
-        await eventually(lambda: anna.seated.id.encode() in (tmp_path / "server.db").read_bytes())
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="has no permission bits")

@@ -14,6 +14,7 @@ from marketday_protocol.errors import Code
 from marketday_protocol.games.auction import Bid, Pick, Picked, Revealed
 from marketday_protocol.games.petshop import CardPassed, CustomerDrawn, Done, Rearrange, Sell
 from marketday_protocol.model import HandOver, Pass, Propose, RuleChanged, Vote
+from marketday_server.store.changes import Changes
 from tests.support.raw import Raw, arrive, cheaply, person, play_until, seated, settle, step
 
 
@@ -71,9 +72,8 @@ async def test_a_spectator_cannot_move(server):
 async def test_seats_pick_at_once_in_every_order_on_slow_storage(server, monkeypatch):
     players = await seated(server)
     await play_until(players, lambda view: view.stage == "selling")
-    journal = server.lobby.resources.journal
-    commit = journal.commit
-    monkeypatch.setattr(journal, "commit", lambda: (time.sleep(0.003), commit()))
+    write = Changes.write
+    monkeypatch.setattr(Changes, "write", lambda *given: (time.sleep(0.003), write(*given)))
     for order in permutations(players):
         heard = len(players[0].events)
         for player in order:

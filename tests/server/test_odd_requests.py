@@ -43,8 +43,7 @@ async def test_a_disk_that_fails_as_a_player_comes_back_does_not_call_the_game_d
         await back.send(r.Resume(anna.seated.id, anna.seated.token))
         await eventually(lambda: server.lobby.resources.outbox.stalled)
         journal._db.execute("PRAGMA query_only = OFF")
-        assert (await back.next()).code == Code.STALLED
-        await eventually(lambda: not server.lobby.resources.outbox.stalled)
+        await back.until(n.Snapshot)
         assert (await anna.reconnected(server)).view == anna.view
 
 

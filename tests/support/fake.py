@@ -19,7 +19,7 @@ from tests.support.raw import Heard, cheaply, person
 def fake_server(folder, **limits):
     """Opening the same folder again is a restart."""
     with ExitStack() as stack:
-        journal = Journal(folder / "server.db")
+        journal = Journal(folder / "server.db", durable=False)
         stack.callback(journal.close)
         yield stack.enter_context(open_lobby(journal, Limits(**limits), {}))
 

@@ -11,6 +11,7 @@ from tests.support.command import COMMAND
 
 @asynccontextmanager
 async def running(folder, **settings):
+    settings.setdefault("durable", False)
     async with serve(Settings(folder / "server.db", **settings)) as server:
         url = server.urls[-1]
         yield SimpleNamespace(

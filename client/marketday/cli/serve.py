@@ -54,7 +54,10 @@ if TYPE_CHECKING:
     help="Change a limit, such as tables=10000. Repeatable.",
 )
 @click.option(
-    "--durable", is_flag=True, help="Flush each move to the disk, so a power cut costs nothing."
+    "--durable/--no-durable",
+    default=True,
+    help="Sync each move to the disk before anyone hears of it (the default), "
+    "or do not wait for the disk, on a throwaway server.",
 )
 @click.option("--no-web", is_flag=True, help="Serve no page for phones and the TV.")
 @click.option("--verbose", is_flag=True, help="Say when games start and end.")

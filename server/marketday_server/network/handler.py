@@ -67,7 +67,7 @@ class ClientHandler(Client):
     async def reject(self, refusal: Refusal) -> None:
         """Send a last refusal and close the connection."""
         self._detach()
-        self._lobby.resources.outbox.flush()
+        await self._lobby.resources.outbox.wait_until_sent(self)
         self._reply(Refused(refusal.code, refusal.text))
         await self.close(refusal)
 

@@ -54,7 +54,7 @@ class Settings:
     tls: ssl.SSLContext | None = None
     packs: Mapping[str, Pack] = Factory(dict)
     limits: Limits = Factory(Limits)
-    durable: bool = False
+    durable: bool = True
     patience: float = 0
     """Seconds to wait for an earlier server to let go of the journal."""
     pages: Pages | None = None

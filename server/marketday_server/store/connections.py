@@ -2,12 +2,12 @@
 
 import os
 import sqlite3
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path, PurePath
 from urllib.parse import quote
 
 from marketday_protocol.errors import MarketDayError
-from marketday_server.store.damage import check_wal, size_of
+from marketday_server.store.damage import check_wal, size_of, wal_of
 from marketday_server.store.migrations import APPLICATION_ID, VERSION, migrate
 
 
@@ -33,16 +33,21 @@ def open_to_write(path: Path, *, durable: bool) -> sqlite3.Connection:
         os.close(os.open(path, os.O_CREAT | os.O_RDWR, 0o600))
     elif not os.access(path, os.W_OK):
         raise PermissionError("it is read-only")
-    db = sqlite3.connect(path, timeout=2)
+    db = sqlite3.connect(path, timeout=2, check_same_thread=False)
     with ExitStack() as stack:
         stack.callback(db.close)
         version = _version(db, path)
         db.execute("PRAGMA journal_mode = WAL")
         db.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
-        db.execute(f"PRAGMA fullfsync = {durable}")  # Only then does macOS reach the disk.
-        db.execute("PRAGMA wal_autocheckpoint = 8000")  # Seldom: see `Checkpointer`.
+        # Without these two, a sync on macOS stops at the drive's cache.
+        db.execute(f"PRAGMA fullfsync = {durable}")
+        db.execute("PRAGMA checkpoint_fullfsync = ON")
+        db.execute("PRAGMA wal_autocheckpoint = 0")  # Until the main file has been checked.
         migrate(db, version)
-        db.execute("PRAGMA busy_timeout = 0")  # From here on, waiting would hold up every table.
+        if size_of(wal_of(path)):
+            # A server that was killed may not have synced its last commit. Any write syncs it.
+            with suppress(sqlite3.OperationalError):
+                db.execute(f"PRAGMA user_version = {VERSION}")
         stack.pop_all()
     return db
 

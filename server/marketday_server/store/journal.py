@@ -1,11 +1,9 @@
-"""Writing the journal. Changes gather in memory until `commit` stores them all or none."""
+"""Writing the journal. Changes gather in memory, and one thread commits and syncs them."""
 
-import hashlib
 import logging
 import sqlite3
-import time
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing
-from functools import lru_cache
 from itertools import count
 from pathlib import Path
 
@@ -13,20 +11,17 @@ from filelock import FileLock, Timeout
 
 from marketday_protocol import codec
 from marketday_protocol.errors import MarketDayError
-from marketday_protocol.model import GameOver, Pack
-from marketday_protocol.record import Turn, file_name
-from marketday_server.store.checkpointer import Checkpointer
+from marketday_protocol.model import GameOver
+from marketday_protocol.record import Turn
+from marketday_server.store.changes import Changes, SavedTable
 from marketday_server.store.connections import open_to_read, open_to_write
 from marketday_server.store.damage import IntegrityCheck, is_damage, unusable
 from marketday_server.store.reader import Reader
 from marketday_server.store.saved import StoredTable
 from marketday_server.store.saved_tournament import StoredGame, StoredTournament
 
-_SAVE = """
-INSERT INTO tables VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (number) DO UPDATE SET
-    pack = excluded.pack, setup = excluded.setup, open = excluded.open,
-    record = excluded.record, result = excluded.result, ended = coalesce(ended, excluded.ended)
-"""
+_LOG_PAGES = 1000
+"""The commit that makes the log this long also copies it into the main file."""
 log = logging.getLogger(__name__)
 
 
@@ -43,22 +38,21 @@ class CommitFailed(sqlite3.Error):
 
 
 class Journal:
-    """The one writer of a journal's file. `read` reads what has been committed."""
+    """The one writer of a journal's file. `read` sees every change, committed or not."""
 
-    def __init__(self, path: Path, *, durable: bool = False, patience: float = 0) -> None:
+    def __init__(self, path: Path, *, durable: bool = True, patience: float = 0) -> None:
         """Wait `patience` seconds for another server to let go. Raises MarketDayError."""
         self.path = path
-        self._tables: dict[int, tuple[StoredTable, bool, GameOver | None] | None] = {}
-        self._moves: list[tuple[int, int, bytes]] = []
-        self._tournaments: dict[str, tuple[StoredTournament, bool]] = {}
-        self._tournament_games: dict[tuple[str, int], StoredGame] = {}
+        self._changes = Changes()
+        self._committing = Changes()
+        """The changes of the commit that is under way, or that failed last."""
         self._commit_damage: sqlite3.Error | None = None
+        self._checkpoints = False
         with ExitStack() as stack:
             try:
                 path.parent.mkdir(parents=True, exist_ok=True)
                 stack.enter_context(FileLock(path.with_suffix(".lock"), timeout=patience))
                 self._open(stack, durable=durable)
-                self.read = Reader(self._db)
                 self.server_id = self.read.server_id()
                 (last,) = self._db.execute("SELECT max(number) FROM tables").fetchone()
             except Timeout:
@@ -68,7 +62,7 @@ class Journal:
                 ) from None
             except (OSError, sqlite3.Error) as error:
                 raise unusable(path, error) from None
-            stack.callback(Checkpointer(path, self._is_sound).stop)
+            self._writer = stack.enter_context(ThreadPoolExecutor(1, "journal"))
             self.numbers = count((last or 0) + 1)
             self.close = stack.pop_all().close
 
@@ -77,36 +71,62 @@ class Journal:
         """What has been found wrong with the file since it was opened. Then nothing is written."""
         return self._commit_damage or self._check.damage
 
+    @property
+    def changed(self) -> bool:
+        """Whether anything has changed since the last commit began."""
+        return bool(self._changes)
+
     def save(
         self, table: StoredTable, result: GameOver | None = None, *, shelved: bool = False
     ) -> None:
         """A finished or shelved table is not restored at start-up, but when a player asks."""
-        self._tables[table.number] = (table, not shelved and result is None, result)
+        is_open = not shelved and result is None
+        self._changes.tables[table.setup.id] = SavedTable(table, is_open, result)
 
     def delete(self, table: StoredTable) -> None:
         """Forget a table whose game never began."""
-        self._tables[table.number] = None
+        self._changes.tables[table.setup.id] = None
 
     def append(self, number: int, step: int, turn: Turn) -> None:
-        self._moves.append((number, step, codec.pack(turn)))
+        self._changes.moves.append((number, step, codec.pack(turn)))
 
     def save_tournament(self, tournament: StoredTournament, *, shelved: bool = False) -> None:
         """A finished or shelved one is not restored at start-up, but when someone asks."""
-        self._tournaments[tournament.code] = (
-            tournament,
-            not shelved and tournament.phase != "over",
-        )
+        is_open = not shelved and tournament.phase != "over"
+        self._changes.tournaments[tournament.code] = (tournament, is_open)
 
     def save_tournament_game(self, code: str, game: StoredGame) -> None:
-        self._tournament_games[code, game.number] = game
+        self._changes.tournament_games[code, game.number] = game
+
+    def start_commit(self) -> Future[None] | None:
+        """Hand all changes to the writer, or return None if there are none. One at a time.
+
+        The future fails with CommitFailed, and then the next commit has these changes too.
+        """
+        changes = self._uncommitted()
+        if not changes:
+            return None
+        self._committing, self._changes = changes, Changes()
+        return self._writer.submit(self._write)
 
     def commit(self) -> None:
-        """Raises CommitFailed, and then everything is still waiting for the next try."""
-        if not (self._moves or self._tables or self._tournaments or self._tournament_games):
-            return
+        """Store all changes, and wait for the disk. Raises CommitFailed."""
+        if commit := self.start_commit():
+            commit.result()
+
+    def _uncommitted(self) -> Changes:
+        return self._committing.followed_by(self._changes) if self._committing else self._changes
+
+    def _write(self) -> None:
+        """Run in the writer's thread, which alone uses the connection that writes."""
         try:
+            checked = not self._check.running  # First, as a check that has ended has its verdict.
             if not self.damage:
-                self._write_changes()
+                if checked and not self._checkpoints:
+                    self._db.execute(f"PRAGMA wal_autocheckpoint = {_LOG_PAGES}")
+                    self._checkpoints = True
+                self._committing.write(self._db)
+                self._committing = Changes()
                 return
         except sqlite3.Error as error:
             if not is_damage(error):
@@ -124,64 +144,24 @@ class Journal:
 
     def _open(self, stack: ExitStack, *, durable: bool) -> None:
         """Check the file through a connection that cannot write, and only then open it to write."""
-        if (reader := open_to_read(self.path)) is None:
+        if (checker := open_to_read(self.path)) is None:
             if self.path.exists():
                 log.warning("%s is empty, so the server starts with no games.", self.path)
             open_to_write(self.path, durable=durable).close()
-            reader = open_to_read(self.path)
-            assert reader is not None
-        self._reader = stack.enter_context(closing(reader))
-        self._check = IntegrityCheck(reader, self.path)
+            checker = open_to_read(self.path)
+            assert checker is not None
+        self._checker = stack.enter_context(closing(checker))
+        self._check = IntegrityCheck(checker, self.path)
         stack.callback(self._check.stop)
         self._db = open_to_write(self.path, durable=durable)
         stack.callback(self._close_writer)
+        reader = open_to_read(self.path)
+        assert reader is not None
+        self.read = Reader(stack.enter_context(closing(reader)), self._uncommitted)
 
     def _close_writer(self) -> None:
         """The last connection to close copies the log into the main file, unless it only reads."""
         self._check.stop()
         if not self.damage:
-            self._reader.close()
+            self._checker.close()
         self._db.close()
-
-    def _is_sound(self) -> bool:
-        return not (self._check.running or self.damage)
-
-    def _write_changes(self) -> None:
-        with self._db:
-            for number, table in self._tables.items():
-                if table is None:
-                    self._db.execute("DELETE FROM tables WHERE number = ?", (number,))
-                else:
-                    self._write(*table)
-            # A commit that reported failure may have reached the disk all the same.
-            self._db.executemany("INSERT OR REPLACE INTO moves VALUES (?, ?, ?)", self._moves)
-            for code, (tournament, is_open) in self._tournaments.items():
-                row = (code, tournament.key, is_open, codec.pack(tournament))
-                self._db.execute("INSERT OR REPLACE INTO tournaments VALUES (?, ?, ?, ?)", row)
-            for (code, number), game in self._tournament_games.items():
-                self._db.execute(
-                    "INSERT OR REPLACE INTO tournament_games VALUES (?, ?, ?)",
-                    (code, number, codec.pack(game)),
-                )
-        self._tables.clear()
-        self._moves.clear()
-        self._tournaments.clear()
-        self._tournament_games.clear()
-
-    def _write(self, table: StoredTable, is_open: bool, result: GameOver | None) -> None:
-        setup = table.setup
-        digest, pack = _stored(table.pack)
-        ending: tuple[str | None, bytes | None, int | None] = (None, None, None)
-        if result and setup.deal:
-            name = file_name(setup.deal.started, table.pack.tag.name, setup.code, setup.id)
-            ending = (name, codec.pack(result), time.time_ns())
-        self._db.execute("INSERT OR IGNORE INTO packs VALUES (?, ?)", (digest, pack))
-        self._db.execute(
-            _SAVE, (table.number, setup.id, digest, codec.pack(setup), is_open, *ending)
-        )
-
-
-@lru_cache(maxsize=16)
-def _stored(pack: Pack) -> tuple[bytes, bytes]:
-    data = codec.pack(pack)
-    return hashlib.sha256(data).digest(), data

@@ -1,7 +1,7 @@
 """Reading a journal. It is safe beside the server that writes it."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -9,6 +9,7 @@ from marketday_protocol import codec
 from marketday_protocol.errors import Malformed
 from marketday_protocol.model import GameOver, Pack
 from marketday_protocol.record import Turn
+from marketday_server.store.changes import Changes
 from marketday_server.store.saved import StoredTable, TableSetup
 from marketday_server.store.saved_tournament import StoredGame, StoredTournament
 
@@ -26,8 +27,15 @@ class FinishedGame(NamedTuple):
 class Reader:
     """Methods raise sqlite3.Error for a damaged file, and Malformed for a damaged table."""
 
-    def __init__(self, db: sqlite3.Connection) -> None:
+    def __init__(
+        self, db: sqlite3.Connection, uncommitted: Callable[[], Changes] = Changes
+    ) -> None:
+        """A table or a tournament is read with the `uncommitted` changes laid over the file.
+
+        They are fetched before the file is read, so that a commit in between loses none.
+        """
         self._db = db
+        self._uncommitted = uncommitted
 
     def server_id(self) -> str:
         row = self._db.execute("SELECT id FROM server").fetchone()
@@ -41,6 +49,9 @@ class Reader:
         return [table_id for (table_id,) in rows]
 
     def table(self, table_id: str) -> StoredTable | None:
+        if table_id in (tables := self._uncommitted().tables):
+            saved = tables[table_id]
+            return saved.table if saved else None
         row = self._db.execute(
             "SELECT number, setup, packs.pack FROM tables"
             " LEFT JOIN packs ON digest = tables.pack WHERE id = ?",
@@ -49,10 +60,11 @@ class Reader:
         return row and StoredTable(row[0], codec.unpack(row[1], TableSetup), _pack(row[2]))
 
     def turns(self, table: StoredTable) -> Iterator[Turn]:
-        rows = self._db.execute(
-            "SELECT step, turn FROM moves WHERE number = ? ORDER BY step", (table.number,)
-        ).fetchall()
-        for due, (step, turn) in enumerate(rows, 1):
+        moves = self._uncommitted().moves
+        newest = {step: turn for number, step, turn in moves if number == table.number}
+        query = "SELECT step, turn FROM moves WHERE number = ? ORDER BY step"
+        turns = dict(self._db.execute(query, (table.number,))) | newest
+        for due, (step, turn) in enumerate(turns.items(), 1):
             if step != due:
                 raise Malformed(f"move {due} is missing")
             yield codec.unpack(turn, Turn)
@@ -78,18 +90,27 @@ class Reader:
 
     def tournament_code(self, key: str) -> str | None:
         """The code of the tournament whose organiser's token has this hash."""
+        for tournament, _ in self._uncommitted().tournaments.values():
+            if tournament.key == key:
+                return tournament.code
         row = self._db.execute("SELECT code FROM tournaments WHERE key = ?", (key,)).fetchone()
         return str(row[0]) if row else None
 
     def tournament(self, code: str) -> StoredTournament | None:
+        if saved := self._uncommitted().tournaments.get(code):
+            return saved[0]
         query = "SELECT tournament FROM tournaments WHERE code = ?"
         row = self._db.execute(query, (code,)).fetchone()
         return row and codec.unpack(row[0], StoredTournament)
 
     def tournament_games(self, code: str) -> list[StoredGame]:
         """By number."""
-        query = "SELECT game FROM tournament_games WHERE code = ? ORDER BY number"
-        games = [codec.unpack(game, StoredGame) for (game,) in self._db.execute(query, (code,))]
+        changed = self._uncommitted().tournament_games
+        query = "SELECT number, game FROM tournament_games WHERE code = ? ORDER BY number"
+        rows = self._db.execute(query, (code,)).fetchall()
+        stored = {number: codec.unpack(game, StoredGame) for number, game in rows}
+        newest = {number: game for (of, number), game in changed.items() if of == code}
+        games = list((stored | newest).values())
         if any(game.number != due for due, game in enumerate(games)):
             raise Malformed("a game of the schedule is missing")
         return games

@@ -27,7 +27,9 @@ def handle(lobby: Lobby, client: Client, request: r.Request) -> bool:
         lobby.resources.outbox.send((client,), Refused(refusal.code, refusal.text, prompt))
         done = False
     if isinstance(request, r.Once):
-        lobby.resources.outbox.send((client,), Receipt(request.id[: r.ID_LENGTH]))
+        outbox = lobby.resources.outbox
+        send = outbox.send if request.text is None else outbox.send_without_sync
+        send((client,), Receipt(request.id[: r.ID_LENGTH]))
     return done
 
 

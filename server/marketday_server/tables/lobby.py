@@ -115,12 +115,9 @@ class Lobby:
 
         It yields after each slice of the game's moves.
         """
-        journal, outbox = self.resources.journal, self.resources.outbox
+        journal = self.resources.journal
         if table_id in self.tables:
             return
-        outbox.flush()  # The table may have left memory a moment ago.
-        if outbox.stalled:
-            raise Refusal(Code.STALLED, f"{outbox.stalled} Try again when it is mended.")
         try:
             stored = journal.read.table(table_id)
             if stored is None or key not in (None, *_keys(stored.setup)):

@@ -28,7 +28,8 @@ def chat(table: Table, client: Client, text: str) -> None:
     if len(text) > CHAT_LENGTH:
         raise past_limit(CHAT_LENGTH, "characters in a chat message")
     if text := tidy(text):
-        table.send(Said(client.name, client.seat, text))
+        said = Said(client.name, client.seat, text)
+        table.resources.outbox.send_without_sync(table.clients, said)
 
 
 def once(table: Table, client: Client, request: Once) -> None:

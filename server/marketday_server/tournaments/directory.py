@@ -78,12 +78,8 @@ class Directory:
     @contextmanager
     def reading(self) -> Iterator[Reader]:
         """Read the journal with all changes so far in it. Raises Refusal."""
-        resources = self.lobby.resources
-        resources.outbox.flush()
-        if stalled := resources.outbox.stalled:
-            raise Refusal(Code.STALLED, f"{stalled} Try again when it is mended.")
         try:
-            yield resources.journal.read
+            yield self.lobby.resources.journal.read
         except Refusal:
             raise
         except (MarketDayError, sqlite3.Error) as error:

@@ -86,9 +86,8 @@ class FeaturedGame:
             if game.result and game.table_id
         ]
         resources = self._lobby.resources
-        resources.outbox.flush()  # The game may have ended in this very turn of the loop.
         with suppress(MarketDayError, sqlite3.Error):
-            if latest and not resources.outbox.stalled:
+            if latest:
                 read = resources.journal.read
                 stored = read.table(min(latest)[-1])
                 return FeaturedReplay(resources, stored, read.turns(stored)) if stored else None

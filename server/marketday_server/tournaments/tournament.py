@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from math import ceil
 from typing import Any
@@ -328,12 +328,12 @@ class Tournament:
             joining.disconnect(self._lobby, client)
             self._send((client,), Refused(refusal.code, refusal.text))
 
-    def _send_info(self, clients: Iterable[Client]) -> None:
+    def _send_info(self, clients: Collection[Client]) -> None:
         """The standings that say `over` are the last, so they wait until they are complete."""
         if not (self.stored.phase == "over" and self._ranking_is_stale()):
             self._send(clients, self.info())
 
-    def _send(self, clients: Iterable[Client], notice: Notice) -> None:
+    def _send(self, clients: Collection[Client], notice: Notice) -> None:
         self._lobby.resources.outbox.send(clients, notice)
 
 

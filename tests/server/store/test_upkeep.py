@@ -1,53 +1,32 @@
-"""What the journal does by itself: syncing, removing unused packs, and listing in order."""
+"""What the journal does by itself: checkpoints, removing unused packs, and listing in order."""
 
 import os
-import sqlite3
-import sys
-import threading
 from contextlib import closing
 from itertools import islice
-from types import SimpleNamespace
 
 import pytest
 from attrs import evolve
 
 from marketday.local.history import past_games
-from marketday_server.store import checkpointer, reader
-from marketday_server.store.damage import wal_of
+from marketday_server.store import reader
+from marketday_server.store.damage import IntegrityCheck
 from marketday_server.store.journal import Journal
 from tests.support.journals import add_finished, copy_of, query, released_game
 
 
 @pytest.fixture
-def journal(home, monkeypatch):
-    monkeypatch.setattr(checkpointer, "SECONDS", 0.01)
+def journal(home):
     with closing(Journal(home / "server.db")) as journal:
         yield journal
 
 
-def test_moves_are_synced_while_another_program_holds_a_read_open(journal, monkeypatch):
-    synced = threading.Event()
-    wal = wal_of(journal.path).stat()
-    monkeypatch.setattr(
-        os, "fsync", lambda fd: os.path.samestat(os.fstat(fd), wal) and synced.set()
-    )
-    with closing(sqlite3.connect(journal.path)) as other:
-        other.execute("BEGIN")
-        other.execute("SELECT * FROM tables")
-        journal.save(copy_of(released_game()[0], journal))
+def test_the_log_is_copied_into_the_main_file_once_that_has_been_checked(journal, monkeypatch):
+    monkeypatch.setattr("marketday_server.store.journal._LOG_PAGES", 1)
+    for checking in (True, False):
+        monkeypatch.setattr(IntegrityCheck, "running", checking)
+        journal.save(table := copy_of(released_game()[0], journal))
         journal.commit()
-        assert synced.wait(30)
-
-
-def test_on_macos_a_sync_goes_through_the_drive_s_cache(tmp_path, monkeypatch):
-    calls = []
-    fcntl = SimpleNamespace(F_FULLFSYNC=51, fcntl=lambda fd, command: calls.append(command))
-    (tmp_path / "log").touch()
-    with monkeypatch.context() as patch:
-        patch.setitem(sys.modules, "fcntl", fcntl)
-        patch.setattr(sys, "platform", "darwin")
-        checkpointer.sync(tmp_path / "log")
-    assert calls == [51]
+        assert (table.setup.id.encode() in journal.path.read_bytes()) is not checking
 
 
 def test_a_paused_history_holds_no_checkpoint_back(journal, monkeypatch):
@@ -61,9 +40,8 @@ def test_a_paused_history_holds_no_checkpoint_back(journal, monkeypatch):
     next(games)
     journal.save(copy_of(table, journal))
     journal.commit()
-    while (counts := query(journal.path, "PRAGMA wal_checkpoint(PASSIVE)")[0])[0]:
-        pass  # The journal's own checkpoint is under way.
-    assert counts[1] == counts[2]
+    [(busy, logged, copied)] = query(journal.path, "PRAGMA wal_checkpoint(PASSIVE)")
+    assert (busy, copied) == (0, logged)
     assert len(list(games)) == 7
 
 
