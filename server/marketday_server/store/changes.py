@@ -54,6 +54,9 @@ class Changes:
     def write(self, db: sqlite3.Connection) -> None:
         """Store all of the changes or none. Raises sqlite3.Error."""
         with db:
+            only_moves = not (self.tables or self.tournaments or self.tournament_games)
+            if not only_moves or len(self.moves) > _MOVES_AT_ONCE:
+                db.execute("BEGIN")  # A single statement is a transaction by itself, and quicker.
             for table_id, saved in self.tables.items():
                 if saved is None:
                     db.execute("DELETE FROM tables WHERE id = ?", (table_id,))

@@ -33,7 +33,7 @@ def open_to_write(path: Path, *, durable: bool) -> sqlite3.Connection:
         os.close(os.open(path, os.O_CREAT | os.O_RDWR, 0o600))
     elif not os.access(path, os.W_OK):
         raise PermissionError("it is read-only")
-    db = sqlite3.connect(path, timeout=2, check_same_thread=False)
+    db = sqlite3.connect(path, timeout=2, isolation_level=None, check_same_thread=False)
     with ExitStack() as stack:
         stack.callback(db.close)
         version = _version(db, path)

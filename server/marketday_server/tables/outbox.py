@@ -15,6 +15,8 @@ from marketday_server.tables.timers import Timers
 Prompts = Mapping[Client, Prompt]
 _Entry = tuple[Collection[Client], Notice | Frame, Prompts | None]
 _RETRY = 0.5
+_GATHER = 0.002
+"""Seconds between the commits of a busy server, so that more moves share the cost of each."""
 _PATIENCE = 2.0
 """Seconds. A commit that takes longer stalls play, or clocks would run on unseen prompts."""
 log = logging.getLogger(__name__)
@@ -113,8 +115,10 @@ class Outbox:
             return
         self._stall(None)
         self._release()
-        if self._queue or self._journal.changed:
-            self.flush_soon()
+        if self._journal.changed:
+            self._due = self._timers.loop.call_later(_GATHER, self._start_commit)
+        elif self._queue:
+            self._start_commit()
 
     def _release(self) -> None:
         synced, self._syncing = self._syncing, []
