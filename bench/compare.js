@@ -10,7 +10,7 @@ const SERVERS = {
   whole: ["boardgame.io", "boardgameio"],
   delta: ["boardgame.io, patches", "boardgameio", "--delta"],
   colyseus: ["Colyseus", "colyseus"],
-  floor: ["Floor", "floor", "--uvloop", "--sqlite", "NORMAL"],
+  floor: ["Floor", "floor", "--uvloop", "--sqlite", "FULL"],
 };
 const cpu = (run) => run.saturated.cpu_us_per_move;
 const bytes = (run) => run.saturated.bytes_per_move_per_seat;

@@ -7,7 +7,7 @@ import { BASELINE, startServer } from "./processes.js";
 const SERVERS = {
   marketday: [],
   ...(BASELINE && { baseline: [] }),
-  floor: ["--uvloop", "--sqlite", "NORMAL"],
+  floor: ["--uvloop", "--sqlite", "FULL"],
   boardgameio: [],
   colyseus: [],
 };
