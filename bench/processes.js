@@ -15,12 +15,10 @@ export const BASELINE = process.env.BASELINE ? [process.env.BASELINE, "-m", "mar
 export const serveCommand = (marketday) => [
   ...marketday, "serve", "--host", "127.0.0.1", "--port", "0",
   "--limit", "connections=12000", "--limit", "tables=12000",
+  "--limit", "connections_per_address=12000", "--limit", "tables_per_address=12000",
   "--durable", // It is the default, but not in every version that may be the baseline.
 ];
-// The first release lacks these limits, and only the long checks pass their defaults.
-export const SERVE = [
-  ...serveCommand(MARKETDAY), "--limit", "connections_per_address=12000", "--limit", "tables_per_address=12000",
-];
+export const SERVE = serveCommand(MARKETDAY);
 const READY = /(?:^port |ws:\/\/127\.0\.0\.1:)(\d+)/;
 
 const children = new Set();
