@@ -117,6 +117,17 @@ async def test_an_hours_sleep_times_nobody_out_and_reaps_no_table(server, laptop
     assert len(server.lobby.tables) == 1
 
 
+async def test_the_clock_waits_after_a_sleep_that_only_the_date_shows(server, laptop, monkeypatch):
+    """On macOS and Linux the monotonic clock stops during sleep."""
+    await seated(server, clock=300)
+    before, date = laptop.timers.now(), time.time
+    monkeypatch.setattr(time, "time", lambda: date() + 3600)
+    await laptop.stay_awake(5)
+    assert laptop.timers.now() == before
+    await laptop.stay_awake(20)
+    assert laptop.timers.now() > before + 10
+
+
 async def test_a_bot_stands_in_for_the_absent_until_they_return(server):
     anna, bo, cy = await seated(server)
     assert await bo.ask(r.StandIn(0)) == Code.NOT_ABSENT

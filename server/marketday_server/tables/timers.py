@@ -17,16 +17,18 @@ class Timers:
         self.pending: set[Timer] = set()
         self.held = False
         self._clock = clock
-        self._read_at = clock()
+        self._read_at, self._date = clock(), time.time()
         self._now = 0.0
         self._grace = 0.0
         self._tick()
 
     def now(self) -> float:
-        """Seconds for which games could be played. A monotonic clock may count sleep too."""
-        reading = self._clock()
-        gap, self._read_at = reading - self._read_at, reading
-        if gap > _LONGEST_GAP:
+        """Return the seconds for which games could be played."""
+        reading, date = self._clock(), time.time()
+        gap, date_gap = reading - self._read_at, date - self._date
+        self._read_at, self._date = reading, date
+        # On macOS and Linux the monotonic clock stops during sleep, and only the date shows it.
+        if max(gap, date_gap) > _LONGEST_GAP:
             self._grace = _GRACE
         elif self._grace > 0:
             self._grace -= gap
