@@ -17,7 +17,7 @@ from marketday.presenter.questions import Cancelled
 from marketday.presenter.table.presenter import TablePresenter
 from marketday.presenter.tournament import TournamentPresenter
 from marketday.web.page import Dialog, Fields, Page, Target, Toast
-from marketday.web.screens.home import EntryScreen, HomeScreen, MovedScreen, join_by_code
+from marketday.web.screens.home import REFRESH, EntryScreen, HomeScreen, MovedScreen, join_by_code
 from marketday.web.screens.table import TableScreen
 from marketday.web.screens.tournament import TournamentScreen
 from marketday.web.screens.tv import TvScreen
@@ -107,11 +107,17 @@ class App:
         except Cancelled:
             page.go(came_from)
         except MarketDayError as error:
-            if isinstance(error, Refusal) and error.code == Code.REPLACED and page.screen:
+            code = error.code if isinstance(error, Refusal) else None
+            if code == Code.REPLACED and page.screen:
                 page.show(MovedScreen(page, page.screen.path))
                 return
-            page.store.keep(at="", seats=())
             page.notify(Toast(error_text(error)))
+            if target == "/" or (isinstance(target, str) and code == Code.LIMIT):
+                # There is nowhere better to go, so keep the player's place and try it again.
+                await asyncio.sleep(REFRESH)
+                page.go(target)
+                return
+            page.store.keep(at="", seats=())
             page.go("/" if isinstance(target, str) else came_from)
 
     async def _route(self, path: str) -> list[Presenter]:

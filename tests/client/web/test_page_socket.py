@@ -1,11 +1,14 @@
 """What a page is sent for what it sends, with no browser."""
 
+import asyncio
 import base64
 import json
+from types import SimpleNamespace
 
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
+from marketday.web import app
 from marketday.web.screens import tv
 from marketday_protocol import requests as r
 from marketday_protocol.codec import to_json
@@ -16,7 +19,7 @@ from marketday_server.tables.limits import Limits
 from tests.support.browser import with_pages
 from tests.support.odd_packs import ODD_PACKS
 from tests.support.page_socket import PageSocket, alone_with_a_bot, guest, host
-from tests.support.raw import arrive, person, seated
+from tests.support.raw import Raw, arrive, eventually, person, seated
 from tests.support.tournaments import short_pack
 
 
@@ -72,6 +75,35 @@ async def test_the_limits_cover_pages(tmp_path):
         await page.do("open")
         await page.until('class="toast refusal"')
         assert len(server.lobby.tables) == 1
+
+
+@pytest.mark.parametrize("seated_before", [False, True])
+async def test_a_page_at_a_full_server_pauses_between_tries_and_keeps_its_place(
+    tmp_path, monkeypatch, seated_before
+):
+    pauses, go_on = asyncio.Queue(), asyncio.Event()
+
+    async def pause(seconds):
+        pauses.put_nowait(seconds)
+        await go_on.wait()
+
+    monkeypatch.setattr(app, "asyncio", SimpleNamespace(**vars(asyncio) | {"sleep": pause}))
+    async with with_pages(tmp_path, limits=Limits(connections=3)) as server:
+        saved = None
+        if seated_before:
+            earlier = await alone_with_a_bot(server)
+            saved = earlier.shown["saved"]
+            await earlier.websocket.close()
+        connected = server.lobby.resources.outbox.connected
+        await eventually(lambda: len(connected) == seated_before)
+        others = [await Raw.connect(server) for _ in range(3 - seated_before)]
+        page = await PageSocket.open(server, saved=saved)
+        await page.until("limit of 3 connections")
+        assert await pauses.get() >= 1
+        await others[0].close()
+        await eventually(lambda: len(connected) < 3)
+        go_on.set()
+        await page.until(lambda page: page.shown["phase"] == "playing" if saved else page.primary)
 
 
 async def test_the_password_is_asked_for_until_it_is_right_and_then_kept(tmp_path):

@@ -10,6 +10,8 @@ const BEATS_TO_OPEN = 10;
 const ANSWER_ON_WAKING = 800;
 const PROBE = 350;
 const PROBE_PATIENCE = 4000;
+const TRY_AGAIN_LATER = 1013;
+const BEATS_WHEN_FULL = 3;
 
 /**
  * @typedef {object} Listener
@@ -27,6 +29,7 @@ export class Socket {
     this.socket = null;
     this.missed = 0;
     this.heard = 0;
+    this.beatsToWait = 0;
     this.open();
     setInterval(() => this.beat(), BEAT);
     setInterval(() => this.probe(), PROBE);
@@ -52,7 +55,10 @@ export class Socket {
     this.socket = socket;
     this.missed = MISSED_BEATS - BEATS_TO_OPEN;
     socket.onopen = () => this.send(this.listener.opening());
-    socket.onclose = () => this.drop();
+    socket.onclose = ({ code }) => {
+      if (code === TRY_AGAIN_LATER) this.beatsToWait = BEATS_WHEN_FULL;
+      this.drop();
+    };
     socket.onmessage = (event) => {
       this.missed = 0;
       this.heard += 1;
@@ -71,13 +77,14 @@ export class Socket {
 
   beat() {
     this.missed += 1;
+    this.beatsToWait -= 1;
     if (this.missed > MISSED_BEATS) this.drop();
     this.send({});
   }
 
   async probe() {
     // A hidden tab must not take the seat from the one that is in use.
-    if (this.socket || document.hidden) return;
+    if (this.socket || document.hidden || this.beatsToWait > 0) return;
     const controller = new AbortController();
     setTimeout(() => controller.abort(), PROBE_PATIENCE);
     try {
