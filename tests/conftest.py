@@ -18,6 +18,7 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("MARKETDAY_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("MARKETDAY_DISCOVERY", "off")
     monkeypatch.setenv("MARKETDAY_HOST", "127.0.0.1")
+    monkeypatch.setenv("WAKEPY_FAKE_SUCCESS", "1")  # Leaves this computer's power settings alone.
     monkeypatch.setenv("LANGUAGE", "en")
     monkeypatch.delenv("MARKETDAY_PASSWORD", raising=False)
     monkeypatch.delenv("NO_COLOR", raising=False)

@@ -11,6 +11,7 @@ from attrs import evolve
 from marketday.local.web import WebMount
 from marketday.storage.journals import lan_journal
 from marketday.storage.server_file import write_server_file
+from marketday_server.network.awake import keep_awake
 from marketday_server.network.server import Server, Settings, serve
 
 Work = Callable[[Server], Coroutine[None, None, None]]
@@ -39,6 +40,8 @@ async def _serve(settings: Settings, work: Work, web: WebMount | None) -> None:
             write_server_file(id=server.id, url=server.urls[-1], urls=server.urls, port=server.port)
         gc.freeze()  # What is loaded by now stays, so no collection need pause play to look at it.
         working = asyncio.create_task(work(server))
+        # A solo game's player is at this keyboard, and may let the computer sleep.
+        awake = asyncio.create_task(keep_awake(lambda: is_lan and server.has_people))
         for stop in (signal.SIGINT, signal.SIGTERM):
             # Windows has no such handlers, and there Ctrl-C cancels this task.
             with suppress(NotImplementedError):
@@ -46,6 +49,7 @@ async def _serve(settings: Settings, work: Work, web: WebMount | None) -> None:
         try:
             await asyncio.wait([working])
         finally:
+            awake.cancel()
             if is_lan:
                 write_server_file(id=server.id, port=server.port if server.in_use else None)
         if not working.cancelled():

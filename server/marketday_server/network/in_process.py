@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator
 
 from marketday_protocol import codec
 from marketday_protocol.errors import Refusal
-from marketday_protocol.notices import Kind, Notice
+from marketday_protocol.notices import Notice
 from marketday_protocol.requests import Request
 from marketday_protocol.wire_formats import WIRE_FORMATS, Frame
 from marketday_server.network.handler import ClientHandler
@@ -89,6 +89,3 @@ class InProcessClient(ClientHandler):
 
     async def close(self, refusal: Refusal | None) -> None:
         self._connection.close()
-
-    def seated_as(self, kind: Kind) -> None:
-        """There is no link to ping."""

@@ -6,6 +6,7 @@ import ssl
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from attrs import Factory, field, frozen
@@ -75,6 +76,15 @@ class Server:
     def in_use(self) -> bool:
         """Whether any table or tournament is in memory."""
         return bool(self.lobby.tables or self.tournaments.loaded)
+
+    @property
+    def has_people(self) -> bool:
+        """Whether a person is connected, and is playing, watching or organising."""
+        groups = chain(
+            (table.clients for table in self.lobby.tables.values()),
+            (tournament.members for tournament in self.tournaments.loaded.values()),
+        )
+        return any(not client.is_bot for group in groups for client in group)
 
 
 @asynccontextmanager

@@ -74,7 +74,8 @@ class WebSocketClient(ClientHandler):
         return True
 
     def seated_as(self, kind: Kind) -> None:
-        seconds = PING_SECONDS if kind == "person" else _BOT_PING_SECONDS
+        super().seated_as(kind)
+        seconds = _BOT_PING_SECONDS if self.is_bot else PING_SECONDS
         self._websocket.ping_interval, self._websocket.ping_timeout = seconds, 2 * seconds
 
 

@@ -27,6 +27,7 @@ class Client(ABC):
         "address",
         "asks_for",
         "covered",
+        "is_bot",
         "name",
         "seat",
         "table_id",
@@ -43,6 +44,8 @@ class Client(ABC):
         self.seat: int | None = None
         """None for a spectator."""
         self.name = ""
+        self.is_bot = False
+        """It has taken a bot's seat, or entered a tournament as a bot."""
         self.covered = False
         """A house bot plays its seat until it acts."""
         self.asks_for: SeatRequest | None = None
@@ -55,6 +58,6 @@ class Client(ABC):
         """Wait until the far end answers, and return False if the link closes first."""
         return True
 
-    @abstractmethod
     def seated_as(self, kind: Kind) -> None:
-        """Called when it takes a seat, with whether it is a person or a bot."""
+        """Note whether the seat that it takes is a person's or a bot's."""
+        self.is_bot = kind != "person"
