@@ -2,6 +2,7 @@
 
 import os
 import socket
+import sys
 from collections.abc import Mapping
 from typing import Self
 
@@ -48,8 +49,25 @@ def machine_name() -> str:
     return _as_name(socket.gethostname().partition(".")[0])
 
 
+def local_name() -> str:
+    """Return the name under which this computer answers mDNS, or "" if it has none."""
+    name = socket.gethostname().partition(".")[0]
+    if sys.platform == "darwin":
+        import subprocess
+
+        # A Mac's host name is often the router's name for it, which Bonjour does not answer to.
+        command = ["/usr/sbin/scutil", "--get", "LocalHostName"]
+        name = subprocess.run(command, capture_output=True, text=True, check=False).stdout.strip()
+    return name and f"{name.lower()}.local"
+
+
 def url_of(host: str, port: int, *, tls: bool) -> str:
     return f"{'wss' if tls else 'ws'}://{f'[{host}]' if ':' in host else host}:{port}"
+
+
+def for_shell(address: str) -> str:
+    """Quote an IPv6 address for a command, because zsh takes its brackets for a pattern."""
+    return f'"{address}"' if "[" in address else address
 
 
 def _as_name(text: str) -> str:

@@ -137,7 +137,7 @@ async def test_a_cancelled_bot_gives_up_its_seat(server, home):
     ("arguments", "advice"),
     [
         ({}, "--table CODE"),
-        ({"table": "ZZZZ", "game": "auction"}, "--table CODE"),
+        ({"table": "ZZZZ", "new": True}, "--table CODE"),
         ({"table": "ZZZZ"}, "no table"),
         ({"game": "auction", "seats": 7}, "2 to 6"),
         ({"game": "auction", "games": 0}, "1 game or more"),

@@ -1,6 +1,10 @@
+import socket
+import subprocess
+import sys
+
 import pytest
 
-from marketday_protocol.lan import Announcement, discovery_is_off
+from marketday_protocol.lan import Announcement, discovery_is_off, local_name
 
 TXT = {b"v": b"1", b"id": b"abc", b"name": "Søren".encode(), b"tls": b"0", b"locked": b"1"}
 
@@ -37,3 +41,24 @@ def test_a_neighbours_name_is_cleaned_and_cut(sent, shown):
 def test_discovery_is_on_unless_switched_off(monkeypatch, value, off):
     monkeypatch.setenv("MARKETDAY_DISCOVERY", value)
     assert discovery_is_off() is off
+
+
+@pytest.mark.parametrize(
+    ("platform", "bonjour", "name"),
+    [
+        ("linux", "", "dhcp-17.local"),
+        ("darwin", "Annas-MacBook-2\n", "annas-macbook-2.local"),
+        ("darwin", "", ""),
+    ],
+)
+def test_the_local_name_is_the_one_that_the_computer_answers_to(
+    monkeypatch, platform, bonjour, name
+):
+    def scutil(command, **_):
+        assert command[1:] == ["--get", "LocalHostName"]
+        return subprocess.CompletedProcess(command, 0 if bonjour else 1, bonjour)
+
+    monkeypatch.setattr(sys, "platform", platform)
+    monkeypatch.setattr(socket, "gethostname", lambda: "DHCP-17.school.example")
+    monkeypatch.setattr(subprocess, "run", scutil)
+    assert local_name() == name

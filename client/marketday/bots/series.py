@@ -47,9 +47,9 @@ async def play_series(
 
 
 def _request(where: JoinOptions, player: Player) -> JoinRequest:
-    describes_a_table = where.game or where.seats or where.new or where.bots
+    opens_a_table = where.new or where.bots
     request = where.request(player)
-    if request is None or (where.table is not None and describes_a_table):
+    if request is None or (where.table is not None and opens_a_table):
         raise MarketDayError(
             "Say where the bot should sit: either --table CODE, or --game GAME --seats N."
         )

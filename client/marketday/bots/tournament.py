@@ -4,14 +4,16 @@ from collections.abc import AsyncGenerator
 from pathlib import Path
 
 from marketday.bots.player import BotPlayer, Result, log
-from marketday.bots.series import server_address
+from marketday.bots.series import play_series, server_address
 from marketday.bots.threaded import ThreadedRunner
+from marketday.link.address import read_invitation
 from marketday.link.events import Dismissed, NewTable, SessionEvent
 from marketday.link.join_options import JoinOptions
 from marketday.link.tournament import TournamentSession
 from marketday.storage.records import make_folder
+from marketday_protocol.errors import MarketDayError
 from marketday_protocol.requests import Player
-from marketday_protocol.tournaments import Enter, Forfeited, TournamentInfo
+from marketday_protocol.tournaments import Enter, Forfeited, TournamentInfo, is_tournament_code
 
 _REASONS = {
     "absent": "it was away",
@@ -41,7 +43,22 @@ class _TournamentPlayer(BotPlayer):
             self._session.ready()
 
 
-async def play_tournament(
+def play_games(
+    runner: ThreadedRunner, name: str, where: JoinOptions, games: int, folder: Path | None
+) -> AsyncGenerator[Result | Forfeited, None]:
+    """Play in the tournament that a flag or a link names, or else at a table."""
+    if where.address is not None:
+        where = where.invited_to(read_invitation(where.address).code)
+    if where.table is None or not (where.enter or is_tournament_code(where.table)):
+        return play_series(runner, name, where, games, folder)
+    if where.game or where.seats or where.new or where.bots or where.options or games != 1:
+        raise MarketDayError(
+            "The organiser chooses a tournament's games: give its link or --enter alone."
+        )
+    return _play_tournament(runner, name, where, where.table, folder)
+
+
+async def _play_tournament(
     runner: ThreadedRunner, name: str, where: JoinOptions, code: str, folder: Path | None
 ) -> AsyncGenerator[Result | Forfeited, None]:
     """Yield how each game ended, until the tournament is over. Raises MarketDayError."""

@@ -48,8 +48,7 @@ def bot(
     import sys
     from contextlib import aclosing, redirect_stdout
 
-    from marketday.bots.series import play_series
-    from marketday.bots.tournament import play_tournament
+    from marketday.bots.tournament import play_games
     from marketday.cli.logs import log_to_stderr
     from marketday.link.join_options import JoinOptions
     from marketday.local.bots import house_bots, running_bot, table_name
@@ -59,13 +58,14 @@ def bot(
     from marketday_server.runners.opening import in_this_process
     from marketday_server.runners.submissions import one_bot
 
-    if enter is not None and (table or game or seats or new or bots or option or games != 1):
-        raise MarketDayError("The organiser chooses a tournament's games: give --enter alone.")
+    if enter is not None and table is not None:
+        raise MarketDayError("A tournament has its own tables: leave out --table.")
     log_to_stderr("marketday.bot", verbose=True)
     where = JoinOptions(
         address=address,
         password=password,
-        table=table,
+        table=table if enter is None else enter,
+        enter=enter is not None,
         game=game and game_spec(game).name,
         seats=seats,
         new=new,
@@ -81,17 +81,14 @@ def bot(
         if not time_limit:  # Only a bot that may have to be stopped needs a second process.
             spec = in_this_process(spec)
         forfeits, shown_name = [], name or table_name(spec)
-        async with running_bot(spec, time_limit) as runner:
-            results = (
-                play_series(runner, shown_name, where, games, record)
-                if enter is None
-                else play_tournament(runner, shown_name, where, enter, record)
-            )
-            async with aclosing(results):
-                async for result in results:
-                    forfeits.append(isinstance(result, Forfeited) or result.forfeited)
-                    if not isinstance(result, Forfeited):
-                        print(_as_json(result) if json else _in_words(result), file=out, flush=True)
+        async with (
+            running_bot(spec, time_limit) as runner,
+            aclosing(play_games(runner, shown_name, where, games, record)) as results,
+        ):
+            async for result in results:
+                forfeits.append(isinstance(result, Forfeited) or result.forfeited)
+                if not isinstance(result, Forfeited):
+                    print(_as_json(result) if json else _in_words(result), file=out, flush=True)
         return forfeits
 
     # What the bot itself prints must not get in among the JSON.

@@ -35,8 +35,8 @@ def join(
     from attrs import evolve
 
     from marketday.cli.client import checked_name, run_client, table_options
+    from marketday.link.address import read_invitation
     from marketday.link.join_options import DEFAULT_SEATS
-    from marketday.presenter.joining.invitation import read_invitation
 
     shaping: dict[str, object] = {"--new": new or None, "--bots": bots}
     if enter is not None:

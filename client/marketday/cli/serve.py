@@ -108,7 +108,10 @@ def serve(
 async def _open_for_ever(server: "Server", *, web: bool) -> None:
     import asyncio
 
-    lines = ["Market Day is open. Join with:", *(f"  marketday join {url}" for url in server.urls)]
+    from marketday_protocol.lan import for_shell
+
+    commands = [f"  marketday join {for_shell(url)}" for url in server.urls]
+    lines = ["Market Day is open. Join with:", *commands]
     lines += _page_links(server.urls) if web else []
     if restored := len(server.lobby.tables):
         lines.append(f"Unfinished tables restored: {restored}.")

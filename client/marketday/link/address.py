@@ -1,5 +1,6 @@
-"""Where a server is, as people type it."""
+"""Where a server is, and reading that from whatever people type or paste."""
 
+import re
 from collections.abc import Callable
 from typing import Protocol
 from urllib.parse import urlsplit
@@ -12,6 +13,19 @@ from marketday_protocol.errors import MarketDayError
 from marketday_protocol.notices import Notice
 from marketday_protocol.requests import Request
 from marketday_protocol.text import quoted
+
+_CODE_FLAG = re.compile(r"--(?:table|enter)[\s=]+(\S+)", re.IGNORECASE)
+_COMMAND = re.compile(r"^\s*(?:marketday\s+)?(?:join|bot\s+\S+)(?:\s+|$)", re.IGNORECASE)
+_URL = re.compile(r"\w+://\S+")
+_PAGE = re.compile(r"(?:/tv?/(?P<code>\w+)|/tv|/learn/[\w/]+?)?/*$", re.IGNORECASE)
+"""The end of a path that names one of the server's pages. A proxy's path may come before it."""
+_SCHEMES = {
+    "ws": ("ws", DEFAULT_PORT),
+    "wss": ("wss", DEFAULT_PORT),
+    "http": ("ws", 80),
+    "https": ("wss", 443),
+}
+"""The websocket's scheme and the default port for each scheme. A link means what a browser does."""
 
 
 class Transport(Protocol):
@@ -39,20 +53,58 @@ class Address:
         return self.url
 
 
-def parse_address(text: str, password: str = "") -> Address:
-    """Read `host`, `host:port` or a ws:// or wss:// URL. Raises MarketDayError."""
-    typed = text.strip()
-    if "://" not in typed:
-        bare_ipv6 = typed.count(":") > 1 and not typed.startswith("[")
-        typed = f"ws://[{typed}]" if bare_ipv6 else f"ws://{typed}"
+@frozen
+class Invitation:
+    """A server, the code of a table or a tournament, or both."""
+
+    address: Address | None
+    code: str | None
+
+
+def read_invitation(typed: str) -> Invitation:
+    """Read an address in any form in which we show one. Raises MarketDayError.
+
+    That is `host`, `host:port`, a ws:// URL, a page's link, or a whole command or line with one.
+    """
+    flag = _CODE_FLAG.search(typed)
+    code = flag[1] if flag else None
+    url = _URL.search(typed)
+    where = url[0] if url else _COMMAND.sub("", _CODE_FLAG.sub("", typed))
+    where = where.strip().lstrip("\"'<(").rstrip("\"'>).,")
+    if code and not where:
+        return Invitation(None, code)
     try:
-        parts = urlsplit(typed)
-        host, port = parts.hostname or "", parts.port
-        sound = host.encode("idna") and typed.isprintable() and not {" ", "@", "#"} & set(typed)
-    except ValueError:
-        sound = False
-    if not sound or parts.scheme not in ("ws", "wss") or port == 0:
-        mistake = _("{text} is not an address: write host, host:port or ws://host:port.")
-        raise MarketDayError(mistake.format(text=quoted(text)))
-    netloc = parts.netloc if port else f"{parts.netloc.removesuffix(':')}:{DEFAULT_PORT}"
-    return Address(parts._replace(netloc=netloc, path=parts.path.rstrip("/")).geturl(), password)
+        address, linked_code = _read_url(where)
+    except (ValueError, KeyError):
+        raise _not_an_address(typed) from None
+    return Invitation(address, linked_code or code)
+
+
+def parse_address(typed: str, password: str = "") -> Address:
+    """Return the server that an invitation names. Raises MarketDayError."""
+    if address := read_invitation(typed).address:
+        return Address(address.url, password)
+    raise _not_an_address(typed)
+
+
+def _read_url(text: str) -> tuple[Address, str | None]:
+    """Return the server and the code in the path. Raises ValueError or KeyError."""
+    if "://" not in text:
+        bare_ipv6 = text.count(":") > 1 and not text.startswith("[")
+        text = f"ws://[{text}]" if bare_ipv6 else f"ws://{text}"
+    parts = urlsplit(text)
+    scheme, default_port = _SCHEMES[parts.scheme]
+    has_host = (parts.hostname or "").encode("idna")
+    if not has_host or parts.port == 0 or not text.isprintable() or {" ", "@"} & set(text):
+        raise ValueError(text)
+    netloc = parts.netloc if parts.port else f"{parts.netloc.removesuffix(':')}:{default_port}"
+    page = _PAGE.search(parts.path)
+    assert page is not None
+    # A chat app adds its own query to a link.
+    query = f"?{parts.query}" if parts.query and parts.scheme == scheme else ""
+    return Address(f"{scheme}://{netloc}{parts.path[: page.start()]}{query}"), page["code"]
+
+
+def _not_an_address(typed: str) -> MarketDayError:
+    text = _("{text} is not an address. Type it as the host's screen shows it.")
+    return MarketDayError(text.format(text=quoted(typed)))

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-from attrs import Factory, field, frozen
+from attrs import Factory, evolve, field, frozen
 
 from marketday.language import _
 from marketday.link.session import JoinRequest
@@ -43,6 +43,10 @@ class JoinOptions:
     """The house bots to bring along. For a solo game, they fill the other seats."""
     options: dict[str, Scalar] = Factory(dict)
     pack: Pack | None = None
+
+    def invited_to(self, code: str | None) -> "JoinOptions":
+        """Go to the table or tournament that a link names, unless a flag names another."""
+        return self if self.table is not None or self.new else evolve(self, table=code)
 
     def request(self, player: Player) -> JoinRequest | None:
         """None if the player has yet to choose a table or a game."""

@@ -8,8 +8,8 @@ from functools import partial
 from pathlib import Path
 
 from marketday.bots.player import Result
-from marketday.bots.series import play_series
 from marketday.bots.threaded import ThreadedRunner
+from marketday.bots.tournament import play_games
 from marketday.link.join_options import DEFAULT_SEATS, JoinOptions
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.games import game_spec
@@ -46,8 +46,8 @@ async def play_bot(
     """Do what `marketday bot` does, and return each game's result.
 
     `bot` is a subclass of Bot, a function that makes one, or a BOT as on the command line. Give
-    either `table`, or `game` and `seats`. Gather several calls to seat several bots.
-    Raises MarketDayError.
+    `table`, a table's link as `address`, or `game` and `seats`. Gather several calls to seat
+    several bots. Raises MarketDayError.
     """
     spec = one_bot(bot)
     where = JoinOptions(
@@ -63,9 +63,9 @@ async def play_bot(
     folder = None if record is None else Path(record)
     async with (
         running_bot(spec, time_limit) as runner,
-        aclosing(play_series(runner, name or table_name(spec), where, games, folder)) as results,
+        aclosing(play_games(runner, name or table_name(spec), where, games, folder)) as results,
     ):
-        return [result async for result in results]
+        return [result async for result in results if isinstance(result, Result)]
 
 
 @asynccontextmanager

@@ -7,7 +7,6 @@ from attrs import evolve
 from marketday.link.join_options import JoinOptions
 from marketday.local import LocalServices
 from marketday.presenter.joining import destinations, leaving
-from marketday.presenter.joining.invitation import join_command, page_link, read_invitation
 from marketday.presenter.joining.joiner import Joiner
 from marketday.presenter.lobby.settings import typed_path
 from marketday.presenter.lobby.setup import LobbySetup
@@ -23,15 +22,6 @@ def joiner(answer="yes", **options):
 
     asker = SimpleNamespace(interactive=True, choose=choose)
     return Joiner(JoinOptions(name="Ana", **options), LocalServices(), FolderStore(), asker)
-
-
-@pytest.mark.parametrize(
-    "url", ["ws://192.168.1.20:7117", "ws://[fe80::1]:7117", "ws://den:80", "wss://den:7117"]
-)
-@pytest.mark.parametrize("shown", [join_command, page_link])
-def test_what_the_host_shows_leads_back_to_its_table(url, shown):
-    invitation = read_invitation(shown(url, "KWFX"))
-    assert (invitation.address.url, invitation.code) == (url, "KWFX")
 
 
 async def test_a_code_in_place_of_an_address_finds_its_table(server):

@@ -49,7 +49,7 @@ async def test_where_nothing_is_found_the_hosts_line_can_be_typed(server):
         await me.click("Join by address")
         await me.type("my laptop")
         await me.press("enter")
-        await me.sees("That is not an address.")
+        await me.sees("is not an address.")
         await me.press("ctrl+u")
         await me.type(join_command(server.url, soren.table.table.lower()))
         await me.press("enter")

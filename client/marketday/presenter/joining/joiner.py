@@ -8,7 +8,7 @@ from typing import TypeVar
 from attrs import evolve
 
 from marketday.language import _
-from marketday.link.address import Address
+from marketday.link.address import Address, read_invitation
 from marketday.link.connection import Connection, Unreachable
 from marketday.link.credentials import WrongServer
 from marketday.link.discovery import Host, find_address, find_hosts, urls_of
@@ -19,7 +19,7 @@ from marketday.link.tournament import TournamentSession
 from marketday.presenter.games import game_presenter
 from marketday.presenter.joining import destinations
 from marketday.presenter.joining.destinations import Destination
-from marketday.presenter.joining.invitation import is_code, is_loopback, page_link, read_invitation
+from marketday.presenter.joining.invitation import is_code, is_loopback, page_link
 from marketday.presenter.lobby.setup import LobbySetup
 from marketday.presenter.questions import Asker, Question
 from marketday.presenter.services import Hosted, Services
@@ -73,13 +73,13 @@ class Joiner:
     async def by_invitation(self, typed: str, options: JoinOptions | None = None) -> Presenter:
         """Go by an address, a table's code, a page's link or the whole `join` command."""
         invitation, options = read_invitation(typed), options or self._browsing()
-        address, code = invitation.address, invitation.code
+        address, code = invitation.address, typed.strip() if is_code(typed) else invitation.code
         if address is None or is_code(typed):
             try:
                 address = await find_address("", code)
             except MarketDayError as nowhere:
                 address, code = await _answering(address, nowhere), None
-        options = evolve(options, table=options.table or code)
+        options = options.invited_to(code)
         try:
             presenter = await self.at_server(address, options)
         except Unreachable:

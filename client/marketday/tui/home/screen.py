@@ -15,12 +15,12 @@ from textual.message import Message
 from textual.widgets import Static
 
 from marketday.language import _
+from marketday.link.address import read_invitation
 from marketday.link.discovery import Host, watch_hosts
 from marketday.link.join_options import JoinOptions
 from marketday.presenter.games import game_presenter
 from marketday.presenter.joining import destinations, leaving
 from marketday.presenter.joining.destinations import Destination
-from marketday.presenter.joining.invitation import read_invitation
 from marketday.presenter.joining.joiner import Joiner, Presenter
 from marketday.presenter.lobby.setup import LobbySetup
 from marketday.presenter.questions import Cancelled
