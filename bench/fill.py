@@ -25,7 +25,8 @@ def copy_of(table, number):
 def copy_tables(journal, wanted):
     """Return each copy's number with its original's."""
     tables = [journal.read.table(game.id) for game in journal.read.finished()]
-    games = cycle([(table, journal.read.result(table)) for table in tables])
+    results = [journal.read.finished_game(table.setup.id).public.result for table in tables]
+    games = cycle(zip(tables, results, strict=True))
     copies = []
     for _ in range(wanted - len(tables)):
         (table, result), number = next(games), next(journal.numbers)

@@ -104,6 +104,9 @@ async def test_the_journal_gives_each_finished_game_as_its_players_saved_it(home
     for name in RECORDS.keys() - {"notes"}:
         header, *log = lines_of(V2 / "records" / f"{name}.jsonl")
         again, *log_again = lines_of(Path(games.pop(header["table"])["record"]))
+        if name == "forfeit":  # Only the journal knew that this stand-in meant a forfeit.
+            log[1:2] = {"move": "forfeit_seat", "seat": 2}, {"event": "seat_forfeited", "seat": 2}
+            log[-1]["winners"] = [1]
         assert (log_again, again["secret"]) == (log, header["secret"])
     assert not games
 

@@ -139,7 +139,17 @@ class ChangePlayer(Move):
 
 
 @frozen
+class ForfeitSeat(Move):
+    """A house bot takes the seat for good, and it cannot win. Only the server makes this move."""
+
+    tag = Tag(9, "forfeit_seat")
+    prompted = False
+
+
+@frozen
 class GameOver(Event):
+    """The game has ended. `result_of` gives the places, and the scores that decide them."""
+
     tag = Tag(0, "game_over")
     winners: tuple[int, ...]
     totals: tuple[int, ...]
@@ -216,6 +226,14 @@ class PlayerChanged(Event):
 
 
 @frozen
+class SeatForfeited(Event):
+    """The seat finishes last, whatever the house bot that takes it over goes on to score."""
+
+    tag = Tag(10, "seat_forfeited")
+    seat: int
+
+
+@frozen
 class Motion:
     """A house rule that has been put to the vote, or a poll on one of POLLS."""
 
@@ -254,6 +272,8 @@ class View(Tagged):
     result: GameOver | None
     options: Options
     pack: Pack = field(repr=False)
+    forfeited: tuple[int, ...]
+    """The seats that have forfeited. Our games declare it again, to put it last on the wire."""
 
     @property
     def me(self) -> int:
@@ -322,13 +342,16 @@ class GameSpec:
     types: tuple[type[Tagged], ...]
     dealt_fairly: Callable[[bytes, Any, Sequence[Event]], bool]
     """Whether the cards in these events are those that a seed deals under these terms."""
+    score: Callable[[Any, int], int]
+    """Given a view and a seat, the figure that ranks the seat when the game is over."""
+    lowest_wins: bool = False
 
 
 POLLS = ("undo", "finish", "abandon")
 """What a table can vote on besides house rules. Each is also the name of the move that asks."""
 
 COMMON_TYPES: tuple[type[Tagged], ...] = (
-    *(Pass, Propose, Vote, HandOver, TakeBack, Undo, Finish, Abandon, ChangePlayer),
+    *(Pass, Propose, Vote, HandOver, TakeBack, Undo, Finish, Abandon, ChangePlayer, ForfeitSeat),
     *(GameOver, ClockRanOut, HandedOver, TakenBack, Proposed, Voted, VoteClosed, RuleChanged),
-    *(Undone, PlayerChanged),
+    *(Undone, PlayerChanged, SeatForfeited),
 )

@@ -16,8 +16,8 @@ from marketday_protocol.model import ChangePlayer, Event, GameOver, Move, Player
 from marketday_protocol.text import decode_file, quoted
 
 T = TypeVar("T")
-FORMAT = 2
-"""The format that is written. A record of format 1 reads as one of format 2."""
+FORMAT = 3
+"""The format that is written. Each only adds to the one before, so all are read alike."""
 MAX_BYTES = 32 * 2**20
 Automatic = Literal["stand_in", "auto", "forced"]
 

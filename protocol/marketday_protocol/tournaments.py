@@ -209,6 +209,9 @@ class PlayedGame:
     totals: tuple[int, ...]
     forfeited: tuple[int, ...]
     final: bool
+    places: tuple[int, ...] = ()
+    scores: tuple[int, ...] = ()
+    """With `places`, by seat, as in the game's `Result`."""
 
 
 @frozen

@@ -23,7 +23,7 @@ TEXT = RECORD.to_bytes().decode()
 
 def test_the_first_line_says_what_was_played_and_each_other_is_a_move_or_an_event():
     header, *lines = map(json.loads, WHOLE.to_bytes().splitlines())
-    assert (header["format"], header["game"], header["seats"]) == (2, "auction", ["Ana", "Søren"])
+    assert (header["format"], header["game"], header["seats"]) == (3, "auction", ["Ana", "Søren"])
     assert header["options"]["first"] is None
     assert {"pack", "secret", "commitment"} <= header.keys()
     assert all(("move" in line) != ("event" in line) for line in lines)
@@ -77,8 +77,8 @@ def test_lines_keep_the_numbers_that_an_editor_shows():
         (" \n", "empty"),
         ("start_money = 60\n", "Line 1 .* one whole JSON object"),
         ('{\n  "format": 1\n}\n', "Line 1 .* one whole JSON object"),
-        ("{}\n", 'Line 1 .* "format": 2'),
-        (TEXT.replace('"format": 2', '"format": 3'), "needs a newer Market Day"),
+        ("{}\n", 'Line 1 .* "format": 3'),
+        (TEXT.replace('"format": 3', '"format": 4'), "needs a newer Market Day"),
         (TEXT.replace('"secret": "seed", ', ""), "Line 1 .* secret is missing"),
         (TEXT + '\n{"move": "bid", "seat": 0, "amount": "3"}\n', "Line 11 .* amount: expected"),
         (TEXT + '{"move": "pass"}\n', "Line 10 .* seat is missing"),

@@ -13,7 +13,7 @@ from marketday_protocol import requests as r
 from marketday_protocol.errors import Code
 from marketday_protocol.games.auction import Bid, Pick, Picked, Revealed
 from marketday_protocol.games.petshop import CardPassed, CustomerDrawn, Done, Rearrange, Sell
-from marketday_protocol.model import HandOver, Pass, Propose, RuleChanged, Vote
+from marketday_protocol.model import ForfeitSeat, HandOver, Pass, Propose, RuleChanged, Vote
 from marketday_server.store.changes import Changes
 from tests.support.raw import Raw, arrive, cheaply, person, play_until, seated, settle, step
 
@@ -48,6 +48,7 @@ async def test_last_rounds_move_is_stale(server):
         (0, Sell(), 1, Code.ILLEGAL_MOVE),
         (0, Rearrange(0, 1), None, Code.ILLEGAL_MOVE),
         (0, HandOver(), None, Code.ILLEGAL_MOVE),
+        (0, ForfeitSeat(), None, Code.ILLEGAL_MOVE),
         (0, Bid(5), None, Code.STALE_PROMPT),
         (0, Bid(5), 2, Code.STALE_PROMPT),
         (0, Vote("cheques", True), None, Code.BAD_VOTE),

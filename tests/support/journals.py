@@ -17,7 +17,7 @@ def released_game():
         reader = Reader(db)
         tables = [reader.table(game.id) for game in reader.finished()]
         table = next(table for table in tables if table.pack.tag.name == "auction")
-        return table, list(reader.turns(table)), reader.result(table)
+        return table, list(reader.turns(table)), reader.finished_game(table.setup.id).public.result
 
 
 def copy_of(table, journal, **setup):

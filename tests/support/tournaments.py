@@ -9,7 +9,7 @@ from attrs import evolve
 from marketday.link.events import Dismissed, Finished, Step
 from marketday.link.tournament import TournamentSession
 from marketday.storage.store import Store
-from marketday_protocol.model import HandedOver
+from marketday_protocol.model import SeatForfeited
 from marketday_protocol.notices import TableInfo
 from marketday_protocol.requests import Player
 from marketday_protocol.tournaments import (
@@ -102,11 +102,10 @@ def recount(records):
     games, wins, forfeits = Counter(), Counter(), Counter()
     for record in records:
         names, end = record.terms.seats, record.result
-        forfeited = {item.seat for item in record.log if isinstance(item, HandedOver)}
-        winners = set(end.winners) - forfeited
-        if end.winners and not winners:
-            others = {at: total for at, total in enumerate(end.totals) if at not in forfeited}
-            winners = {at for at, total in others.items() if total == max(others.values())}
+        forfeited = {item.seat for item in record.log if isinstance(item, SeatForfeited)}
+        others = {at: total for at, total in enumerate(end.totals) if at not in forfeited}
+        winners = tuple(at for at, total in others.items() if total == max(others.values()))
+        assert end.winners == winners
         games.update(names)
         forfeits.update(names[at] for at in forfeited)
         wins.update({names[at]: 1 / len(winners) for at in winners})

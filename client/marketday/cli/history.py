@@ -65,21 +65,23 @@ def _totals_in_words(games: list["PastGame"]) -> Iterator[str]:
 def _as_json(game: "PastGame") -> str:
     from json import dumps
 
-    keys = ("game", "table", "started", "seats", "winners", "totals")
-    return dumps({key: getattr(game, key) for key in keys} | {"record": str(game.record)})
+    from attrs import asdict
+
+    fields = {key: getattr(game, key) for key in ("game", "table", "started", "seats", "totals")}
+    return dumps(fields | asdict(game.result) | {"record": str(game.record)})
 
 
 def _in_words(game: "PastGame") -> str:
     from datetime import datetime
 
-    from marketday.presenter.table.result import bot_shares
+    from marketday.presenter.table.result import bot_shares, scores_line
     from marketday_protocol.text import listed
 
     when = datetime.fromisoformat(game.started).astimezone()
-    winners = listed([game.seats[seat] for seat in game.winners] or ["Nobody"], "and")
-    totals = ", ".join(f"{name} {n:,}" for name, n in zip(game.seats, game.totals, strict=True))
+    winners = listed([game.seats[seat] for seat in game.result.winners] or ["Nobody"], "and")
+    scores = scores_line(game.game, game.seats, game.result)
     lines = (
-        f"{when:%Y-%m-%d %H:%M}  {game.game} at {game.table}: {winners} won ({totals}).",
+        f"{when:%Y-%m-%d %H:%M}  {game.game} at {game.table}: {winners} won. {scores}",
         bot_shares(game.seats, game.bot_shares),
         str(game.record),
     )

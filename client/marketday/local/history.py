@@ -15,11 +15,12 @@ from attrs import frozen
 from marketday.local.replay import read_record_file
 from marketday.presenter.services import PastGame
 from marketday.storage.journals import lan_journal
-from marketday.storage.records import keep_record, record_path, records_folder
-from marketday_protocol.deal import Proof
-from marketday_protocol.errors import Malformed, MarketDayError
+from marketday.storage.records import record_path, records_folder, write_record
+from marketday_protocol.errors import MarketDayError
 from marketday_protocol.record import Record
+from marketday_protocol.result import Result, result_of
 from marketday_protocol.text import clean
+from marketday_server.referee.verify import recorded_result
 from marketday_server.store.connections import open_to_read
 from marketday_server.store.damage import unusable
 from marketday_server.store.reader import Reader
@@ -96,29 +97,25 @@ def _newest_first(folder: Path) -> list[Path]:
 
 
 def _from_journal(journal: Reader, name: str, table_id: str) -> PastGame:
-    table, path = journal.table(table_id), record_path(name)
-    assert table is not None
-    turns = tuple(journal.turns(table))
+    referee, path = journal.finished_game(table_id), record_path(name)
+    record, result = referee.record(), result_of(referee.public)
     # The server writes no record itself: most of a tournament's are never asked for.
-    if not path.exists() and (referee := table.replay(turns)):
-        keep_record(referee.record())
-    names = tuple(seat.name for seat in table.setup.seats if seat)
-    # Only the moves and the result are needed here, and they take no replay.
-    outline = Record(table.terms(), Proof("", ()), (*turns, journal.result(table)))
-    return _past_game(outline, names, path)
+    # A file of format 2 is written again if it leaves out a forfeit that the journal knows of.
+    if not path.exists() or (result.forfeited and read_record_file(path) != record):
+        write_record(path, record.to_bytes())
+    return _past_game(record, result, path)
 
 
 def _from_file(path: Path) -> PastGame:
     record = read_record_file(path)
-    return _past_game(record, record.names, path)
+    return _past_game(record, recorded_result(record), path)
 
 
-def _past_game(record: Record, names: tuple[str, ...], path: Path) -> PastGame:
-    terms, result, seats = record.terms, record.result, range(len(record.terms.seats))
-    if not (result and len(result.totals) == len(seats) and set(result.winners) <= set(seats)):
-        raise Malformed("it has no result")
+def _past_game(record: Record, result: Result, path: Path) -> PastGame:
+    terms, end = record.terms, record.result
+    assert end is not None
     datetime.fromisoformat(terms.started).astimezone()  # So that whoever shows it can trust it.
-    shares = tuple(map(record.bot_share, seats))
+    shares = tuple(map(record.bot_share, range(len(terms.seats))))
     return PastGame(
-        terms.game, terms.table, terms.started, names, result.winners, result.totals, path, shares
+        terms.game, terms.table, terms.started, record.names, result, end.totals, path, shares
     )

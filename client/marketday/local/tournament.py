@@ -108,7 +108,7 @@ def _results(games: Sequence[PlayedGame]) -> Sheet:
                 game.number,
                 tuple(map(names.index, game.names)),
                 game.winners,
-                game.totals,
+                game.scores,
                 game.forfeited,
             )
             for game in games

@@ -63,6 +63,8 @@ def as_json(info: TournamentInfo, games: Sequence[PlayedGame]) -> str:
             "winners": game.winners,
             "forfeited": game.forfeited,
             "totals": game.totals,
+            "places": game.places,
+            "scores": game.scores,
             "final": game.final,
         }
         for game in games

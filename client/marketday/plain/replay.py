@@ -24,6 +24,7 @@ def rules_lines(pack: Pack, options: Mapping[str, Scalar] | None = None) -> Iter
 
 
 def standings(view: View, record: Record) -> Iterator[str]:
+    yield f"{game_presenter(view.tag.name).score_name}:"
     line = _("Place {place}: {name}, with {amount}.")
     for each in placings(view, record):
         name = f"{each.name} ({each.note})" if each.note else each.name

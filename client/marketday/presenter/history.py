@@ -22,6 +22,6 @@ def name_totals(games: Iterable[PastGame]) -> list[NameTotal]:
     for game in games:
         own = {seat: name for seat, name in enumerate(game.seats) if game.bot_shares[seat] <= 0.5}
         played.update(own.values())
-        won.update(name for seat, name in own.items() if seat in game.winners)
+        won.update(name for seat, name in own.items() if seat in game.result.winners)
     totals = (NameTotal(name, count, won[name]) for name, count in played.items())
     return sorted(totals, key=lambda total: (-total.wins, total.games, total.name))

@@ -12,6 +12,7 @@ from marketday.presenter.games.lesson import Lesson
 from marketday_protocol.analysis import Progress, Review
 from marketday_protocol.model import Event, Pack, View
 from marketday_protocol.record import Record
+from marketday_protocol.result import Result
 
 
 @frozen
@@ -21,8 +22,9 @@ class PastGame:
     started: str
     """In UTC, as 2026-12-24T19:30:00Z."""
     seats: tuple[str, ...]
-    winners: tuple[int, ...]
+    result: Result
     totals: tuple[int, ...]
+    """As in the record's `game_over`."""
     record: Path
     bot_shares: tuple[float, ...]
     """By seat. See `Record.bot_share`."""

@@ -179,6 +179,7 @@ class AuctionView(View):
     challenges: tuple[ChallengeDrawn, ...]
     pick: int | None
     """This seat's own face-down product."""
+    forfeited: tuple[int, ...] = ()
 
     def hand(self, seat: int) -> tuple[int, ...]:
         """The products that `seat` has not sold, the poorest first."""
@@ -187,6 +188,11 @@ class AuctionView(View):
     def earned(self, seat: int) -> int:
         """The sum of `seat`'s cheques."""
         return sum(entry.cheque or 0 for entry in self.sheet[seat])
+
+    def total(self, seat: int) -> int:
+        """`seat`'s money and cheques, with its challenge once that is turned up."""
+        challenge = sum(drawn.amount for drawn in self.challenges if drawn.seat == seat)
+        return self.money[seat] + self.earned(seat) + challenge
 
 
 def piles(seed: bytes, pack: AuctionPack, seats: int) -> tuple[tuple[int, ...], tuple[int, ...]]:
@@ -260,4 +266,5 @@ SPEC = GameSpec(
         *(ChequesLaid, Picked, Revealed, ChallengeDrawn),
     ),
     dealt_fairly=_dealt_fairly,
+    score=AuctionView.total,
 )

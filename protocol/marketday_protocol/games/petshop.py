@@ -178,6 +178,7 @@ class PetShopView(View):
     """How many cards have been drawn in this game."""
     last_round: bool = False
     """The table has voted to finish when this round ends."""
+    forfeited: tuple[int, ...] = ()
 
     def tiles(self, seat: int) -> tuple[str, ...]:
         """What `seat`'s shop holds."""
@@ -244,4 +245,5 @@ SPEC = GameSpec(
         *(CardPassed, Sold, CustomerLeft, Rearranged),
     ),
     dealt_fairly=_dealt_fairly,
+    score=PetShopView.worth,
 )

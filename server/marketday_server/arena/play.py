@@ -3,12 +3,14 @@
 from collections.abc import Iterable
 
 from marketday_protocol.bot_runner import BotFailure, BotRunner, Decision, too_slow
-from marketday_protocol.model import HandOver, interned
+from marketday_protocol.model import ForfeitSeat, interned
 from marketday_protocol.record import Turn
+from marketday_protocol.result import result_of
 from marketday_server.arena.match import Forfeit, Match, Report, ScheduledGame, bot_seed
 from marketday_server.bots.house import STAND_IN
-from marketday_server.competition.results import GameResult, winners_after_forfeits
+from marketday_server.competition.results import GameResult
 from marketday_server.processes.open_files import allow_open_files
+from marketday_server.referee import Referee
 from marketday_server.referee.offline import deal_offline
 from marketday_server.runners.opening import open_runner
 from marketday_server.runners.specs import FactorySpec, HouseSpec
@@ -122,8 +124,14 @@ class _Game:
     def _forfeit(self, seat: int, failure: BotFailure, *, dropped: bool = False) -> None:
         referee, line = self._referee, None
         if referee.public.result is None:
-            self._events += referee.play(Turn(seat, HandOver()))
+            self._events += referee.play(Turn(seat, ForfeitSeat()))
             line = None if dropped else referee.record().line_of(len(referee.log))
+        else:
+            # It failed on hearing of the end. No move can follow the last, so this goes before it.
+            *earlier, last = referee.record().turns()
+            self._referee = Referee(referee.terms, referee.proof)
+            for turn in (*earlier, Turn(seat, ForfeitSeat()), last):
+                self._referee.play(turn)
         self._forfeits[seat] = Forfeit(
             seat, self._moves, line, failure.reason, failure.traceback, dropped
         )
@@ -132,16 +140,15 @@ class _Game:
         self._runners[seat] = self._seated(open_runner(HouseSpec(STAND_IN, STAND_IN)), seat)
 
     def _report(self) -> Report:
-        end, scheduled = self._referee.public.result, self._scheduled
-        assert end is not None
+        result, scheduled = result_of(self._referee.public), self._scheduled
         wanted = self._match.records or self._forfeits
         return Report(
             result=GameResult(
                 number=scheduled.number,
                 lineup=scheduled.lineup,
-                winners=winners_after_forfeits(end, self._forfeits),
-                totals=end.totals,
-                forfeited=tuple(sorted(self._forfeits)),
+                winners=result.winners,
+                totals=result.scores,
+                forfeited=result.forfeited,
                 deal=scheduled.deal,
             ),
             moves=self._moves,

@@ -8,6 +8,7 @@ from attrs import evolve
 from marketday_protocol.errors import Code, Refusal
 from marketday_protocol.model import (
     Event,
+    ForfeitSeat,
     GameSpec,
     HandedOver,
     HandOver,
@@ -15,6 +16,7 @@ from marketday_protocol.model import (
     Propose,
     Proposed,
     RuleChanged,
+    SeatForfeited,
     TakeBack,
     TakenBack,
     View,
@@ -27,13 +29,17 @@ from marketday_protocol.options import is_one_of, spell
 from marketday_protocol.text import listed
 
 V = TypeVar("V", bound=View)
-TableMove = Propose | Vote | HandOver | TakeBack
+TableMove = Propose | Vote | HandOver | TakeBack | ForfeitSeat
 
 
 def play(spec: GameSpec, view: V, seat: int, move: TableMove) -> tuple[V, tuple[Event, ...]]:
     """Raises Refusal."""
     event: Event
     match move:
+        case ForfeitSeat():
+            view = changed(view, forfeited=tuple(sorted({*view.forfeited, seat})))
+            view, events = play(spec, view, seat, HandOver())
+            return view, (SeatForfeited(seat), *events)
         case HandOver():
             view = changed(view, people=tuple(s for s in view.people if s != seat))
             event = HandedOver(seat)

@@ -7,7 +7,7 @@ from marketday_protocol.errors import Code, Refusal
 from marketday_protocol.model import Event, Move, Prompt, View
 from marketday_protocol.record import Record, Turn
 from marketday_server.games import find_game
-from marketday_server.referee.moves import apply
+from marketday_server.referee.moves import apply, without_forfeited_winners
 from marketday_server.referee.rulings import Rulings, needs_rulings
 
 
@@ -105,6 +105,8 @@ class Referee:
                 if other in state.public.to_move:
                     self._answers[other].append(None)
                     self._prompts[other] = None
+        if self.state.public.result and self.state.public.forfeited:
+            self.state, events = without_forfeited_winners(self.state, events)
         if move.prompted:
             self._answers[seat].append(turn)
             self._prompts[seat] = None

@@ -9,6 +9,7 @@ from marketday_protocol.errors import MarketDayError, Refusal
 from marketday_protocol.model import Event, GameOver, View
 from marketday_protocol.options import house_rules, settle_options
 from marketday_protocol.record import Record, Turn, record_line
+from marketday_protocol.result import Result, result_of
 from marketday_protocol.text import listed, quoted
 from marketday_server.games import find_game
 from marketday_server.packs import check_house_rules, check_pack
@@ -20,7 +21,7 @@ _LONGEST_QUOTE = 300
 
 
 def verify(record: Record) -> GameOver:
-    """Return the result of a whole and true record. Raises MarketDayError, naming the line."""
+    """Return the last event of a whole and true record. Raises MarketDayError, naming the line."""
     referee = _deal(record)
     _check_commitments(record)
     deque(_steps(record, referee), maxlen=0)
@@ -31,6 +32,14 @@ def verify(record: Record) -> GameOver:
             "before the game is over."
         )
     return record.result
+
+
+def recorded_result(record: Record) -> Result:
+    """Play a record's moves again, and rank the game. Raises MarketDayError."""
+    [(_, view)] = deque(replay(record), maxlen=1)
+    if record.result is None:
+        raise MarketDayError("The record stops before the game is over.")
+    return result_of(view)
 
 
 def replay(record: Record) -> Iterator[Step]:

@@ -5,10 +5,13 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from attrs import evolve
+
 from marketday_protocol import codec
-from marketday_protocol.errors import Malformed
-from marketday_protocol.model import GameOver, Pack
+from marketday_protocol.errors import Malformed, MarketDayError
+from marketday_protocol.model import ForfeitSeat, HandOver, Pack
 from marketday_protocol.record import Turn
+from marketday_server.referee import Referee
 from marketday_server.store.changes import Changes
 from marketday_server.store.saved import StoredTable, TableSetup
 from marketday_server.store.saved_tournament import StoredGame, StoredTournament
@@ -64,10 +67,13 @@ class Reader:
         newest = {step: turn for number, step, turn in moves if number == table.number}
         query = "SELECT step, turn FROM moves WHERE number = ? ORDER BY step"
         turns = dict(self._db.execute(query, (table.number,))) | newest
-        for due, (step, turn) in enumerate(turns.items(), 1):
+        for due, (step, data) in enumerate(turns.items(), 1):
             if step != due:
                 raise Malformed(f"move {due} is missing")
-            yield codec.unpack(turn, Turn)
+            turn = codec.unpack(data, Turn)
+            # Journals from before `ForfeitSeat` hold a tournament's forfeits as `HandOver`.
+            forfeit = table.setup.tournament and isinstance(turn.move, HandOver)
+            yield Turn(turn.seat, ForfeitSeat()) if forfeit else turn
 
     def finished(self) -> Iterator[FinishedGame]:
         """By record name, the last first. A caller that pauses keeps no transaction open."""
@@ -80,9 +86,13 @@ class Reader:
             yield from map(FinishedGame._make, rows)
             before = rows[-1][0]
 
-    def result(self, table: StoredTable) -> GameOver:
-        row = self._db.execute("SELECT result FROM tables WHERE number = ?", (table.number,))
-        return codec.unpack(row.fetchone()[0], GameOver)
+    def finished_game(self, table_id: str) -> Referee:
+        """Play a finished table's moves again. Raises MarketDayError."""
+        table = self.table(table_id)
+        referee = table and table.replay(self.turns(table))
+        if not (referee and referee.public.result):
+            raise Malformed("its game has no end")
+        return referee
 
     def open_tournaments(self) -> list[str]:
         """Their codes."""
@@ -113,7 +123,20 @@ class Reader:
         games = list((stored | newest).values())
         if any(game.number != due for due, game in enumerate(games)):
             raise Malformed("a game of the schedule is missing")
-        return games
+        return [*map(self._with_places, games)]
+
+    def _with_places(self, game: StoredGame) -> StoredGame:
+        """Rank a game that was stored without places, by playing its moves again."""
+        played = game.result
+        if played is None or played.places or game.table_id is None:
+            return game
+        try:
+            return game.with_result(self.finished_game(game.table_id))
+        except MarketDayError:
+            # A damaged table must not cost the tournament its result.
+            seats = range(len(played.names))
+            places = tuple(1 if seat in played.winners else len(seats) for seat in seats)
+            return evolve(game, result=evolve(played, places=places, scores=played.totals))
 
 
 @lru_cache(maxsize=16)

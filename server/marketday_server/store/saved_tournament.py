@@ -1,10 +1,12 @@
 """A tournament as it is stored. Fields are kept by position: add them last, with a default."""
 
-from attrs import field, frozen
+from attrs import asdict, evolve, field, frozen
 
 from marketday_protocol.model import Pack, Scalar
 from marketday_protocol.notices import Kind
+from marketday_protocol.result import result_of
 from marketday_protocol.tournaments import PlayedGame, TournamentPhase
+from marketday_server.referee import Referee
 
 
 @frozen
@@ -47,3 +49,11 @@ class StoredGame:
     table_id: str | None = None
     """None until it begins."""
     result: PlayedGame | None = None
+
+    def with_result(self, referee: Referee) -> "StoredGame":
+        """Return this game with the result that its referee has come to."""
+        end, result = referee.public.result, result_of(referee.public)
+        assert end is not None
+        names, final = referee.terms.seats, self.final
+        played = PlayedGame(self.number, names, totals=end.totals, final=final, **asdict(result))
+        return evolve(self, result=played)

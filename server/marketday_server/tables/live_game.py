@@ -7,7 +7,15 @@ from functools import partial
 from typing import cast
 
 from marketday_protocol.errors import Code, Refusal
-from marketday_protocol.model import ChangePlayer, HandOver, Move, Prompt, TakeBack, Undone
+from marketday_protocol.model import (
+    ChangePlayer,
+    ForfeitSeat,
+    HandOver,
+    Move,
+    Prompt,
+    TakeBack,
+    Undone,
+)
 from marketday_protocol.notices import Ended, Polls, Suggestion
 from marketday_protocol.record import Automatic, Turn
 from marketday_server.bots.house import STAND_IN
@@ -90,7 +98,7 @@ class LiveGame:
                 self._pacer.held[seat] = move
                 self.schedule()
                 return
-        elif isinstance(move, HandOver | TakeBack | ChangePlayer):
+        elif isinstance(move, HandOver | TakeBack | ChangePlayer | ForfeitSeat):
             raise Refusal(Code.ILLEGAL_MOVE, "Only the server makes that move.")
         elif self._unprompted[seat] >= _MOST_UNPROMPTED:
             raise past_limit(_MOST_UNPROMPTED, "moves without a prompt in one game")

@@ -9,7 +9,7 @@ from attrs import evolve
 
 from marketday_protocol.deal import commit, random_value, utc_now
 from marketday_protocol.errors import Code, Refusal
-from marketday_protocol.model import GameOver, HandOver, Pack, TakeBack
+from marketday_protocol.model import ForfeitSeat, GameOver, HandOver, Pack, TakeBack
 from marketday_protocol.notices import Absence, Dealing, Notice, Phase, Refused, Seated, TableInfo
 from marketday_protocol.record import Turn
 from marketday_server.bots.house import STAND_IN
@@ -158,10 +158,14 @@ class Table:
             if occupant.stand_in == stand_in:
                 return
             if self.game:
-                move = HandOver() if stand_in else TakeBack(occupant.kind == "person")
+                move = self._hand_over() if stand_in else TakeBack(occupant.kind == "person")
                 self.game.play(Turn(seat, move))
             elif self.phase == "dealing":
                 self._await_values()
+
+    def _hand_over(self) -> HandOver | ForfeitSeat:
+        """Return the move that brings in a stand-in. In a tournament that forfeits the game."""
+        return ForfeitSeat() if self.setup.tournament else HandOver()
 
     # Clients
 
@@ -280,7 +284,7 @@ class Table:
             self.game.catch_up(client)
         for seat, occupant in enumerate(setup.seats):
             if occupant and occupant.stand_in:
-                self.game.play(Turn(seat, HandOver()))
+                self.game.play(Turn(seat, self._hand_over()))
 
     def _finish(self) -> None:
         log.info("Table %s has finished its game.", self.setup.code)

@@ -9,9 +9,8 @@ from attrs import evolve
 
 from marketday_protocol.errors import Refusal
 from marketday_protocol.notices import FEATURES, Absence
-from marketday_protocol.tournaments import Forfeited, ForfeitReason, PlayedGame
+from marketday_protocol.tournaments import Forfeited, ForfeitReason
 from marketday_server.bots.house import STAND_IN
-from marketday_server.competition.results import winners_after_forfeits
 from marketday_server.store.saved import StoredSeat
 from marketday_server.store.saved_tournament import StoredGame, StoredTournament
 from marketday_server.tables import joining
@@ -278,12 +277,8 @@ class Games:
             return
         assert table.game is not None
         game, referee = self.all[number], table.game.referee
-        end, seats = referee.public.result, range(len(game.lineup))
-        assert end is not None
-        forfeited = tuple(seat for seat in seats if table.occupant(seat).stand_in)
-        winners = winners_after_forfeits(end, forfeited)
-        result = PlayedGame(number, referee.terms.seats, winners, end.totals, forfeited, game.final)
-        self._save(evolve(game, result=result))
+        forfeited = referee.public.forfeited
+        self._save(game.with_result(referee))
         self.finished.append(self.all[number])
         self._interrupted.discard(number)
         for entrant in [each for each in _entrants(game) if self._playing.get(each) == number]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from attrs import evolve
 
-from marketday_protocol.tournaments import Entrant, PlayedGame
+from marketday_protocol.tournaments import Entrant
 from marketday_server.competition.results import GameResult
 from marketday_server.competition.standings import standings
 from marketday_server.store.saved_tournament import StoredEntrant, StoredGame
@@ -23,17 +23,17 @@ def rank(entrants: Sequence[StoredEntrant], games: Sequence[StoredGame]) -> list
     """
     played = [(game, game.result) for game in games if game.result]
     results = [
-        GameResult(game.number, game.lineup, result.winners, result.totals, result.forfeited)
+        GameResult(game.number, game.lineup, result.winners, result.scores, result.forfeited)
         for game, result in played
     ]
     places = {
-        game.lineup[seat]: place
+        game.lineup[seat]: (place, seat)  # Finalists are seated by rank, so that decides a tie.
         for game, result in played
         if game.final
-        for place, seat in enumerate(_seats_by_place(result))
+        for seat, place in enumerate(result.places)
     }
     order = standings([entrant.name for entrant in entrants], results)
-    order.sort(key=lambda row: places.get(row.entrant, len(entrants) + len(places)))
+    order.sort(key=lambda row: (row.entrant not in places, places.get(row.entrant)))
     competing = {at for at, entrant in enumerate(entrants) if not (entrant.bot or entrant.removed)}
     begun = any(row.games > row.forfeits for row in order if row.entrant in competing)
     ranked: list[Entrant] = []
@@ -63,18 +63,6 @@ def drawn_final(games: Sequence[StoredGame], champion: str | None) -> tuple[str,
     final = next((game.result for game in games if game.final), None) if champion else None
     if final is None or champion not in final.names:
         return ()
-    best = _merit(final, final.names.index(champion))
-    level = tuple(name for seat, name in enumerate(final.names) if _merit(final, seat) == best)
+    best = final.places[final.names.index(champion)]
+    level = tuple(name for seat, name in enumerate(final.names) if final.places[seat] == best)
     return level if len(level) > 1 else ()
-
-
-def _seats_by_place(final: PlayedGame) -> list[int]:
-    """Finalists are seated in order of rank, so that decides a tie."""
-    return sorted(range(len(final.names)), key=lambda seat: _merit(final, seat), reverse=True)
-
-
-def _merit(final: PlayedGame, seat: int) -> tuple[int, int]:
-    """Return how well a finalist did. Winners are level, and so are those who forfeited."""
-    if seat in final.winners:
-        return 2, 0
-    return (0, 0) if seat in final.forfeited else (1, final.totals[seat])

@@ -4,15 +4,13 @@ import pytest
 from attrs import evolve
 
 from marketday import language
-from marketday.presenter.games import game_presenter
 from marketday.presenter.lobby.settings import changed, settings
 from marketday.presenter.table import actions, result, status, votes
 from marketday.presenter.table.actions import NotAllowed
 from marketday_protocol.errors import Code, Refusal
 from marketday_protocol.games.auction import Bid, Pick
-from marketday_protocol.model import GameOver, Pass
+from marketday_protocol.model import Pass
 from marketday_server.packs import default_pack
-from tests.support.playing import deal
 from tests.support.raw import eventually
 
 
@@ -131,13 +129,3 @@ async def test_a_game_from_a_newer_server_is_refused_by_name(room):
     with pytest.raises(Refusal) as caught:
         ana.presenter.receive(evolve(ana.state.table, game="chess"))
     assert caught.value.code == Code.UNKNOWN_GAME
-
-
-def test_pet_shop_places_go_by_money_and_tiles():
-    view = evolve(
-        deal("petshop", 3).public,
-        money=(745, 480, 1_000_000),
-        shops=((), ("cockatoo",), ()),
-        result=GameOver((2,), (745, 480, 1_000_000)),
-    )
-    assert game_presenter("petshop").places(view) == [3, 2, 1]

@@ -6,6 +6,7 @@ from marketday_protocol.errors import MarketDayError
 from marketday_protocol.model import HandedOver
 from marketday_protocol.record import Turn, read_record
 from marketday_server.referee import Referee
+from marketday_server.referee.verify import recorded_result
 from tests.support.arena import forfeits, play, write_bot
 
 
@@ -75,7 +76,8 @@ def test_a_bot_that_misbehaves_forfeits_and_the_match_goes_on(tmp_path):
         assert place in forfeit.traceback
         assert "marketday_server" not in forfeit.traceback
     for game in games:
-        replayed(game)
+        result = recorded_result(replayed(game))
+        assert (result.winners, result.forfeited) == (game.result.winners, game.result.forfeited)
         assert [game.result.lineup[seat] for seat in game.result.winners] == [9] * (
             9 in game.result.lineup
         )

@@ -6,10 +6,9 @@ from statistics import fmean
 
 import pytest
 
-from marketday_protocol.model import GameOver
 from marketday_server.competition.export import results_sheet, to_csv
 from marketday_server.competition.rating import AVERAGE, fit_ratings
-from marketday_server.competition.results import GameResult, winners_after_forfeits
+from marketday_server.competition.results import GameResult
 from marketday_server.competition.standings import head_to_head, standings
 
 
@@ -45,20 +44,6 @@ def test_a_forfeited_game_is_lost_and_adds_no_total():
     results = [GameResult(0, (0, 1), (0,), (10, 1)), GameResult(1, (1, 0), (0,), (5, 99), (1,))]
     [a] = [standing for standing in standings("ab", results) if standing.name == "a"]
     assert (a.win_rate, a.mean_total, a.forfeits, a.rank) == (0.5, 10, 1, 2)
-
-
-@pytest.mark.parametrize(
-    ("winners", "forfeited", "counted"),
-    [
-        ((0,), (), (0,)),
-        ((0,), (0,), (1, 2)),
-        ((0, 1), (0,), (1,)),
-        ((), (0,), ()),
-        ((0,), (0, 1, 2), ()),
-    ],
-)
-def test_a_forfeited_seats_win_goes_to_the_best_of_the_others(winners, forfeited, counted):
-    assert winners_after_forfeits(GameOver(winners, (9, 5, 5)), forfeited) == counted
 
 
 def test_a_bot_that_forfeited_every_game_is_below_one_that_only_lost():

@@ -50,7 +50,8 @@ async def test_a_drawn_final_is_announced_as_one(event):
     ],
 )
 def test_a_final_goes_to_its_winner_and_a_draw_to_the_higher_seed(winners, forfeited, first, drawn):
-    result = PlayedGame(0, ("B", "A"), winners, (10, 20), forfeited, True)
+    places = tuple(1 if seat in winners else 2 for seat in (0, 1))
+    result = PlayedGame(0, ("B", "A"), winners, (10, 20), forfeited, True, places, (10, 20))
     games = [StoredGame(0, (1, 0), True, "id", result)]
     winner = champion(rank([StoredEntrant(name, "bot") for name in "AB"], games))
     assert (winner, drawn_final(games, winner)) == (first, drawn)

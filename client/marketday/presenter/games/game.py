@@ -9,6 +9,7 @@ from attrs import frozen
 from marketday.language import _, all_of, money, ngettext, one_of
 from marketday.presenter.games.lesson import Lesson
 from marketday_protocol.analysis import Reason
+from marketday_protocol.games import GAMES
 from marketday_protocol.model import (
     POLLS,
     ClockRanOut,
@@ -22,6 +23,7 @@ from marketday_protocol.model import (
     Proposed,
     RuleChanged,
     Scalar,
+    SeatForfeited,
     TakenBack,
     Undone,
     View,
@@ -66,6 +68,11 @@ class GamePresenter(ABC, Generic[V]):
         """By their keys in a table's options."""
 
     @property
+    @abstractmethod
+    def score_name(self) -> str:
+        """A heading for the figure that ranks the seats, such as "Money and tiles"."""
+
+    @property
     def who_starts(self) -> str:
         return _("Who starts. If nobody is named, lots are drawn.")
 
@@ -86,18 +93,6 @@ class GamePresenter(ABC, Generic[V]):
             "vote. More than half of the people decide, and the result holds from the next round."
         )
         return (*self._printed_rules(pack), Section(_("House rules"), (votes, *variants)))
-
-    def places(self, view: V) -> list[int]:
-        """By seat, from 1: a finished game's winners, and then the others by their worth."""
-        assert view.result is not None
-        winners = view.result.winners
-        scores = [(seat in winners, worth) for seat, worth in enumerate(self.worth(view))]
-        return [1 + sum(other > score for other in scores) for score in scores]
-
-    def final_amounts(self, view: V, result: GameOver) -> tuple[int, ...]:
-        """By seat, the amount that is shown beside each place."""
-        worths = enumerate(self.worth(view))
-        return tuple(result.totals[s] if s in result.winners else worth for s, worth in worths)
 
     def round_name(self, view: V) -> str:
         """By which a player finds the round again, on a chart and in the log."""
@@ -129,10 +124,12 @@ class GamePresenter(ABC, Generic[V]):
         """Tell an event as one line. `view` is the one after the event, or any later one."""
         names = [clean(name) for name in names]
         match event:
-            case GameOver():
-                return _result(event, self.final_amounts(view, event), view.pack, names)
+            case GameOver(winners):
+                return _narrate_end(winners, view, names)
             case ClockRanOut(seat):
                 return _("{name} is out of time, so the clock moves.").format(name=names[seat])
+            case SeatForfeited(seat):
+                return _("{name} forfeits the game.").format(name=names[seat])
             case HandedOver(seat):
                 return _("A bot now plays for {name}.").format(name=names[seat])
             case TakenBack(seat):
@@ -244,12 +241,12 @@ def _poll_outcome(rule: str, *, carried: bool) -> str:
     return outcomes.get(rule, _("The table agrees."))
 
 
-def _result(result: GameOver, amounts: Sequence[int], pack: Pack, names: Sequence[str]) -> str:
-    if not result.winners:
+def _narrate_end(seats: Sequence[int], view: View, names: Sequence[str]) -> str:
+    if not seats:
         return _("The game is over, and nobody has won.")
-    winners = all_of(names[seat] for seat in result.winners)
-    amount = money(pack, amounts[result.winners[0]])
-    if len(result.winners) == 1:
+    winners = all_of(names[seat] for seat in seats)
+    amount = money(view.pack, GAMES[view.tag.name].score(view, seats[0]))
+    if len(seats) == 1:
         return _("The game is over: {name} wins with {amount}!").format(name=winners, amount=amount)
     return _("The game is over: {names} share the win with {amount} each!").format(
         names=winners, amount=amount

@@ -5,12 +5,13 @@ from math import ceil
 
 from attrs import frozen
 
-from marketday.language import _, all_of, money, percent
+from marketday.language import _, all_of, money, number, percent
 from marketday.link.events import DealCheck, Finished
 from marketday.presenter.games import game_presenter
 from marketday_protocol.model import View
 from marketday_protocol.notices import TableInfo
 from marketday_protocol.record import Record
+from marketday_protocol.result import Result, result_of
 
 _JACKPOT = 20
 """A last round that multiplies the best worth by this would flatten all the others."""
@@ -20,34 +21,46 @@ _MUCH = 0.25
 
 @frozen
 class Placing:
+    """A seat's line in the standings of a finished game."""
+
     place: int
     """From 1. Equal players share one."""
     seat: int
     name: str
-    worth: int
+    score: int
     amount: str
     won: bool
+    forfeited: bool
     note: str
-    """Says so if a bot played much of the seat."""
+    """Says so if the seat forfeited, or if a bot played much of it."""
 
 
 def placings(view: View, record: Record) -> list[Placing]:
-    """Of a finished game: the winners first, and then the others by what they are worth."""
-    assert view.result is not None
-    game, winners = game_presenter(view.tag.name), view.result.winners
-    amounts, places = game.final_amounts(view, view.result), game.places(view)
+    """Return a finished game's standings, the first place first."""
+    result = result_of(view)
     return [
         Placing(
-            places[seat],
+            result.places[seat],
             seat,
             record.names[seat],
-            amounts[seat],
-            money(view.pack, amounts[seat]),
-            seat in winners,
-            bot_note(record.bot_share(seat)),
+            result.scores[seat],
+            money(view.pack, result.scores[seat]),
+            seat in result.winners,
+            seat in result.forfeited,
+            _("forfeited") if seat in result.forfeited else bot_note(record.bot_share(seat)),
         )
-        for seat in sorted(range(view.seats), key=places.__getitem__)
+        for seat in result.seats_by_place
     ]
+
+
+def scores_line(game: str, names: Sequence[str], result: Result) -> str:
+    """Return the standings as one line: "Money and tiles: Ana 275, Bo 160 (forfeited)."."""
+    mark = " ({})".format(_("forfeited"))
+    scores = (
+        f"{names[seat]} {number(result.scores[seat])}{mark * (seat in result.forfeited)}"
+        for seat in result.seats_by_place
+    )
+    return f"{game_presenter(game).score_name}: {', '.join(scores)}."
 
 
 def bot_shares(names: Sequence[str], shares: Iterable[float]) -> str:
@@ -71,8 +84,7 @@ def wins_line(games: int, wins: Iterable[tuple[str, int]]) -> str:
 
 def headline(view: View, names: Sequence[str], *, by_name: bool = False) -> str:
     """`by_name` is for a device that several share, where "you" could be any of them."""
-    assert view.result is not None
-    winners = view.result.winners
+    winners = result_of(view).winners
     if not winners:
         return _("Nobody wins.")
     if winners == (view.seat,) and not by_name:

@@ -40,7 +40,7 @@ def destination_row(destination: Destination, act: Callable[[], object]) -> Row:
 
 
 def past_row(game: PastGame, act: Callable[[], object]) -> Row:
-    winners = all_of(game.seats[seat] for seat in game.winners)
+    winners = all_of(game.seats[seat] for seat in game.result.winners)
     return Row(
         str(game.record),
         f"{local_time(game.started)}  {game_presenter(game.game).title}",

@@ -6,7 +6,6 @@ from textual import work
 from textual.widgets import ProgressBar, Static
 
 from marketday.language import _
-from marketday.presenter.games import game_presenter
 from marketday.presenter.review import how_it_judges, player_reviews, round_starts
 from marketday.presenter.services import Services
 from marketday.tui.results.chart import SeatChart
@@ -16,6 +15,7 @@ from marketday.tui.widgets.theme import seat_style
 from marketday_protocol.analysis import Review
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.record import Record
+from marketday_protocol.result import result_of
 
 
 class ReviewDialog(ScrollDialog):
@@ -42,7 +42,7 @@ class ReviewDialog(ScrollDialog):
 
     async def _show(self, review: Review) -> None:
         replay = await asyncio.to_thread(self._services.replay, self._record)
-        places = game_presenter(self._record.terms.game).places(replay.steps[-1][1])
+        places = result_of(replay.steps[-1][1]).places
         percents = [tuple(round(100 * chance) for chance in step) for step in review.chances]
         chart = SeatChart(percents, places, round_starts(replay))
         chart.id = "chances"

@@ -23,6 +23,7 @@ from marketday.tui.shared.log import styled
 from marketday.tui.shared.table_page import TablePage
 from marketday.tui.widgets.bars import Key, KeyBar, TextBar, badge, text
 from marketday_protocol.errors import MarketDayError
+from marketday_protocol.result import result_of
 
 
 class ResultsScreen(TablePage):
@@ -48,7 +49,8 @@ class ResultsScreen(TablePage):
         yield TextBar(id="title")
         yield Headline(result.headline(self._view, names))
         with Horizontal(id="summary"):
-            yield Standings(result.placings(self._view, self._finished.record))
+            placings = result.placings(self._view, self._finished.record)
+            yield Standings(placings, self.state.game.score_name)
             yield Container(id="chart", classes="panel")
         with VerticalScroll(id="sheet", classes="panel", can_focus=False):
             yield self._board.score_sheet(self._board.view, names, events)
@@ -155,7 +157,7 @@ class ResultsScreen(TablePage):
             from marketday.tui.results.chart import SeatChart
 
             worths = result.worth_by_round([view for _events, view in replay.steps])
-            await box.mount(SeatChart(worths, self.state.game.places(self._view)))
+            await box.mount(SeatChart(worths, result_of(self._view).places))
 
 
 def _button(id: str, words: str) -> Button:

@@ -16,20 +16,22 @@ _FLAGS = ("$bad", "$gold", "$seat-0", "$good", "$seat-2")
 
 
 class Standings(Widget):
-    def __init__(self, placings: Sequence[Placing]) -> None:
+    def __init__(self, placings: Sequence[Placing], score_name: str) -> None:
         super().__init__(classes="panel")
         self._placings = placings
         self.border_title = text(_("Standings"))
+        self.border_subtitle = text(score_name)
 
     def render(self) -> Content:
-        (width, height), most = self.size, max(1, *(each.worth for each in self._placings))
+        (width, height), most = self.size, max(1, *(each.score for each in self._placings))
         lines = []
         for each in self._placings:
-            star, total, colour = " ★" * each.won, text(each.amount), seat_style(each.seat)
+            total = text(each.note if each.forfeited else each.amount)
+            star, colour = " ★" * each.won, seat_style(each.seat)
             name = fit(f"{each.place} {each.name}", width - total.cell_length - len(star) - 1)
             lines.append(spread(text(name + star, f"bold {colour}"), total, width))
             if height >= 2 * len(self._placings):
-                lines.append(text("  " + "▀" * max(1, (width - 2) * each.worth // most), colour))
+                lines.append(text("  " + "▀" * max(1, (width - 2) * each.score // most), colour))
         return Content("\n").join(lines)
 
 

@@ -115,7 +115,7 @@ def is_simultaneous(view: AuctionView, move: Move) -> bool:
 
 
 def abandon(state: Position) -> Outcome[AuctionView, Hidden]:
-    result = GameOver((), tuple(_totals(state.public)))
+    result = GameOver((), _totals(state.public))
     return _end(state.public, state.hidden, result), (result,)
 
 
@@ -232,21 +232,21 @@ def _reveal(view: AuctionView, picks: tuple[int | None, ...], events: list[Event
 
 
 def _finish(view: AuctionView, hidden: Hidden, events: list[Event]) -> Position:
-    totals = _totals(view)
     drawn = []
     for seat, card in enumerate(hidden.challenges[: view.seats]):
         share = view.earned(seat) * abs(card.percent) // 100
         amount = card.amount + (share if card.percent > 0 else -share)
         drawn.append(ChallengeDrawn(seat, card.id, amount))
-        totals[seat] += amount
+    view = changed(view, challenges=tuple(drawn))
+    totals = _totals(view)
     best = max(totals)
-    result = GameOver(tuple(s for s, total in enumerate(totals) if total == best), tuple(totals))
+    result = GameOver(tuple(s for s, total in enumerate(totals) if total == best), totals)
     events += [*drawn, result]
-    return _end(changed(view, challenges=tuple(drawn)), hidden, result)
+    return _end(view, hidden, result)
 
 
-def _totals(view: AuctionView) -> list[int]:
-    return [view.money[seat] + view.earned(seat) for seat in range(view.seats)]
+def _totals(view: AuctionView) -> tuple[int, ...]:
+    return tuple(map(view.total, range(view.seats)))
 
 
 def _end(view: AuctionView, hidden: Hidden, result: GameOver) -> Position:

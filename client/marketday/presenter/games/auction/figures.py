@@ -35,12 +35,6 @@ def round_title(view: AuctionView, stage: str, events: Sequence[Event | None]) -
     )
 
 
-def total(view: AuctionView, seat: int) -> int:
-    """Money and cheques, and the challenge once it is turned up."""
-    challenge = sum(drawn.amount for drawn in view.challenges if drawn.seat == seat)
-    return view.money[seat] + view.earned(seat) + challenge
-
-
 def ranks(bids: Sequence[int]) -> dict[int, int]:
     """By seat, where each standing bid ranks, counted from 0. The highest comes first."""
     bidders = sorted((seat for seat, bid in enumerate(bids) if bid), key=lambda seat: -bids[seat])

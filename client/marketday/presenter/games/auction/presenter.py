@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from marketday.language import _, all_of, money, ngettext
 from marketday.presenter.games.auction import hints, lesson, rules
-from marketday.presenter.games.auction.figures import challenge_text, named, total
+from marketday.presenter.games.auction.figures import challenge_text, named
 from marketday.presenter.games.game import GamePresenter, HouseRule, Section, no_or_yes
 from marketday.presenter.games.lesson import Lesson
 from marketday_protocol.analysis import Reason
@@ -36,6 +36,10 @@ class AuctionPresenter(GamePresenter[AuctionView]):
     @property
     def summary(self) -> str:
         return _("Buy cheaply, sell well, and end up the richest. For 2 to 6 players.")
+
+    @property
+    def score_name(self) -> str:
+        return _("Total")
 
     @property
     def house_rules(self) -> dict[str, HouseRule]:
@@ -136,7 +140,7 @@ class AuctionPresenter(GamePresenter[AuctionView]):
     def worth(self, view: AuctionView) -> tuple[int, ...]:
         """A product counts at the price paid for it until it is sold."""
         return tuple(
-            total(view, seat) + sum(entry.price for entry in entries if entry.cheque is None)
+            view.total(seat) + sum(entry.price for entry in entries if entry.cheque is None)
             for seat, entries in enumerate(view.sheet)
         )
 

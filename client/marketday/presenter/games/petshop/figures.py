@@ -79,6 +79,7 @@ def score_sheet(view: PetShopView, events: Sequence[Event]) -> list[SheetRow]:
         SheetRow(_("Customers served"), tuple(map(len, sales)), is_money=False),
         SheetRow(_("Taken in"), tuple(map(sum, sales))),
         SheetRow(_("Best sale"), tuple(max(each, default=0) for each in sales)),
-        SheetRow(_("Unsold tiles"), tuple(view.worth(seat) - view.money[seat] for seat in seats)),
         SheetRow(_("Money"), view.money),
+        SheetRow(_("Unsold tiles"), tuple(view.worth(seat) - view.money[seat] for seat in seats)),
+        SheetRow(_("Money and tiles"), tuple(map(view.worth, seats))),
     ]

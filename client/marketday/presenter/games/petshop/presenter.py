@@ -24,7 +24,7 @@ from marketday_protocol.games.petshop import (
     Sold,
     TileBought,
 )
-from marketday_protocol.model import Event, GameOver, Move, Pass, Prompt
+from marketday_protocol.model import Event, Move, Pass, Prompt
 
 
 class PetShopPresenter(GamePresenter[PetShopView]):
@@ -35,6 +35,10 @@ class PetShopPresenter(GamePresenter[PetShopView]):
     @property
     def summary(self) -> str:
         return _("Run a shop, and be the first to sell the white cockatoo. For 2 to 4 players.")
+
+    @property
+    def score_name(self) -> str:
+        return _("Money and tiles")
 
     @property
     def house_rules(self) -> dict[str, HouseRule]:
@@ -131,10 +135,6 @@ class PetShopPresenter(GamePresenter[PetShopView]):
     def worth(self, view: PetShopView) -> tuple[int, ...]:
         """Money, and tiles at list price."""
         return tuple(map(view.worth, range(view.seats)))
-
-    def final_amounts(self, view: PetShopView, result: GameOver) -> tuple[int, ...]:
-        """A game that was finished early is won on money and tiles together."""
-        return self.worth(view) if view.last_round else super().final_amounts(view, result)
 
     def is_last_round(self, view: PetShopView) -> bool:
         return view.last_round

@@ -3,7 +3,6 @@
 from textual.geometry import Region
 
 from marketday.language import _
-from marketday.presenter.games.auction.presenter import AuctionPresenter
 from marketday.tui.boards.auction.cards import draw_challenge, name_tag
 from marketday.tui.boards.auction.layout import Layout
 from marketday.tui.boards.paint.canvas import Canvas
@@ -12,7 +11,7 @@ from marketday.tui.boards.paint.motion import centre_in, during
 from marketday.tui.boards.paint.pieces import big_number, card, card_back, inside, turning
 from marketday.tui.boards.paint.scene import Scene
 from marketday_protocol.games.auction import AuctionView, ChallengeDrawn
-from marketday_protocol.model import GameOver
+from marketday_protocol.result import result_of
 
 
 def draw_closing(canvas: Canvas, scene: Scene[AuctionView], layout: Layout) -> None:
@@ -26,22 +25,18 @@ def draw_closing(canvas: Canvas, scene: Scene[AuctionView], layout: Layout) -> N
             drawn[seat] = event
         if seat in drawn:
             draw_challenge(canvas, region.shrink((0, 0, canvas.colour, 0)), view.pack, drawn[seat])
-        elif result := scene.outcome.result if not scene.outcome.challenges else None:
-            _total(canvas, scene.outcome, region, seat, result)
+        elif scene.outcome.result and not scene.outcome.challenges:
+            _total(canvas, scene.outcome, region, seat)
         else:
             card_back(canvas, region)
         name_tag(canvas, region, seat, scene.names[seat])
 
 
-def _total(canvas: Canvas, view: AuctionView, region: Region, seat: int, result: GameOver) -> None:
-    total, won = result.totals[seat], seat in result.winners
+def _total(canvas: Canvas, view: AuctionView, region: Region, seat: int) -> None:
+    result = result_of(view)
+    total, won = result.scores[seat], seat in result.winners
     card(canvas, region, "coin" if won and canvas.colour else "paper", chosen=won)
     face = centre_in(inside(region), region.width - 2, 5)
     canvas.centred(face, 0, _("Winner") if won else _("Place"), "paper-ink bold")
-    big_number(
-        canvas,
-        face.shrink((1, 0, 0, 0)),
-        AuctionPresenter().places(view)[seat],
-        "paper-ink",
-    )
+    big_number(canvas, face.shrink((1, 0, 0, 0)), result.places[seat], "paper-ink")
     canvas.centred(face, 4, price(view.pack, total, face.width), "paper-ink bold")

@@ -3,7 +3,6 @@
 from textual.geometry import Region
 
 from marketday.language import _, money
-from marketday.presenter.games.auction.figures import total
 from marketday.tui.boards.auction.cards import product_name, tint
 from marketday.tui.boards.paint.canvas import Canvas
 from marketday.tui.boards.paint.lettering import first_fit, fit, price, span
@@ -19,7 +18,7 @@ def draw_player(canvas: Canvas, scene: Scene[AuctionView], panel: Region, seat: 
     view, room = scene.view, inside(panel)
     seat_frame(canvas, panel, scene, seat, room.width)
     seat_badges(canvas, Region(room.x, room.bottom, room.width, 1), scene, seat)
-    canvas.centred(room, 0, price(view.pack, total(view, seat), room.width), "gold bold")
+    canvas.centred(room, 0, price(view.pack, view.total(seat), room.width), "gold bold")
     gap = int(room.height >= 5)
     _holdings(canvas, view, room.shrink((1 + gap, 0, 1, 0)), seat)
     canvas.centred(room, room.height - 1, *_latest(scene, seat, room.width))

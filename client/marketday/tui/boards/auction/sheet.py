@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from textual.geometry import Region
 
 from marketday.language import _
-from marketday.presenter.games.auction.figures import challenge_text, total
+from marketday.presenter.games.auction.figures import challenge_text
 from marketday.tui.boards.auction.cards import product_name, tint
 from marketday.tui.boards.paint.canvas import Canvas
 from marketday.tui.boards.paint.lettering import figure, fit, price, signed, span, wrap
@@ -58,7 +58,7 @@ def _entry(canvas: Canvas, view: AuctionView, line: Region, entry: Entry) -> Non
 
 def _sums(canvas: Canvas, view: AuctionView, box: Region, seat: int) -> None:
     lines = (
-        (_("Total"), total(view, seat), "gold bold"),
+        (_("Total"), view.total(seat), "gold bold"),
         (_("Money left"), view.money[seat], "ink"),
         (_("Cheques"), view.earned(seat), "good"),
     )

@@ -45,7 +45,7 @@ class AuctionBoard(Board):
     template = "auction/board.html"
     ways_out = (Pass(),)
     pick = Pick
-    named, total = staticmethod(figures.named), staticmethod(figures.total)
+    named = staticmethod(figures.named)
     challenge_text = staticmethod(figures.challenge_text)
 
     def heading(self, scene: Scene) -> str:
