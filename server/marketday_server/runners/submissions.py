@@ -62,14 +62,14 @@ def submissions_in(
     looks_like_one = BOT_FILE in names or is_zip(folder) or one_of_several
     if not paths or _COMMAND_FILE in names or (looks_like_one and _count_bots(paths) <= 1):
         return {folder: _submission(folder, _name(folder))}
-    # A report beside a bot of the same name keeps its suffix.
     taken = Counter(map(_name, paths))
-    return {
-        path: _submission(
-            path, _name(path) if taken[_name(path)] == 1 or _is_python(path) else tidy(path.name)
-        )
-        for path in paths
-    }
+
+    def name(path: Path) -> str:
+        """A report keeps its suffix, and leaves the name to the bot beside it."""
+        may_play = _is_python(path) or is_zip(path)
+        return _name(path) if may_play or taken[_name(path)] == 1 else tidy(path.name)
+
+    return {path: _submission(path, name(path)) for path in paths}
 
 
 def one_bot(bot: BotArgument) -> BotSpec:
@@ -102,7 +102,7 @@ def _submission(path: Path, name: str) -> BotSpec | Skipped:
 def _bot_file(submission: Path) -> Path:
     """Return the Python file or the run.txt that plays. Raises MarketDayError or OSError."""
     shown, real = quoted(submission, 500), unpacked(submission)
-    if not real.exists():
+    if not os.path.lexists(real):  # class/ana names class/ana.py.
         real = real.with_name(f"{real.name}.py")
     files = _files(real)
     bots = _bots_among(files)
