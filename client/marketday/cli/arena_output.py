@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from statistics import fmean
 
 from attrs import asdict
 
@@ -16,6 +17,7 @@ from marketday_server.arena.summary import ArenaResult, BotStanding, copies, sum
 
 _MOST_COLUMNS = 10
 """Of the head-to-head table, so that it fits a terminal."""
+_SWAMPING_RATIO = 20
 
 
 def print_json(result: ArenaResult) -> None:
@@ -28,6 +30,7 @@ def print_table(match: Match, reports: Sequence[Report]) -> None:
     rows = [_cells(bot) for bot in ranked]
     hidden = [] if match.round_robin else ["Games", "Rating"]
     hidden += [] if any(bot.forfeits for bot in ranked) else ["Forfeits"]
+    hidden += ["Mean total" if _a_win_swamps_the_totals(reports) else "Mean place"]
     headings = [heading for heading in rows[0] if heading not in hidden]
     print(f"{match.game}, {match.seats} seats, {count_games(result.games)}, seed {match.seed}\n")
     _print_columns([headings, *([row[heading] for heading in headings] for row in rows)])
@@ -40,6 +43,16 @@ def print_table(match: Match, reports: Sequence[Report]) -> None:
 
 def count_games(games: int) -> str:
     return "1 game" if games == 1 else f"{games:,} games"
+
+
+def _a_win_swamps_the_totals(reports: Sequence[Report]) -> bool:
+    """Tell whether winners score so far above the rest that a mean would repeat the win rate."""
+    won: list[int] = []
+    lost: list[int] = []
+    for game in (report.result for report in reports):
+        for seat, total in enumerate(game.totals):
+            (won if seat in game.winners else lost).append(abs(total))
+    return bool(won and lost) and fmean(won) > _SWAMPING_RATIO * fmean(lost)
 
 
 def _print_columns(lines: Sequence[Sequence[str]]) -> None:
@@ -63,6 +76,7 @@ def _cells(bot: BotStanding) -> dict[str, str]:
         "95% interval": f"{bot.low:.1%} - {bot.high:5.1%}",
         "Rating": f"{figure(bot.rating, '.1f')} +/-{reach:.1f}" if bot.games else "-",
         "Mean total": figure(bot.mean_total, ",.0f"),
+        "Mean place": figure(bot.mean_place, ".2f"),
         "ms a move": figure(bot.ms_per_move, ",.3f"),
         "Forfeits": f"{bot.forfeits:,}",
     }

@@ -74,6 +74,8 @@ class Forfeit:
 
 class Report(NamedTuple):
     result: GameResult
+    places: tuple[int, ...]
+    """By seat, from 1."""
     moves: int
     asked: tuple[int, ...]
     seconds: tuple[float, ...]

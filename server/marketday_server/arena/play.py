@@ -151,6 +151,7 @@ class _Game:
                 forfeited=result.forfeited,
                 deal=scheduled.deal,
             ),
+            places=result.places,
             moves=self._moves,
             asked=tuple(self._asked),
             seconds=tuple(self._seconds),

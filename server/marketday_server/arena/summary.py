@@ -23,6 +23,8 @@ class BotStanding:
     """With `low`, the win rate's 95% interval."""
     mean_total: float | None
     """Over the games that it did not forfeit."""
+    mean_place: float | None
+    """From 1. A game that it forfeited counts as the last place."""
     ms_per_move: float | None
     forfeits: int
     rating: float | None
@@ -62,11 +64,12 @@ def summarise(match: Match, reports: Sequence[Report], *, pooled: bool = False) 
         ranked.sort(key=lambda one: (one.games == one.forfeits, -round(one.win_rate, 9)))
         ranked = [evolve(one, rank=rank) for rank, one in enumerate(ranked, 1)]
     beat = head_to_head(len(names), results)
-    asked = [0] * len(names)
+    asked, places = [0] * len(names), [0] * len(names)
     seconds: list[list[float]] = [[] for _ in names]
     for report in reports:
         for seat in range(match.seats):
             asked[report.bot_in(seat)] += report.asked[seat]
+            places[report.bot_in(seat)] += report.places[seat]
             seconds[report.bot_in(seat)].append(report.seconds[seat])
 
     def of_bot(one: Standing) -> BotStanding:
@@ -78,6 +81,7 @@ def summarise(match: Match, reports: Sequence[Report], *, pooled: bool = False) 
             low=one.low,
             high=one.high,
             mean_total=one.mean_total,
+            mean_place=places[bot] / one.games if one.games else None,
             ms_per_move=1000 * fsum(seconds[bot]) / asked[bot] if asked[bot] else None,
             forfeits=one.forfeits,
             rating=rating.value if rating else None,

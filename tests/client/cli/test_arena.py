@@ -142,6 +142,15 @@ def test_a_file_that_starts_itself_is_stopped_and_told_why(tmp_path):
     assert "--time-limit" not in done.stderr
 
 
+def test_where_the_winners_total_swamps_the_rest_the_table_gives_the_mean_place():
+    arguments = ("petshop", "steady", "random", "--games", 10, "--seed", 1)
+    heading, best, _ = arena(*arguments).stdout.splitlines()[2:5]
+    steady = json.loads(arena(*arguments, "--json").stdout)["bots"][0]
+    assert steady["mean_place"] == pytest.approx(2 - steady["win_rate"])
+    assert re.search("interval +Mean place +ms a move", heading)
+    assert best.split()[-2] == f"{steady['mean_place']:.2f}"
+
+
 def test_copies_of_a_bot_share_a_row_that_is_ranked_by_its_wins_a_seat():
     flags = ["--games", 60, "--seed", 1]
     table = arena("auction", *["gentle"] * 5, "steady", *flags).stdout
