@@ -1,6 +1,5 @@
 """Text that comes from people: made safe to show, easy to match, and read as it was saved."""
 
-import codecs
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -16,28 +15,7 @@ _UNSAFE = re.compile(
 )
 # With the invisible ones that come along when text is copied from a web page.
 _SEPARATORS = re.compile(r"[\s_\u00ad\u200b\u2060-]+")
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),  # Before UTF-16, whose mark it begins with.
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8"),
-)
-# Almost any bytes pass for Windows-1252. This finds what accented letters turn into there, if the
-# file is really in Mac Roman or a DOS code page. Each comment shows words that were misread.
-_MISREAD = r"""
-      \ufffd                                                      # A byte that it lacks.
-    | [a-z] [À-ÖØ-ÞŒŠŽŸ„] | [A-Z] ( Ž [a-z] | [®„] [A-Z] )        # blŒ, cafŽ, K®LK
-    | [A-Za-z] [‚ƒ†‡›¡¢£¤¥¯¾¿] (?!\d)                             # h¿, h›, bl†, ni¤o
-    | (?<!\d) [‚ƒ†‡¢£¤¥®¯¾] [A-Za-z] | \b Ž [a-z]                 # ¾ble, †l, Žxito
-    | ¿ (?!.*\?) | ¡ (?!.*!) | ‘ | › [a-z] (?!.*‹)                # ¿l, ‘ble, ›l
-    | [œŒ] (?! il | u | IL | U ) | \b Û \b                        # menœ, Œl, the euro sign
-    | [aeiouAEIOU"] – [aeiou]                                     # ni–o
-    | [A-Za-z] — ( [nl] \b | [",] ) | ( " | \b [A-Za-z]{1,2} ) — [a-z]  # rat—n, c—moda
-    | [A-Za-z"] \xa0 [a-z"]                                       # p jaro, with a no-break space
-    | ’ (?! ( [sdmnt] | ll | [rv]e | e[nrt] | erne ) \b | [aeiouhéAEIOUH] ) [A-Za-z]  # ma’z
-    | [a-z]{2} (?<! qu ) ’ [ao] | [a-rt-y] ’ "                    # Mar’a, colibr’
-"""
+_ENCODINGS = ["utf_8", "cp1252", "utf_16", "utf_16_le", "utf_16_be"]
 
 
 def clean(text: str) -> str:
@@ -81,38 +59,14 @@ def closest(word: str, choices: Iterable[str]) -> str | None:
     return by_key[matches[0]] if matches else None
 
 
-def decode_file(data: bytes, ignore: str | None = None) -> str:
-    """Read a file's bytes as editors save them, and end every line with a newline alone.
+def decode_file(data: bytes) -> str:
+    """Return the text of a user's file, with a newline alone after each line. Raises Malformed."""
+    from charset_normalizer import from_bytes
 
-    Raises Malformed, also for accents that would be misread, unless they are in a match of the
-    pattern `ignore`.
-    """
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), None)
-    if not encoding and b"\0" in data[:200]:
-        encoding = "utf-16-le" if data[1::2].count(0) > data[::2].count(0) else "utf-16-be"
-    try:
-        return _with_newlines(data.decode(encoding or "utf-8"))
-    except UnicodeDecodeError:
-        if encoding:
-            text = _("This is not a text file in a known encoding. Save it as UTF-8.")
-            raise Malformed(text) from None
-    text = _with_newlines(data.decode("cp1252", "replace"))
-    _check_accents(re.sub(ignore, "", text) if ignore else text)
-    return text
-
-
-def _with_newlines(text: str) -> str:
+    # The default threshold takes a few signs in a short file for noise. The library's own best()
+    # reads a UTF-8 pack with one "æble" as Windows-1252, so we take those two in our order.
+    readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=3, preemptive_behaviour=False)
+    if not readings:
+        raise Malformed(_("This is not a text file in a known encoding. Save it as UTF-8."))
+    text = str(min(readings, key=lambda reading: min(_ENCODINGS.index(reading.encoding), 2)))
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-
-
-def _check_accents(text: str) -> None:
-    text = re.sub("‘([^‘’\n]*)’", r"'\1'", text)
-    if found := re.search(_MISREAD, text, re.VERBOSE):
-        start, end = found.span()
-        around = text[max(0, start - 12) : start].rpartition("\n")[2] + text[start : end + 12]
-        message = _(
-            "The accents in line {number} cannot be read: {text}. The file seems to be saved in "
-            "an old encoding, such as Mac Roman or a DOS code page. Save it as UTF-8."
-        )
-        line = text.count("\n", 0, start) + 1
-        raise Malformed(message.format(number=line, text=quoted(around.partition("\n")[0])))

@@ -11,6 +11,7 @@ from marketday_protocol.games.petshop import Customer, Tile
 from marketday_server.arena.pack_trial import report
 from marketday_server.games import GAMES
 from marketday_server.packs import check_house_rules, check_pack, default_pack, default_text
+from marketday_server.packs.games import PACK_FORMATS
 from tests.support.command import marketday, refusal
 from tests.support.packs import edited, load
 from tests.support.playing import deal, played_out
@@ -40,7 +41,7 @@ def challenges(count, **fields):
         (evolve(SHOP, customers=(WIN,)), "can never afford it"),
         (evolve(SHOP, customers=(WIN, Customer(("hay",), 5))), "can never afford it"),
         (evolve(SHOP, customers=(WIN, Customer(("parrot",), 900))), "can never afford it"),
-        (evolve(SHOP, customers=(WIN, Customer(("hay",) * 3, 5))), "one or two tiles, not 3"),
+        (evolve(SHOP, customers=(WIN, Customer(("hay",) * 3, 5))), "from 1 to 2 of them, not 3"),
         (evolve(SHOP, customers=(WIN, Customer(("cow",), 5))), 'no tile "cow"'),
         (evolve(SHOP, customers=(Customer(WIN.wants * 2, 5),), max_of_a_kind=1), "wants two"),
         (evolve(SHOP, tiles=()), "tiles: there must be from 1 to 40"),
@@ -56,11 +57,11 @@ def challenges(count, **fields):
         (evolve(AUCTION, products=names(5)), "products: there must be from 6 to 100"),
         (evolve(AUCTION, products=names(25)), "24 for 25 products"),
         (evolve(AUCTION, cheques=(0,) * 24), "cheques #1: it must be from 1"),
-        (evolve(AUCTION, challenges=challenges(5)), "at least 6 or none"),
+        (evolve(AUCTION, challenges=challenges(5)), "from 6 to 100 of them, not 5"),
         (evolve(AUCTION, challenges=challenges(6, amount=1, percent=1)), "not both"),
         (evolve(AUCTION, challenges=challenges(6, percent=101)), "from -100 to 100"),
         (evolve(AUCTION, challenges=challenges(6) * 2), "duplicate"),
-        (evolve(AUCTION, currency={}), "currency: it is empty"),
+        (evolve(AUCTION, currency={}), "currency: it must be in 1 to 10 languages"),
         (evolve(AUCTION, title={"en": "x" * 41}), "limit of 40 characters"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -91,6 +92,14 @@ def test_a_sound_pack_may_still_not_suit_a_house_rule(pack, options):
     check_house_rules(game, pack, {})
     with pytest.raises(Refusal, match="play with"):
         check_house_rules(game, pack, options)
+
+
+def test_a_game_need_have_no_pack_format(monkeypatch):
+    monkeypatch.delitem(PACK_FORMATS, "auction")
+    check_pack(GAMES["auction"], evolve(AUCTION, start_money=0))
+    check_house_rules(GAMES["auction"], evolve(AUCTION, challenges=()), {"challenges": True})
+    with pytest.raises(Refusal, match="auction has no pack"):
+        default_text("auction")
 
 
 MANY_TILES = tuple(Tile(f"t{n}", name, 5 + n, 16) for n, name in enumerate(names(24)))

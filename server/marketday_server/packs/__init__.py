@@ -1,7 +1,7 @@
 """Packs: a game's cards and prices, as a TOML file."""
 
-import tomllib
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -9,41 +9,60 @@ from marketday_protocol.errors import Code, Malformed, Refusal
 from marketday_protocol.model import Pack, Scalar
 from marketday_protocol.text import clean, decode_file, fold, listed
 from marketday_protocol.translation import _, ngettext
-from marketday_server.games import GAMES, AnyGame, find_game
+from marketday_server.games import AnyGame, find_game
 from marketday_server.packs.files import check_contents, read_file
+from marketday_server.packs.format import MAX_BYTES, Number, PackFormat
 from marketday_server.packs.games import PACK_FORMATS
-from marketday_server.packs.mistakes import MAX_BYTES, Mistakes, first_mistake
-from marketday_server.packs.syntax import parse
-from marketday_server.packs.values import PackValue
+from marketday_server.packs.mistakes import EnoughMistakes, Mistake, Mistakes
+from marketday_server.packs.parsing import Value, parse
+from marketday_server.packs.reading import Reader
 
 FORMAT = 1
-_COMMENT = r"""(?m)^[ \t]*#.*|#[^"'\n]*$"""
+MAX_LISTED = 50
 
 
 def default_text(game: str) -> str:
-    """The commented pack that comes with a game. Raises Refusal."""
-    path = Path(__file__).parent / "games" / f"{find_game(game).spec.name}.toml"
-    return path.read_text("ascii")
+    """Return the commented pack that comes with a game. Raises Refusal."""
+    name = find_game(game).spec.name
+    if name not in PACK_FORMATS:
+        raise Refusal(Code.BAD_PACK, _("The game {game} has no pack.").format(game=name))
+    return PACK_FORMATS[name].default.read_text("ascii")
 
 
 @cache
 def default_pack(game: str) -> Pack:
-    return _read(default_text(game), "The default pack")
+    return _sound_pack(default_text(game), "The default pack")
 
 
 def load_pack(path: Path) -> Pack:
-    """Read a sound pack from a file. Raises MarketDayError, which lists every mistake."""
+    """Read a sound pack from a file. Raises MarketDayError, which lists the mistakes."""
     return read_pack(read_file(path, MAX_BYTES), clean(str(path)))
 
 
 def read_pack(data: bytes, name: str) -> Pack:
-    """As `load_pack`, from the contents of a file with this name."""
+    """Read a sound pack from the contents of a file with this name, as `load_pack` does."""
     check_contents(data, name, MAX_BYTES)
     try:
-        text = decode_file(data, ignore=_COMMENT)
+        text = decode_file(data)
     except Malformed as error:
         raise Malformed(f"{name}: {error}") from None
-    return _read(text, name)
+    return _sound_pack(text, name)
+
+
+def parse_pack(text: str) -> Pack | list[Mistake]:
+    """Return the pack if it is sound, and otherwise its mistakes in the order of their lines."""
+    top, mistakes = parse(text), Mistakes(MAX_LISTED)
+    if isinstance(top, Mistake):
+        return [top]
+    if not top.data:
+        return [Mistake((), _("it is empty. Start from `marketday pack show GAME`."), 1)]
+    with suppress(EnoughMistakes):
+        if pack_format := _take_format(top, mistakes):
+            pack: Pack = Reader(mistakes).read(pack_format.table, top, ())
+            pack_format.find_mistakes(pack, mistakes)
+            if not mistakes.found:
+                return pack
+    return sorted(mistakes.found.values(), key=lambda mistake: mistake.line or 0)
 
 
 def check_pack(game: AnyGame, pack: Pack) -> None:
@@ -51,69 +70,59 @@ def check_pack(game: AnyGame, pack: Pack) -> None:
     if pack.tag.name != game.spec.name:
         text = _("That pack is for {other}, not {game}.")
         raise Refusal(Code.BAD_PACK, text.format(other=pack.tag.name, game=game.spec.name))
-    if mistake := first_mistake(PACK_FORMATS[game.spec.name].check, pack):
-        text = _("The pack has a mistake in {mistake}")
-        raise Refusal(Code.BAD_PACK, text.format(mistake=mistake))
+    mistakes = Mistakes(most=1)  # A server does this on its event loop.
+    try:
+        if pack_format := PACK_FORMATS.get(game.spec.name):
+            pack_format.find_mistakes(pack, mistakes)
+    except EnoughMistakes:
+        text = _("The pack has a mistake: {mistake}")
+        raise Refusal(Code.BAD_PACK, text.format(mistake=mistakes.found.popitem()[1])) from None
 
 
 def check_house_rules(game: AnyGame, pack: Pack, options: Mapping[str, Scalar]) -> None:
     """Raise Refusal unless a sound pack can be played with these options."""
-    if objection := PACK_FORMATS[game.spec.name].objection(pack, options):
+    pack_format = PACK_FORMATS.get(game.spec.name)
+    if pack_format and (objection := pack_format.objection(pack, options)):
         raise Refusal(Code.BAD_OPTION, objection)
 
 
-def _read(text: str, name: str) -> Pack:
-    mistakes = Mistakes()
-    data = parse(text, mistakes)
-    if data == {}:
-        text = _("{file} is empty. Start from what `marketday pack show GAME` prints.")
-        raise Malformed(text.format(file=name))
-    if data is not None:
-        root = PackValue(data, (), mistakes)
-        _check_format(root.peek("format"), name)
-        if game := _game_of(root):
-            pack = PACK_FORMATS[game.spec.name].read(root)
-            if not mistakes.count:
-                return pack
-    heading = ngettext("{file} has a mistake:", "{file} has {count} mistakes:", mistakes.count)
-    lines = [heading.format(file=name, count=mistakes.count), *mistakes.lines]
-    if unlisted := mistakes.count - len(mistakes.lines):
-        lines.append(_("... and {count} more.").format(count=unlisted))
+def _sound_pack(text: str, name: str) -> Pack:
+    found = parse_pack(text)
+    if isinstance(found, Pack):
+        return found
+    heading = ngettext("{file} has a mistake:", "{file} has {count} mistakes:", len(found))
+    lines = [heading.format(file=name, count=len(found)), *map(str, found)]
+    if len(found) == MAX_LISTED:
+        lines.append(_("There may be more."))
     raise Refusal(Code.BAD_PACK, "\n  ".join(lines))
 
 
-def _check_format(field: PackValue, name: str) -> None:
-    version = field.number() if field.given else FORMAT
-    if version > FORMAT:
-        # Whatever else looks wrong may be right in that format.
-        text = _("{file} is in format {version}, which needs a newer Market Day.")
-        raise Malformed(text.format(file=name, version=version))
-    if version != FORMAT:
-        field.wrong(_("it must be {value}."), value=FORMAT)
-
-
-def _game_of(root: PackValue) -> AnyGame | None:
-    """The game whose keys the pack uses, which must be the one that it names, if any."""
-    field, likeliest = root.peek("game"), _likeliest_game(root)
-    named = fold(field.text())
-    if field.given and named not in GAMES:
-        root.mistakes.unknown(field.place, _("there is no game {word}."), field.text(), GAMES)
-    elif field.given and likeliest not in (named, None):
+def _take_format(top: Value, mistakes: Mistakes) -> PackFormat | None:
+    """Take the keys `format` and `game` out of the top table, and return the format to read."""
+    reader, keys = Reader(mistakes), {fold(key): key for key in top.data}
+    mistakes.lines[()] = top.line
+    if "format" in keys:
+        version = reader.read(Number(1), top.data.pop(keys["format"]), ("format",))
+        if version > FORMAT:  # Whatever else looks wrong may be right in that format.
+            text = _("a pack in format {version} needs a newer Market Day.")
+            mistakes.add(("format",), text, version=version)
+            return None
+        if version != FORMAT:
+            mistakes.add(("format",), _("it must be {kind}."), kind=FORMAT)
+    shared = {
+        game: len(keys.keys() & map(fold, each.table.keys)) for game, each in PACK_FORMATS.items()
+    }
+    likeliest = [game for game in shared if shared[game] == max(shared.values())]
+    if "game" in keys:
+        named = reader.text(top.data.pop(keys["game"]), ("game",))
+        if fold(named) in likeliest:
+            return PACK_FORMATS[fold(named)]
+        if fold(named) not in PACK_FORMATS:
+            mistakes.unknown(("game",), _("there is no game {word}."), named, PACK_FORMATS)
         text = _("it says {named}, but the rest is a pack for {game}.")
-        field.wrong(text, named=named, game=likeliest)
-    elif not field.given and not likeliest:
-        choices = listed(f'game = "{name}"' for name in GAMES)
-        field.wrong(_("it is missing. Begin the pack with {choices}."), choices=choices)
-    return GAMES.get(likeliest or named)
-
-
-def _likeliest_game(root: PackValue) -> str | None:
-    keys = set(map(fold, root.value))
-    shared = {game: len(keys & _keys_of(game)) for game in GAMES}
-    best, *tied = (game for game in GAMES if shared[game] == max(shared.values()))
-    return None if tied else best
-
-
-@cache
-def _keys_of(game: str) -> set[str]:
-    return set(map(fold, tomllib.loads(default_text(game))))
+        mistakes.add(("game",), text, named=fold(named), game=listed(likeliest))
+    if len(likeliest) == 1:
+        return PACK_FORMATS[likeliest[0]]
+    choices = listed(f'game = "{game}"' for game in likeliest)
+    mistakes.add(("game",), _("it is missing. Begin the pack with {choices}."), choices=choices)
+    return None

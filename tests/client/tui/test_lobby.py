@@ -120,7 +120,7 @@ async def test_a_pack_file_is_chosen_and_a_faulty_one_is_explained(server, tmp_p
     async with hosting(server) as (me, soren):
         await me.click("Pack")
         await me.choose("torn.toml")
-        await me.sees("│   start_mony")
+        await me.sees("│   line 2, start_mony")
         await me.press("enter")
         await me.choose("box/")
         await me.choose("ours.toml")
