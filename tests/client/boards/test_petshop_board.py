@@ -197,6 +197,18 @@ async def test_a_sale_moves_the_tile_to_the_card_and_then_coins_to_the_shop():
     assert "85 kr" in frames[-1][MY_SHOP]
 
 
+@pytest.mark.parametrize(("seats", "words"), [(2, "Søren wins!"), (3, "Søren and María share")])
+async def test_a_forfeited_seats_cockatoo_is_not_celebrated(seats, words):
+    card = Customer(("cockatoo",), 10**6)
+    shops = (("cockatoo",), *[()] * (seats - 1))
+    position = {"stage": "customers", "customer": card, "drawer": 0, "to_move": (0,)}
+    referee = set_up(deal("petshop", seats), shops=shops, forfeited=(0,), **position)
+    async with bench(referee, seat=1) as table:
+        await table.play(0, Sell(), 1)
+        assert all(shows(each, table.lines) for each in (words, "Money and tiles", "50 kr"))
+        assert not shows("Sold:", table.lines)
+
+
 @pytest.mark.parametrize("seconds", [0, 1])
 async def test_the_cockatoo_is_celebrated_with_or_without_motion(seconds):
     async with bench(serving(("cockatoo",), pays=10**6, shop=("cockatoo",))) as table:

@@ -20,17 +20,18 @@ class Standings(Widget):
         super().__init__(classes="panel")
         self._placings = placings
         self.border_title = text(_("Standings"))
-        self.border_subtitle = text(score_name)
+        self.border_subtitle = text(score_name, "$muted")
 
     def render(self) -> Content:
-        (width, height), most = self.size, max(1, *(each.score for each in self._placings))
+        scores = [each.score for each in self._placings if not each.forfeited]
+        (width, height), most = self.size, max([1, *scores])
         lines = []
         for each in self._placings:
             total = text(each.note if each.forfeited else each.amount)
             star, colour = " ★" * each.won, seat_style(each.seat)
             name = fit(f"{each.place} {each.name}", width - total.cell_length - len(star) - 1)
             lines.append(spread(text(name + star, f"bold {colour}"), total, width))
-            if height >= 2 * len(self._placings):
+            if not each.forfeited and height >= 2 * len(self._placings):
                 lines.append(text("  " + "▀" * max(1, (width - 2) * each.score // most), colour))
         return Content("\n").join(lines)
 

@@ -55,7 +55,7 @@ def draw_table(canvas: Canvas, scene: Scene[PetShopView], area: Region, pointer:
     canvas.fill(layout.felt, "felt")
     result = scene.event if isinstance(scene.event, GameOver) else view.result
     if result and result.winners:
-        draw_celebration(canvas, scene, area, result.winners[0])
+        draw_celebration(canvas, scene, area)
     elif shows_prices(scene, pointer):
         draw_price_list(canvas, scene, layout.felt, pointer.tile, active=not pointer.arranging)
     else:
