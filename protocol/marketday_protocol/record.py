@@ -36,12 +36,22 @@ class Turn:
 
 
 @frozen
+class BotSeed:
+    """Where the random numbers of the bot in one seat came from."""
+
+    seat: int
+    seed: str
+
+
+@frozen
 class Record:
     terms: Terms
     proof: Proof
     log: tuple[Turn | Event, ...]
     line_numbers: tuple[int, ...] = field(default=(), eq=False)
     """Where the header and then each item of the log stood, if this was read from a file."""
+    bot_seed: BotSeed | None = field(default=None, eq=False)
+    """Only in the copy that holds a live bot's notes."""
 
     @property
     def result(self) -> GameOver | None:
@@ -79,6 +89,8 @@ class Record:
 
     def lines(self) -> Iterator[str]:
         header = {"format": FORMAT, **as_dict(self.terms), **as_dict(self.proof)}
+        if self.bot_seed:
+            header["bot_seed"] = as_dict(self.bot_seed)
         header["pack"] = header.pop("pack")  # Last, so that the rest can be read at a glance.
         yield to_json(header)
         line_of = cache(record_line)  # Most lines recur. Turns are equal whatever their notes.
@@ -113,12 +125,12 @@ def read_record(data: bytes) -> Record:
     first = next(lines, None)
     if first is None:
         raise Malformed("The file is empty, so it is not a record.")
-    terms, proof = _read_line(*first, _header)
+    terms, proof, bot_seed = _read_line(*first, _header)
     log: dict[int, Turn | Event] = {}
     known: dict[str, Turn | Event] = {}
     for number, line in lines:
         log[number] = known[line] = known.get(line) or _read_line(number, line, _item)
-    return Record(terms, proof, tuple(log.values()), (first[0], *log))
+    return Record(terms, proof, tuple(log.values()), (first[0], *log), bot_seed)
 
 
 def _read_line(number: int, line: str, read: Callable[[dict[str, Any]], T]) -> T:
@@ -137,14 +149,17 @@ def _object(line: str) -> dict[str, Any]:
     raise Malformed("each line must be one whole JSON object, with nothing round it")
 
 
-def _header(plain: dict[str, Any]) -> tuple[Terms, Proof]:
+def _header(plain: dict[str, Any]) -> tuple[Terms, Proof, BotSeed | None]:
     version = plain.pop("format", None)
     if type(version) is not int or version < 1:
         raise Malformed(f'the first line must have "format": {FORMAT}, written just so')
     if version > FORMAT:
         raise Malformed(f"format {quoted(version)} needs a newer Market Day")
     proof = {key: plain.pop(key) for key in ("secret", "values") if key in plain}
-    return from_plain(plain, Terms, named=True), from_plain(proof, Proof, named=True)
+    bot_seed = (
+        from_plain(plain.pop("bot_seed"), BotSeed, named=True) if "bot_seed" in plain else None
+    )
+    return from_plain(plain, Terms, named=True), from_plain(proof, Proof, named=True), bot_seed
 
 
 def _item(plain: dict[str, Any]) -> Turn | Event:

@@ -6,14 +6,20 @@ import json
 import subprocess
 import sys
 import threading
+from random import Random
 
 import pytest
+from attrs import evolve
 
 from marketday import Bot, Event, MarketDayError, as_dict, load_record, play_bot
 from marketday.auction import Bid
+from marketday.bots.notes import with_notes
+from marketday.local.ask import ask
 from marketday_protocol import notices as n
 from marketday_protocol import requests as r
-from marketday_protocol.record import read_record
+from marketday_protocol.record import Turn, read_record
+from marketday_server.referee.offline import deal_offline
+from marketday_server.runners.submissions import one_bot
 from tests.support.arena import is_running, write_bot, write_program
 from tests.support.command import COMMAND, marketday, refusal
 from tests.support.raw import arrive, eventually, person
@@ -297,6 +303,17 @@ async def test_ask_repeats_a_live_move_with_its_random_numbers(server, tmp_path)
     table = {"game": "auction", "seats": 2, "new": True, "bots": 1, "record": tmp_path / "r"}
     [result] = await play_bot(bot, server.url, **table)
     made = [move for move in load_record(result.record).moves if move.note][-1]
-    done = marketday("ask", bot, result.record, "--line", made.line, "--json")
-    assert json.loads(done.stdout) == {"move": as_dict(made.move), "note": made.note}
-    assert done.stderr == ""
+    record = read_record(result.record.read_bytes())
+    for copy in (record, evolve(record, bot_seed=None)):
+        answer = ask(one_bot(bot), copy, made.line)
+        assert (answer.decision[:2], answer.doubt) == ((made.move, made.note), "")
+
+
+def test_without_a_value_in_the_deal_the_seed_comes_from_the_bots_own_copy(tmp_path):
+    bot = one_bot(write_bot(tmp_path / "b.py", "self.note(self.rng.random())"))
+    referee = deal_offline("auction", ["a", "b"], "secret", {"first": 0})
+    referee.play(Turn(0, Bid(1)))
+    shared = evolve(referee.record(), terms=evolve(referee.terms, table="ABCD"))
+    own = read_record(with_notes(shared, 0, [], "mine").to_bytes())
+    assert ask(bot, own, 3).decision.note == str(Random("mine").random())
+    assert "does not hold this seat's random numbers" in ask(bot, shared, 3).doubt

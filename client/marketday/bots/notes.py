@@ -9,7 +9,7 @@ from typing import NamedTuple
 from attrs import evolve
 
 from marketday_protocol.model import Move
-from marketday_protocol.record import Record, Turn
+from marketday_protocol.record import BotSeed, Record, Turn
 
 
 class SentMove(NamedTuple):
@@ -24,8 +24,11 @@ def live_seed(value: str) -> str:
     return f"live {value}"
 
 
-def with_notes(record: Record, seat: int, sent: Iterable[SentMove]) -> Record:
-    """Each note goes on the seat's next move after those events, if that is the move sent."""
+def with_notes(record: Record, seat: int, sent: Iterable[SentMove], seed: str) -> Record:
+    """Return the bot's own copy, with its seed, which a tournament's deal would not give.
+
+    Each note goes on the seat's next move after those events, if that is the move sent.
+    """
     log, moves = list(record.log), list(sent)
     events = 0
     for at, item in enumerate(log):
@@ -36,4 +39,4 @@ def with_notes(record: Record, seat: int, sent: Iterable[SentMove]) -> Record:
             del moves[: len(due)]
             if due and due[-1].move == item.move and not (item.timed_out or item.by):
                 log[at] = evolve(item, note=due[-1].note)
-    return evolve(record, log=tuple(log))
+    return evolve(record, log=tuple(log), bot_seed=BotSeed(seat, seed))

@@ -65,6 +65,7 @@ class BotPlayer:
         self._sent: list[SentMove] = []
         self._failures = 0
         self._table = ""
+        self._seed = ""
         self._new_game = True
         self._over = False
         self._changed = asyncio.Event()
@@ -175,8 +176,8 @@ class BotPlayer:
         if self._new_game:
             self._new_game = False
             ticket = self._session.ticket
-            value = (ticket and ticket.value) or random_value()
-            await self._runner.new_game(view.tag.name, live_seed(value))
+            self._seed = live_seed((ticket and ticket.value) or random_value())
+            await self._runner.new_game(view.tag.name, self._seed)
         await self._runner.tell(events)
         if prompt and prompt == self._session.prompt:
             move, note, _ = await self._runner.decide(events, view, prompt)
@@ -222,7 +223,7 @@ class BotPlayer:
         record, name = end.record, record_name(end.record)
         noted = any(move.note for move in self._sent)
         if noted:  # Under a name of its own, as another seat may save this game in the same folder.
-            record = with_notes(record, seat, self._sent)
+            record = with_notes(record, seat, self._sent, self._seed)
             name = name.replace(".jsonl", f"-seat{seat}.jsonl")
             folder = folder or home() / "notes"
         if folder is None:

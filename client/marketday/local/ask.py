@@ -64,6 +64,8 @@ def ask(bot: BotSpec, record: Record, line: int) -> Answer:
 
 
 def _seed(record: Record, seat: int) -> str | None:
+    if record.bot_seed and record.bot_seed.seat == seat:
+        return record.bot_seed.seed
     if record.terms.table == TABLE and not any(record.terms.commitments):
         return bot_seed(record.proof.secret, record.terms.id, seat)
     value = record.proof.values[seat]
