@@ -40,7 +40,6 @@ class TournamentSession(Session):
         self._request = request
         self._token = token
         self._table_id: str | None = None
-        self._watching_live = False
         credentials = Credentials(store, None)
         credentials.pending = request
         super().__init__(connection, credentials)
@@ -96,7 +95,6 @@ class TournamentSession(Session):
             case TournamentInfo():
                 self._see_tournament(notice)
             case tournaments.Featured() | tournaments.Forfeited():
-                self._watching_live = isinstance(notice, tournaments.Featured) and not notice.replay
                 self._reset_table(None)
                 self._events.put_nowait(notice)
             case notices.Seated():
@@ -104,7 +102,7 @@ class TournamentSession(Session):
                     self._reset_table(notice.id)
                     self._events.put_nowait(NewTable())
                 super()._receive(notice)
-            case notices.Ended() if not self._watching_live:
+            case notices.Ended() if isinstance(self._request, Enter):
                 pass  # The record follows unasked.
             case tournaments.Results() | notices.RecordLines() if self._table_id is None:
                 self._events.put_nowait(notice)

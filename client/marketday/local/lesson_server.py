@@ -1,110 +1,66 @@
-"""The server's end of a lesson. A referee plays the real rules, and a script the other seat."""
+"""A lesson, as a scripted table in a lobby of this process that has no journal and no port."""
 
 import asyncio
-
-from attrs import evolve
+from contextlib import ExitStack, closing
 
 from marketday.language import _
+from marketday.local.in_process import InProcessTransport
 from marketday.presenter.games.lesson import Lesson
-from marketday_protocol import codec, notices, requests
-from marketday_protocol.diff import diff
-from marketday_protocol.errors import Code
-from marketday_protocol.model import Move, Scalar
-from marketday_protocol.notices import FEATURES, Notice, Occupant, TableInfo
+from marketday_protocol.deal import commit, utc_now
 from marketday_protocol.options import DEFAULT_PACE
 from marketday_protocol.record import Turn
-from marketday_server.referee.offline import deal_offline
+from marketday_protocol.requests import Join, Request
+from marketday_server.games import find_game
+from marketday_server.network.in_process import InProcessClient, InProcessConnection
+from marketday_server.network.password import PasswordCheck
+from marketday_server.store.saved import StoredDeal, StoredSeat, StoredTable, TableSetup
+from marketday_server.tables.limits import Limits
+from marketday_server.tables.lobby import empty_lobby
+from marketday_server.tables.resources import Resources
+from marketday_server.tables.scripted import NoJournal, Script, ScriptedTable
+from marketday_server.tables.seating import checked_options
+from marketday_server.tournaments.directory import Directory
 
 _LEARNER, _TEACHER = 0, 1
 PACE = 1.2
 
 
-class LessonServer:
-    """A `Transport` whose far end is this object."""
+class LessonServer(InProcessTransport):
+    """A link to a lesson's table, which is laid for whoever joins and ends with the link."""
 
     def __init__(self, lesson: Lesson, name: str, done: int) -> None:
         """`done` is how many of the lesson's steps the learner has taken already."""
-        pack, names = lesson.pack, (name, _("Teacher"))
-        self._referee = deal_offline(pack.tag.name, names, lesson.secret, {"first": _LEARNER}, pack)
-        self._moves = [move for move, _idea in lesson.steps]
-        self._replies = list(lesson.replies)
-        self._notices: asyncio.Queue[Notice | None] = asyncio.Queue()
-        self._reply: asyncio.TimerHandle | None = None
-        for _step in range(min(done, len(self._moves) - 1)):
-            self._referee.play(Turn(_LEARNER, self._moves.pop(0)))
-            while not self._referee.prompt(_LEARNER):
-                self._referee.play(Turn(_TEACHER, self._replies.pop(0)))
+        self._lesson, self._name, self._done = lesson, name, done
+        cleanup = ExitStack()
+        self._lobby = cleanup.enter_context(empty_lobby(NoJournal(), Limits(), {}))
+        connection = cleanup.enter_context(closing(InProcessConnection(self._lobby)))
+        client = InProcessClient(connection, "", Directory(self._lobby))
+        self._serving = asyncio.create_task(client.serve(PasswordCheck("")))
+        self._serving.add_done_callback(lambda _task: cleanup.close())
+        super().__init__(connection)
 
-    async def send(self, request: requests.Request) -> None:
-        referee, tell = self._referee, self._notices.put_nowait
-        match request:
-            case requests.Hello():
-                tell(notices.Welcome("lesson", ()))
-            case requests.Join(player):
-                tell(notices.Seated("lesson", "", _LEARNER, player.token))
-                tell(self._table())
-                tell(notices.Dealing(referee.terms))
-                view, prompt = referee.view(_LEARNER), referee.prompt(_LEARNER)
-                tell(notices.Snapshot(referee.step, tuple(referee.events()), view, prompt))
-                self._go_on(prompted=True)
-            case requests.Play(move) if self._moves[:1] == [move]:
-                self._play(_LEARNER, self._moves.pop(0))
-            case requests.Play(prompt=prompt_id):
-                tell(notices.Refused(Code.ILLEGAL_MOVE, _("Follow the lesson for now."), prompt_id))
-                self._suggest()
-            case requests.Hint():
-                self._suggest()
-            case requests.Once(id):
-                tell(notices.Receipt(id))
-            case requests.GetRecord():
-                tell(notices.RecordLines(tuple(referee.record().lines())))
-            case requests.Leave():
-                tell(notices.Refused(Code.NOT_SEATED, ""))
+    async def send(self, request: Request) -> None:
+        if isinstance(request, Join):
+            learner = StoredSeat(self._name, "person", commit(request.player.token or ""))
+            table = _table(self._lobby.resources, self._lesson, learner, self._done)
+            self._lobby.add_unlisted(table)
+        await super().send(request)
 
-    async def receive(self) -> Notice | None:
-        notice = await self._notices.get()
-        # Through the codec, which gives a change's value the plain form that a client expects.
-        return notice and codec.unpack(codec.pack(notice), Notice)
 
-    async def close(self) -> None:
-        self.abort()
-
-    def abort(self) -> None:
-        if self._reply:
-            self._reply.cancel()
-        self._notices.put_nowait(None)
-
-    def _play(self, seat: int, move: Move) -> None:
-        referee, tell = self._referee, self._notices.put_nowait
-        before, asked = referee.view(_LEARNER), referee.prompt(_LEARNER)
-        events = referee.play(Turn(seat, move))
-        prompt = referee.prompt(_LEARNER)
-        new = None if prompt is asked else prompt
-        tell(notices.Update(referee.step, events, diff(before, referee.view(_LEARNER)), new))
-        if referee.public.result:
-            tell(evolve(self._table(), phase="over"))
-            tell(notices.Ended(referee.proof))
-        self._go_on(prompted=new is not None)
-
-    def _go_on(self, *, prompted: bool) -> None:
-        if prompted:
-            self._suggest()
-        if _TEACHER in self._referee.public.to_move and self._reply is None:
-            self._reply = asyncio.get_running_loop().call_later(PACE, self._play_reply)
-
-    def _play_reply(self) -> None:
-        self._reply = None
-        self._play(_TEACHER, self._replies.pop(0))
-
-    def _suggest(self) -> None:
-        if prompt := self._referee.prompt(_LEARNER):
-            self._notices.put_nowait(notices.Suggestion(prompt.id, self._moves[0]))
-
-    def _table(self) -> TableInfo:
-        terms = self._referee.terms
-        learner = Occupant(terms.seats[_LEARNER], "person", True, "off", False, False)
-        seats = (learner, evolve(learner, name=terms.seats[_TEACHER], kind="house"))
-        options: dict[str, Scalar] = terms.options | {"pace": DEFAULT_PACE, "clock": 0.0}
-        off: dict[str, str] = {feature: "lesson" for feature in FEATURES if feature != "hint"}
-        table = TableInfo("", terms.game, "playing", seats, None, options, {}, True, False, 0, None)
-        return evolve(table, off=off)
+def _table(resources: Resources, lesson: Lesson, learner: StoredSeat, done: int) -> ScriptedTable:
+    game = find_game(lesson.pack.tag.name)
+    seats = (learner, StoredSeat(_("Teacher"), "house"))
+    given = {"first": _LEARNER, "forgiving": False, "pace": DEFAULT_PACE}
+    options = checked_options(game, len(seats), given, lesson.pack)
+    deal = StoredDeal(game.version, utc_now(), lesson.secret, (None, None))
+    stored = StoredTable(0, TableSetup("lesson", "", seats, options, deal=deal), lesson.pack)
+    referee = stored.replay(())
+    assert referee is not None
+    moves = [Turn(_LEARNER, move) for move, _idea in lesson.steps]
+    replies = [Turn(_TEACHER, move) for move in lesson.replies]
+    for _step in range(min(done, len(moves) - 1)):
+        referee.play(moves.pop(0))
+        while not referee.prompt(_LEARNER):
+            referee.play(replies.pop(0))
+    script = Script((*moves, *replies), PACE, _LEARNER, _("Follow the lesson for now."))
+    return ScriptedTable(resources, stored, referee, script)

@@ -80,6 +80,11 @@ class Lobby:
             self._opened_from[table] = address
         return table
 
+    def add_unlisted(self, table: Table) -> None:
+        """Take in a table that no code or list leads to. The caller must unload it."""
+        self.tables[table.setup.id] = table
+        self._index(table, _keys(table.setup))
+
     def by_code(self, code: str) -> Table:
         """Raises Refusal."""
         if table := self._by_code.get(normal_code(code)):
@@ -160,7 +165,7 @@ class Lobby:
         if table.phase == "waiting":
             self.resources.journal.delete(table.stored)
         elif table.phase != "over":
-            self.resources.journal.save(table.stored, shelved=True)
+            table.resources.journal.save(table.stored, shelved=True)
         self.resources.outbox.flush_soon()
 
     def announce_stop(self) -> None:
@@ -231,14 +236,21 @@ class Lobby:
 
 
 @contextmanager
-def open_lobby(journal: Journal, limits: Limits, packs: Mapping[str, Pack]) -> Iterator[Lobby]:
-    """A lobby with the journal's unfinished tables restored. Raises MarketDayError."""
+def empty_lobby(journal: Journal, limits: Limits, packs: Mapping[str, Pack]) -> Iterator[Lobby]:
+    """Yield a lobby with no tables, and close it afterwards."""
     with ExitStack() as stack:
         timers, bots = Timers(), HouseBots()
         outbox = Outbox(journal, timers)
         lobby = Lobby(Resources(journal, outbox, timers, bots, limits, packs))
         for part in (outbox, bots, timers, lobby):
             stack.callback(part.close)
+        yield lobby
+
+
+@contextmanager
+def open_lobby(journal: Journal, limits: Limits, packs: Mapping[str, Pack]) -> Iterator[Lobby]:
+    """Yield a lobby with the journal's unfinished tables restored. Raises MarketDayError."""
+    with empty_lobby(journal, limits, packs) as lobby:
         try:
             lobby.restore()
         except sqlite3.Error as error:

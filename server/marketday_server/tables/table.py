@@ -185,7 +185,8 @@ class Table:
             self.send(Seated(self.setup.id, self.setup.code, seat, token), client)
             self._changed(at_once=True)
         if self.setup.deal:
-            self.send(Dealing(self.stored.terms()), client)
+            terms = self.game.referee.terms if self.game else self.stored.terms()
+            self.send(Dealing(terms), client)
         if self.game:
             self.game.catch_up(client)
 

@@ -7,16 +7,18 @@ the final or a table with people, live, and otherwise a finished game again.
 import sqlite3
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import cast
 
 from marketday_protocol.errors import MarketDayError
+from marketday_protocol.options import DEFAULT_PACE
 from marketday_protocol.tournaments import Featured
 from marketday_server.tables import joining
 from marketday_server.tables.client import Client
 from marketday_server.tables.lobby import Lobby
+from marketday_server.tables.scripted import Script, ScriptedTable
 from marketday_server.tables.table import Table
 from marketday_server.tournaments import attendance
 from marketday_server.tournaments.games import Games
-from marketday_server.tournaments.replay import FeaturedReplay
 
 _LATEST = 10
 """A replay is of one of this many games that finished last."""
@@ -27,7 +29,7 @@ class FeaturedGame:
         self.watchers: list[Client] = []
         self._lobby = lobby
         self._games = games
-        self._shown: Table | FeaturedReplay | None = None
+        self._shown: Table | None = None
         self._over_for = 0.0
         """Seconds since the shown game ended."""
 
@@ -38,8 +40,6 @@ class FeaturedGame:
     def remove(self, client: Client) -> None:
         self.watchers.remove(client)
         joining.disconnect(self._lobby, client)
-        if isinstance(self._shown, FeaturedReplay):
-            self._shown.clients.remove(client)
         if not self.watchers:
             self.stop()
 
@@ -48,25 +48,24 @@ class FeaturedGame:
         if not self.watchers:
             return
         shown = self._shown
-        over = shown.phase == "over" if isinstance(shown, Table) else shown and shown.over
-        self._over_for = self._over_for + seconds if over else 0
+        self._over_for = self._over_for + seconds if shown and shown.phase == "over" else 0
         due = shown is None or self._over_for >= attendance.BREAK
         live = self._best_live(ranking)
         if live and (
-            due or isinstance(shown, FeaturedReplay) or (live.setup.paced and live is not shown)
+            due or isinstance(shown, ScriptedTable) or (live.setup.paced and live is not shown)
         ):
             self._show(live)
         elif due and (replay := self._best_replay(ranking)):
             self._show(replay)
 
     def stop(self) -> None:
-        """Show nothing more. Watchers of a finished table may stay there."""
-        if isinstance(self._shown, FeaturedReplay):
-            self._shown.close()
-        elif self._shown and self._shown.phase != "over":
+        """Show nothing more. Watchers of a live game that is over may stay there."""
+        shown, self._shown = self._shown, None
+        if shown and (shown.phase != "over" or isinstance(shown, ScriptedTable)):
             for client in self.watchers:
                 joining.disconnect(self._lobby, client)
-        self._shown = None
+        if isinstance(shown, ScriptedTable):
+            self._lobby.unload(shown)
 
     def _best_live(self, ranking: Sequence[str]) -> Table | None:
         def best_rank(table: Table) -> int:
@@ -79,21 +78,28 @@ class FeaturedGame:
         )
         return min(slow, key=best_rank, default=None)
 
-    def _best_replay(self, ranking: Sequence[str]) -> FeaturedReplay | None:
+    def _best_replay(self, ranking: Sequence[str]) -> Table | None:
         latest = [
             (bool(game.result.forfeited), _best_rank(game.result.names, ranking), game.table_id)
             for game in self._games.finished[-_LATEST:]
             if game.result and game.table_id
         ]
-        resources = self._lobby.resources
         with suppress(MarketDayError, sqlite3.Error):
-            if latest:
-                read = resources.journal.read
-                stored = read.table(min(latest)[-1])
-                return FeaturedReplay(resources, stored, read.turns(stored)) if stored else None
+            return self._replay(min(latest)[-1]) if latest else None
         return None
 
-    def _show(self, game: Table | FeaturedReplay) -> None:
+    def _replay(self, table_id: str) -> Table | None:
+        """Open a table that plays a stored game again. Raises MarketDayError or sqlite3.Error."""
+        resources = self._lobby.resources
+        stored = resources.journal.read.table(table_id)
+        if not (stored and (referee := stored.replay(()))):
+            return None
+        pace = cast(float, stored.setup.options["pace"]) or DEFAULT_PACE
+        script = Script(tuple(resources.journal.read.turns(stored)), pace)
+        self._lobby.add_unlisted(table := ScriptedTable(resources, stored, referee, script))
+        return table
+
+    def _show(self, game: Table) -> None:
         self.stop()
         self._shown, self._over_for = game, 0
         for client in self.watchers:
@@ -103,13 +109,9 @@ class FeaturedGame:
         if self._shown is None:
             return
         joining.disconnect(self._lobby, client)
-        self._lobby.resources.outbox.send(
-            (client,), Featured(isinstance(self._shown, FeaturedReplay))
-        )
-        if isinstance(self._shown, FeaturedReplay):
-            self._shown.add(client)
-        else:
-            self._shown.attach(client, None)
+        replay = isinstance(self._shown, ScriptedTable)
+        self._lobby.resources.outbox.send((client,), Featured(replay))
+        self._shown.attach(client, None)
 
 
 def _best_rank(names: Sequence[str], ranking: Sequence[str]) -> int:
