@@ -82,7 +82,7 @@ def test_a_busy_port_and_a_second_server_get_one_sentence(tmp_path):
     )
 
 
-async def test_a_solo_game_is_resumed_and_its_journal_goes_when_it_ends(home):
+async def test_a_solo_game_is_resumed_and_outlasts_its_server_s_crash():
     services = LocalServices()
     hosted = await services.solo()
     errand = Open(Player("Anna", True), "auction", 2, {"pace": 0}, ("steady",))
@@ -100,7 +100,6 @@ async def test_a_solo_game_is_resumed_and_its_journal_goes_when_it_ends(home):
     end = await play_on(session)
     await session.close()
     await hosted.stop()
-    assert list((home / "solo").iterdir()) == []
     assert [game.record for game in services.history()] == [end.path]
 
 

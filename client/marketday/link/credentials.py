@@ -60,7 +60,8 @@ class Credentials:
 
     def use_ticket(self, ticket: Ticket, connection: Connection) -> None:
         """Raises WrongServer or MarketDayError."""
-        if connection.welcome.server != ticket.server:
+        # A solo game's server is our own, and its id changes if its journal is taken into another.
+        if connection.welcome.server != ticket.server and not ticket.solo:
             text = _("Another server than this game's is at {address}.")
             raise WrongServer(text.format(address=connection.address))
         if not self.store.hold(ticket):

@@ -1,8 +1,6 @@
 """Where the client and the server meet. Each service imports its part only when it is used."""
 
-import os
 from collections.abc import AsyncIterator, Iterator
-from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -22,7 +20,7 @@ class LocalServices:
         return await _started(None)
 
     async def solo(self, journal: str | None = None) -> "Hosted":
-        return await _started(journal or os.urandom(8).hex())
+        return await _started(journal or "solo")
 
     def hosts(self, server: str) -> bool:
         from marketday.storage.server_file import read_server_file
@@ -71,16 +69,6 @@ class LocalServices:
         from marketday_server.packs import default_pack
 
         return default_pack(game)
-
-    def solo_journals(self, age: timedelta) -> list[str]:
-        from marketday.storage.journals import solo_journals
-
-        return solo_journals(age)
-
-    def remove_solo(self, journal: str) -> None:
-        from marketday.storage.journals import remove_solo_journal
-
-        remove_solo_journal(journal)
 
 
 async def _started(solo: str | None) -> "Hosted":

@@ -1,5 +1,6 @@
-"""The server process that a client starts: `python -m` this module, with `lan` or a solo journal.
+"""The server process that a client starts, with `python -m` and this module.
 
+Its arguments are `lan` or the journal that a solo ticket names, and the port to try first.
 It prints one line of JSON, and stops at a line of input. If its input ends instead, the client has
 gone: a solo server stops, and a LAN server runs on until its tables are empty.
 """
@@ -20,6 +21,7 @@ from marketday_protocol.codec import DEFAULT_PORT
 from marketday_protocol.errors import MarketDayError
 from marketday_server.network.server import Server, Settings
 from marketday_server.store.journal import InUse
+from marketday_server.store.merging import take_in
 
 _LOG_BYTES = 256 * 2**10
 log = logging.getLogger("marketday.server")
@@ -34,8 +36,7 @@ def main(journal: str, port: int) -> None:
             password=os.environ.get("MARKETDAY_PASSWORD", ""),
         )
     else:
-        # The server of a client that was just killed needs a moment to notice.
-        settings = Settings(journals.solo_journal(journal), ports=(port, 0), patience=3)
+        settings = Settings(journals.solo_journal(), "127.0.0.1", (port, 0), shared=True)
 
     async def work(server: Server) -> None:
         print(json.dumps({"urls": server.urls, "port": server.port}), flush=True)
@@ -44,10 +45,23 @@ def main(journal: str, port: int) -> None:
                 await asyncio.sleep(1)
 
     try:
+        if journal != "lan":
+            _take_in_old_journals(journal)
         serving.run(settings, work, web=journal == "lan")
     except MarketDayError as error:
         log.error("%s", error)
         print(json.dumps({"error": str(error), "in_use": isinstance(error, InUse)}))
+
+
+def _take_in_old_journals(needed: str) -> None:
+    """Only the journal that is `needed` keeps the server from starting if it cannot be read."""
+    for old in journals.old_solo_journals():
+        try:
+            take_in(old, journals.solo_journal())
+        except MarketDayError as error:
+            if old.stem == needed:
+                raise
+            log.warning("%s", error)
 
 
 def _told_to_stop() -> asyncio.Future[bool]:

@@ -10,8 +10,7 @@ from typing import Any
 
 from marketday.language import _
 from marketday.link.address import Address
-from marketday.storage.folder_store import FolderStore
-from marketday.storage.journals import remove_solo_journal, server_log
+from marketday.storage.journals import server_log
 from marketday.storage.server_file import read_server_file
 from marketday_protocol.errors import MarketDayError
 
@@ -46,7 +45,6 @@ class HostedServer:
             except subprocess.TimeoutExpired:
                 process.kill()  # Every move that anyone heard of is in the journal.
                 await asyncio.to_thread(process.communicate)
-            self._remove_unused_journal()
 
     async def let_run(self) -> None:
         if process := self._detach():
@@ -88,11 +86,6 @@ class HostedServer:
             self._watchdog.cancel()
         process, self._process = self._process, None
         return process
-
-    def _remove_unused_journal(self) -> None:
-        """A solo journal goes when no seat leads to it. Its finished games are in the records."""
-        if self.solo and all(ticket.solo != self.solo for ticket in FolderStore().tickets()):
-            remove_solo_journal(self.solo)
 
 
 def _spawn(journal: str, port: int) -> "subprocess.Popen[bytes]":

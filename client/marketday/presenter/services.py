@@ -1,7 +1,6 @@
 """What the screens need from the server's side. `marketday.local` provides it."""
 
 from collections.abc import AsyncIterator, Iterator
-from datetime import timedelta
 from pathlib import Path
 from typing import Protocol
 
@@ -70,7 +69,7 @@ class Services(Protocol):
         """Start this machine's LAN server, or find the one that is running."""
 
     async def solo(self, journal: str | None = None) -> Hosted:
-        """Start a private server: a new one, or the one that a ticket's `solo` names."""
+        """Start a private server, for a new game or for the ticket whose `solo` is given."""
 
     def hosts(self, server: str) -> bool:
         """Whether this is the id of the server that `host` gives."""
@@ -95,8 +94,3 @@ class Services(Protocol):
         """Where a session takes this lesson, after the steps that are `done`."""
 
     def default_pack(self, game: str) -> Pack: ...
-
-    def solo_journals(self, age: timedelta) -> list[str]:
-        """The names of those that have not been written to for so long."""
-
-    def remove_solo(self, journal: str) -> None: ...

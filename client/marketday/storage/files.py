@@ -47,6 +47,9 @@ def write_file(path: Path, data: bytes, *, private: bool = False) -> None:
     try:
         with open(draft, "wb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             file.write(data)
+            if private:  # A saved game is of no use if a power cut takes its ticket.
+                file.flush()
+                os.fsync(file.fileno())
         once_free(lambda: draft.replace(path))
     finally:
         draft.unlink(missing_ok=True)

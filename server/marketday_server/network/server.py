@@ -56,8 +56,8 @@ class Settings:
     packs: Mapping[str, Pack] = Factory(dict)
     limits: Limits = Factory(Limits)
     durable: bool = True
-    patience: float = 0
-    """Seconds to wait for an earlier server to let go of the journal."""
+    shared: bool = False
+    """Whether other servers use the journal too, for other tables."""
     pages: Pages | None = None
 
 
@@ -91,7 +91,7 @@ class Server:
 async def serve(settings: Settings) -> AsyncIterator[Server]:
     """Restore the unfinished tables and accept clients. Raises MarketDayError."""
     async with AsyncExitStack() as stack:
-        journal = Journal(settings.journal, durable=settings.durable, patience=settings.patience)
+        journal = Journal(settings.journal, durable=settings.durable, shared=settings.shared)
         stack.callback(journal.close)
         sock = stack.enter_context(listen(settings.host, settings.ports))
         port, tls = sock.getsockname()[1], settings.tls is not None

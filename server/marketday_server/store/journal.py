@@ -1,9 +1,11 @@
 """Writing the journal. Changes gather in memory, and one thread commits and syncs them."""
 
 import logging
+import secrets
 import sqlite3
+from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager, nullcontext
 from itertools import count
 from pathlib import Path
 
@@ -22,6 +24,9 @@ from marketday_server.store.saved_tournament import StoredGame, StoredTournament
 
 _LOG_PAGES = 1000
 """The commit that makes the log this long also copies it into the main file."""
+_TURN = 30
+"""Seconds to wait for a shared journal's lock. SQLite's own locks would let one server commit
+while another checkpoints, which can damage the file in versions up to 3.51.2."""
 log = logging.getLogger(__name__)
 
 
@@ -38,20 +43,30 @@ class CommitFailed(sqlite3.Error):
 
 
 class Journal:
-    """The one writer of a journal's file. `read` sees every change, committed or not."""
+    """A server's journal. `read` sees every change, committed or not."""
 
-    def __init__(self, path: Path, *, durable: bool = True, patience: float = 0) -> None:
-        """Wait `patience` seconds for another server to let go. Raises MarketDayError."""
+    def __init__(
+        self, path: Path, *, durable: bool = True, shared: bool = False, patience: float = 0
+    ) -> None:
+        """Wait `patience` seconds for another server to let go. Raises MarketDayError.
+
+        Several servers may use a `shared` journal, each for other tables. So none is restored at
+        start-up, and the servers hold the file's lock only to open it and to commit.
+        """
         self.path = path
+        self._shared = shared
+        self._lock = FileLock(
+            path.with_suffix(".lock"), timeout=_TURN if shared else patience, thread_local=False
+        )
         self._changes = Changes()
         self._committing = Changes()
         """The changes of the commit that is under way, or that failed last."""
-        self._commit_damage: sqlite3.Error | None = None
+        self._commit_damage: Exception | None = None
         self._checkpoints = False
         with ExitStack() as stack:
             try:
                 path.parent.mkdir(parents=True, exist_ok=True)
-                stack.enter_context(FileLock(path.with_suffix(".lock"), timeout=patience))
+                stack.enter_context(self._lock)
                 self._open(stack, durable=durable)
                 self.server_id = self.read.server_id()
                 (last,) = self._db.execute("SELECT max(number) FROM tables").fetchone()
@@ -63,11 +78,13 @@ class Journal:
             except (OSError, sqlite3.Error) as error:
                 raise unusable(path, error) from None
             self._writer = stack.enter_context(ThreadPoolExecutor(1, "journal"))
-            self.numbers = count((last or 0) + 1)
+            self.numbers = count(secrets.randbits(62) if shared else (last or 0) + 1)
+            if shared:
+                self._lock.release()
             self.close = stack.pop_all().close
 
     @property
-    def damage(self) -> sqlite3.Error | None:
+    def damage(self) -> Exception | None:
         """What has been found wrong with the file since it was opened. Then nothing is written."""
         return self._commit_damage or self._check.damage
 
@@ -80,7 +97,7 @@ class Journal:
         self, table: StoredTable, result: GameOver | None = None, *, shelved: bool = False
     ) -> None:
         """A finished or shelved table is not restored at start-up, but when a player asks."""
-        is_open = not shelved and result is None
+        is_open = not (shelved or result or self._shared)
         self._changes.tables[table.setup.id] = SavedTable(table, is_open, result)
 
     def delete(self, table: StoredTable) -> None:
@@ -114,21 +131,28 @@ class Journal:
         if commit := self.start_commit():
             commit.result()
 
+    @contextmanager
+    def writing(self) -> Iterator[sqlite3.Connection]:
+        """Lend the connection that writes, while no other server writes. Raises OSError."""
+        with self._lock if self._shared else nullcontext():
+            yield self._db
+
     def _uncommitted(self) -> Changes:
         return self._committing.followed_by(self._changes) if self._committing else self._changes
 
     def _write(self) -> None:
-        """Run in the writer's thread, which alone uses the connection that writes."""
+        """Store the changes that are being committed. This runs in the writer's thread."""
         try:
             checked = not self._check.running  # First, as a check that has ended has its verdict.
             if not self.damage:
                 if checked and not self._checkpoints:
                     self._db.execute(f"PRAGMA wal_autocheckpoint = {_LOG_PAGES}")
                     self._checkpoints = True
-                self._committing.write(self._db)
+                with self.writing() as db:
+                    self._committing.write(db)
                 self._committing = Changes()
                 return
-        except sqlite3.Error as error:
+        except (OSError, sqlite3.Error) as error:
             if not is_damage(error):
                 raise CommitFailed(
                     f"The host's disk does not take moves ({error}).",

@@ -38,8 +38,7 @@ async def test_a_code_in_place_of_an_address_finds_its_table(server):
 async def solo_game(home):
     """The journal of an unfinished game against bots."""
     await (await joiner().play_bots(LobbySetup("auction", 2))).close(give_up=False)
-    [journal] = home.glob("solo/*.db")
-    return journal
+    return home / "solo.db"
 
 
 @pytest.mark.parametrize("damage", [lambda path: path.write_bytes(b""), os.remove])
@@ -56,14 +55,12 @@ async def test_old_games_are_removed_only_when_the_player_says_so(solo_game):
     going = joiner("stay")
     assert leaving.removal_offer(going) == ""
     going.store.save(evolve(going.store.tickets()[0], taken="2001-01-01T00:00:00Z"))
-    (orphan := solo_game.with_name("abc.db")).touch()
-    os.utime(orphan, (0, 0))
-    assert leaving.removal_offer(going) == "Remove 2 old unfinished games"
+    assert leaving.removal_offer(going) == "Remove 1 old unfinished game"
     with pytest.raises(Cancelled):
         await leaving.remove_old_games(going)
-    assert solo_game.exists()
+    assert going.store.tickets()
     await leaving.remove_old_games(joiner("yes"))
-    assert (list(solo_game.parent.iterdir()), going.store.tickets()) == ([], [])
+    assert going.store.tickets() == []
 
 
 async def test_a_hosted_server_that_fails_names_a_log_that_says_why(home):

@@ -71,17 +71,14 @@ async def close_server(joiner: Joiner, *, stop: bool) -> None:
         await (hosted.stop() if stop else hosted.let_run())
 
 
-def old_games(joiner: Joiner) -> tuple[list[Ticket], list[str]]:
-    """The old unfinished games' tickets, and the old solo journals that no ticket leads to."""
-    tickets = [ticket for ticket in joiner.store.free_tickets() if is_old(ticket)]
-    in_use = {ticket.solo for ticket in joiner.store.tickets()}
-    return tickets, [name for name in joiner.services.solo_journals(OLD) if name not in in_use]
+def old_games(joiner: Joiner) -> list[Ticket]:
+    """Return the tickets of the unfinished games that began long ago."""
+    return [ticket for ticket in joiner.store.free_tickets() if is_old(ticket)]
 
 
 def removal_offer(joiner: Joiner) -> str:
     """The label for `remove_old_games`. Empty if there are none."""
-    tickets, journals = old_games(joiner)
-    count = len(tickets) + len(journals)
+    count = len(old_games(joiner))
     text = ngettext(
         "Remove {count} old unfinished game", "Remove {count} old unfinished games", count
     )
@@ -91,21 +88,14 @@ def removal_offer(joiner: Joiner) -> str:
 async def remove_old_games(joiner: Joiner) -> None:
     text = _("They began over {days} days ago, and cannot be brought back.").format(days=OLD.days)
     await _confirm(joiner.asker, removal_offer(joiner), text)
-    tickets, journals = old_games(joiner)
-    _remove(joiner, tickets, journals)
+    for ticket in old_games(joiner):
+        joiner.store.forget(ticket)
 
 
 async def forget_game(joiner: Joiner, ticket: Ticket) -> None:
     text = _("You will not be able to take this seat again.")
     await _confirm(joiner.asker, _("Forget this game"), text)
-    _remove(joiner, [ticket], [])
-
-
-def _remove(joiner: Joiner, tickets: list[Ticket], journals: list[str]) -> None:
-    for ticket in tickets:
-        joiner.store.forget(ticket)
-    for journal in filter(None, [*journals, *(ticket.solo for ticket in tickets)]):
-        joiner.services.remove_solo(journal)
+    joiner.store.forget(ticket)
 
 
 def _stay() -> Choice:
