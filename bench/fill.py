@@ -9,8 +9,8 @@ from itertools import cycle
 
 from attrs import evolve
 
-from marketday.storage.journals import lan_journal
-from marketday_server.store.journal import Journal
+from marketday.link.storage.journals import lan_journal
+from marketday_server.live.journal.journal import Journal
 
 
 def copy_of(table, number):

@@ -21,7 +21,7 @@ from marketday_protocol import codec
 from marketday_protocol import notices as n
 from marketday_protocol import requests as r
 from marketday_protocol.games.petshop import Customer, Tile
-from marketday_server.packs import default_pack
+from marketday_server.engine.packs import default_pack
 
 LONG_GAME = 1_000 if os.environ.get("BRIEF") else 9_980
 """Moves. Four players who never buy make 10,000 before the Pet Shop's last round ends."""

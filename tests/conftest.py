@@ -33,8 +33,8 @@ def _english():
 
 @pytest.fixture
 def quick_lessons(monkeypatch):
-    monkeypatch.setattr("marketday.local.lesson_server.PACE", 0)
-    monkeypatch.setattr("marketday.local.lesson_server.DEFAULT_PACE", 0)
+    monkeypatch.setattr("marketday.app.lesson_server.PACE", 0)
+    monkeypatch.setattr("marketday.app.lesson_server.DEFAULT_PACE", 0)
 
 
 @pytest.fixture

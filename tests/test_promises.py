@@ -5,15 +5,15 @@ from pathlib import Path
 
 import pytest
 
+from marketday.app.history import past_games
+from marketday.app.replay import read_record_file
 from marketday.link.events import DealCheck
 from marketday.link.session import Session
-from marketday.local.history import past_games
-from marketday.local.replay import read_record_file
-from marketday.storage.folder_store import FolderStore
-from marketday.storage.preferences import Preferences
-from marketday_server.packs import load_pack
-from marketday_server.referee.verify import verify
-from marketday_server.tables.limits import Limits
+from marketday.link.storage.folder_store import FolderStore
+from marketday.link.storage.preferences import Preferences
+from marketday_server.engine.packs import load_pack
+from marketday_server.engine.referee.verify import verify
+from marketday_server.live.tables.limits import Limits
 from tests.support.server import running
 from tests.support.sessions import my_turn, play_on
 from tests.support.surface import layout, surface

@@ -10,7 +10,7 @@ from play import score
 from rivals import OWN, SEARCHERS, held_out, house, one_liners
 from tables import heading, row
 
-from marketday_server.games import GAMES
+from marketday_server.engine.registry import GAMES
 
 TARGETS = {"auction": {2: 90, 4: 80}, "petshop": {2: 75, 4: 60}, "searchers": {2: 55, 4: 35}}
 

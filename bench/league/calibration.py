@@ -8,9 +8,9 @@ from play import play
 from rivals import OWN, house
 from tables import heading, row
 
-from marketday_server.analysis.games import ANALYSTS
-from marketday_server.games import GAMES
-from marketday_server.referee.verify import replay
+from marketday_server.engine.analysis.games import ANALYSTS
+from marketday_server.engine.referee.verify import replay
+from marketday_server.engine.registry import GAMES
 
 POSITIONS = 8
 """Drawn from each game."""

@@ -4,8 +4,8 @@ import auction_rivals
 import petshop_rivals
 
 from marketday import Bot
-from marketday_server.bots.house import house_bot
-from marketday_server.games import GAMES
+from marketday_server.engine.bots.house import house_bot
+from marketday_server.engine.registry import GAMES
 
 OWN = {"auction": auction_rivals, "petshop": petshop_rivals}
 SEARCHERS = ("monte carlo",)

@@ -9,7 +9,7 @@ from play import score
 from rivals import house, one_liners
 from tables import heading, row
 
-from marketday_server.packs import default_pack
+from marketday_server.engine.packs import default_pack
 
 PACKS_FILE = Path(__file__).parents[2] / "tests/support/odd_packs.py"
 ODD_PACKS = runpy.run_path(str(PACKS_FILE))["ODD_PACKS"]

@@ -8,11 +8,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from marketday.bots.player import Result
-    from marketday.local.arena import ArenaResult, run_arena
-    from marketday.local.bots import play_bot
-    from marketday.local.game_record import GameRecord, RecordedMove, load_record
-    from marketday.simulation import Simulation
+    from marketday.app.arena import ArenaResult, run_arena
+    from marketday.app.bots import play_bot
+    from marketday.app.game_record import GameRecord, RecordedMove, load_record
+    from marketday.app.live_bots.player import Result
+    from marketday.app.simulation import Simulation
     from marketday_protocol.bot import Bot
     from marketday_protocol.codec import as_dict
     from marketday_protocol.errors import MarketDayError
@@ -37,20 +37,20 @@ __all__ = [
 
 # Loaded on first use, so that the command starts without them.
 _MODULES = {
-    "ArenaResult": "marketday.local.arena",
+    "ArenaResult": "marketday.app.arena",
     "Bot": "marketday_protocol.bot",
     "Event": "marketday_protocol.model",
-    "GameRecord": "marketday.local.game_record",
+    "GameRecord": "marketday.app.game_record",
     "MarketDayError": "marketday_protocol.errors",
     "Move": "marketday_protocol.model",
-    "RecordedMove": "marketday.local.game_record",
-    "Result": "marketday.bots.player",
-    "Simulation": "marketday.simulation",
+    "RecordedMove": "marketday.app.game_record",
+    "Result": "marketday.app.live_bots.player",
+    "Simulation": "marketday.app.simulation",
     "View": "marketday_protocol.model",
     "as_dict": "marketday_protocol.codec",
-    "load_record": "marketday.local.game_record",
-    "play_bot": "marketday.local.bots",
-    "run_arena": "marketday.local.arena",
+    "load_record": "marketday.app.game_record",
+    "play_bot": "marketday.app.bots",
+    "run_arena": "marketday.app.arena",
 }
 
 if not TYPE_CHECKING:

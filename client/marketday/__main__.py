@@ -1,4 +1,4 @@
-from marketday.cli import main
+from marketday.app.cli import main
 
 if __name__ == "__main__":
     main()

@@ -20,7 +20,7 @@ from marketday.link.discovery import (
     watch_hosts,
 )
 from marketday.link.discovery.announcements import Candidate, read_candidate
-from marketday.storage.files import write_json
+from marketday.link.storage.files import write_json
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.lan import SERVICE, Announcement
 from marketday_protocol.requests import Open, Player

@@ -9,11 +9,11 @@ from pathlib import Path
 
 import pytest
 
+from marketday.app.services import LocalServices
 from marketday.link.events import Reconnected
 from marketday.link.session import Session
-from marketday.local import LocalServices
-from marketday.storage.folder_store import FolderStore
-from marketday.storage.server_file import write_server_file
+from marketday.link.storage.folder_store import FolderStore
+from marketday.link.storage.server_file import write_server_file
 from marketday_protocol import notices as n
 from marketday_protocol import requests as r
 from marketday_protocol.requests import Open, Player
@@ -29,7 +29,7 @@ def refuse(*_):
 asyncio.SelectorEventLoop.add_signal_handler = refuse
 sys.modules["uvloop"] = None
 import signal; signal.signal(signal.SIGINT, signal.default_int_handler)
-from marketday.cli import main
+from marketday.app.cli import main
 main()
 """
 

@@ -12,14 +12,14 @@ import pytest
 from attrs import evolve
 
 from marketday import Bot, Event, MarketDayError, as_dict, load_record, play_bot
+from marketday.app.ask import ask
+from marketday.app.live_bots.notes import with_notes
 from marketday.auction import Bid
-from marketday.bots.notes import with_notes
-from marketday.local.ask import ask
 from marketday_protocol import notices as n
 from marketday_protocol import requests as r
 from marketday_protocol.record import Turn, read_record
-from marketday_server.referee.offline import deal_offline
-from marketday_server.runners.submissions import one_bot
+from marketday_server.arena.runners.submissions import one_bot
+from marketday_server.engine.referee.offline import deal_offline
 from tests.support.arena import is_running, write_bot, write_program
 from tests.support.command import COMMAND, marketday, refusal
 from tests.support.raw import arrive, eventually, person

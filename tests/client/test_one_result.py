@@ -8,21 +8,21 @@ from random import Random
 import pytest
 from click.testing import CliRunner
 
-from marketday.cli.history import history
-from marketday.cli.verify import verify
-from marketday.local.history import past_games
-from marketday.local.replay import read_record_file, replay_steps
-from marketday.plain.replay import standings
+from marketday.app.cli.history import history
+from marketday.app.cli.verify import verify
+from marketday.app.history import past_games
+from marketday.app.replay import read_record_file, replay_steps
+from marketday.games.petshop.figures import score_sheet
+from marketday.link.storage.records import keep_record
 from marketday.presenter.games import game_presenter
-from marketday.presenter.games.petshop.figures import score_sheet
 from marketday.presenter.table.result import headline
-from marketday.storage.records import keep_record
+from marketday.screens.plain.replay import standings
 from marketday_protocol.games.petshop import Done
 from marketday_protocol.model import Abandon, Finish, ForfeitSeat
 from marketday_protocol.record import Turn
 from marketday_protocol.result import Result, result_of
-from marketday_server.referee.verify import recorded_result
-from marketday_server.store.journal import Journal
+from marketday_server.engine.referee.verify import recorded_result
+from marketday_server.live.journal.journal import Journal
 from tests.support.playing import deal, played_out, steady_turn
 
 V2 = Path(__file__).parents[1] / "released" / "v2"

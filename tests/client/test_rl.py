@@ -15,7 +15,7 @@ from marketday.petshop import Buy, Done, Sell
 from marketday.rl import PolicyBot, env, feature_names, gym_env
 from marketday.rl.encoding import encoding
 from marketday_protocol.bot import ask_afresh
-from marketday_server.packs import default_pack, default_text
+from marketday_server.engine.packs import default_pack, default_text
 from tests.support.arena import write_bot, write_program
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning:pettingzoo")

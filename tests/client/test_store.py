@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from marketday.storage.folder_store import FolderStore
-from marketday.storage.preferences import Preferences
+from marketday.link.storage.folder_store import FolderStore
+from marketday.link.storage.preferences import Preferences
 
 
 @pytest.mark.parametrize("name", ["preferences.json", "seats/0123456789abcdef.json"])

@@ -33,9 +33,9 @@ def test_damage_is_named_odd_bytes_are_ignored_and_a_closed_terminal_keeps_the_s
 
 def test_a_crash_in_the_input_thread_exits_non_zero():
     broken = (
-        "from marketday.tui.widgets.posix_driver import PosixDriver;"
+        "from marketday.screens.tui.widgets.posix_driver import PosixDriver;"
         "PosixDriver.run_input_thread = lambda self: 1 / 0;"
-        "from marketday.cli import main; main()"
+        "from marketday.app.cli import main; main()"
     )
     with Terminal(command=[sys.executable, "-c", broken]) as terminal:
         terminal.see("ZeroDivisionError")

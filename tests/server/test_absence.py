@@ -13,7 +13,7 @@ from marketday_protocol.errors import Code
 from marketday_protocol.games.auction import Bid, BidMade
 from marketday_protocol.model import ClockRanOut, HandedOver, TakenBack
 from marketday_protocol.record import read_record
-from marketday_server.tables.limits import Limits
+from marketday_server.live.tables.limits import Limits
 from tests.support.raw import arrive, eventually, person, seated, settle
 from tests.support.server import running
 
@@ -143,8 +143,8 @@ async def test_a_bot_stands_in_for_the_absent_until_they_return(server):
 
 
 async def test_a_closed_lid_shows_as_absence(tmp_path, monkeypatch):
-    monkeypatch.setattr("marketday_server.network.server.PING_SECONDS", 0.5)
-    monkeypatch.setattr("marketday_server.network.websocket.PING_SECONDS", 0.5)
+    monkeypatch.setattr("marketday_server.live.network.server.PING_SECONDS", 0.5)
+    monkeypatch.setattr("marketday_server.live.network.websocket.PING_SECONDS", 0.5)
     async with running(tmp_path) as server:
         anna = await arrive(server, r.Open(person(), "auction", 2))
         bot = await arrive(server, r.Join(r.Player("Bot"), anna.code))

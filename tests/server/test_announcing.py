@@ -10,8 +10,8 @@ import pytest
 import zeroconf.asyncio
 
 from marketday_protocol.lan import Announcement
-from marketday_server.network import addresses, announce
-from marketday_server.network.addresses import urls
+from marketday_server.live.network import addresses, announce
+from marketday_server.live.network.addresses import urls
 
 
 def adapters(**ips_by_name):
@@ -73,7 +73,7 @@ def test_a_private_server_does_not_even_load_mdns(monkeypatch, discovery, host):
     script = f"""
 import asyncio, sys
 sys.modules["zeroconf"] = None
-from marketday_server.network.announce import announce
+from marketday_server.live.network.announce import announce
 asyncio.run(asyncio.wait_for(announce("abc", {host!r}, 9, tls=False, locked=False), 30))
 """
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, check=False)

@@ -18,7 +18,7 @@ from marketday_protocol import codec
 from marketday_protocol import notices as n
 from marketday_protocol import requests as r
 from marketday_protocol.errors import Code
-from marketday_server.tables.limits import Limits
+from marketday_server.live.tables.limits import Limits
 from tests.support.oddities import Oddball, audit_every_request
 from tests.support.raw import Raw, cheaply, eventually, play_until, seated, settle, step
 from tests.support.samples import spliced, with_one_part_swapped

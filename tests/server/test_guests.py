@@ -12,9 +12,9 @@ from marketday.link.connection import Connection, Unreachable
 from marketday_protocol import notices as n
 from marketday_protocol import requests as r
 from marketday_protocol.errors import Code, MarketDayError
-from marketday_server.network import password
-from marketday_server.network.listening import tls_context
-from marketday_server.tables.limits import Limits, parse_limits
+from marketday_server.live.network import password
+from marketday_server.live.network.listening import tls_context
+from marketday_server.live.tables.limits import Limits, parse_limits
 from tests.support.raw import Raw, arrive, person, seated, step
 from tests.support.server import running
 

@@ -12,8 +12,8 @@ import pytest
 
 from marketday_protocol import requests as r
 from marketday_protocol.errors import MarketDayError
-from marketday_server.network import listening
-from marketday_server.processes.open_files import allow_open_files
+from marketday_server.arena.processes.open_files import allow_open_files
+from marketday_server.live.network import listening
 from tests.support.raw import Raw, eventually
 from tests.support.server import running
 

@@ -10,9 +10,9 @@ from attrs import evolve
 from marketday_protocol import notices as n
 from marketday_protocol import requests as r
 from marketday_protocol.errors import Code
-from marketday_server.packs import default_pack
-from marketday_server.tables.limits import Limits
-from marketday_server.tables.table import Table
+from marketday_server.engine.packs import default_pack
+from marketday_server.live.tables.limits import Limits
+from marketday_server.live.tables.table import Table
 from tests.support.raw import Raw, arrive, eventually, person, seated, settle
 from tests.support.server import running
 

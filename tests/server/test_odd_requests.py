@@ -10,9 +10,9 @@ from marketday_protocol.errors import Code
 from marketday_protocol.games.petshop import Done, Rearrange, Tile
 from marketday_protocol.model import TakenBack
 from marketday_protocol.record import Record
-from marketday_server.packs import default_pack, mistakes
-from marketday_server.tables import live_game
-from marketday_server.tables.limits import Limits
+from marketday_server.engine.packs import default_pack, mistakes
+from marketday_server.live.tables import live_game
+from marketday_server.live.tables.limits import Limits
 from tests.support.raw import Raw, arrive, eventually, person, seated
 from tests.support.server import running
 

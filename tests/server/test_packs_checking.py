@@ -9,9 +9,9 @@ from marketday_protocol.errors import Code, Refusal
 from marketday_protocol.games.auction import Challenge
 from marketday_protocol.games.petshop import Customer, Tile
 from marketday_server.arena.pack_trial import report
-from marketday_server.games import GAMES
-from marketday_server.packs import check_house_rules, check_pack, default_pack, default_text
-from marketday_server.packs.games import PACK_FORMATS
+from marketday_server.engine.packs import check_house_rules, check_pack, default_pack, default_text
+from marketday_server.engine.packs.games import PACK_FORMATS
+from marketday_server.engine.registry import GAMES
 from tests.support.command import marketday, refusal
 from tests.support.packs import edited, load
 from tests.support.playing import deal, played_out
@@ -191,7 +191,9 @@ def test_pack_check_speaks_the_language_asked_for(tmp_path):
 
 def test_a_server_guesses_at_only_the_first_of_many_misspelt_tiles(monkeypatch):
     guessed = []
-    monkeypatch.setattr("marketday_server.packs.mistakes.closest", lambda *a: guessed.append(a))
+    monkeypatch.setattr(
+        "marketday_server.engine.packs.mistakes.closest", lambda *a: guessed.append(a)
+    )
     customers = tuple(Customer((f"hay {n}",), 5) for n in range(300))
     with pytest.raises(Refusal, match="customers #1, wants #1: there is no tile"):
         check_pack(GAMES["petshop"], evolve(SHOP, customers=customers))

@@ -7,11 +7,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from marketday_protocol.errors import Malformed, MarketDayError
-from marketday_server.games import GAMES
-from marketday_server.packs import check_pack, default_pack, default_text, load_pack, parse_pack
-from marketday_server.packs.amounts import read_amount
-from marketday_server.packs.format import MAX_BYTES
-from marketday_server.packs.parsing import parse
+from marketday_server.engine.packs import (
+    check_pack,
+    default_pack,
+    default_text,
+    load_pack,
+    parse_pack,
+)
+from marketday_server.engine.packs.amounts import read_amount
+from marketday_server.engine.packs.format import MAX_BYTES
+from marketday_server.engine.packs.parsing import parse
+from marketday_server.engine.registry import GAMES
 from tests.support.packs import edited, load, mistakes
 from tests.support.playing import deal, played_out
 

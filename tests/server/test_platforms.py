@@ -6,8 +6,8 @@ import socket
 import pytest
 
 from marketday_protocol.errors import MarketDayError
-from marketday_server.network import listening
-from marketday_server.store.journal import Journal
+from marketday_server.live.journal.journal import Journal
+from marketday_server.live.network import listening
 
 
 def test_without_ipv6_all_interfaces_means_those_of_ipv4(monkeypatch):

@@ -5,10 +5,10 @@ from pathlib import Path
 import pytest
 from attrs import evolve
 
-from marketday.local.replay import read_record_file
+from marketday.app.replay import read_record_file
 from marketday_protocol.errors import MarketDayError
-from marketday_server.games import GAMES
-from marketday_server.referee.verify import verify
+from marketday_server.engine.referee.verify import verify
+from marketday_server.engine.registry import GAMES
 from tests.support.playing import deal, played_out
 from tests.support.raw import play_until, seated
 from tests.support.server import running

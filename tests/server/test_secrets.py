@@ -5,14 +5,14 @@ import shutil
 
 from attrs import evolve
 
-from marketday.storage.tickets import Ticket
+from marketday.link.storage.tickets import Ticket
 from marketday_protocol import notices as n
 from marketday_protocol import requests as r
 from marketday_protocol.codec import as_dict
 from marketday_protocol.deal import commit
 from marketday_protocol.errors import Code
 from marketday_protocol.games.auction import Pick
-from marketday_server.tables.limits import Limits
+from marketday_server.live.tables.limits import Limits
 from tests.support.browser import with_pages
 from tests.support.page_socket import PageSocket
 from tests.support.raw import Raw, arrive, person, play_until, seated, settle, step

@@ -12,12 +12,12 @@ import psutil
 import pytest
 
 from marketday_protocol.errors import MarketDayError
-from marketday_server.games import find_game
-from marketday_server.processes.worker import Worker, WorkerPool, keep, lower_priority
+from marketday_server.arena.processes.worker import Worker, WorkerPool, keep, lower_priority
+from marketday_server.engine.registry import find_game
 from tests.support.arena import is_running, wait_for
 
 UNGUARDED_SCRIPT = """
-from marketday_server.processes.worker import Worker
+from marketday_server.arena.processes.worker import Worker
 worker = Worker()
 worker.call(exec, "import os; print(os.getpid(), flush=True); sum(range(10**15))")
 """

@@ -8,10 +8,10 @@ from attrs import evolve
 from textual import events
 from textual.app import App
 
-from marketday.tui.boards import board_for
-from marketday.tui.widgets.theme import DARK, LIGHT
+from marketday.screens.tui.boards import board_for
+from marketday.screens.tui.widgets.theme import DARK, LIGHT
 from marketday_protocol.record import Turn
-from marketday_server.games.game import State
+from marketday_server.engine.rules import State
 from tests.support.playing import steady_turn
 
 
@@ -116,8 +116,8 @@ class Bench(App):
 async def bench(referee, seat=0, size=(80, 20), names=None):
     app = Bench(referee, seat, names)
     with (
-        patch("marketday.tui.boards.board.monotonic", lambda: app.now),
-        patch("marketday.tui.boards.board.sleep", app.next_frame),
+        patch("marketday.screens.tui.boards.board.monotonic", lambda: app.now),
+        patch("marketday.screens.tui.boards.board.sleep", app.next_frame),
     ):
         async with app.run_test(size=size) as app.pilot:
             app.offer()

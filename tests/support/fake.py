@@ -7,11 +7,11 @@ from marketday_protocol import notices as n
 from marketday_protocol import requests as r
 from marketday_protocol.record import read_record
 from marketday_protocol.wire_formats import WIRE_FORMATS
-from marketday_server.store.journal import Journal
-from marketday_server.tables import dispatch, joining
-from marketday_server.tables.client import Client
-from marketday_server.tables.limits import Limits
-from marketday_server.tables.lobby import open_lobby
+from marketday_server.live.journal.journal import Journal
+from marketday_server.live.tables import dispatch, joining
+from marketday_server.live.tables.client import Client
+from marketday_server.live.tables.limits import Limits
+from marketday_server.live.tables.lobby import open_lobby
 from tests.support.raw import Heard, cheaply, person
 
 

@@ -4,7 +4,7 @@ import asyncio
 import json
 
 from marketday.link.connection import Unreachable
-from marketday.organiser import results
+from marketday.screens.organiser import results
 from marketday_protocol.tournaments import TournamentInfo
 from tests.support.class_event import check_recount
 from tests.support.tournaments import Event, answer_prompts

@@ -15,9 +15,9 @@ from random import Random
 from marketday import Bot, Event, play_bot
 from marketday.link.connection import Unreachable
 from marketday_protocol.record import Turn, read_record
-from marketday_server.bots.house import house_bot
-from marketday_server.games import find_game
-from marketday_server.referee.verify import verify
+from marketday_server.engine.bots.house import house_bot
+from marketday_server.engine.referee.verify import verify
+from marketday_server.engine.registry import find_game
 from tests.support.fault_family import Family
 from tests.support.fault_tournament import hold_tournaments
 from tests.support.relay import Relay

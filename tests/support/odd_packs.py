@@ -5,7 +5,7 @@ from random import Random
 from attrs import evolve
 
 from marketday_protocol.games.petshop import Customer, Tile
-from marketday_server.packs import default_pack
+from marketday_server.engine.packs import default_pack
 
 
 def _auction(money, products, cheques):

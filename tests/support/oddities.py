@@ -11,7 +11,7 @@ from marketday_protocol.deal import commit
 from marketday_protocol.errors import Code
 from marketday_protocol.games.petshop import Rearrange
 from marketday_protocol.model import POLLS, Abandon, Finish, GameOver, Move, Propose, Undo, Vote
-from marketday_server.tables import dispatch
+from marketday_server.live.tables import dispatch
 from tests.support.odd_packs import ODD_PACKS
 from tests.support.raw import PATIENCE
 from tests.support.samples import sample

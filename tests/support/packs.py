@@ -3,7 +3,7 @@
 import pytest
 
 from marketday_protocol.errors import MarketDayError
-from marketday_server.packs import default_text, load_pack
+from marketday_server.engine.packs import default_text, load_pack
 
 
 def edited(game, changes):

@@ -7,7 +7,7 @@ from html import unescape
 
 from websockets.asyncio.client import connect
 
-from marketday.web.assets import version
+from marketday.screens.web.assets import version
 from marketday_protocol import requests as r
 from tests.support.raw import PATIENCE, arrive, person
 

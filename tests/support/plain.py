@@ -3,10 +3,10 @@
 import asyncio
 import re
 
+from marketday.app.services import LocalServices
 from marketday.link.join_options import JoinOptions
-from marketday.local import LocalServices
-from marketday.plain.client import play
-from marketday.plain.console import Console
+from marketday.screens.plain.client import play
+from marketday.screens.plain.console import Console
 from tests.support import raw
 
 

@@ -7,9 +7,9 @@ from attrs import evolve
 
 from marketday_protocol.errors import Refusal
 from marketday_protocol.record import Turn
-from marketday_server.bots.house import house_bot
-from marketday_server.referee import Referee
-from marketday_server.referee.offline import deal_offline
+from marketday_server.engine.bots.house import house_bot
+from marketday_server.engine.referee import Referee
+from marketday_server.engine.referee.offline import deal_offline
 
 NAMES = ("Ana", "Søren", "María", "Bo", "Cleo", "Dev", "Eli")
 

@@ -10,13 +10,13 @@ from unittest.mock import patch
 from textual import events
 from textual.keys import key_to_character
 
+from marketday.app.services import LocalServices
 from marketday.link.join_options import JoinOptions
 from marketday.link.session import Session
-from marketday.local import LocalServices
-from marketday.tui.app import MarketDay
-from marketday.tui.lobby.screen import LobbyScreen
-from marketday.tui.table.screen import TableScreen
-from marketday.tui.widgets.menu import Menu
+from marketday.screens.tui.app import MarketDay
+from marketday.screens.tui.lobby.screen import LobbyScreen
+from marketday.screens.tui.table.screen import TableScreen
+from marketday.screens.tui.widgets.menu import Menu
 from marketday_protocol.requests import Join, Player
 from tests.support.raw import PATIENCE
 

@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager, contextmanager
 from types import SimpleNamespace
 
 from marketday.link.address import Address
-from marketday_server.network.server import Settings, serve
+from marketday_server.live.network.server import Settings, serve
 from tests.support.command import COMMAND
 
 

@@ -5,11 +5,15 @@ from importlib import import_module
 
 import attrs
 
-from marketday.cli import app
+from marketday.app.cli import app
 from marketday_protocol.record import Turn
 from marketday_protocol.schema import wire_schema
-from marketday_server.store.saved import StoredDeal, StoredSeat, TableSetup
-from marketday_server.store.saved_tournament import StoredEntrant, StoredGame, StoredTournament
+from marketday_server.live.journal.saved import StoredDeal, StoredSeat, TableSetup
+from marketday_server.live.journal.saved_tournament import (
+    StoredEntrant,
+    StoredGame,
+    StoredTournament,
+)
 
 MODULES = ("marketday", "marketday.auction", "marketday.petshop", "marketday.rl")
 

@@ -7,8 +7,8 @@ from contextlib import AsyncExitStack
 from attrs import evolve
 
 from marketday.link.events import Dismissed, Finished, Step
+from marketday.link.storage.store import Store
 from marketday.link.tournament import TournamentSession
-from marketday.storage.store import Store
 from marketday_protocol.model import SeatForfeited
 from marketday_protocol.notices import TableInfo
 from marketday_protocol.requests import Player
@@ -20,8 +20,8 @@ from marketday_protocol.tournaments import (
     TournamentInfo,
     WatchTournament,
 )
-from marketday_server.packs import default_pack
-from marketday_server.tournaments import attendance, tournament
+from marketday_server.engine.packs import default_pack
+from marketday_server.live.tournaments import attendance, tournament
 from tests.support.raw import cheaply
 from tests.support.sessions import until
 

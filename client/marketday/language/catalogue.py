@@ -40,7 +40,7 @@ def use(language: str | None) -> None:
     None is the remembered language, or else the system's.
     """
     if language is None:
-        from marketday.storage.folder_store import FolderStore
+        from marketday.link.storage.folder_store import FolderStore
 
         code = best_of([FolderStore().preferences.language or "", *system_locales()])
     elif not (code := _code(language)):

@@ -23,9 +23,9 @@ from marketday.link.events import (
 )
 from marketday.link.game_mirror import GameMirror
 from marketday.link.reconnect import reconnect
-from marketday.storage.folder_store import FolderStore
-from marketday.storage.store import Store
-from marketday.storage.tickets import Ticket
+from marketday.link.storage.folder_store import FolderStore
+from marketday.link.storage.store import Store
+from marketday.link.storage.tickets import Ticket
 from marketday_protocol import notices, requests
 from marketday_protocol.errors import Code, Malformed, MarketDayError, Refusal
 from marketday_protocol.model import Move, Prompt

@@ -1,4 +1,4 @@
-"""What the screens need from the server's side. `marketday.local` provides it."""
+"""What the screens need from the server's side. `marketday.app.services` provides it."""
 
 from collections.abc import AsyncIterator, Iterator
 from pathlib import Path
@@ -7,7 +7,7 @@ from typing import Protocol
 from attrs import frozen
 
 from marketday.link.address import Address
-from marketday.presenter.games.lesson import Lesson
+from marketday.presenter.lesson import Lesson
 from marketday_protocol.analysis import Progress, Review
 from marketday_protocol.model import Event, Pack, View
 from marketday_protocol.record import Record

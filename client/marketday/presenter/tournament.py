@@ -6,13 +6,13 @@ from attrs import evolve, frozen
 
 from marketday.language import _, all_of, ngettext, number
 from marketday.link.events import Disconnected, Dismissed, NewTable, Reconnected, SessionEvent
+from marketday.link.storage.store import Store
 from marketday.link.tournament import TournamentSession
 from marketday.presenter.games import game_presenter
 from marketday.presenter.table.messages import Message
 from marketday.presenter.table.presenter import TablePresenter, TableUpdate
 from marketday.presenter.table.result import headline
 from marketday.presenter.table.status import Status, link_lost
-from marketday.storage.store import Store
 from marketday_protocol.notices import TableInfo
 from marketday_protocol.requests import Watch
 from marketday_protocol.tournaments import Entrant, Forfeited, Holdup, TournamentInfo

@@ -11,13 +11,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from marketday.rl import auction, petshop
+from marketday.games.auction import training as auction
+from marketday.games.petshop import training as petshop
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.games import GAMES, game_spec
 from marketday_protocol.model import Event, Move, Pack, View
 from marketday_protocol.text import quoted
-from marketday_server.games.game import clockwise
-from marketday_server.referee.offline import checked_pack
+from marketday_server.engine.referee.offline import checked_pack
+from marketday_server.engine.rules import clockwise
 
 Observation = dict[str, NDArray[Any]]
 _GAMES: dict[str, Any] = {"auction": auction, "petshop": petshop}

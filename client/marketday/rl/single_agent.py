@@ -13,7 +13,7 @@ from marketday.rl.encoding import action_number
 from marketday.rl.table import RENDER_MODES, TrainingTable
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.model import Scalar
-from marketday_server.runners.specs import BotArgument
+from marketday_server.arena.runners.specs import BotArgument
 
 Features = NDArray[np.float32]
 

@@ -11,11 +11,11 @@ from marketday_protocol.bot_runner import BotFailure, BotRunner
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.model import Event, GameOver, Move, Scalar
 from marketday_protocol.record import Turn
-from marketday_server.referee import Referee
-from marketday_server.referee.offline import checked_pack, deal_offline
-from marketday_server.runners.opening import open_runner
-from marketday_server.runners.specs import BotArgument
-from marketday_server.runners.submissions import one_bot
+from marketday_server.arena.runners.opening import open_runner
+from marketday_server.arena.runners.specs import BotArgument
+from marketday_server.arena.runners.submissions import one_bot
+from marketday_server.engine.referee import Referee
+from marketday_server.engine.referee.offline import checked_pack, deal_offline
 
 RENDER_MODES = ("ansi", "human")
 _TIME_LIMIT = 60

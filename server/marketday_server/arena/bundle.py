@@ -12,7 +12,7 @@ from attrs import evolve, frozen
 from marketday_protocol.errors import Malformed, MarketDayError
 from marketday_protocol.text import decode_file
 from marketday_server.arena.match import Match
-from marketday_server.runners.specs import BotSpec, CommandSpec, FactorySpec, FileSpec
+from marketday_server.arena.runners.specs import BotSpec, CommandSpec, FactorySpec, FileSpec
 
 MAX_BYTES = 256 * 2**20
 

@@ -18,8 +18,8 @@ from marketday_protocol.model import Scalar
 from marketday_protocol.options import check_seats
 from marketday_server.arena.match import Match, Report, ScheduledGame
 from marketday_server.arena.planning import DEFAULT_SEATS, MAX_GAMES, plan_match
-from marketday_server.games import find_game
-from marketday_server.runners.specs import BotSpec
+from marketday_server.arena.runners.specs import BotSpec
+from marketday_server.engine.registry import find_game
 
 Verdict = Literal["better", "worse", "same"]
 

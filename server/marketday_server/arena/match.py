@@ -9,10 +9,10 @@ from typing import NamedTuple
 from attrs import frozen
 
 from marketday_protocol.model import Pack, Scalar
-from marketday_server.competition.results import GameResult
-from marketday_server.competition.schedule import full_tables
-from marketday_server.runners.specs import BotSpec
-from marketday_server.runners.submissions import Skipped
+from marketday_server.arena.competition.results import GameResult
+from marketday_server.arena.competition.schedule import full_tables
+from marketday_server.arena.runners.specs import BotSpec
+from marketday_server.arena.runners.submissions import Skipped
 
 _ARENA_GAME = re.compile(r"(arena -?\d+) deal \d+ \w+-(\d{1,9})")
 

@@ -11,12 +11,12 @@ from marketday_protocol.bot import new_bot
 from marketday_protocol.model import Event, Move, Pack
 from marketday_protocol.record import Turn
 from marketday_protocol.translation import _
-from marketday_server.bots.house import STAND_IN, house_bot
-from marketday_server.games import find_game
-from marketday_server.packs import default_pack
-from marketday_server.packs.games import PACK_FORMATS
-from marketday_server.referee import Referee
-from marketday_server.referee.offline import deal_offline
+from marketday_server.engine.bots.house import STAND_IN, house_bot
+from marketday_server.engine.packs import default_pack
+from marketday_server.engine.packs.games import PACK_FORMATS
+from marketday_server.engine.referee import Referee
+from marketday_server.engine.referee.offline import deal_offline
+from marketday_server.engine.registry import find_game
 
 GAMES = 300
 MOVES = 90_000

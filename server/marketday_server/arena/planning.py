@@ -13,16 +13,14 @@ from marketday_protocol.deal import utc_now
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.model import Pack, Scalar
 from marketday_protocol.options import house_rules, settle_options
+from marketday_server.arena.competition.schedule import MAX_ENTRANTS
 from marketday_server.arena.match import Match
 from marketday_server.arena.names import told_apart
 from marketday_server.arena.pool import cores
-from marketday_server.competition.schedule import MAX_ENTRANTS
-from marketday_server.games import find_game
-from marketday_server.referee.offline import checked_pack
-from marketday_server.runners.archives import with_zip_names
-from marketday_server.runners.external import check_time_limit
-from marketday_server.runners.opening import open_runner
-from marketday_server.runners.specs import (
+from marketday_server.arena.runners.archives import with_zip_names
+from marketday_server.arena.runners.external import check_time_limit
+from marketday_server.arena.runners.opening import open_runner
+from marketday_server.arena.runners.specs import (
     BotArgument,
     BotSpec,
     CommandSpec,
@@ -30,7 +28,9 @@ from marketday_server.runners.specs import (
     HouseSpec,
     parse_bot,
 )
-from marketday_server.runners.submissions import Skipped, submissions_in
+from marketday_server.arena.runners.submissions import Skipped, submissions_in
+from marketday_server.engine.referee.offline import checked_pack
+from marketday_server.engine.registry import find_game
 
 MAX_GAMES = 1_000_000
 DEFAULT_SEATS = 4

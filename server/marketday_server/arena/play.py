@@ -6,14 +6,14 @@ from marketday_protocol.bot_runner import BotFailure, BotRunner, Decision, too_s
 from marketday_protocol.model import ForfeitSeat, interned
 from marketday_protocol.record import Turn
 from marketday_protocol.result import result_of
+from marketday_server.arena.competition.results import GameResult
 from marketday_server.arena.match import Forfeit, Match, Report, ScheduledGame, bot_seed
-from marketday_server.bots.house import STAND_IN
-from marketday_server.competition.results import GameResult
-from marketday_server.processes.open_files import allow_open_files
-from marketday_server.referee import Referee
-from marketday_server.referee.offline import deal_offline
-from marketday_server.runners.opening import open_runner
-from marketday_server.runners.specs import FactorySpec, HouseSpec
+from marketday_server.arena.processes.open_files import allow_open_files
+from marketday_server.arena.runners.opening import open_runner
+from marketday_server.arena.runners.specs import FactorySpec, HouseSpec
+from marketday_server.engine.bots.house import STAND_IN
+from marketday_server.engine.referee import Referee
+from marketday_server.engine.referee.offline import deal_offline
 
 MOST_TIME_OUTS = 3
 """A bot that runs out of time in this many games in a row forfeits the rest without being asked."""

@@ -12,9 +12,9 @@ from time import monotonic
 from marketday_protocol.errors import MarketDayError
 from marketday_server.arena.match import Match, Report, ScheduledGame
 from marketday_server.arena.play import Players
-from marketday_server.processes.open_files import allow_open_files
-from marketday_server.processes.worker import Worker, keep
-from marketday_server.runners.specs import CommandSpec, FactorySpec, FileSpec
+from marketday_server.arena.processes.open_files import allow_open_files
+from marketday_server.arena.processes.worker import Worker, keep
+from marketday_server.arena.runners.specs import CommandSpec, FactorySpec, FileSpec
 
 MAX_WORKERS = 256
 _MOST_BOT_PROCESSES = 128

@@ -5,10 +5,10 @@ from math import fsum
 
 from attrs import evolve, frozen
 
+from marketday_server.arena.competition.standings import Standing, head_to_head, standings
 from marketday_server.arena.match import Match, Report
-from marketday_server.competition.standings import Standing, head_to_head, standings
-from marketday_server.runners.specs import FileSpec
-from marketday_server.runners.submissions import Skipped
+from marketday_server.arena.runners.specs import FileSpec
+from marketday_server.arena.runners.submissions import Skipped
 
 
 @frozen(kw_only=True)

@@ -5,7 +5,7 @@ from unittest.mock import patch
 
 import pytest
 
-from marketday.tui.widgets.theme import LIGHT
+from marketday.screens.tui.widgets.theme import LIGHT
 from marketday_protocol.games.auction import Bid
 from marketday_protocol.games.petshop import Buy, Done
 from marketday_protocol.model import Pass
@@ -122,7 +122,7 @@ async def test_a_cancelled_step_loses_nothing(overtaken):
 
     async with bench(referee) as table:
         step = referee.play(Turn(0, Bid(3)))
-        with patch("marketday.tui.boards.board.sleep", for_ever):
+        with patch("marketday.screens.tui.boards.board.sleep", for_ever):
             task = asyncio.create_task(table.board.play_step(step, referee.view(0), 1))
             await acting.wait()
         task.cancel()

@@ -10,13 +10,13 @@ from textual.app import App
 from textual.geometry import Region
 
 from marketday import language
-from marketday.tui.boards import board_for
-from marketday.tui.boards.auction.layout import Layout
-from marketday.tui.boards.paint.canvas import Canvas
-from marketday.tui.boards.paint.lettering import figure, fit, wrap
-from marketday.tui.boards.petshop.tiles import tile_name
+from marketday.games.auction.tui.layout import Layout
+from marketday.games.petshop.tui.tiles import tile_name
+from marketday.screens.tui.boards import board_for
+from marketday.screens.tui.boards.paint.canvas import Canvas
+from marketday.screens.tui.boards.paint.lettering import figure, fit, wrap
 from marketday_protocol.games.petshop import Tile
-from marketday_server.packs import default_pack
+from marketday_server.engine.packs import default_pack
 from tests.support.boards import bench, played_until, set_up, shows
 from tests.support.odd_packs import ODD_PACKS
 from tests.support.playing import deal, played_out, steady_turn

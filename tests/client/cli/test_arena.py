@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from marketday_protocol.record import read_record
-from marketday_server.packs import default_text
+from marketday_server.engine.packs import default_text
 from tests.support.arena import is_running, wait_for, write_bot, write_program
 from tests.support.command import COMMAND, marketday, refusal
 

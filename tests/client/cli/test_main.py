@@ -6,7 +6,7 @@ from unittest.mock import Mock
 
 import pytest
 
-from marketday.cli import main, streams
+from marketday.app.cli import main, streams
 from tests.support.command import COMMAND, marketday, refusal
 
 
@@ -46,8 +46,8 @@ def test_on_windows_alone_einval_is_a_closed_pipe(monkeypatch, platform, outcome
         monkeypatch.setattr(sys, "platform", platform)
         raise OSError(errno.EINVAL, "Invalid argument")
 
-    monkeypatch.setattr("marketday.cli.app", write_to_closed_pipe)
-    monkeypatch.setattr("marketday.cli.streams.drop_output", lambda: None)
+    monkeypatch.setattr("marketday.app.cli.app", write_to_closed_pipe)
+    monkeypatch.setattr("marketday.app.cli.streams.drop_output", lambda: None)
     monkeypatch.setattr("gc.set_threshold", lambda count: None)
     with pytest.raises(outcome):
         main()

@@ -3,9 +3,9 @@
 import pytest
 from openpyxl import load_workbook
 
-from marketday.local.exports import check_sheet_files, save_sheet
-from marketday_server.competition import export
-from marketday_server.competition.export import Sheet, standings_sheet
+from marketday.app.exports import check_sheet_files, save_sheet
+from marketday_server.arena.competition import export
+from marketday_server.arena.competition.export import Sheet, standings_sheet
 
 
 @pytest.mark.parametrize(

@@ -3,9 +3,9 @@ import socket
 
 import pytest
 
-from marketday.cli import app, client
+from marketday.app.cli import app, client
 from marketday_protocol.errors import Code, MarketDayError, Refusal
-from marketday_server.packs import default_text
+from marketday_server.engine.packs import default_text
 from tests.support.command import marketday, refusal
 
 
@@ -112,7 +112,7 @@ def test_the_full_screen_client_ends_with_a_refusal_in_the_players_language(monk
         raise Refusal(Code.TABLE_FULL, "That table is full.")
 
     monkeypatch.setattr(client, "wants_full_screen", lambda plain: True)
-    monkeypatch.setattr("marketday.tui.run", refused)
+    monkeypatch.setattr("marketday.screens.tui.run", refused)
     with pytest.raises(MarketDayError, match="Bordet er fyldt"):
         app(["join", "--table", "KWFX", "--lang", "da"], standalone_mode=False)
 

@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from marketday import Bot, MarketDayError, Simulation, as_dict, load_record, run_arena
-from marketday_server.runners.specs import split_command
+from marketday_server.arena.runners.specs import split_command
 from tests.support.arena import write_bot
 from tests.support.command import marketday, refusal
 

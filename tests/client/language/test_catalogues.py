@@ -13,7 +13,7 @@ import marketday
 import marketday_protocol
 import marketday_server
 from marketday.language import LANGUAGES
-from marketday_server.packs import default_pack
+from marketday_server.engine.packs import default_pack
 
 CLIENT = Path(marketday.__file__).parent
 PACKAGES = (marketday, marketday_protocol, marketday_server)

@@ -6,9 +6,9 @@ import pytest
 from attrs import evolve
 
 from marketday import language
-from marketday.storage.folder_store import FolderStore
+from marketday.link.storage.folder_store import FolderStore
 from marketday_protocol.errors import Code
-from marketday_server.packs import default_pack
+from marketday_server.engine.packs import default_pack
 
 VARIABLES = ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG")
 

@@ -7,14 +7,14 @@ from marketday.link.events import (
     Finished,
 )
 from marketday.link.session import Session
-from marketday.storage.folder_store import FolderStore
+from marketday.link.storage.folder_store import FolderStore
 from marketday_protocol.deal import Proof
 from marketday_protocol.model import Event
 from marketday_protocol.notices import TableInfo
 from marketday_protocol.record import read_record
 from marketday_protocol.requests import Auto, Watch
-from marketday_server.store.saved import StoredTable
-from marketday_server.tables.limits import Limits
+from marketday_server.live.journal.saved import StoredTable
+from marketday_server.live.tables.limits import Limits
 from tests.support.server import running
 from tests.support.sessions import against_a_bot, my_turn, play_on, until
 

@@ -17,8 +17,8 @@ from marketday.link.events import (
     Step,
 )
 from marketday.link.session import Session
-from marketday.storage.folder_store import FolderStore
-from marketday.storage.store import Store
+from marketday.link.storage.folder_store import FolderStore
+from marketday.link.storage.store import Store
 from marketday_protocol.errors import Code, MarketDayError
 from marketday_protocol.games.auction import Pick
 from marketday_protocol.notices import TableInfo

@@ -3,9 +3,9 @@
 import pytest
 from textual.events import Key
 
-from marketday.organiser.control import Quit, follow, obey
-from marketday.organiser.screen import OrganiserApp
-from marketday.storage.tokens import FileToken
+from marketday.link.storage.tokens import FileToken
+from marketday.screens.organiser.control import Quit, follow, obey
+from marketday.screens.organiser.screen import OrganiserApp
 from marketday_protocol.errors import MarketDayError
 from tests.support.raw import eventually
 from tests.support.tournaments import Event, hurry

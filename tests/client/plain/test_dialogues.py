@@ -4,13 +4,13 @@ import pytest
 from attrs import evolve
 
 from marketday import language
-from marketday.plain.games import DIALOGUES
-from marketday.plain.parsing import InputError
+from marketday.language.typed import InputError
 from marketday.presenter.games import game_presenter
+from marketday.screens.plain.games import DIALOGUES
 from marketday_protocol.games.auction import Bid
 from marketday_protocol.games.petshop import Buy, Done
 from marketday_protocol.record import Turn
-from marketday_server.packs import default_pack
+from marketday_server.engine.packs import default_pack
 from tests.support.odd_packs import ODD_PACKS
 from tests.support.playing import NAMES, deal, steady_turn
 

@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from marketday.cli import app
+from marketday.app.cli import app
 from marketday.link.join_options import JoinOptions
 from tests.support.plain import Person
 from tests.support.screens import Lent

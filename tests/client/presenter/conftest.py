@@ -5,15 +5,15 @@ from types import SimpleNamespace
 
 import pytest
 
+from marketday.app.in_process import InProcessTransport
+from marketday.app.services import LocalServices
 from marketday.link.address import Address
 from marketday.link.join_options import JoinOptions
-from marketday.local import LocalServices
-from marketday.local.in_process import InProcessTransport
+from marketday.link.storage.store import Store
 from marketday.presenter.joining.joiner import Joiner
 from marketday.presenter.table import actions
-from marketday.storage.store import Store
-from marketday_server.network.gateway import Gateway
-from marketday_server.tournaments.directory import open_directory
+from marketday_server.live.network.gateway import Gateway
+from marketday_server.live.tournaments.directory import open_directory
 from tests.support.fake import fake_server
 from tests.support.raw import eventually
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from marketday.presenter.games.petshop.figures import score_sheet
+from marketday.games.petshop.figures import score_sheet
 from marketday.presenter.table import actions, seats, status, votes
 from marketday.presenter.table.menu import game_menu
 from marketday_protocol.errors import Refusal

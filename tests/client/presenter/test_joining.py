@@ -4,15 +4,15 @@ from types import SimpleNamespace
 import pytest
 from attrs import evolve
 
+from marketday.app.services import LocalServices
 from marketday.link.join_options import JoinOptions
-from marketday.local import LocalServices
+from marketday.link.storage.folder_store import FolderStore
+from marketday.link.storage.server_file import write_server_file
 from marketday.presenter.joining import destinations, leaving
 from marketday.presenter.joining.joiner import Joiner
 from marketday.presenter.lobby.settings import typed_path
 from marketday.presenter.lobby.setup import LobbySetup
 from marketday.presenter.questions import Cancelled
-from marketday.storage.folder_store import FolderStore
-from marketday.storage.server_file import write_server_file
 from marketday_protocol.errors import MarketDayError
 
 

@@ -10,7 +10,7 @@ from marketday.presenter.table.actions import NotAllowed
 from marketday_protocol.errors import Code, Refusal
 from marketday_protocol.games.auction import Bid, Pick
 from marketday_protocol.model import Pass
-from marketday_server.packs import default_pack
+from marketday_server.engine.packs import default_pack
 from tests.support.raw import eventually
 
 

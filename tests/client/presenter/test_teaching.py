@@ -3,7 +3,7 @@
 import pytest
 
 from marketday import language
-from marketday.local import LocalServices
+from marketday.app.services import LocalServices
 from marketday.presenter.games import game_presenter
 from marketday.presenter.review import player_reviews
 from marketday_protocol.analysis import Progress, Reason, Review, SeatReview

@@ -1,7 +1,7 @@
 import pytest
 from textual.app import App
 
-from marketday.tui.results.chart import SeatChart
+from marketday.screens.tui.results.chart import SeatChart
 
 
 @pytest.mark.parametrize("size", [(44, 9), (70, 20)])

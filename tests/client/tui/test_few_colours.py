@@ -1,9 +1,9 @@
 import pytest
 from rich.color import ColorType
 
-from marketday.tui.boards.paint.canvas import Canvas
-from marketday.tui.widgets.few_colours import filters_for
-from marketday.tui.widgets.theme import colours
+from marketday.screens.tui.boards.paint.canvas import Canvas
+from marketday.screens.tui.widgets.few_colours import filters_for
+from marketday.screens.tui.widgets.theme import colours
 from tests.support.screens import laptop
 
 SEATS = [f"seat-{seat}" for seat in range(6)]

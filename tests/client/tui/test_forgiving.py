@@ -3,9 +3,9 @@
 import pytest
 
 from marketday.link.events import Step
-from marketday.tui.home.screen import HomeScreen
-from marketday.tui.results.screen import ResultsScreen
-from marketday.tui.table.screen import TableScreen
+from marketday.screens.tui.home.screen import HomeScreen
+from marketday.screens.tui.results.screen import ResultsScreen
+from marketday.screens.tui.table.screen import TableScreen
 from marketday_protocol.analysis import Reason
 from marketday_protocol.games.auction import Bid
 from marketday_protocol.model import Abandon

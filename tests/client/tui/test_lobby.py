@@ -4,13 +4,13 @@ from unittest.mock import patch
 import pytest
 
 from marketday.link.events import Dismissed
-from marketday.storage.folder_store import FolderStore
-from marketday.tui.lobby.screen import LobbyScreen
-from marketday.tui.table.screen import TableScreen
+from marketday.link.storage.folder_store import FolderStore
+from marketday.screens.tui.lobby.screen import LobbyScreen
+from marketday.screens.tui.table.screen import TableScreen
 from marketday_protocol.errors import Code
 from marketday_protocol.notices import Said
 from marketday_protocol.requests import Join, Open, Remove, Start
-from marketday_server.packs import default_text
+from marketday_server.engine.packs import default_text
 from tests.support.screens import Lent, friend, laptop, person
 from tests.support.sessions import until
 

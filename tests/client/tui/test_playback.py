@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from marketday.link.events import Step
-from marketday.tui.table.playback import Playback
+from marketday.screens.tui.table.playback import Playback
 from marketday_protocol.model import Pass, Prompt
 
 FOR_EVER = 3600

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from marketday.tui.lobby.screen import LobbyScreen
+from marketday.screens.tui.lobby.screen import LobbyScreen
 from tests.support.screens import laptop
 
 _HALVES = {"▀": (1, 0), "▄": (0, 1), "█": (1, 1)}

@@ -6,8 +6,8 @@ import pytest
 from pytest_textual_snapshot import SVGImageExtension
 
 from marketday import language
-from marketday.tui.lobby.screen import LobbyScreen
-from marketday.tui.results.screen import ResultsScreen
+from marketday.screens.tui.lobby.screen import LobbyScreen
+from marketday.screens.tui.results.screen import ResultsScreen
 from marketday_protocol.requests import Chat, Join
 from tests.support.screens import at_table, friend, laptop, person, seeded, solo
 
@@ -60,7 +60,7 @@ async def test_end(server, looks_as_before, tmp_path, monkeypatch):
         return path
 
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("marketday.storage.folder_store.keep_record", keep_record)
+    monkeypatch.setattr("marketday.link.storage.folder_store.keep_record", keep_record)
     async with solo(server, "auction", 4) as me:
         await at_table(me)
         await me.auto()

@@ -5,8 +5,8 @@ from unittest.mock import Mock
 import pytest
 
 from marketday.link.events import Step
-from marketday.storage.folder_store import FolderStore
-from marketday.tui.table.screen import TableScreen
+from marketday.link.storage.folder_store import FolderStore
+from marketday.screens.tui.table.screen import TableScreen
 from marketday_protocol.games.auction import Bid, BidMade
 from marketday_protocol.model import Propose
 from marketday_protocol.notices import Said

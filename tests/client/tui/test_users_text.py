@@ -7,17 +7,17 @@ from attrs import evolve
 from rich.cells import cell_len
 from textual import events
 
+from marketday.app.services import LocalServices
 from marketday.link.address import Address
 from marketday.link.discovery import Host
-from marketday.local import LocalServices
-from marketday.tui.lobby.screen import LobbyScreen
-from marketday.tui.replay.screen import ReplayApp
-from marketday.tui.results.screen import ResultsScreen
-from marketday.tui.table.screen import TableScreen
+from marketday.screens.tui.lobby.screen import LobbyScreen
+from marketday.screens.tui.replay.screen import ReplayApp
+from marketday.screens.tui.results.screen import ResultsScreen
+from marketday.screens.tui.table.screen import TableScreen
 from marketday_protocol.errors import Code
 from marketday_protocol.notices import Occupant, Refused, Said, Stalled, TableInfo
 from marketday_protocol.requests import Auto, Chat, Join
-from marketday_server.referee.offline import deal_offline
+from marketday_server.engine.referee.offline import deal_offline
 from tests.support.playing import played_out
 from tests.support.screens import friend, laptop, opened, person, with_soren
 
@@ -94,7 +94,7 @@ async def test_an_announcement_on_the_lan_stays_text(server, monkeypatch):
             Host(server.address, "2", WIDE, False, (table, evolve(table, game="chess"))),
         ]
 
-    monkeypatch.setattr("marketday.tui.home.screen.watch_hosts", watch_hosts)
+    monkeypatch.setattr("marketday.screens.tui.home.screen.watch_hosts", watch_hosts)
     async with laptop(server) as me:
         await me.until(lambda: me.text.count(MARKUP) == 4)
         assert_sound(me)
@@ -115,7 +115,7 @@ async def test_a_crash_prints_no_local_variables(server, capfd, monkeypatch):
         raise RuntimeError(f"It broke after {len(token)} steps")
         yield
 
-    monkeypatch.setattr("marketday.tui.home.screen.watch_hosts", watch_hosts)
+    monkeypatch.setattr("marketday.screens.tui.home.screen.watch_hosts", watch_hosts)
     with pytest.raises(Exception, match="It broke"):
         async with laptop(server) as me:
             await me.until(lambda: me.app.return_code)

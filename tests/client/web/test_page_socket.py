@@ -8,14 +8,14 @@ from types import SimpleNamespace
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
-from marketday.web import app
-from marketday.web.screens import tv
+from marketday.screens.web import app
+from marketday.screens.web.screens import tv
 from marketday_protocol import requests as r
 from marketday_protocol.codec import to_json
 from marketday_protocol.games.auction import Bid
 from marketday_protocol.games.petshop import Buy
-from marketday_server.packs import default_text
-from marketday_server.tables.limits import Limits
+from marketday_server.engine.packs import default_text
+from marketday_server.live.tables.limits import Limits
 from tests.support.browser import with_pages
 from tests.support.odd_packs import ODD_PACKS
 from tests.support.page_socket import PageSocket, alone_with_a_bot, guest, host

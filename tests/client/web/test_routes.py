@@ -9,8 +9,8 @@ from http.client import HTTPConnection
 
 import pytest
 
-from marketday.web.artwork import picture_for, sprite
-from marketday_server.packs import default_pack
+from marketday.screens.web.artwork import picture_for, sprite
+from marketday_server.engine.packs import default_pack
 from tests.support.raw import seated
 from tests.support.server import serving
 
@@ -86,15 +86,15 @@ async def test_serve_prints_its_links_unless_told_to_serve_no_page():
 
 def test_a_server_that_no_browser_visits_loads_nothing_of_the_page():
     code = (
-        "import asyncio, sys, marketday.cli;"
-        "serve = sys.modules['marketday.cli.serve'];"
+        "import asyncio, sys, marketday.app.cli;"
+        "serve = sys.modules['marketday.app.cli.serve'];"
         "serve._open_for_ever = lambda *_, **__: asyncio.sleep(0, print(*sys.modules));"
-        "marketday.cli.main()"
+        "marketday.app.cli.main()"
     )
     arguments = [sys.executable, "-c", code, "serve", "--port", "0"]
     modules = subprocess.run(arguments, capture_output=True, text=True, check=True).stdout.split()
-    assert "marketday.local.web" in modules
-    assert not {"jinja2", "marketday.web", "segno"} & set(modules)
+    assert "marketday.app.web" in modules
+    assert not {"jinja2", "marketday.screens.web", "segno"} & set(modules)
 
 
 def test_everything_in_our_packs_has_a_picture_of_its_own():

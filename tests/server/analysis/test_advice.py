@@ -8,12 +8,12 @@ from marketday_protocol.games import auction, petshop
 from marketday_protocol.games.auction import Bid, Entry, Pick
 from marketday_protocol.games.petshop import Buy, Customer, CustomerDrawn, Done, Sell
 from marketday_protocol.model import Pass, changed
-from marketday_server.analysis import advise
-from marketday_server.analysis.games import ANALYSTS
-from marketday_server.analysis.games.auction.picking import Picker
-from marketday_server.analysis.games.auction.picking_habits import Guess
-from marketday_server.analysis.games.auction.suspicion import guesses
-from marketday_server.analysis.probability import normalised
+from marketday_server.engine.analysis import advise
+from marketday_server.engine.analysis.games import ANALYSTS
+from marketday_server.engine.analysis.probability import normalised
+from marketday_server.games.auction.analysis.picking import Picker
+from marketday_server.games.auction.analysis.picking_habits import Guess
+from marketday_server.games.auction.analysis.suspicion import guesses
 from marketday_server.games.auction.imagine import unseen
 from tests.support.analysis import decisions, winners
 from tests.support.odd_packs import ODD_PACKS

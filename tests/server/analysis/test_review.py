@@ -11,9 +11,9 @@ from marketday_protocol.games.auction import Bid
 from marketday_protocol.games.petshop import Buy, Done
 from marketday_protocol.model import Pass, Undo
 from marketday_protocol.record import Turn
-from marketday_server.analysis import review as reviews
-from marketday_server.analysis.games import ANALYSTS
-from marketday_server.referee.verify import replay
+from marketday_server.engine.analysis import review as reviews
+from marketday_server.engine.analysis.games import ANALYSTS
+from marketday_server.engine.referee.verify import replay
 from tests.support.analysis import decisions, played, reviewed
 from tests.support.command import marketday
 from tests.support.playing import deal

@@ -5,7 +5,7 @@ import pytest
 
 from marketday_protocol.errors import MarketDayError
 from marketday_server.arena.match import scheduled_games
-from marketday_server.packs import default_pack
+from marketday_server.engine.packs import default_pack
 from tests.support.arena import plan, write_bot
 
 

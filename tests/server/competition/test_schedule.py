@@ -3,8 +3,8 @@ from itertools import chain, combinations
 
 import pytest
 
-from marketday_server.competition import pairing
-from marketday_server.competition.schedule import full_tables, schedule
+from marketday_server.arena.competition import pairing
+from marketday_server.arena.competition.schedule import full_tables, schedule
 
 
 def meetings(entrants, tables):

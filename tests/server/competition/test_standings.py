@@ -6,10 +6,10 @@ from statistics import fmean
 
 import pytest
 
-from marketday_server.competition.export import results_sheet, to_csv
-from marketday_server.competition.rating import AVERAGE, fit_ratings
-from marketday_server.competition.results import GameResult
-from marketday_server.competition.standings import head_to_head, standings
+from marketday_server.arena.competition.export import results_sheet, to_csv
+from marketday_server.arena.competition.rating import AVERAGE, fit_ratings
+from marketday_server.arena.competition.results import GameResult
+from marketday_server.arena.competition.standings import head_to_head, standings
 
 
 def games(*played):

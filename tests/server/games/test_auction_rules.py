@@ -19,7 +19,7 @@ from marketday_protocol.games.auction import (
     SatOut,
 )
 from marketday_protocol.model import GameOver, Pass
-from marketday_server.packs import default_pack
+from marketday_server.engine.packs import default_pack
 from tests.support.playing import Position, deal, played_out
 
 

@@ -15,8 +15,8 @@ from marketday_protocol.errors import Refusal
 from marketday_protocol.model import HandOver, Move, Propose, TakeBack, Vote
 from marketday_protocol.notices import Notice, Snapshot, Update
 from marketday_protocol.record import Turn, read_record
-from marketday_server.games import GAMES
-from marketday_server.referee.verify import verify
+from marketday_server.engine.referee.verify import verify
+from marketday_server.engine.registry import GAMES
 from tests.support.ledgers import LEDGERS
 from tests.support.playing import deal, played_out, steady_turn
 

@@ -6,9 +6,9 @@ from attrs import evolve
 
 from marketday_protocol.bot import ask_afresh, new_bot
 from marketday_protocol.record import Turn
-from marketday_server.bots.house import HOUSE_BOTS, house_bot
-from marketday_server.games import GAMES
-from marketday_server.packs import check_pack, default_pack
+from marketday_server.engine.bots.house import HOUSE_BOTS, house_bot
+from marketday_server.engine.packs import check_pack, default_pack
+from marketday_server.engine.registry import GAMES
 from tests.support.analysis import decisions, winners
 from tests.support.odd_packs import ODD_PACKS
 from tests.support.playing import Position, deal

@@ -18,7 +18,7 @@ from marketday_protocol.games.petshop import (
     TileBought,
 )
 from marketday_protocol.model import GameOver, Pass
-from marketday_server.packs import default_pack
+from marketday_server.engine.packs import default_pack
 from tests.support.playing import Position, deal
 
 PACK = default_pack("petshop")

@@ -6,12 +6,12 @@ import logging
 import pytest
 import wakepy
 
-from marketday.local import serving
-from marketday.storage.journals import lan_journal
+from marketday.app import serving
+from marketday.link.storage.journals import lan_journal
 from marketday_protocol import requests as r
 from marketday_protocol.tournaments import Organise
-from marketday_server.network import awake
-from marketday_server.network.server import Settings
+from marketday_server.live.network import awake
+from marketday_server.live.network.server import Settings
 from tests.support.raw import Raw, arrive, eventually, seated, step
 
 

@@ -10,8 +10,8 @@ from marketday_protocol import requests as r
 from marketday_protocol.errors import Code
 from marketday_protocol.games.auction import Bid, BidMade
 from marketday_protocol.wire_formats import WIRE_FORMATS
-from marketday_server.packs import default_pack
-from marketday_server.tables import house_bots, joining, slow_requests, transcript
+from marketday_server.engine.packs import default_pack
+from marketday_server.live.tables import house_bots, joining, slow_requests, transcript
 from tests.support.fake import Fake, fake_server, family, play_until
 from tests.support.raw import Raw, person, seated
 

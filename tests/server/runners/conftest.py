@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from marketday_server.runners.opening import open_runner
-from marketday_server.runners.submissions import one_bot
+from marketday_server.arena.runners.opening import open_runner
+from marketday_server.arena.runners.submissions import one_bot
 from tests.support.playing import deal
 
 

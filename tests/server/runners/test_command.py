@@ -5,7 +5,7 @@ import pytest
 from marketday import as_dict, load_record
 from marketday_protocol.bot_runner import BotFailure
 from marketday_protocol.games.auction import Bid
-from marketday_server.runners import command
+from marketday_server.arena.runners import command
 from tests.support.arena import forfeits, is_running, play, wait_for, write_program
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from marketday_protocol.bot_runner import BotFailure
 from marketday_protocol.errors import MarketDayError
-from marketday_server.runners import python_file
+from marketday_server.arena.runners import python_file
 
 HEAD = "from marketday import Bot\n"
 

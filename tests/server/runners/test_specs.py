@@ -5,8 +5,8 @@ import pytest
 
 from marketday import Bot
 from marketday_protocol.errors import MarketDayError
-from marketday_server.runners.specs import split_command
-from marketday_server.runners.submissions import one_bot
+from marketday_server.arena.runners.specs import split_command
+from marketday_server.arena.runners.submissions import one_bot
 
 
 def test_names_are_short(write):

@@ -4,9 +4,9 @@ from zipfile import ZipFile
 
 import pytest
 
-from marketday_server.runners import archives
-from marketday_server.runners.specs import as_argument
-from marketday_server.runners.submissions import Skipped, one_bot, submissions_in
+from marketday_server.arena.runners import archives
+from marketday_server.arena.runners.specs import as_argument
+from marketday_server.arena.runners.submissions import Skipped, one_bot, submissions_in
 
 BOT = "class Mine(marketday.Bot):\n    def move(self, view, legal): ..."
 

@@ -7,13 +7,13 @@ from pathlib import PurePosixPath, PureWindowsPath
 
 import pytest
 
-from marketday.local.history import past_games
+from marketday.app.history import past_games
 from marketday_protocol import notices as n
 from marketday_protocol import requests as r
 from marketday_protocol.errors import MarketDayError
-from marketday_server.store import damage
-from marketday_server.store.connections import read_only_uri
-from marketday_server.store.journal import CommitFailed, Journal
+from marketday_server.live.journal import damage
+from marketday_server.live.journal.connections import read_only_uri
+from marketday_server.live.journal.journal import CommitFailed, Journal
 from tests.support.journals import add_finished, copy_of, query, released_game
 from tests.support.raw import Raw, person
 from tests.support.server import running

@@ -4,15 +4,15 @@ import threading
 
 import pytest
 
-from marketday.local.history import past_games
+from marketday.app.history import past_games
 from marketday_protocol import notices as n
 from marketday_protocol import requests as r
 from marketday_protocol import tournaments as t
 from marketday_protocol.errors import Code
 from marketday_protocol.games.auction import Bid
-from marketday_server.network.server import Settings, serve
-from marketday_server.store.changes import Changes
-from marketday_server.tables import outbox
+from marketday_server.live.journal.changes import Changes
+from marketday_server.live.network.server import Settings, serve
+from marketday_server.live.tables import outbox
 from tests.support.raw import Raw, arrive, cheaply, eventually, play_until, seated, settle
 from tests.support.server import running
 

@@ -7,10 +7,10 @@ from itertools import islice
 import pytest
 from attrs import evolve
 
-from marketday.local.history import past_games
-from marketday_server.store import reader
-from marketday_server.store.damage import IntegrityCheck
-from marketday_server.store.journal import Journal
+from marketday.app.history import past_games
+from marketday_server.live.journal import reader
+from marketday_server.live.journal.damage import IntegrityCheck
+from marketday_server.live.journal.journal import Journal
 from tests.support.journals import add_finished, copy_of, query, released_game
 
 
@@ -21,7 +21,7 @@ def journal(home):
 
 
 def test_the_log_is_copied_into_the_main_file_once_that_has_been_checked(journal, monkeypatch):
-    monkeypatch.setattr("marketday_server.store.journal._LOG_PAGES", 1)
+    monkeypatch.setattr("marketday_server.live.journal.journal._LOG_PAGES", 1)
     for checking in (True, False):
         monkeypatch.setattr(IntegrityCheck, "running", checking)
         journal.save(table := copy_of(released_game()[0], journal))

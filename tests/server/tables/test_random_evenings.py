@@ -11,9 +11,9 @@ from marketday_protocol.errors import Code
 from marketday_protocol.games import GAMES
 from marketday_protocol.games.petshop import Rearrange
 from marketday_protocol.model import POLLS, Abandon, Event, Finish, Propose, Undo, Undone, Vote
-from marketday_server.games import find_game
-from marketday_server.referee.verify import replay, verify
-from marketday_server.tables import table
+from marketday_server.engine.referee.verify import replay, verify
+from marketday_server.engine.registry import find_game
+from marketday_server.live.tables import table
 from tests.support.fake import arrive, family
 from tests.support.raw import cheaply, person
 

@@ -8,8 +8,8 @@ from marketday_protocol.errors import Code
 from marketday_protocol.games.auction import SPEC, Bid
 from marketday_protocol.model import ClockRanOut
 from marketday_protocol.options import settle_options
-from marketday_server.packs import default_pack
-from marketday_server.tables import seating
+from marketday_server.engine.packs import default_pack
+from marketday_server.live.tables import seating
 from tests.support.fake import arrive, fake_server, family
 from tests.support.raw import eventually, person
 

@@ -3,14 +3,14 @@
 import pytest
 
 from marketday.link.events import Step
+from marketday.link.storage.store import Store
 from marketday.presenter.table.status import status
 from marketday.presenter.tournament import TournamentPresenter
-from marketday.storage.store import Store
 from marketday_protocol.errors import Code
 from marketday_protocol.notices import Refused, TableInfo
 from marketday_protocol.tournaments import AddHouseEntrant, ControlTournament, Holdup
-from marketday_server.tournaments import attendance
-from marketday_server.tournaments.attendance import Attendance, is_outage
+from marketday_server.live.tournaments import attendance
+from marketday_server.live.tournaments.attendance import Attendance, is_outage
 from tests.support.raw import eventually
 from tests.support.sessions import until
 from tests.support.tournaments import records_in, recount

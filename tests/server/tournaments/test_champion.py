@@ -4,12 +4,12 @@ import pytest
 from attrs import evolve
 
 from marketday.link.events import Step
-from marketday.organiser import text
+from marketday.link.storage.store import Store
 from marketday.presenter.tournament import TournamentPresenter
-from marketday.storage.store import Store
+from marketday.screens.organiser import text
 from marketday_protocol.tournaments import ControlTournament, Organise, PlayedGame, TournamentInfo
-from marketday_server.store.saved_tournament import StoredEntrant, StoredGame
-from marketday_server.tournaments.ranking import champion, drawn_final, rank
+from marketday_server.live.journal.saved_tournament import StoredEntrant, StoredGame
+from marketday_server.live.tournaments.ranking import champion, drawn_final, rank
 from tests.support.sessions import until
 from tests.support.tournaments import short_pack
 

@@ -3,8 +3,8 @@
 from marketday.link.events import Step
 from marketday_protocol.notices import Countdown
 from marketday_protocol.tournaments import Forfeited
-from marketday_server.tournaments import attendance
-from marketday_server.tournaments.attendance import CLOCKS
+from marketday_server.live.tournaments import attendance
+from marketday_server.live.tournaments.attendance import CLOCKS
 from tests.support.sessions import until
 from tests.support.tournaments import records_in
 

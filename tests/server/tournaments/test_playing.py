@@ -4,14 +4,14 @@ import pytest
 
 from marketday.link.events import DealCheck, Dismissed, Finished, NewTable, Step
 from marketday.link.session import Session
-from marketday.storage.folder_store import FolderStore
+from marketday.link.storage.folder_store import FolderStore
 from marketday_protocol import notices as n
 from marketday_protocol import requests as r
 from marketday_protocol import tournaments as t
 from marketday_protocol.errors import Code, Refusal
 from marketday_protocol.model import Abandon, Propose, Undo
-from marketday_server.referee.verify import verify
-from marketday_server.tournaments import attendance, tournament
+from marketday_server.engine.referee.verify import verify
+from marketday_server.live.tournaments import attendance, tournament
 from tests.support.raw import Raw, eventually
 from tests.support.sessions import my_turn, play_on, until
 from tests.support.tournaments import records_in, recount

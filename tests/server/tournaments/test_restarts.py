@@ -11,7 +11,7 @@ from marketday_protocol.deal import commit
 from marketday_protocol.errors import Refusal
 from marketday_protocol.notices import TableInfo
 from marketday_protocol.tournaments import ControlTournament, Organise
-from marketday_server.tables.limits import Limits
+from marketday_server.live.tables.limits import Limits
 from tests.support.journals import query
 from tests.support.raw import cheaply, eventually
 from tests.support.server import running

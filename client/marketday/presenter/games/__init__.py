@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from marketday.presenter.games.auction.presenter import AuctionPresenter
-from marketday.presenter.games.game import GamePresenter
-from marketday.presenter.games.petshop.presenter import PetShopPresenter
+from marketday.games.auction.presenter import AuctionPresenter
+from marketday.games.petshop.presenter import PetShopPresenter
+from marketday.presenter.description import GamePresenter
 from marketday_protocol.games import game_spec
 
 _GAMES: dict[str, GamePresenter[Any]] = {

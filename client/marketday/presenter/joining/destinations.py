@@ -10,11 +10,11 @@ from marketday.language import _, all_of
 from marketday.link.address import Address
 from marketday.link.discovery import Host
 from marketday.link.join_options import JoinOptions
+from marketday.link.storage.store import Store
+from marketday.link.storage.tickets import Ticket
 from marketday.presenter.games import game_presenter
 from marketday.presenter.joining.invitation import as_typed
 from marketday.presenter.questions import Choice
-from marketday.storage.store import Store
-from marketday.storage.tickets import Ticket
 from marketday_protocol.games import GAMES
 from marketday_protocol.notices import TableInfo
 from marketday_protocol.tournaments import TournamentInfo

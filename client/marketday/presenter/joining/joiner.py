@@ -15,6 +15,9 @@ from marketday.link.discovery import Host, find_address, find_hosts, urls_of
 from marketday.link.join_options import JoinOptions
 from marketday.link.reconnect import reconnect
 from marketday.link.session import JoinRequest, Session
+from marketday.link.storage.preferences import login_name
+from marketday.link.storage.store import Store
+from marketday.link.storage.tickets import Ticket
 from marketday.link.tournament import TournamentSession
 from marketday.presenter.games import game_presenter
 from marketday.presenter.joining import destinations
@@ -25,9 +28,6 @@ from marketday.presenter.questions import Asker, Question
 from marketday.presenter.services import Hosted, Services
 from marketday.presenter.table.presenter import TablePresenter
 from marketday.presenter.tournament import TournamentPresenter
-from marketday.storage.preferences import login_name
-from marketday.storage.store import Store
-from marketday.storage.tickets import Ticket
 from marketday_protocol.errors import Code, MarketDayError, Refusal
 from marketday_protocol.requests import AddBot, Join, Player, Watch
 from marketday_protocol.tournaments import Enter, WatchTournament, is_tournament_code

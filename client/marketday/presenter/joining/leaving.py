@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from marketday.language import _, ngettext
 from marketday.link.connection import Connection
+from marketday.link.storage.tickets import Ticket
 from marketday.presenter.joining.destinations import OLD, is_old
 from marketday.presenter.joining.joiner import Joiner
 from marketday.presenter.questions import STAY, Asker, Cancelled, Choice, Question
@@ -14,7 +15,6 @@ from marketday.presenter.services import Hosted
 from marketday.presenter.table import actions
 from marketday.presenter.table.presenter import TablePresenter
 from marketday.presenter.table.state import TableState
-from marketday.storage.tickets import Ticket
 from marketday_protocol.errors import MarketDayError
 
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from attrs import frozen
 
 from marketday.language import _, label, number
+from marketday.presenter.description import no_or_yes
 from marketday.presenter.games import game_presenter
-from marketday.presenter.games.game import no_or_yes
 from marketday.presenter.lobby.setup import LobbySetup
 from marketday_protocol.games import GAMES
 from marketday_protocol.model import Label, Scalar

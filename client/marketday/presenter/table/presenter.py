@@ -7,8 +7,10 @@ from attrs import evolve, frozen
 from marketday.language import _
 from marketday.link.events import Confirmed, Dismissed, NewTable, SessionEvent
 from marketday.link.session import JoinRequest, Session
+from marketday.link.storage.store import Store
+from marketday.link.storage.tickets import Ticket
 from marketday.presenter.games import game_presenter
-from marketday.presenter.games.lesson import Lesson
+from marketday.presenter.lesson import Lesson
 from marketday.presenter.lobby.setup import LobbySetup
 from marketday.presenter.services import Hosted
 from marketday.presenter.table import actions
@@ -16,8 +18,6 @@ from marketday.presenter.table.actions import Action, NotAllowed
 from marketday.presenter.table.messages import Message, messages
 from marketday.presenter.table.state import TableState
 from marketday.presenter.table.status import new_questions
-from marketday.storage.store import Store
-from marketday.storage.tickets import Ticket
 from marketday_protocol.model import Move
 from marketday_protocol.notices import TableInfo
 from marketday_protocol.requests import (

@@ -5,9 +5,9 @@ from typing import Any
 from attrs import Factory, evolve, frozen
 
 from marketday.link.events import Disconnected, Finished, Reconnected, SessionEvent, Step
+from marketday.presenter.description import GamePresenter
 from marketday.presenter.games import game_presenter
-from marketday.presenter.games.game import GamePresenter
-from marketday.presenter.games.lesson import Lesson
+from marketday.presenter.lesson import Lesson
 from marketday.presenter.lobby.setup import LobbySetup
 from marketday.presenter.table.clock import TimeLeft
 from marketday_protocol.model import Event, Move, Pack, Prompt, View

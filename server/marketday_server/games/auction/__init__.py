@@ -7,9 +7,9 @@ from marketday_protocol.games.auction import (
     ProductsLaid,
     Revealed,
 )
+from marketday_server.engine.rules import Game
 from marketday_server.games.auction import rules
 from marketday_server.games.auction.imagine import imagine
-from marketday_server.games.game import Game
 
 GAME = Game(
     spec=SPEC,

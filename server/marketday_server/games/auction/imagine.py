@@ -6,8 +6,8 @@ from random import Random
 
 from marketday_protocol.games.auction import AuctionView, ChequesLaid, ProductsLaid
 from marketday_protocol.model import Event, changed
+from marketday_server.engine.rules import State
 from marketday_server.games.auction.rules import Hidden, Position
-from marketday_server.games.game import State
 
 
 def unseen(view: AuctionView, events: Sequence[Event]) -> tuple[list[int], list[int]]:

@@ -29,8 +29,8 @@ from marketday_protocol.games.auction import (
     piles,
 )
 from marketday_protocol.model import Event, GameOver, Move, Pass, changed, interned
-from marketday_server.games import votes
-from marketday_server.games.game import Outcome, State, clockwise, replaced
+from marketday_server.engine import votes
+from marketday_server.engine.rules import Outcome, State, clockwise, replaced
 
 
 @frozen

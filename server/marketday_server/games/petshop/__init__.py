@@ -1,7 +1,7 @@
 """The Pet Shop."""
 
 from marketday_protocol.games.petshop import SPEC, CustomerDrawn
-from marketday_server.games.game import Game
+from marketday_server.engine.rules import Game
 from marketday_server.games.petshop import rules
 from marketday_server.games.petshop.imagine import imagine
 

@@ -6,7 +6,7 @@ from random import Random
 
 from marketday_protocol.games.petshop import Customer, CustomerDrawn, PetShopView
 from marketday_protocol.model import Event, RuleChanged, changed
-from marketday_server.games.game import State
+from marketday_server.engine.rules import State
 from marketday_server.games.petshop.rules import Hidden, Position
 
 

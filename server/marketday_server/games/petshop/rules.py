@@ -27,8 +27,8 @@ from marketday_protocol.games.petshop import (
     customer_deck,
 )
 from marketday_protocol.model import Event, GameOver, Move, Pass, changed, interned
-from marketday_server.games import votes
-from marketday_server.games.game import Outcome, State, replaced
+from marketday_server.engine import votes
+from marketday_server.engine.rules import Outcome, State, replaced
 
 LAST_ROUND = 500
 

@@ -1,0 +1,109 @@
+"""A game that a program plays by the real rules, with no table."""
+
+from collections.abc import Iterable, Mapping
+from copy import copy
+from os import PathLike
+from pathlib import Path
+from random import Random
+from typing import Any, Self
+
+from marketday_protocol.bot import ask_afresh
+from marketday_protocol.errors import MarketDayError
+from marketday_protocol.model import Event, GameOver, Move, Prompt, Scalar, View
+from marketday_server.engine.bots.house import STAND_IN, house_bot
+from marketday_server.engine.referee import Referee
+from marketday_server.engine.referee.offline import checked_pack, deal_offline
+from marketday_server.engine.registry import find_game
+
+
+class Simulation:
+    """One whole game that agrees with all that a seat knows, played by the real rules.
+
+    The secrets, such as the order of the cards, are drawn with `rng`. `events` are those that the
+    bot saw, from the game's start; without them, cards that have gone by may turn up again.
+    """
+
+    def __init__(self, view: View, events: Iterable[Event] = (), rng: Random | None = None) -> None:
+        self._game = find_game(view.tag.name)
+        self._rng = rng or Random()
+        self._earlier = tuple(events)
+        self._state = self._game.imagine(view, self._earlier, self._rng)
+
+    @classmethod
+    def new(
+        cls,
+        game: str,
+        seats: int = 4,
+        seed: int | None = None,
+        *,
+        options: Mapping[str, Scalar] | None = None,
+        pack: str | PathLike[str] | None = None,
+    ) -> "Simulation":
+        """A game at its start. The same seed gives the same cards. Raises MarketDayError."""
+        rng = Random(None if seed is None else f"simulation {seed}")
+        cards = checked_pack(game, seats, options or {}, None if pack is None else Path(pack))
+        names = [f"seat {seat}" for seat in range(seats)]
+        return simulation_of(
+            deal_offline(game, names, rng.randbytes(16).hex(), options, cards), rng
+        )
+
+    def __repr__(self) -> str:
+        return f"Simulation({self.view(None)!r})"
+
+    @property
+    def to_move(self) -> tuple[int, ...]:
+        """The seats that may move, in any order that you like. Empty when the game is over."""
+        seats: tuple[int, ...] = self._state.public.to_move
+        return seats
+
+    @property
+    def result(self) -> GameOver | None:
+        """The winners and the totals, once the game is over."""
+        result: GameOver | None = self._state.public.result
+        return result
+
+    @property
+    def earlier_events(self) -> tuple[Event, ...]:
+        """Those from the game's start until the simulation's. `play` returns the later ones."""
+        return self._earlier
+
+    def view(self, seat: int | None) -> Any:
+        """What `seat` would see now; for None, what a spectator would."""
+        if seat is not None and seat not in range(self._state.public.seats):
+            raise MarketDayError(f"There is no seat {seat!r} in this game.")
+        return self._game.view(self._state, seat)
+
+    def legal(self, seat: int) -> list[Move]:
+        """The seat's legal moves: none, unless it is in `to_move`."""
+        return self._prompt(seat).moves() if seat in self.to_move else []
+
+    def hint(self, seat: int) -> Move:
+        """The move that the `steady` house bot would make. Raises MarketDayError."""
+        legal = self._prompt(seat).moves()
+        if len(legal) == 1:
+            return legal[0]
+        return ask_afresh(house_bot(STAND_IN, self._game), self._rng, (), self.view(seat), legal)
+
+    def play(self, seat: int, move: Move) -> tuple[Event, ...]:
+        """Make a move and return its events. Raises MarketDayError, and then changes nothing."""
+        if not self._prompt(seat).allows(move):
+            raise MarketDayError(f"{move!r} is not one of seat {seat}'s legal moves.")
+        self._state, events = self._game.play(self._state, seat, move)
+        return events
+
+    def copy(self) -> Self:
+        """The same position with the same secrets, to go on from in another way. It is cheap."""
+        return copy(self)
+
+    def _prompt(self, seat: int) -> Prompt:
+        if seat not in self.to_move:
+            raise MarketDayError(f"Seat {seat!r} is not to move: choose one from to_move.")
+        return Prompt(0, self._game.legal(self._state, seat))
+
+
+def simulation_of(referee: Referee, rng: Random) -> Simulation:
+    """A referee's position, with its true secrets."""
+    simulation = Simulation.__new__(Simulation)
+    simulation._game, simulation._state = referee.game, referee.state
+    simulation._earlier, simulation._rng = tuple(referee.events()), rng
+    return simulation

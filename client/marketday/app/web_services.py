@@ -1,0 +1,81 @@
+"""What a page's presenter needs from the server in whose process it runs."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from contextlib import aclosing
+from pathlib import Path
+from typing import TypeVar
+from weakref import WeakKeyDictionary
+
+from marketday.app import review_process
+from marketday.app.in_process import InProcessTransport
+from marketday.app.services import LocalServices
+from marketday.link.address import Address
+from marketday.presenter.services import Replay
+from marketday_protocol.analysis import Progress, Review
+from marketday_protocol.record import Record
+from marketday_server.live.network.in_process import InProcessConnection
+
+T = TypeVar("T")
+_KEPT = 16
+"""How many games' replays and reviews. Everyone at a table asks for the same ones."""
+_replays: dict[str, Replay] = {}
+_reviews: dict[str, Review] = {}
+_reviewing: WeakKeyDictionary[asyncio.AbstractEventLoop, asyncio.Lock] = WeakKeyDictionary()
+
+
+class ThisServer:
+    """See `presenter.services.Hosted`. It is not the page's to stop."""
+
+    urls, solo, ours = (), None, False
+
+    def __init__(self, connect: Callable[[], InProcessConnection]) -> None:
+        self.address = Address("ws://localhost", dial=lambda: InProcessTransport(connect()))
+
+    async def stop(self) -> None:
+        """Other people's games go on."""
+
+    let_run = stop
+
+
+class WebServices(LocalServices):
+    """Every table is on this server, a game against bots too."""
+
+    def __init__(self, connect: Callable[[], InProcessConnection]) -> None:
+        self._server = ThisServer(connect)
+
+    async def host(self) -> ThisServer:
+        return self._server
+
+    async def solo(self, journal: str | None = None) -> ThisServer:
+        return self._server
+
+    def hosts(self, server: str) -> bool:
+        """Always, so that a ticket's address, which a browser could change, is never used."""
+        return True
+
+    def urls_of(self, server: str) -> tuple[str, ...]:
+        return ()
+
+    def replay(self, record: Path | Record) -> Replay:
+        assert isinstance(record, Record)
+        game = record.terms.game + record.terms.id  # The lessons have one id.
+        return _replays.get(game) or _keep(_replays, game, super().replay(record))
+
+    async def review(self, record: Record) -> AsyncIterator[Progress | Review]:
+        """One at a time, however many pages ask."""
+        game = record.terms.id
+        async with _reviewing.setdefault(asyncio.get_running_loop(), asyncio.Lock()):
+            if known := _reviews.get(game):
+                yield known
+                return
+            async with aclosing(review_process.review(record)) as steps:
+                async for step in steps:
+                    yield _keep(_reviews, game, step) if isinstance(step, Review) else step
+
+
+def _keep(kept: dict[str, T], game: str, value: T) -> T:
+    kept[game] = value
+    for old in list(kept)[:-_KEPT]:
+        kept.pop(old, None)
+    return value

@@ -1,0 +1,1 @@
+"""The screens. They draw what the presenter describes, and pass on what was pressed."""

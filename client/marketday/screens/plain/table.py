@@ -1,0 +1,223 @@
+"""The plain client at a table: it tells the presenter's updates, and how things stand."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterator
+from typing import Any
+
+from marketday.language import _, all_of
+from marketday.link.events import Finished, NewTable, Step
+from marketday.presenter.joining.invitation import join_command
+from marketday.presenter.joining.joiner import Joiner
+from marketday.presenter.lobby.settings import pack_name, settings
+from marketday.presenter.table import actions, clock, result, status
+from marketday.presenter.table.messages import Message
+from marketday.presenter.table.presenter import TablePresenter, TableUpdate
+from marketday.presenter.table.state import TableState, is_new_prompt
+from marketday.screens.plain.console import Console
+from marketday.screens.plain.games import DIALOGUES
+from marketday.screens.plain.games.dialogue import Dialogue
+from marketday.screens.plain.keywords import with_offers
+from marketday.screens.plain.replay import standings
+from marketday_protocol.model import Move
+from marketday_protocol.notices import Countdown, Refused, Suggestion, TableInfo
+
+_RECAP = 12
+"""How many events are told to someone who arrives in the middle of a game."""
+
+Confirmable = Callable[[], Awaitable[None] | None]
+
+
+class PlainTable:
+    def __init__(self, presenter: TablePresenter, console: Console, joiner: Joiner) -> None:
+        self.presenter = presenter
+        self.console = console
+        self.joiner = joiner
+        self.say = console.say
+        self.paused_here = presenter.state.solo
+        """A pause, if there is one, is this player's own."""
+        self.hint_due = False
+        self.stops_server: bool | None = None
+        """What a host who quits has answered."""
+        self.on_yes: Confirmable | None = None
+        """What a "yes" on the next line does."""
+        self._warning: asyncio.TimerHandle | None = None
+        self._timed: int | None = None
+        """The last prompt whose time has been told."""
+
+    @property
+    def state(self) -> TableState:
+        return self.presenter.state
+
+    @property
+    def dialogue(self) -> Dialogue[Any]:
+        return DIALOGUES[self.state.table.game]
+
+    def confirm(self, question: str, then: Confirmable) -> Awaitable[None] | None:
+        """Ask a person before doing something. A script is not asked."""
+        if not question or self.console.scripted:
+            return then()
+        self.say(question + " " + _('Type "yes" to go ahead.'))
+        self.on_yes = then
+        return None
+
+    # How things stand
+
+    def greeting(self) -> Iterator[str]:
+        state, urls = self.state, self.presenter.urls
+        if not state.lesson:
+            yield from self._lobby()
+        if state.in_lobby and urls and state.me:
+            command = join_command(urls[0], state.table.table)
+            yield _("Others can join with: {command}").format(command=command)
+            if link := self.presenter.page_link:
+                yield _("Phones open {link}").format(link=link)
+                if self.console.has_qr and state.hosting:
+                    yield _('Type "qr" to show a code that they can scan.')
+        yield _('Type "help" for the commands, or "look" to hear how things stand.')
+        if state.in_lobby:
+            yield from (*self._questions(), *self.what_now())
+
+    def look(self) -> Iterator[str]:
+        state = self.state
+        table = list(self.dialogue.look(state.view, state.names) if state.view else self._lobby())
+        yield from (*table, *self._questions())
+        if state.last_round:
+            yield _("This is the last round.")
+        yield from (line for line in self.what_now() if line not in table)
+        if (seconds := state.clock.left_for(state.seat)) and state.decision and not state.halted:
+            yield clock.time_left(seconds)
+
+    def what_now(self) -> Iterator[str]:
+        state = self.state
+        if state.lesson and state.prompt:
+            yield self._with_words(state.tip, state.lesson.steps[state.prompt.id - 1][0])
+        elif state.decision and not status.interruption(state):
+            yield from self.dialogue.ask(state.view, state.decision, state.names)
+        else:
+            now = status.status(state)
+            yield with_offers(now.text, now.offers)
+
+    def company(self) -> Iterator[str]:
+        state = self.state
+        notes = (", ".join(status.seat_notes(state, seat)) for seat in range(len(state.names)))
+        seated = [f"{n} ({on})" if on else n for n, on in zip(state.names, notes, strict=True) if n]
+        yield _("At the table: {names}.").format(names=all_of(seated))
+        yield from filter(None, [status.spectators(state)])
+
+    def _lobby(self) -> Iterator[str]:
+        state, table = self.state, self.state.table
+        yield _("Table {code}: {title}, with {seats} seats.").format(
+            code=table.table, title=state.game.title, seats=len(table.seats)
+        )
+        yield state.game.in_force(state.setup.options)
+        options = settings(state.setup, status.seat_names(state))[2 + len(state.game.house_rules) :]
+        yield " ".join(f"{each}." for each in (*options, f"{_('Pack')}: {pack_name(table.pack)}"))
+        yield from filter(None, (status.pack_note(state), *self.company()))
+
+    def _questions(self, before: TableState | None = None) -> Iterator[str]:
+        """Those that are open, or only those that are new to the player since `before`."""
+        state = self.state
+        asked = status.new_questions(before, state) if before else status.open_questions(state)
+        return (with_offers(each.text, each.offers) for each in asked)
+
+    # What just happened
+
+    def tell(self, update: TableUpdate) -> None:
+        if isinstance(update.event, Suggestion) and self.state.lesson and not self.hint_due:
+            return  # The tip has said what to type.
+        if isinstance(update.event, Suggestion | Refused):
+            self.hint_due = False
+        if lines := list(self._lines(update)):
+            self.say(*lines)
+        if update.calls_player and self.presenter.store.preferences.bell:
+            self.console.ring()
+
+    def _lines(self, update: TableUpdate) -> Iterator[str]:
+        event, before, state = update.event, update.before, self.state
+        told = [self._line(message) for message in update.messages]
+        if isinstance(event, Step):
+            yield from self._step(event, before, told)
+            return
+        yield from (*told, *self._questions(before))
+        match event:
+            case TableInfo() if state.in_lobby and status.status(state) != status.status(before):
+                yield from self.what_now()
+            case TableInfo() if before.table.paused and not event.paused and state.decision:
+                yield from self.what_now()
+            case Refused() if state.lesson:
+                yield from self.what_now()
+            case Countdown():
+                yield from self._countdown()
+            case NewTable():
+                self.paused_here, self._timed = state.solo, None
+                yield from self.greeting()
+            case Finished() if state.lesson:
+                yield state.tip
+            case Finished() if state.view:
+                yield from standings(state.view, event.record)
+                yield from filter(None, [result.scoreboard(state.table)])
+                yield from (result.deal_verdict(event.deal), result.record_saved_text(event))
+                if not (actions.rematch(state).off or self.console.scripted):
+                    yield from self.what_now()
+                    yield _('Type "review" to hear what you could have done better.')
+
+    def _line(self, message: Message) -> str:
+        if message.kind == "chat":
+            return _("{name} says: {text}").format(name=message.speaker, text=message.text)
+        if message.move:
+            return self._with_words(message.text, message.move)
+        return with_offers(message.text, message.offers)
+
+    def _with_words(self, text: str, move: Move) -> str:
+        words = self.dialogue.spell(move, self.state.view)
+        return text + " " + _('Type "{words}".').format(words=words)
+
+    def _step(self, step: Step, before: TableState, told: list[str]) -> Iterator[str]:
+        state, fresh = self.state, is_new_prompt(before, step)
+        if step.rewound:
+            told = told[:1] + told[1:][-_RECAP:]
+        elif before.view is None and not step.live:
+            told = [_("The game is under way. This is the latest:"), *told[-_RECAP:]]
+        elif before.view is None:
+            told = [_("The game begins."), *told]
+        asked = list(self._questions(before if before.view else None)) if step.live else []
+        # A poll's question begins with the words of the event that opened it.
+        yield from (t for t in told if not (t and any(q.startswith(t[:-1]) for q in asked)))
+        yield from asked
+        if not state.playing:
+            return
+        turn_passed = before.view is None or before.view.to_move != step.view.to_move
+        if not step.live:
+            yield from self.look()
+        elif (fresh and state.decision) or (turn_passed and self._waits_for_people()):
+            yield from self.what_now()
+        if fresh and state.decision and not before.prompt and self.presenter.store.preferences.bell:
+            self.console.ring()
+
+    def _waits_for_people(self) -> bool:
+        """Bots answer at once, so only a wait for people is worth telling."""
+        state = self.state
+        if state.view is None or state.prompt or state.autoplay == "all":
+            return False
+        awaited = (state.table.seats[seat] for seat in state.view.to_move)
+        return any(o and o.kind == "person" and o.auto != "all" and not o.stand_in for o in awaited)
+
+    def _countdown(self) -> Iterator[str]:
+        state = self.state
+        if self._warning:
+            self._warning.cancel()
+        seconds, prompt = state.clock.left_for(state.seat), state.decision
+        if seconds is None or prompt is None or state.halted:
+            self._timed = None
+            return
+        if seconds > 1.5 * clock.WARNING:
+            loop = asyncio.get_running_loop()
+            self._warning = loop.call_later(seconds - clock.WARNING, self._warn, prompt.id)
+        if self._timed != prompt.id:
+            self._timed = prompt.id
+            yield clock.time_left(seconds)
+
+    def _warn(self, prompt: int) -> None:
+        state = self.state
+        if state.decision and state.decision.id == prompt and not state.halted:
+            self.say(clock.time_left(clock.WARNING))

@@ -1,0 +1,151 @@
+"""The app. It owns the presenter, and shows the screen that the table's state calls for."""
+
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import ClassVar
+
+from textual import work
+from textual.binding import Binding, BindingType
+from textual.worker import get_current_worker
+
+from marketday.language import _
+from marketday.link.events import NewTable, Step
+from marketday.link.join_options import JoinOptions
+from marketday.presenter.joining import leaving
+from marketday.presenter.joining.joiner import Joiner, Presenter
+from marketday.presenter.questions import Cancelled
+from marketday.presenter.services import Services
+from marketday.presenter.table.presenter import TablePresenter, TableUpdate
+from marketday.presenter.tournament import TournamentPresenter
+from marketday.screens.tui.home.screen import HomeScreen
+from marketday.screens.tui.lobby.screen import LobbyScreen
+from marketday.screens.tui.shared.asker import DialogAsker
+from marketday.screens.tui.shared.table_page import Leaving, TablePage
+from marketday.screens.tui.table.screen import TableScreen
+from marketday.screens.tui.tournament.screen import TournamentScreen
+from marketday.screens.tui.widgets.base_app import BaseApp
+from marketday.screens.tui.widgets.dialogs import Waiting, explained, notice
+from marketday_protocol.errors import MarketDayError
+
+
+class MarketDay(BaseApp):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+q", "leave", priority=True)]
+
+    def __init__(self, options: JoinOptions, services: Services) -> None:
+        super().__init__()
+        self.presenter: Presenter | None = None
+        self._joiner = Joiner(options, services, self.store, DialogAsker(self))
+
+    async def on_mount(self) -> None:
+        for problem in self.store.damaged_files():
+            self.notify(problem, severity="warning", timeout=20, markup=False)
+        if self._joiner.has_target:
+            self._go(self._joiner.follow_options, commanded=True)
+            return
+        await self.show(home := HomeScreen(self._joiner))
+        if self._joiner.options.solo:
+            home.play_against_bots()
+
+    async def on_unmount(self) -> None:
+        """However the app ends, seats are kept and other people's games go on."""
+        await self._close_table()
+        await leaving.close_server(self._joiner, stop=False)
+
+    def on_home_screen_going(self, going: HomeScreen.Going) -> None:
+        if isinstance(self.screen, HomeScreen):
+            self._go(going.join)
+
+    def on_leaving(self, message: Leaving) -> None:
+        self._leave(quit=message.quit)
+
+    def action_leave(self) -> None:
+        self._leave(quit=True)
+
+    @work(group="table", exclusive=True)
+    async def _go(
+        self, join: Callable[[], Awaitable[Presenter]], *, commanded: bool = False
+    ) -> None:
+        """Get to a table and stay there. If the command line named it, a failure ends the app."""
+        worker = get_current_worker()
+
+        def turn_back() -> None:
+            worker.cancel()
+            self.run_worker(self._go_home())
+
+        await self.push_screen(Waiting(_("Going to the table…"), turn_back))
+        try:
+            presenter = self.presenter = await join()
+            commanded = False
+            if isinstance(presenter, TournamentPresenter):
+                await self._follow_tournament(presenter)
+            else:
+                await self._follow_table(presenter)
+        except Cancelled:
+            await self._go_home()
+        except MarketDayError as error:
+            if commanded:
+                self.exit(error)
+            else:
+                await self._go_home()
+                await self.push_screen(notice(_("Sorry"), explained(error)))
+
+    async def _follow_table(self, presenter: TablePresenter) -> None:
+        if presenter.state.in_lobby:
+            await self.show(LobbyScreen(presenter, self._joiner.services))
+        async for update in presenter:
+            if isinstance(update.event, NewTable):
+                await self.show(LobbyScreen(presenter, self._joiner.services))
+            else:
+                await self._pass_on(presenter, update)
+
+    async def _follow_tournament(self, presenter: TournamentPresenter) -> None:
+        await self.show(standings := TournamentScreen(presenter))
+        async for update in presenter:
+            if update and presenter.table and presenter.playing:
+                await self._pass_on(presenter.table, update)
+            elif standings in self.screen_stack:
+                standings.redraw()
+            elif not presenter.playing:
+                await self.show(standings := TournamentScreen(presenter))
+
+    async def _pass_on(self, presenter: TablePresenter, update: TableUpdate) -> None:
+        if isinstance(update.event, Step) and update.before.view is None:
+            await self.show(TableScreen(presenter, self._joiner.services, update.event))
+        else:
+            for screen in self.screen_stack:
+                if isinstance(screen, TablePage) and screen.is_mounted:
+                    screen.updated(update)
+
+    @work(group="leaving", exclusive=True)
+    async def _leave(self, *, quit: bool) -> None:
+        joiner, table = self._joiner, self.presenter
+        if isinstance(table, TournamentPresenter):
+            table = table.table if table.playing else None
+        state = table.state if table else None
+        with suppress(Cancelled):
+            give_up = bool(state and await leaving.gives_up_seat(joiner.asker, state))
+            stop = quit and await leaving.stops_server(joiner, state)
+            if stop and table and not give_up:
+                leaving.say_good_night(joiner, table)
+            self.workers.cancel_group(self, "table")
+            if give_up and not quit:  # With the link down, this takes until it is back.
+                self.run_worker(self._close_table(give_up=True, patience=None))
+                await self.show(HomeScreen(joiner))
+                return
+            await self._close_table(give_up=give_up or None)
+            if quit:
+                await leaving.close_server(joiner, stop=stop)
+                self.exit()
+            else:
+                await self._go_home()
+
+    async def _close_table(
+        self, *, give_up: bool | None = None, patience: float | None = 1
+    ) -> None:
+        presenter, self.presenter = self.presenter, None
+        if presenter:
+            await presenter.close(give_up=give_up, patience=patience)
+
+    async def _go_home(self) -> None:
+        await self._close_table()
+        await self.show(HomeScreen(self._joiner))

@@ -1,0 +1,135 @@
+"""A grid of cells to paint on, in the theme's roles and not in colours."""
+
+from collections.abc import Hashable
+from functools import lru_cache
+from itertools import groupby
+
+from rich.segment import Segment
+from rich.style import Style
+from textual.color import Color
+from textual.geometry import Offset, Region
+from textual.strip import Strip
+
+from marketday.screens.tui.boards.paint.lettering import fit, letters, span
+from marketday.screens.tui.widgets.theme import colours
+
+_DIM = frozenset({"muted", "faint", "felt-ink", "paper-muted"})
+
+
+class Canvas:
+    """An ink is a role, such as "gold" or "gold bold". A ground is a role, perhaps "shaded".
+
+    Whatever falls outside the canvas is dropped. Text keeps the ground that it lands on.
+    """
+
+    def __init__(self, width: int, height: int, *, colour: bool = True) -> None:
+        self.area = Region(0, 0, width, height)
+        self.colour = colour
+        self._letters = [[" "] * width for _ in range(height)]
+        self._inks = [["ink"] * width for _ in range(height)]
+        self._grounds = [["ground"] * width for _ in range(height)]
+        self._targets: list[tuple[Region, Hashable]] = []
+
+    def fill(self, region: Region, ground: str) -> None:
+        x, y, width, height = region.intersection(self.area)
+        for row in range(y, y + height):
+            self._put(x, row, (" ",) * width, "ink", ground)
+
+    def text(self, x: int, y: int, text: str, ink: str = "ink", ground: str | None = None) -> int:
+        """Returns the column after the text."""
+        cells = letters(text)
+        if 0 <= y < self.area.height:
+            start, end = max(0, -x), min(len(cells), self.area.width - x)
+            if start < end:
+                shown = list(cells[start:end])
+                if end < len(cells) and not cells[end]:
+                    shown[-1] = " "
+                shown[0] = shown[0] or " "
+                self._put(x + start, y, tuple(shown), ink, ground)
+        return x + len(cells)
+
+    def centred(self, region: Region, row: int, text: str, ink: str = "ink") -> None:
+        """Write on a row of `region`, counted from its top, and never beyond its sides."""
+        text = fit(text, region.width)
+        self.text(region.x + (region.width - span(text)) // 2, region.y + row, text, ink)
+
+    def flush_right(self, right: int, y: int, text: str, ink: str = "ink") -> int:
+        """Returns the column at which the text starts."""
+        self.text(right - span(text), y, text, ink)
+        return right - span(text)
+
+    def dot(self, x: int, half_row: int, role: str) -> None:
+        """Paint the upper or the lower half of a cell, which is about square."""
+        y, lower = divmod(half_row, 2)
+        if not self.area.contains(x, y):
+            return
+        half, other = ("▄", "▀") if lower else ("▀", "▄")
+        if self._letters[y][x] != other:
+            self.text(x, y, half, role)
+        elif self.colour:
+            self.text(x, y, half, role, self._inks[y][x])
+        else:
+            self.text(x, y, "█", role)
+
+    def paste(self, other: "Canvas", region: Region, skip: int = 0) -> None:
+        """Show `other` in a region as wide as it is, less its first `skip` rows."""
+        for y, row in zip(region.line_range, range(skip, other.area.height), strict=False):
+            self._put(region.x, y, tuple(other._letters[row]), "ink", None)
+            self._inks[y][region.x : region.right] = other._inks[row]
+            self._grounds[y][region.x : region.right] = other._grounds[row]
+
+    def mark(self, region: Region, target: Hashable) -> None:
+        """Say what a click in `region` means."""
+        self._targets.append((region, target))
+
+    def target_at(self, point: Offset) -> Hashable:
+        hits = (target for region, target in reversed(self._targets) if region.contains(*point))
+        return next(hits, None)
+
+    def rows_unlike(self, other: "Canvas") -> list[int]:
+        return [y for y in self.area.line_range if self._row(y) != other._row(y)]
+
+    def strip(self, y: int, *, dark: bool) -> Strip:
+        if y >= self.area.height:
+            return Strip.blank(self.area.width)
+        cells = zip(*self._row(y), strict=True)
+        segments = [
+            Segment("".join([cell[2] for cell in run]), _style(*pen, dark, self.colour))
+            for pen, run in groupby(cells, key=lambda cell: cell[:2])
+        ]
+        return Strip(segments, self.area.width)
+
+    def _row(self, y: int) -> tuple[list[str], list[str], list[str]]:
+        return self._inks[y], self._grounds[y], self._letters[y]
+
+    def _put(self, x: int, y: int, cells: tuple[str, ...], ink: str, ground: str | None) -> None:
+        row, end = self._letters[y], x + len(cells)
+        if not cells:
+            return
+        # Half of a wide letter cannot be shown.
+        if not row[x]:
+            row[x - 1] = " "
+        if end < len(row) and not row[end]:
+            row[end] = " "
+        row[x:end] = cells
+        self._inks[y][x:end] = [ink] * len(cells)
+        if ground:
+            self._grounds[y][x:end] = [ground] * len(cells)
+
+
+@lru_cache(maxsize=2048)
+def _style(ink: str, ground: str, dark: bool, colour: bool) -> Style:
+    role, *weights = ink.split()
+    palette = colours(dark=dark)
+    style = Style(bold="bold" in weights)
+    if colour:
+        paint = Color.parse(palette[ground.split()[0]])
+        paint = paint.darken(0.07) if ground.endswith("shaded") else paint
+        return style + Style(color=palette[role], bgcolor=paint.rich_color)
+    # Without colour, a highlight is reversed and a tile is underlined.
+    return style + Style(
+        color=palette["muted" if role in _DIM else "ink"],
+        bgcolor=palette["ground"],
+        reverse=ground == "gold",
+        underline=ground.startswith(("tile", "white", "coin")),
+    )

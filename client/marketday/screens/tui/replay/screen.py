@@ -1,0 +1,200 @@
+"""A recorded game on its own board, forward and back."""
+
+import asyncio
+from bisect import bisect_left, bisect_right
+from pathlib import Path
+from typing import ClassVar
+
+from textual import events, work
+from textual.app import App, ComposeResult
+from textual.binding import Binding, BindingType
+from textual.content import Content
+from textual.message import Message
+from textual.widget import Widget
+
+from marketday.language import _, number
+from marketday.presenter.games import game_presenter
+from marketday.presenter.replay import messages_by_step
+from marketday.presenter.services import Replay, Services
+from marketday.screens.tui.boards import board_for
+from marketday.screens.tui.shared.board_area import BoardArea
+from marketday.screens.tui.shared.help import help_page
+from marketday.screens.tui.shared.log import LastLines, log_page, styled
+from marketday.screens.tui.widgets.bars import NOTHING, Key, KeyBar, TextBar, text
+from marketday.screens.tui.widgets.base_app import BaseApp, Page
+from marketday.screens.tui.widgets.dialogs import ScrollDialog, explained, notice
+from marketday_protocol.errors import MarketDayError
+from marketday_protocol.model import Event
+from marketday_protocol.options import DEFAULT_PACE
+from marketday_protocol.record import Record
+
+_BREATH = 0.2
+
+
+class Slider(Widget):
+    """How far the replay has come. A click goes there."""
+
+    class Slid(Message):
+        def __init__(self, share: float) -> None:
+            super().__init__()
+            self.share = share
+
+    share = 0.0
+
+    def render(self) -> Content:
+        done = round(self.share * (self.size.width - 1))
+        rest = "─" * (self.size.width - 1 - done)
+        return Content.assemble(("━" * done + "●", "$gold"), (rest, "$faint"))
+
+    def on_click(self, click: events.Click) -> None:
+        self.post_message(self.Slid((click.x - self.gutter.left) / max(1, self.size.width - 1)))
+
+
+class ReplayScreen(Page):
+    AUTO_FOCUS = ""
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("right", "forward"),
+        Binding("left", "back"),
+        Binding("down,pagedown", "next_round"),
+        Binding("up,pageup", "earlier_round"),
+        Binding("home", "leap(0)"),
+        Binding("end", "leap(1)"),
+        Binding("enter,space", "play"),
+        Binding("s", "sheet"),
+        Binding("l", "log"),
+        Binding("question_mark", "help"),
+        Binding("escape,q", "dismiss"),
+    ]
+
+    def __init__(self, replay: Replay) -> None:
+        super().__init__()
+        self.at = 0
+        self._terms, self._steps = replay.record.terms, replay.steps
+        self._rounds = [view.round for _events, view in replay.steps]
+        self._story: list[Content] = []
+        self._playing = False
+        events, view = replay.steps[0]
+        self.board = board_for(self._terms.game)(view, self._terms.seats, events)
+        self.board.can_focus = False
+        names = self._terms.seats
+        self._lines = [[styled(each, names) for each in step] for step in messages_by_step(replay)]
+
+    def compose(self) -> ComposeResult:
+        yield TextBar(id="title")
+        yield BoardArea(self.board, LastLines(self._story, _("Log"), id="log"))
+        yield TextBar(id="latest")
+        yield Slider()
+        yield KeyBar()
+
+    def on_mount(self) -> None:
+        self._redraw()
+
+    def on_screen_suspend(self) -> None:
+        self._go_to(self.at)
+
+    def on_slider_slid(self, slid: Slider.Slid) -> None:
+        self.action_leap(slid.share)
+
+    def action_forward(self) -> None:
+        self._go_to(self.at)
+        if self._advance():
+            self._act_once()
+
+    def action_back(self) -> None:
+        self._go_to(self.at - 1)
+
+    def action_next_round(self) -> None:
+        self._go_to(bisect_right(self._rounds, self._rounds[self.at]))
+
+    def action_earlier_round(self) -> None:
+        self._go_to(bisect_left(self._rounds, self._rounds[max(0, self.at - 1)]))
+
+    def action_leap(self, share: float) -> None:
+        self._go_to(round(share * (len(self._steps) - 1)))
+
+    def action_play(self) -> None:
+        was_playing = self._playing
+        self._go_to(self.at if was_playing or self.at < len(self._steps) - 1 else 0)
+        if not was_playing:
+            self._playing = True
+            self._play_on()
+
+    def action_sheet(self) -> None:
+        sheet = self.board.score_sheet(self._steps[self.at][1], self._terms.seats, self._events())
+        self.app.push_screen(ScrollDialog(_("Score sheet"), sheet))
+
+    def action_log(self) -> None:
+        self.app.push_screen(log_page(self._story))
+
+    def action_help(self) -> None:
+        self.app.push_screen(help_page(self._terms.pack, self._terms.options))
+
+    def _events(self) -> list[Event]:
+        return [event for events, _view in self._steps[: self.at + 1] for event in events]
+
+    def _go_to(self, step: int) -> None:
+        self.workers.cancel_group(self, "acting")
+        self.at, self._playing = max(0, min(step, len(self._steps) - 1)), False
+        self.board.jump_to(self._steps[self.at][1], self._events())
+        self._redraw()
+
+    def _advance(self) -> bool:
+        more = self.at < len(self._steps) - 1
+        self.at += more
+        self._playing &= more
+        self._redraw()
+        return more
+
+    async def _act_out(self) -> float:
+        events, view = self._steps[self.at]
+        seconds = self.board.duration(events) if self.app.moving else 0
+        await self.board.play_step(events, view, seconds)
+        return seconds
+
+    @work(group="acting")
+    async def _act_once(self) -> None:
+        await self._act_out()
+
+    @work(group="acting")
+    async def _play_on(self) -> None:
+        while self._advance():
+            acted = await self._act_out()
+            await asyncio.sleep(max(_BREATH, DEFAULT_PACE - acted))
+
+    def _redraw(self) -> None:
+        terms, last = self._terms, len(self._steps) - 1
+        self._story[:] = [line for lines in self._lines[: self.at + 1] for line in lines]
+        title = text(game_presenter(terms.game).title, "bold $gold")
+        move = _("move {number} of {moves}").format(number=number(self.at), moves=number(last))
+        self.query_one("#title", TextBar).show(
+            title + text("  " + _("Replay"), "$muted"), text(move)
+        )
+        self.query_one("#latest", TextBar).show(self._story[-1] if self._story else NOTHING)
+        self.query_one("#log").refresh()
+        slider = self.query_one(Slider)
+        slider.share = self.at / max(1, last)
+        slider.refresh()
+        keys = [
+            Key("←→", _("step")),
+            Key("↑↓", _("round")),
+            Key("Enter", _("pause") if self._playing else _("play")),
+            Key("s", _("score sheet")),
+            Key("l", _("log")),
+        ]
+        self.query_one(KeyBar).show(keys, [Key("Esc", _("back"))])
+
+
+class ReplayApp(BaseApp):
+    def __init__(self, replay: Replay) -> None:
+        super().__init__()
+        self._replay = replay
+
+    def on_mount(self) -> None:
+        self.push_screen(ReplayScreen(self._replay), lambda _result: self.exit())
+
+
+def open_replay(app: App[MarketDayError], services: Services, record: Path | Record) -> None:
+    try:
+        app.push_screen(ReplayScreen(services.replay(record)))
+    except MarketDayError as error:
+        app.push_screen(notice(_("Replay"), explained(error)))

@@ -1,0 +1,64 @@
+"""A tournament's standings, between the player's games."""
+
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import VerticalScroll
+from textual.content import Content
+from textual.widgets import Static
+
+from marketday.language import _
+from marketday.presenter.tournament import TournamentPresenter
+from marketday.screens.tui.shared.table_page import Leaving
+from marketday.screens.tui.widgets.bars import Key, KeyBar, TextBar, spread, text
+from marketday.screens.tui.widgets.base_app import Page
+
+_WIDTH = 64
+
+
+class TournamentScreen(Page):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "ready"),
+        Binding("escape", "leave(False)"),
+        Binding("q", "leave(True)"),
+    ]
+
+    def __init__(self, presenter: TournamentPresenter) -> None:
+        super().__init__()
+        self._presenter = presenter
+
+    def compose(self) -> ComposeResult:
+        yield TextBar(text(self._presenter.title, "bold $gold"), id="title")
+        yield VerticalScroll(Static(id="standings"), id="entrants", classes="panel")
+        yield TextBar(id="latest")
+        yield TextBar(id="status")
+        yield KeyBar()
+
+    def on_mount(self) -> None:
+        self.query_one("#entrants").border_title = text(_("Standings"))
+        self.redraw()
+
+    def redraw(self) -> None:
+        presenter = self._presenter
+        lines = [spread(Content(), text(f"{_('Wins'):>8}{_('Games'):>10}", "$muted"), _WIDTH)]
+        for row in presenter.standings():
+            style = "bold $gold" if row.mine else ""
+            name = text(f"{row.rank:>3} {row.name} ", style) + text(row.note, "$muted")
+            lines.append(spread(name, text(f"{row.wins:>8}{row.games:>10}", style), _WIDTH))
+        self.query_one("#standings", Static).update(Content("\n").join(lines))
+        self.query_one("#latest", TextBar).show(text(presenter.last_game, "bold"))
+        status, line = presenter.status(), self.query_one("#status", TextBar)
+        line.set_classes(f"-{status.mood}")
+        line.show(text(status.text))
+        waiting = presenter.table and presenter.session.name and presenter.info.phase != "over"
+        keys = [Key("Enter", _("next game"))] if waiting else []
+        keys += [Key("↑↓", _("scroll")), Key("Esc", _("leave"))]
+        self.query_one(KeyBar).show(keys, [Key("q", _("quit"))])
+
+    def action_ready(self) -> None:
+        if not self._presenter.playing:
+            self._presenter.session.ready()
+
+    def action_leave(self, quit: bool) -> None:
+        self.app.post_message(Leaving(quit=quit))

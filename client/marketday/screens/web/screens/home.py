@@ -1,0 +1,191 @@
+"""The front page, the way into one table, and a page whose seat has moved to another."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from functools import partial
+
+from marketday.language import _
+from marketday.link.discovery import Host
+from marketday.link.join_options import JoinOptions
+from marketday.presenter.joining import destinations
+from marketday.presenter.joining.destinations import Destination
+from marketday.presenter.joining.joiner import Joiner, Presenter
+from marketday.presenter.lobby.settings import bot_levels
+from marketday.presenter.lobby.setup import LobbySetup
+from marketday.screens.web.boards import BOARDS
+from marketday.screens.web.page import Dialog, Fields, Page, Screen
+from marketday.screens.web.screens.settings_form import with_choice
+from marketday_protocol.errors import MarketDayError
+from marketday_protocol.games import GAMES
+from marketday_protocol.notices import TableInfo
+from marketday_protocol.requests import AddBot
+from marketday_protocol.text import tidy
+from marketday_protocol.tournaments import TournamentInfo, normal_code
+
+REFRESH = 1.5
+"""Seconds between two looks at the server's tables."""
+
+
+async def look(joiner: Joiner) -> Host:
+    return await joiner.look_at((await joiner.services.host()).address)
+
+
+async def join_by_code(joiner: Joiner, code: str, *, watch: bool = False) -> list[Presenter]:
+    address = (await joiner.services.host()).address
+    return [await joiner.at_server(address, JoinOptions(table=code, watch=watch))]
+
+
+class _Listing(Screen):
+    """A screen that keeps up with the server's tables, and takes the player's name."""
+
+    boards = BOARDS
+
+    def __init__(self, page: Page, joiner: Joiner) -> None:
+        super().__init__(page)
+        self.joiner = joiner
+        self.host: Host | None = None
+
+    async def run(self) -> None:
+        self.page.show(self)
+        while True:
+            self.host = await look(self.joiner)
+            self.page.redraw()
+            await asyncio.sleep(REFRESH)
+
+    def do_join(self, code: str, fields: Fields) -> None:
+        self._take_name(fields)
+        self.page.go(partial(join_by_code, self.joiner, code))
+
+    def do_watch(self, code: str, fields: Fields) -> None:
+        self._take_name(fields)
+        self.page.go(partial(join_by_code, self.joiner, code, watch=True))
+
+    def do_learn(self, game: str, fields: Fields) -> None:
+        self._take_name(fields, needed=False)
+        self.page.go(f"/learn/{game}")
+
+    def _go(self, join: Callable[[], Awaitable[Presenter]]) -> None:
+        async def alone() -> list[Presenter]:
+            return [await join()]
+
+        self.page.go(alone)
+
+    def _take_name(self, fields: Fields, *, needed: bool = True) -> None:
+        store = self.page.store
+        name = tidy(fields.get("name", "")) or store.preferences.name
+        store.remember(name=name or (_("Player") if needed else None))
+
+
+class HomeScreen(_Listing):
+    template = "home.html"
+
+    def __init__(self, page: Page, joiner: Joiner) -> None:
+        super().__init__(page, joiner)
+        self.setup = LobbySetup()
+        self.bot = AddBot().bot
+        self.lesson_offer = joiner.lesson_offer()
+
+    @property
+    def own(self) -> list[Destination]:
+        games = destinations.unfinished_games(self.page.store, JoinOptions())
+        return [
+            game
+            for game in games
+            if game.ticket and self.host and game.ticket.server == self.host.id
+        ]
+
+    @property
+    def tables(self) -> list[Destination]:
+        listed = destinations.at_server(self.host, JoinOptions(), self.own) if self.host else []
+        return [place for place in listed if place.code]
+
+    @property
+    def next_step(self) -> tuple[str, str]:
+        """The intent and the label of the main button."""
+        for place in self.tables:
+            if place.kind != "watch":
+                return self.intent_for(place), place.label
+            seats = place.table.seats if place.table else ()
+            if any(who and who.kind == "person" and not who.connected for who in seats):
+                return self.intent_for(place), _("Join")
+        for place in self.own:
+            if place.ticket and not destinations.is_old(place.ticket):
+                return self.intent_for(place), place.label
+        return "open", _("Host a table")
+
+    def intent_for(self, place: Destination) -> str:
+        """Someone who comes for a table with no free seat watches it, and can ask for one."""
+        return f"{'go' if place.ticket else 'join'} {place.code}"
+
+    def do_go(self, code: str, fields: Fields) -> None:
+        if not (code := normal_code(code or fields.get("code", ""))).isalnum():
+            raise MarketDayError(_("Type the code that the table's host sees."))
+        self._take_name(fields, needed=False)
+        self.page.go(f"/t/{code}")
+
+    def do_game(self, game: str, _fields: Fields) -> None:
+        if game in GAMES:
+            self.setup = self.setup.with_game(game)
+
+    def do_open(self, _argument: str, fields: Fields) -> None:
+        self._take_name(fields)
+        self._go(partial(self.joiner.host, self.setup))
+
+    def do_solo(self, _argument: str, _fields: Fields) -> None:
+        self.page.open(Dialog("solo"))
+
+    def do_set(self, key: str, fields: Fields) -> None:
+        self.setup = with_choice(self.setup, key, fields)
+
+    def do_level(self, bot: str, _fields: Fields) -> None:
+        self.bot = bot if bot in bot_levels() else self.bot
+
+    def do_bots(self, _argument: str, fields: Fields) -> None:
+        self._take_name(fields)
+        self._go(partial(self.joiner.play_bots, self.setup, self.bot))
+
+    def do_rules(self, _argument: str, _fields: Fields) -> None:
+        pack = self.page.services.default_pack(self.setup.game)
+        self.page.open(Dialog("rules", (pack, self.setup.options)))
+
+
+class EntryScreen(_Listing):
+    template = "entry.html"
+
+    def __init__(self, page: Page, joiner: Joiner, code: str) -> None:
+        super().__init__(page, joiner)
+        self.code = code
+
+    @property
+    def path(self) -> str:
+        return f"/t/{self.code}"
+
+    @property
+    def table(self) -> TableInfo | None:
+        """None also for one that is over, or too far down the server's list."""
+        tables = self.host.tables if self.host else ()
+        return next((t for t in tables if t.table == self.code and t.game in GAMES), None)
+
+    @property
+    def tournament(self) -> TournamentInfo | None:
+        listed = self.host.tournaments if self.host else ()
+        return next((each for each in listed if each.tournament == self.code), None)
+
+
+class MovedScreen(Screen):
+    """The seat was opened in another tab, or on another device."""
+
+    template = "moved.html"
+
+    def __init__(self, page: Page, path: str) -> None:
+        super().__init__(page)
+        self._path = path
+
+    @property
+    def path(self) -> str:
+        return self._path
+
+    def do_here(self, _argument: str, _fields: Fields) -> None:
+        self.page.go(self.path)
+
+    do_visible = do_here

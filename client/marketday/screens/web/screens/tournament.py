@@ -1,0 +1,86 @@
+"""A tournament on a player's own device: the standings, and each of their tables in turn."""
+
+from marketday.link.events import NewTable
+from marketday.presenter.joining import leaving
+from marketday.presenter.joining.joiner import Joiner
+from marketday.presenter.table.presenter import TablePresenter
+from marketday.presenter.tournament import TournamentPresenter
+from marketday.screens.web.page import Fields, Page, Phase, Screen
+from marketday.screens.web.screens.table import TableScreen
+
+
+class TournamentScreen(Screen):
+    template = "tournament.html"
+
+    def __init__(self, page: Page, joiner: Joiner, presenter: TournamentPresenter) -> None:
+        super().__init__(page)
+        self.presenter = presenter
+        self._joiner = joiner
+        self._left: TablePresenter | None = None
+
+    @property
+    def phase(self) -> Phase:
+        return "over" if self.presenter.info.phase == "over" else "waiting"
+
+    @property
+    def title(self) -> str:
+        return self.presenter.title
+
+    @property
+    def path(self) -> str:
+        return f"/t/{self.presenter.info.tournament}"
+
+    @property
+    def offline(self) -> str:
+        return "" if self.phase == "over" else super().offline
+
+    @property
+    def can_hurry(self) -> bool:
+        """Whether the player may cut short the break after their game."""
+        presenter = self.presenter
+        rested = presenter.table is self._left or presenter.info.phase == "over"
+        return bool(presenter.session.name) and presenter.table is not None and not rested
+
+    async def run(self) -> None:
+        """Raises MarketDayError."""
+        page, presenter = self.page, self.presenter
+        page.show(self)
+        page.store.keep(at=presenter.info.tournament, seats=(), watching=not presenter.session.name)
+        table = None
+        async for update in presenter:
+            if update and isinstance(update.event, NewTable) and presenter.table:
+                table = _TournamentTable(self, self._joiner)
+            if update and table:
+                await table.receive(table.game, update)
+            shown = table if table and presenter.playing else self
+            if page.screen is not shown:
+                page.show(shown)
+            page.redraw()
+
+    def do_ready(self, _argument: str, _fields: Fields) -> None:
+        if not self.presenter.playing:
+            self._left = self.presenter.table
+            self.presenter.session.ready()
+
+    async def do_leave(self, _argument: str, _fields: Fields) -> None:
+        table = self.presenter.table if self.presenter.playing else None
+        give_up = table is not None and await leaving.gives_up_seat(self.page, table.state)
+        await self.presenter.close(give_up=give_up or None)
+        self.page.store.keep(at="")
+        self.page.go("/")
+
+
+class _TournamentTable(TableScreen):
+    can_share = False
+
+    def __init__(self, tournament: TournamentScreen, joiner: Joiner) -> None:
+        assert tournament.presenter.table is not None
+        super().__init__(tournament.page, joiner, [tournament.presenter.table])
+        self._tournament = tournament
+
+    @property
+    def path(self) -> str:
+        return self._tournament.path
+
+    async def do_leave(self, argument: str, fields: Fields) -> None:
+        await self._tournament.do_leave(argument, fields)

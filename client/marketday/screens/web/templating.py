@@ -1,0 +1,43 @@
+"""The Jinja environment. Everything that a template prints is escaped."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from marketday import language
+from marketday.presenter import review
+from marketday.presenter.games import game_presenter
+from marketday.presenter.lobby import settings
+from marketday.presenter.table import actions, menu, result, status, votes
+from marketday.screens.web import artwork, drawing
+from marketday_protocol.codec import to_json
+from marketday_protocol.requests import CHAT_LENGTH, NAME_LENGTH
+
+_FOLDER = Path(__file__).parent
+
+
+@cache
+def environment() -> Environment:
+    env = Environment(
+        loader=FileSystemLoader([_FOLDER / "templates", _FOLDER.parents[1] / "games"]),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    modules = (actions, artwork, drawing, menu, result, review, settings, status, votes)
+    env.globals |= {module.__name__.rpartition(".")[2]: module for module in modules}
+    env.globals |= {name: getattr(language, name) for name in language.__all__}
+    env.globals |= {"game_presenter": game_presenter, "to_json": to_json}
+    env.globals |= {"NAME_LENGTH": NAME_LENGTH, "CHAT_LENGTH": CHAT_LENGTH}
+    return env
+
+
+def render(template: str, macro: str, *arguments: Any) -> Markup:
+    """Call one of a template's macros."""
+    html: Markup = getattr(environment().get_template(template).module, macro)(*arguments)
+    return html

@@ -1,0 +1,100 @@
+"""Results and standings as sheets, and a sheet as a CSV file or an Excel workbook."""
+
+import csv
+from collections.abc import Iterable, Sequence
+from io import BytesIO, StringIO
+from operator import attrgetter
+from typing import Any, NamedTuple
+
+from marketday_server.arena.competition.results import GameResult
+
+HOUSE_BOT = "(house bot)"
+_FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
+_ROWS_A_WORKSHEET = 2**20 - 1
+"""All that Excel allows below the headings."""
+
+Cell = str | float | None
+
+
+class Sheet(NamedTuple):
+    columns: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+
+
+def results_sheet(names: Sequence[str], results: Iterable[GameResult]) -> Sheet:
+    """Return a row for each seat of each game. Games count from 1; `win` is the seat's share."""
+    rows: list[Sequence[Cell]] = [
+        (
+            game.number + 1,
+            seat,
+            HOUSE_BOT if entrant is None else names[entrant],
+            game.totals[seat],
+            game.share(seat),
+            int(seat in game.forfeited),
+        )
+        for game in sorted(results, key=attrgetter("number"))
+        for seat, entrant in enumerate(game.lineup)
+    ]
+    return Sheet(("game", "seat", "bot", "total", "win", "forfeit"), rows)
+
+
+def standings_sheet(
+    ranked: Iterable[tuple[int, str, int, float, int]], skipped: Iterable[tuple[str, str]] = ()
+) -> Sheet:
+    """Return a row for each (rank, name, games, wins, forfeits), then each (name, error)."""
+    rows: list[Sequence[Cell]] = [
+        (rank, name, games, wins, wins / games if games else None, forfeits, None)
+        for rank, name, games, wins, forfeits in sorted(ranked)
+    ]
+    rows += [(None, name, 0, 0, None, 0, error) for name, error in skipped]
+    return Sheet(("rank", "bot", "games", "wins", "win_rate", "forfeits", "error"), rows)
+
+
+def to_csv(sheet: Sheet) -> bytes:
+    """Return the sheet as UTF-8, in which no text is taken for a formula."""
+    text = StringIO()
+    csv.writer(text).writerows([sheet.columns, *(map(_csv_cell, row) for row in sheet.rows)])
+    # Excel needs a byte-order mark to read other letters. Scripts trip on one, so ASCII gets none.
+    return text.getvalue().encode("utf-8" if text.getvalue().isascii() else "utf-8-sig")
+
+
+def to_workbook(sheet: Sheet) -> bytes:
+    """Return the sheet as an .xlsx file. Rows that one worksheet cannot hold go on the next."""
+    from xlsxwriter import Workbook
+
+    file = BytesIO()
+    with Workbook(file, {"in_memory": True}) as workbook:
+        bold = workbook.add_format({"bold": True})
+        for start in range(0, len(sheet.rows) or 1, _ROWS_A_WORKSHEET):
+            worksheet = workbook.add_worksheet()
+            worksheet.write_row(0, 0, sheet.columns, bold)
+            for row, cells in enumerate(sheet.rows[start : start + _ROWS_A_WORKSHEET], 1):
+                for column, cell in enumerate(cells):
+                    _write_cell(worksheet, row, column, cell)
+            worksheet.freeze_panes(1, 0)
+            worksheet.autofit()
+    return file.getvalue()
+
+
+def _write_cell(worksheet: Any, row: int, column: int, cell: Cell) -> None:
+    if isinstance(cell, str) and cell.startswith("<r>"):
+        # XlsxWriter takes such a string for its own markup, unless it is given in pieces.
+        worksheet.write_rich_string(row, column, cell[0], cell[1], cell[2:])
+    elif isinstance(cell, str):
+        worksheet.write_string(row, column, cell)
+    elif cell is not None:
+        worksheet.write_number(row, column, _rounded(cell))
+
+
+def _csv_cell(cell: Cell) -> Cell:
+    if not isinstance(cell, str):
+        return None if cell is None else _rounded(cell)
+    # Where the separator is a semicolon, a spreadsheet starts a new cell after one.
+    parts = cell.split(";")
+    return ";".join(
+        f"'{p}" if p.lstrip(' \t\r\n"').startswith(_FORMULA_STARTS) else p for p in parts
+    )
+
+
+def _rounded(number: float) -> float:
+    return int(number) if number == int(number) else round(number, 6)

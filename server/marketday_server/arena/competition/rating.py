@@ -1,0 +1,95 @@
+"""Ratings that allow for whom each entrant met: one fit to all the games, in any order.
+
+The model is Luce's, which for two seats is Bradley and Terry's: an entrant's chance to win is its
+strength over the sum of the strengths at the table.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from math import exp, fsum, log, sqrt
+
+from attrs import frozen
+
+from marketday_server.arena.competition.results import GameResult
+from marketday_server.arena.competition.win_rate import Z_95
+
+AVERAGE = 25.0
+_POINTS = 10 / log(10)
+"""Ten points more is ten times the strength."""
+_PRIOR = 0.5
+"""Each entrant is given this many wins, and as many losses, against an average one. That keeps
+the rating of one who always wins, or never, finite."""
+_TOLERANCE = 1e-9
+_MOST_STEPS = 500
+
+_Group = tuple[int, ...]
+
+
+@frozen
+class Rating:
+    value: float
+    low: float
+    high: float
+    """With `low`, the 95% interval."""
+
+
+def fit_ratings(entrants: int, games: Sequence[GameResult]) -> list[Rating]:
+    """By entrant. Games that nobody won say nothing; house bots count as one more entrant."""
+    won = [(game, _players(game, entrants)) for game in games if game.winners]
+    strengths = _strengths(entrants, won)
+    information = [2 * _PRIOR * strength / (1 + strength) ** 2 for strength in strengths]
+    surprises: list[dict[int, float]] = [defaultdict(float) for _ in strengths]
+    for game, players in won:
+        total = sum(strengths[player] for player in players)
+        for seat, player in enumerate(players):
+            chance = strengths[player] / total
+            information[player] += chance * (1 - chance)
+            surprises[player][game.deal] += game.share(seat) - chance
+    variances = [
+        # Games on one deal may go the same way, and then they vary more than the model expects.
+        max(known, sum(surprise**2 for surprise in by_deal.values())) / known**2
+        for known, by_deal in zip(information[:entrants], surprises, strict=False)
+    ]
+    ratings = []
+    for strength, variance in zip(strengths, variances, strict=False):
+        value = AVERAGE + _POINTS * log(strength)
+        reach = Z_95 * _POINTS * sqrt(_from_the_average(variance, variances))
+        ratings.append(Rating(*(round(x, 6) for x in (value, value - reach, value + reach))))
+    return ratings
+
+
+def _from_the_average(variance: float, variances: Sequence[float]) -> float:
+    """The variance of one rating's distance from the average, which is uncertain too."""
+    count = len(variances)
+    return (variance * (1 - 2 / count) + fsum(variances) / count**2) * (1 - 1 / count)
+
+
+def _players(game: GameResult, entrants: int) -> _Group:
+    return tuple(entrants if entrant is None else entrant for entrant in game.lineup)
+
+
+def _strengths(entrants: int, won: Sequence[tuple[GameResult, _Group]]) -> list[float]:
+    """The likeliest, by Newman's iteration. The entrants' geometric mean is 1."""
+    played: Counter[_Group] = Counter()
+    wins: list[dict[_Group, float]] = [defaultdict(float) for _ in range(entrants + 1)]
+    for game, players in won:
+        group = tuple(sorted(players))
+        played[group] += 1
+        for seat, player in enumerate(players):
+            wins[player][group] += game.share(seat)
+    strengths = [1.0] * (entrants + 1)
+    for _ in range(_MOST_STEPS):
+        before = strengths.copy()
+        for player, by_group in enumerate(wins):
+            own = strengths[player]
+            up = down = _PRIOR / (own + 1)
+            for group, share in by_group.items():
+                total, places = sum(map(strengths.__getitem__, group)), group.count(player)
+                up += share * (total - places * own) / total
+                down += places * (played[group] - share) / total
+            strengths[player] = up / down
+        mean = exp(fsum(map(log, strengths[:entrants])) / entrants)
+        strengths = [strength / mean for strength in strengths]
+        if all(abs(new / old - 1) < _TOLERANCE for new, old in zip(strengths, before, strict=True)):
+            break
+    return strengths

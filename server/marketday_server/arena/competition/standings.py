@@ -1,0 +1,95 @@
+"""The ranking of the entrants, from the games so far. The games' order makes no difference."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import product
+from operator import attrgetter
+
+from attrs import evolve, frozen
+
+from marketday_server.arena.competition.rating import Rating, fit_ratings
+from marketday_server.arena.competition.results import GameResult
+from marketday_server.arena.competition.win_rate import win_rate
+
+
+@frozen
+class Standing:
+    entrant: int
+    name: str
+    rank: int
+    """From 1. No two entrants have the same."""
+    games: int
+    wins: float
+    """A shared win is split."""
+    forfeits: int
+    win_rate: float
+    low: float
+    high: float
+    """With `low`, the win rate's 95% interval."""
+    mean_total: float | None
+    """Over the games that it did not forfeit."""
+    rating: Rating
+
+
+def standings(
+    names: Sequence[str], results: Iterable[GameResult], *, by_rating: bool = False
+) -> list[Standing]:
+    """The best first: by wins or, for entrants with unequal numbers of games, `by_rating`.
+
+    A tie goes to fewer forfeits, then to the higher rating (which, for equal wins, means stronger
+    rivals), then to the higher mean total, and last to the one that comes first in `names`.
+    One that forfeited every game comes after all that finished one, whatever its rating.
+    """
+    games = sorted(results, key=attrgetter("number"))
+    seats: list[list[tuple[GameResult, int]]] = [[] for _ in names]
+    for game in games:
+        for seat, entrant in enumerate(game.lineup):
+            if entrant is not None:
+                seats[entrant].append((game, seat))
+    unranked = [
+        _standing(entrant, names[entrant], seats[entrant], rating)
+        for entrant, rating in enumerate(fit_ratings(len(names), games))
+    ]
+
+    def merit(one: Standing) -> tuple[float, ...]:
+        rating, total = one.rating.value, one.mean_total or 0
+        score = rating if by_rating else one.wins
+        return (one.games > one.forfeits, one.games > 0, score, -one.forfeits, rating, total)
+
+    ranked = sorted(unranked, key=merit, reverse=True)
+    return [evolve(standing, rank=rank) for rank, standing in enumerate(ranked, 1)]
+
+
+def head_to_head(entrants: int, results: Iterable[GameResult]) -> list[list[int]]:
+    """At [a][b], the number of games with both in which a won and b did not."""
+    beat = [[0] * entrants for _ in range(entrants)]
+    alike = Counter((game.lineup, game.winners) for game in results)
+    for (lineup, winners), games in alike.items():
+        won = {lineup[seat] for seat in winners}
+        for one, other in product(won, set(lineup) - won):
+            if one is not None and other is not None:
+                beat[one][other] += games
+    return beat
+
+
+def _standing(
+    entrant: int, name: str, seats: Sequence[tuple[GameResult, int]], rating: Rating
+) -> Standing:
+    deals: dict[int, list[float]] = defaultdict(list)
+    for game, seat in seats:
+        deals[game.deal].append(game.share(seat))
+    totals = [game.totals[seat] for game, seat in seats if seat not in game.forfeited]
+    rate, low, high = win_rate(deals.values())
+    return Standing(
+        entrant=entrant,
+        name=name,
+        rank=0,
+        games=len(seats),
+        wins=round(sum(map(sum, deals.values())), 6),  # So that three thirds tie with one.
+        forfeits=len(seats) - len(totals),
+        win_rate=rate,
+        low=low,
+        high=high,
+        mean_total=sum(totals) / len(totals) if totals else None,
+        rating=rating,
+    )

@@ -1,0 +1,128 @@
+"""A child process that is sent bytes and answers in lines."""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from math import inf
+from pathlib import Path
+from time import monotonic
+
+from marketday_server.arena.processes.group import new_group
+from marketday_server.arena.processes.pipes import open_pipes
+
+_SLICE = 0.1
+"""The longest single wait. Between waits we notice the child's end, and on Windows a Ctrl-C."""
+
+
+class LineTooLong(Exception):
+    """The child wrote more than was allowed without ending a line."""
+
+
+class Child:
+    """Its stderr is ours. It and all that it starts end with `close`, or else when we do."""
+
+    def __init__(
+        self, command: Sequence[str], cwd: Path | None = None, env: Mapping[str, str] | None = None
+    ) -> None:
+        """`env` adds to our environment. Raises OSError."""
+        self._group = new_group()
+        try:
+            self._process = process = self._group.start(
+                command,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                bufsize=0,
+                cwd=cwd,
+                env={**os.environ, **(env or {})},
+            )
+        except BaseException:
+            self._group.close()
+            raise
+        assert process.stdin
+        assert process.stdout
+        self._pipes = open_pipes(process.stdin, process.stdout)
+        self.unread = bytearray()
+        """What has arrived beyond the last line that was returned."""
+        self._closing = threading.Lock()
+        self._closed = False
+
+    def send(self, data: bytes) -> None:
+        """Never blocks or fails: if the child has ended, `read_line` says so."""
+        self._pipes.write(data)
+
+    def read_line(self, timeout: float = inf, longest: float = inf) -> bytes:
+        """Raises TimeoutError, LineTooLong, or EOFError if the child has ended."""
+        deadline, unread, searched, ended = monotonic() + timeout, self.unread, 0, False
+        while (end := unread.find(b"\n", searched)) < 0:
+            searched = len(unread)
+            if searched > longest:
+                raise LineTooLong
+            left = deadline - monotonic()
+            data = self._pipes.read(max(0, min(left, _SLICE)))
+            if data:
+                unread += data
+            elif data is not None or ended:
+                raise EOFError
+            elif left <= 0:
+                raise TimeoutError
+            else:
+                # A process that it started may be holding the pipe open.
+                ended = self._process.poll() is not None
+        line = bytes(unread[:end])
+        del unread[: end + 1]
+        return line
+
+    def signal(self, name: str) -> bool:
+        """Send the child alone a signal, such as "SIGTERM". False if the system has no such."""
+        if not hasattr(signal, name):
+            return False
+        with suppress(OSError):
+            self._process.send_signal(getattr(signal, name))
+        return True
+
+    def kill(self) -> None:
+        """End it and its descendants at once. Any thread may call this."""
+        with self._closing, suppress(OSError):
+            if not self._closed:
+                self._group.kill()
+                self._process.kill()
+
+    def end_input(self) -> None:
+        """Close its standard input, which asks it to end."""
+        self._pipes.end_input()
+
+    def close(self, patience: float = 0) -> int | None:
+        """Give it `patience` seconds to end, and kill what is left. Returns its own exit code."""
+        code = None
+        try:
+            self.end_input()
+            with suppress(subprocess.TimeoutExpired):
+                code = self._process.wait(patience)
+        finally:
+            self.kill()
+            with self._closing:
+                if not self._closed:
+                    self._closed = True
+                    self._group.close()
+                    self._pipes.close()
+            self._process.wait()
+        return code
+
+
+def python_command(module: str, *arguments: str) -> list[str]:
+    # -P, or a random.py in the current folder would hide Python's own.
+    return [sys.executable, "-P", "-m", module, *arguments]
+
+
+def describe_exit(code: int | None) -> str:
+    """How a process ended, from what `close` returned, to follow its name in a sentence."""
+    if code is None:
+        return "closed its output"
+    if code < 0:
+        return f"ended its process ({signal.strsignal(-code)})"
+    # Windows reports a crash as a status such as 0xC0000005.
+    return f"ended its process (exit code {code if code < 2**16 else hex(code)})"

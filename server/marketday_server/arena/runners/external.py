@@ -1,0 +1,96 @@
+"""What is common to bots that run in a process of their own."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from math import inf
+from typing import Any
+
+from marketday_protocol.bot_runner import BotFailure, BotRunner
+from marketday_protocol.errors import MarketDayError
+from marketday_protocol.model import Event, View
+from marketday_server.arena.processes.child import Child
+
+LONGEST_LINE = 2**20
+LEAST_TIME_TO_START = 5.0
+"""Seconds, however short the time limit for a move is."""
+PATIENCE = 1.0
+"""Seconds in which a process may end by itself, so that a bot's files are closed."""
+_MAX_SECONDS = 86_400
+
+
+def check_time_limit(seconds: float) -> None:
+    """Raises MarketDayError."""
+    if not 0 <= seconds <= _MAX_SECONDS:
+        raise MarketDayError(
+            f"Set --time-limit to at most {_MAX_SECONDS:,} seconds, or 0 for none."
+        )
+
+
+class ExternalRunner(BotRunner):
+    """The process is kept from game to game. If it ends, a new one is told the game so far."""
+
+    def __init__(self, time_limit: float) -> None:
+        """`time_limit` is the seconds for a move, or 0 for no limit."""
+        self._limit = time_limit or inf
+        self._child: Child | None = None
+        self._last_view: View | None = None
+        self._busy = False
+        """Whether the process has been sent something that it has not yet answered."""
+        self.new_game("", "")
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy starts a process of its own."""
+        return vars(self) | {"_child": None}
+
+    def load(self) -> None:
+        if self._child is None:
+            self._first, self._told, self._last_view = True, 0, None
+            try:
+                self._start()
+            except OSError as error:
+                raise MarketDayError(f"Cannot start {self}: {error.strerror}.") from None
+
+    def new_game(self, game: str, seed: str) -> None:
+        self._game, self._seed = game, seed
+        self._first, self._told = True, 0
+
+    def interrupt(self) -> None:
+        if child := self._child:
+            child.kill()
+
+    def wind_down(self) -> None:
+        if self._child:
+            self._child.end_input()
+
+    def close(self) -> None:
+        self._stop(0 if self._busy else PATIENCE)
+
+    @abstractmethod
+    def _start(self) -> None:
+        """Set `_child`. Raises OSError or MarketDayError."""
+
+    def _running(self) -> Child:
+        """Raises BotFailure."""
+        try:
+            self.load()
+        except MarketDayError as error:
+            timed_out = isinstance(error.__cause__, TimeoutError)
+            raise BotFailure("could not be started", str(error), timed_out) from None
+        assert self._child is not None
+        return self._child
+
+    def _stop(self, patience: float = 0) -> int | None:
+        child, self._child, self._busy = self._child, None, False
+        return child.close(patience) if child else None
+
+    def _new_events(self, events: Sequence[Event]) -> Sequence[Event]:
+        unseen, self._told = events[self._told :], len(events)
+        return unseen
+
+    def _changed_fields(self, view: View) -> dict[str, Any] | None:
+        """Those that differ from the last view sent, which are few. None if all must be sent."""
+        last, self._last_view = self._last_view, view
+        if type(last) is not type(view):
+            return None
+        before = vars(last)
+        return {name: value for name, value in vars(view).items() if before[name] is not value}

@@ -1,0 +1,54 @@
+"""The runner for each kind of bot."""
+
+from functools import cache, partial
+
+from marketday_protocol.bot import BotFactory
+from marketday_protocol.bot_runner import Awaiter, BotRunner, InProcessRunner
+from marketday_server.arena.runners.awaiting import run_to_end
+from marketday_server.arena.runners.command import CommandRunner
+from marketday_server.arena.runners.loading import SoleRunner, load_bot
+from marketday_server.arena.runners.python_file import FileRunner
+from marketday_server.arena.runners.specs import (
+    BotSpec,
+    CommandSpec,
+    FactorySpec,
+    FileSpec,
+    HouseSpec,
+)
+from marketday_server.engine.bots.house import house_bot
+from marketday_server.engine.registry import find_game
+
+
+def open_runner(spec: BotSpec, time_limit: float = 0, awaiter: Awaiter = run_to_end) -> BotRunner:
+    """Starts nothing yet. `time_limit`, in seconds, holds only for a bot with its own process."""
+    match spec:
+        case HouseSpec():
+            return InProcessRunner(partial(_house_bot, spec.bot), awaiter)
+        case FactorySpec():
+            runner = SoleRunner if spec.sole else InProcessRunner
+            return runner(partial(_for_any_game, spec.factory), awaiter)
+        case FileSpec():
+            return FileRunner(spec, time_limit)
+        case CommandSpec():
+            return CommandRunner(spec, time_limit)
+
+
+def in_this_process(spec: BotSpec) -> BotSpec:
+    """Import a bot's file here, where it has the terminal and a debugger. Raises MarketDayError.
+
+    Only for a command that runs one bot, since two files' modules could clash. A submission
+    changes the current folder, so make other paths absolute first.
+    """
+    if isinstance(spec, FileSpec):
+        cls = load_bot(spec.path, spec.cls, in_its_folder=bool(spec.submission))
+        return FactorySpec(spec.name, cls, sole=True)
+    return spec
+
+
+@cache
+def _house_bot(name: str, game: str) -> BotFactory:
+    return house_bot(name, find_game(game))
+
+
+def _for_any_game(factory: BotFactory, game: str) -> BotFactory:
+    return factory

@@ -1,0 +1,190 @@
+"""What a BOT argument stands for. Nothing here runs a bot's code."""
+
+import os
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+from attrs import evolve, frozen
+
+from marketday_protocol.bot import Bot, BotFactory
+from marketday_protocol.errors import MarketDayError, Refusal
+from marketday_protocol.text import listed, quoted, tidy
+from marketday_server.arena.runners.archives import is_zip
+from marketday_server.arena.runners.imports import IMPORTING
+from marketday_server.engine.bots.house import HOUSE_BOTS, house_bot_name
+
+BotArgument = str | os.PathLike[str] | BotFactory
+"""As on the command line; from Python, also a path, a subclass of Bot or a factory."""
+
+RUN = "run:"
+BOT_FILE = "bot.py"
+INTERPRETERS = {
+    ".js": "node",
+    ".mjs": "node",
+    ".java": "java",
+    ".lua": "lua",
+    ".rb": "ruby",
+    ".sh": "sh",
+}
+"""By a file's suffix, the program that usually runs it. For advice only."""
+_FILE = re.compile(r"(?P<path>.+\.py)(?::(?P<cls>[^:/\\]*))?", re.IGNORECASE)
+
+
+@frozen
+class HouseSpec:
+    name: str
+    bot: str
+    """Which house bot it is. In a match, its name may have a number added."""
+
+
+@frozen
+class FileSpec:
+    name: str
+    path: Path
+    cls: str | None = None
+    """The class that was named after a colon."""
+    submission: str | None = None
+    """For a submission, the BOT argument that names it. It runs in its file's folder."""
+
+
+@frozen
+class CommandSpec:
+    name: str
+    words: tuple[str, ...]
+    folder: Path | None = None
+    """Where it runs, if not in the current folder."""
+    submission: str | None = None
+    """For a submission, the BOT argument that names it."""
+
+    @property
+    def script(self) -> Path:
+        """The first file that the command names, or else its program."""
+        files = [word for word in self.words[1:] if re.fullmatch(r"[^-].*\.[A-Za-z]\w{0,4}", word)]
+        return Path([*files, self.words[0]][0])
+
+
+@frozen
+class FactorySpec:
+    name: str
+    factory: BotFactory
+    sole: bool = False
+    """Whether it is the only bot in this process."""
+
+
+BotSpec = HouseSpec | FileSpec | CommandSpec | FactorySpec
+
+
+def parse_bot(bot: BotArgument) -> BotSpec | Path:
+    """Return the bot that is meant, or the path of submissions. Raises MarketDayError."""
+    if not isinstance(bot, str | os.PathLike):
+        return _factory_spec(bot)
+    text = os.fspath(bot).strip()
+    if text.startswith(RUN):
+        return command_spec(text.removeprefix(RUN))
+    if isinstance(bot, str):
+        try:
+            return HouseSpec(house_bot_name(text), house_bot_name(text))
+        except Refusal:
+            pass
+    if text and _names_submissions(text):
+        return Path(text)
+    if found := _FILE.fullmatch(text):
+        path, cls = Path(found["path"]), found["cls"] or None
+        check_bot_file(path)
+        submission = text if path.name.lower() == BOT_FILE else None
+        return FileSpec(tidy(cls or path.stem), path, cls, submission)
+    if program := INTERPRETERS.get(Path(text).suffix.lower()):
+        command = f"{RUN}{program} {shlex.quote(text) if ' ' in text else text}"
+        raise MarketDayError(
+            f"A bot that is not in Python needs its command: write {quoted(command, 200)}."
+        )
+    choices = listed([*HOUSE_BOTS, "a file such as mybot.py", "a folder", f"{RUN}COMMAND"])
+    raise MarketDayError(f"There is no bot called {quoted(text)}: choose {choices}.")
+
+
+def command_spec(command: str, folder: Path | None = None) -> CommandSpec:
+    """Named after its script, or else its program. Raises MarketDayError."""
+    words = split_command(command)
+    if not words:
+        raise MarketDayError(f'The command is empty: write one, as in "{RUN}node mybot.js".')
+    spec = CommandSpec("", tuple(words), folder)
+    find_program(spec)
+    return evolve(spec, name=tidy(spec.script.stem))
+
+
+def split_command(command: str, *, windows: bool = os.name == "nt") -> list[str]:
+    """Into words, with quotes as in a shell. On Windows a backslash is part of a path."""
+    words = shlex.shlex(command, posix=True)
+    words.whitespace_split, words.commenters = True, ""
+    if windows:
+        words.escape = ""
+    try:
+        return list(words)
+    except ValueError as error:
+        raise MarketDayError(f"Cannot read the command {quoted(command, 200)}: {error}.") from None
+
+
+def find_program(spec: CommandSpec) -> str:
+    """The full path of the command's first word. Raises MarketDayError."""
+    word = spec.words[0]
+    beside = str((spec.folder or Path()).absolute() / word)
+    has_folder = Path(word).name != word
+    if "\0" not in "".join(spec.words):
+        if found := (None if has_folder else shutil.which(word)) or shutil.which(beside):
+            return str(Path(found).absolute())
+        if os.path.isfile(beside):  # noqa: PTH113
+            raise MarketDayError(
+                f"{quoted(word, 200)} is not a program that can be run: put its interpreter "
+                f'first, as in "{RUN}node mybot.js", or make it executable.'
+            )
+    raise MarketDayError(f"There is no program {quoted(word, 200)}: install it, or check its path.")
+
+
+def check_bot_file(path: Path) -> None:
+    """Raise MarketDayError if the file cannot be read, and RuntimeError if it starts itself."""
+    try:
+        path.open("rb").close()
+    except (FileNotFoundError, ValueError):
+        raise MarketDayError(f"There is no file {quoted(path, 200)}: check its path.") from None
+    except OSError as error:
+        raise MarketDayError(f"Cannot read {quoted(path, 200)}: {error.strerror}.") from None
+    if str(path.resolve()) in os.environ.get(IMPORTING, "").split("\n"):
+        raise RuntimeError(
+            "the file starts itself whenever it is imported, which would never end. "
+            'Put that call under `if __name__ == "__main__":`'
+        )
+
+
+def as_argument(spec: BotSpec) -> str | None:
+    """Return what names this bot on the command line, if anything does."""
+    match spec:
+        case FileSpec() | CommandSpec() if spec.submission:
+            return spec.submission
+        case HouseSpec():
+            return spec.bot
+        case FileSpec():
+            return f"{spec.path}:{spec.cls}" if spec.cls else str(spec.path)
+        case CommandSpec():
+            return RUN + shlex.join(spec.words)
+    return None
+
+
+def _names_submissions(text: str) -> bool:
+    """Tell whether it is a folder, is or lies in a zip, or is class/ana for class/ana.py."""
+    path = Path(text)
+    # Unlike those of Path, these tests do not raise for a very long name.
+    on_disk = os.path.isdir(text) or os.path.isfile(f"{text}.py")  # noqa: PTH112, PTH113
+    return on_disk or any(map(is_zip, (path, *path.parents)))
+
+
+def _factory_spec(factory: BotFactory) -> FactorySpec:
+    wrong_class = isinstance(factory, type) and not issubclass(factory, Bot)
+    if isinstance(factory, Bot) or wrong_class or not callable(factory):
+        raise MarketDayError(
+            "Pass a subclass of marketday.Bot (not an instance), a function that makes one, "
+            "or a bot's name or file as a str."
+        )
+    name = getattr(getattr(factory, "func", factory), "__name__", "")  # A partial has a `func`.
+    return FactorySpec(name if name.isidentifier() else "bot", factory)

@@ -1,0 +1,186 @@
+"""The review of a recorded game: each seat's chances, its mistakes, and its luck."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from math import ceil
+from random import Random
+from statistics import fmean
+from typing import Any
+
+from attrs import define
+
+from marketday_protocol.analysis import Mistake, Progress, Review, SeatReview
+from marketday_protocol.model import Event, Move, Undone, View
+from marketday_protocol.record import Record, Turn
+from marketday_server.engine.analysis.analyst import Analyst
+from marketday_server.engine.analysis.games import ANALYSTS
+from marketday_server.engine.analysis.probability import normalised
+from marketday_server.engine.referee import Referee
+from marketday_server.engine.referee.verify import replay
+
+LEAST_LOSS = 0.005
+"""A move is a mistake only if it loses this much under every assumption tried."""
+LISTED = 3
+MOST_CHARTED, MOST_JUDGED = 800, 400
+"""In positions and choices of a usual effort. A longer game is sampled at even steps."""
+MOST_IMAGINED, FEWEST_A_CARD = 1600, 4
+"""Likewise, in positions with another card than the one that came."""
+EVENTS_AN_EFFORT = 4000
+"""Reading this many events costs as much as looking at a position."""
+REPORTS = 100
+DIGITS = 4
+
+
+@define
+class _Decision:
+    seat: int
+    mistake: Mistake | None
+
+
+def review(record: Record) -> Iterator[Progress | Review]:
+    """Report progress, and last of all the review.
+
+    The record may be unfinished. Raises MarketDayError, naming a line that does not replay.
+    """
+    steps, analyst = list(replay(record)), ANALYSTS[record.terms.game]
+    turns = [(record.line_of(at), t) for at, t in enumerate(record.log) if isinstance(t, Turn)]
+    choices = _choices(record)
+    effort = analyst.effort(steps[0][1]) + len(record.log) / EVENTS_AN_EFFORT
+    judged = {step: choices[step] for step in _sample(list(choices), MOST_JUDGED / effort)}
+    charted = set(_sample(range(len(turns), 0, -1), MOST_CHARTED / effort))
+    dealt = {at for at, (news, _) in enumerate(steps) if _shows_card(analyst, news)}
+    imagined = int(MOST_IMAGINED / effort / max(1, len(dealt)))
+    weighed = dealt if imagined >= FEWEST_A_CARD else set()
+    charted |= weighed
+    events = list(steps[0][0])
+    chances = [_chances(analyst, events, steps[0][1])]
+    luck = _Luck(chances[0])
+    standing: list[_Decision] = []
+    for step, (line, turn) in enumerate(turns, 1):
+        if turn.move.prompted:
+            seen = judged.get(step)
+            mistake = _mistake(analyst, events, seen, turn.move, line, step) if seen else None
+            standing.append(_Decision(turn.seat, mistake))
+            luck.unexplained.append(standing[-1])
+        news, view = steps[step]
+        events += news
+        for event in news:
+            if isinstance(event, Undone):
+                _take_back(standing, event)
+        luck.card_shown |= step in dealt
+        if step in charted:
+            chances.append(_chances(analyst, events, view, chances[-1]))
+            usual = _usual(analyst, events, view, imagined) if step in weighed else []
+            luck.move_to(chances[-1], usual)
+        else:
+            chances.append(chances[-1])
+        if step % ceil(len(turns) / REPORTS) == 0:
+            yield Progress(step, len(turns))
+    seats = [
+        _seat_review(name, [d.mistake for d in standing if d.seat == seat], luck.totals[seat])
+        for seat, name in enumerate(record.names)
+    ]
+    yield Review(tuple(seats), tuple(tuple(round(c, DIGITS) for c in row) for row in chances))
+
+
+class _Luck:
+    """Adds up how much better each seat stood after a card was shown than it could expect."""
+
+    def __init__(self, chances: Sequence[float]) -> None:
+        self._chances = chances
+        self.totals = [0.0] * len(chances)
+        self.card_shown = False
+        self.unexplained: list[_Decision] = []
+        """Decisions that have not moved the chances yet, as a face-down pick has not."""
+
+    def move_to(self, chances: Sequence[float], usual: Sequence[float]) -> None:
+        if self.card_shown:
+            expected = usual or self._last_less_mistakes()
+            for seat, (now, before) in enumerate(zip(chances, expected, strict=True)):
+                self.totals[seat] += now - before
+        if self.card_shown or chances != self._chances:
+            self.unexplained.clear()
+        self._chances, self.card_shown = chances, False
+
+    def _last_less_mistakes(self) -> Sequence[float]:
+        chances = self._chances
+        for decision in self.unexplained:
+            if decision.mistake:
+                chances = _after_loss(chances, decision.seat, decision.mistake.loss)
+        return chances
+
+
+def _shows_card(analyst: Analyst[Any], events: Sequence[Event]) -> bool:
+    return any(isinstance(event, analyst.luck) for event in events)
+
+
+def _usual(analyst: Analyst[Any], events: Sequence[Event], view: View, most: int) -> list[float]:
+    """The mean chances over the cards that could have come in place of the last.
+
+    The chances before the card will not do: they assume fair play, so a weak player's fall at
+    every card, and that is not luck.
+    """
+    others = analyst.other_cards(events, view)
+    others = Random(len(events)).sample(others, min(most, len(others)))
+    counts = Counter(card for card, _ in others)
+    rows = [analyst.chances([*events[:-1], card], after) for card, after in dict(others).items()]
+    return [fmean(seat, list(counts.values())) for seat in zip(*rows, strict=True)]
+
+
+def _after_loss(chances: Sequence[float], seat: int, loss: float) -> list[float]:
+    left = [max(0.0, c - loss) if other == seat else c for other, c in enumerate(chances)]
+    lost = chances[seat] - left[seat]
+    shares = normalised([(c + 1e-9) * (other != seat) for other, c in enumerate(chances)])
+    return [chance + lost * share for chance, share in zip(left, shares, strict=True)]
+
+
+def _chances(
+    analyst: Analyst[Any], events: Sequence[Event], view: View, before: tuple[float, ...] = ()
+) -> tuple[float, ...]:
+    """A game that ends without a winner keeps the chances that it had."""
+    if view.result is None:
+        return analyst.chances(events, view)
+    winners = view.result.winners
+    return (
+        tuple((seat in winners) / len(winners) for seat in range(view.seats)) if winners else before
+    )
+
+
+def _choices(record: Record) -> dict[int, View]:
+    """By step, what a player saw before a move that was neither forced nor made for them."""
+    referee, views = Referee(record.terms, record.proof), {}
+    for step, turn in enumerate(record.turns(), 1):
+        own = turn.move.prompted and not turn.timed_out and not turn.by
+        if own and len(referee.legal(turn.seat)) > 1:
+            views[step] = referee.view(turn.seat)
+        referee.play(turn)
+    return views
+
+
+def _sample(steps: Sequence[int], most: float) -> Sequence[int]:
+    return steps[:: ceil(len(steps) / most) or 1]
+
+
+def _mistake(
+    analyst: Analyst[Any], events: Sequence[Event], view: View, played: Move, line: int, step: int
+) -> Mistake | None:
+    verdict = analyst.judge(events, view, played)
+    if verdict is None or min(verdict.losses) < LEAST_LOSS:
+        return None
+    loss = round(min(1.0, fmean(verdict.losses)), DIGITS)
+    return Mistake(line, step, view.round, played, verdict.better, loss, verdict.reason)
+
+
+def _take_back(standing: list[_Decision], undone: Undone) -> None:
+    """Forget the seat's last decision, and any that were taken back with it."""
+    last = max(at for at, decision in enumerate(standing) if decision.seat == undone.seat)
+    taken = slice(last, last + 1 if undone.moves == 1 else None)
+    for decision in standing[taken]:
+        decision.mistake = None
+    del standing[taken]
+
+
+def _seat_review(name: str, judged: Sequence[Mistake | None], luck: float) -> SeatReview:
+    mistakes = sorted(filter(None, judged), key=lambda mistake: -mistake.loss)
+    loss = sum((mistake.loss for mistake in mistakes), 0.0)
+    return SeatReview(name, round(loss, DIGITS), round(luck, DIGITS), tuple(mistakes[:LISTED]))

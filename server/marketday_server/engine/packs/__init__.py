@@ -1,0 +1,128 @@
+"""Packs: a game's cards and prices, as a TOML file."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from marketday_protocol.errors import Code, Malformed, Refusal
+from marketday_protocol.model import Pack, Scalar
+from marketday_protocol.text import clean, decode_file, fold, listed
+from marketday_protocol.translation import _, ngettext
+from marketday_server.engine.packs.files import check_contents, read_file
+from marketday_server.engine.packs.format import MAX_BYTES, Number, PackFormat
+from marketday_server.engine.packs.games import PACK_FORMATS
+from marketday_server.engine.packs.mistakes import EnoughMistakes, Mistake, Mistakes
+from marketday_server.engine.packs.parsing import Value, parse
+from marketday_server.engine.packs.reading import Reader
+from marketday_server.engine.registry import AnyGame, find_game
+
+FORMAT = 1
+MAX_LISTED = 50
+
+
+def default_text(game: str) -> str:
+    """Return the commented pack that comes with a game. Raises Refusal."""
+    name = find_game(game).spec.name
+    if name not in PACK_FORMATS:
+        raise Refusal(Code.BAD_PACK, _("The game {game} has no pack.").format(game=name))
+    return PACK_FORMATS[name].default.read_text("ascii")
+
+
+@cache
+def default_pack(game: str) -> Pack:
+    return _sound_pack(default_text(game), "The default pack")
+
+
+def load_pack(path: Path) -> Pack:
+    """Read a sound pack from a file. Raises MarketDayError, which lists the mistakes."""
+    return read_pack(read_file(path, MAX_BYTES), clean(str(path)))
+
+
+def read_pack(data: bytes, name: str) -> Pack:
+    """Read a sound pack from the contents of a file with this name, as `load_pack` does."""
+    check_contents(data, name, MAX_BYTES)
+    try:
+        text = decode_file(data)
+    except Malformed as error:
+        raise Malformed(f"{name}: {error}") from None
+    return _sound_pack(text, name)
+
+
+def parse_pack(text: str) -> Pack | list[Mistake]:
+    """Return the pack if it is sound, and otherwise its mistakes in the order of their lines."""
+    top, mistakes = parse(text), Mistakes(MAX_LISTED)
+    if isinstance(top, Mistake):
+        return [top]
+    if not top.data:
+        return [Mistake((), _("it is empty. Start from `marketday pack show GAME`."), 1)]
+    with suppress(EnoughMistakes):
+        if pack_format := _take_format(top, mistakes):
+            pack: Pack = Reader(mistakes).read(pack_format.table, top, ())
+            pack_format.find_mistakes(pack, mistakes)
+            if not mistakes.found:
+                return pack
+    return sorted(mistakes.found.values(), key=lambda mistake: mistake.line or 0)
+
+
+def check_pack(game: AnyGame, pack: Pack) -> None:
+    """Raise Refusal unless `pack`, wherever it came from, is a sound one for `game`."""
+    if pack.tag.name != game.spec.name:
+        text = _("That pack is for {other}, not {game}.")
+        raise Refusal(Code.BAD_PACK, text.format(other=pack.tag.name, game=game.spec.name))
+    mistakes = Mistakes(most=1)  # A server does this on its event loop.
+    try:
+        if pack_format := PACK_FORMATS.get(game.spec.name):
+            pack_format.find_mistakes(pack, mistakes)
+    except EnoughMistakes:
+        text = _("The pack has a mistake: {mistake}")
+        raise Refusal(Code.BAD_PACK, text.format(mistake=mistakes.found.popitem()[1])) from None
+
+
+def check_house_rules(game: AnyGame, pack: Pack, options: Mapping[str, Scalar]) -> None:
+    """Raise Refusal unless a sound pack can be played with these options."""
+    pack_format = PACK_FORMATS.get(game.spec.name)
+    if pack_format and (objection := pack_format.objection(pack, options)):
+        raise Refusal(Code.BAD_OPTION, objection)
+
+
+def _sound_pack(text: str, name: str) -> Pack:
+    found = parse_pack(text)
+    if isinstance(found, Pack):
+        return found
+    heading = ngettext("{file} has a mistake:", "{file} has {count} mistakes:", len(found))
+    lines = [heading.format(file=name, count=len(found)), *map(str, found)]
+    if len(found) == MAX_LISTED:
+        lines.append(_("There may be more."))
+    raise Refusal(Code.BAD_PACK, "\n  ".join(lines))
+
+
+def _take_format(top: Value, mistakes: Mistakes) -> PackFormat | None:
+    """Take the keys `format` and `game` out of the top table, and return the format to read."""
+    reader, keys = Reader(mistakes), {fold(key): key for key in top.data}
+    mistakes.lines[()] = top.line
+    if "format" in keys:
+        version = reader.read(Number(1), top.data.pop(keys["format"]), ("format",))
+        if version > FORMAT:  # Whatever else looks wrong may be right in that format.
+            text = _("a pack in format {version} needs a newer Market Day.")
+            mistakes.add(("format",), text, version=version)
+            return None
+        if version != FORMAT:
+            mistakes.add(("format",), _("it must be {kind}."), kind=FORMAT)
+    shared = {
+        game: len(keys.keys() & map(fold, each.table.keys)) for game, each in PACK_FORMATS.items()
+    }
+    likeliest = [game for game in shared if shared[game] == max(shared.values())]
+    if "game" in keys:
+        named = reader.text(top.data.pop(keys["game"]), ("game",))
+        if fold(named) in likeliest:
+            return PACK_FORMATS[fold(named)]
+        if fold(named) not in PACK_FORMATS:
+            mistakes.unknown(("game",), _("there is no game {word}."), named, PACK_FORMATS)
+        text = _("it says {named}, but the rest is a pack for {game}.")
+        mistakes.add(("game",), text, named=fold(named), game=listed(likeliest))
+    if len(likeliest) == 1:
+        return PACK_FORMATS[likeliest[0]]
+    choices = listed(f'game = "{game}"' for game in likeliest)
+    mistakes.add(("game",), _("it is missing. Begin the pack with {choices}."), choices=choices)
+    return None

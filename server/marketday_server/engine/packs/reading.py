@@ -1,0 +1,161 @@
+"""Makes a pack of the values in a file. A wrong value is reported, and reading goes on."""
+
+import re
+import unicodedata
+from typing import Any
+
+from marketday_protocol.errors import Malformed
+from marketday_protocol.model import Label
+from marketday_protocol.text import closest, fold, quoted, tidy
+from marketday_protocol.translation import N_, _
+from marketday_server.engine.packs.amounts import read_amount
+from marketday_server.engine.packs.format import (
+    LANGUAGE,
+    NOT_A_LANGUAGE,
+    Id,
+    Kind,
+    List,
+    Number,
+    Reference,
+    Table,
+    Text,
+)
+from marketday_server.engine.packs.mistakes import KeyPath, Mistakes
+from marketday_server.engine.packs.parsing import Value
+
+_NOUNS: dict[type, str] = {
+    dict: N_("a table, { key = value, ... }"),
+    list: N_("a list, [ ..., ... ]"),
+    int: N_("a whole number"),
+    str: N_("text in quotes"),
+}
+
+
+class Reader:
+    """Where a value is missing or wrong, it gives an empty one of the right kind."""
+
+    def __init__(self, mistakes: Mistakes) -> None:
+        self._mistakes = mistakes
+        self._top: dict[str, Any] = {}
+        """The keys of the pack's top table, with what has been read for them so far."""
+
+    def read(self, kind: Kind, value: Value, path: KeyPath) -> Any:
+        self._mistakes.lines[path] = value.line
+        match kind:
+            case Number():
+                return self._number(kind, value, path)
+            case Text():
+                return self._label(value, path)
+            case Id():
+                return _as_id(self.text(value, path))
+            case Reference(to):
+                name = self.text(value, path)
+                return next((it.id for it in self._top[to] if fold(it.id) == fold(name)), name)
+            case Table():
+                return self._table(kind, value, path)
+            case List(Table() as table, keyed=True):
+                entries = self._expect(dict, value, path).items()
+                return tuple(self._keyed_item(table, key, item, path) for key, item in entries)
+            case List(inner):
+                alone = isinstance(inner, Reference) and isinstance(value.data, str)
+                items = [value] if alone else self._expect(list, value, path)
+                return tuple(self.read(inner, item, (*path, n)) for n, item in enumerate(items, 1))
+
+    def text(self, value: Value, path: KeyPath) -> str:
+        self._mistakes.lines[path] = value.line
+        return tidy(str(self._expect(int if type(value.data) is int else str, value, path)))
+
+    def _number(self, kind: Number, value: Value, path: KeyPath) -> Any:
+        written = self._expect(str if isinstance(value.data, str) else int, value, path)
+        units = ["%"] if kind.unit == "%" else self._top["currency"].values() if kind.unit else []
+        try:
+            return read_amount(written, units) if isinstance(written, str) else written
+        except Malformed as error:
+            self._mistakes.add(path, str(error))
+            return 0
+
+    def _label(self, value: Value, path: KeyPath) -> Label:
+        if not isinstance(value.data, dict):
+            return {"en": self.text(value, path)}
+        from babel.localedata import exists
+
+        label: Label = {}
+        for written, inner in value.data.items():
+            language, text = _as_id(written), self.text(inner, path)
+            if not (re.fullmatch(LANGUAGE, language) and exists(language)):
+                self._mistakes.add(path, _(NOT_A_LANGUAGE), code=quoted(written))
+            elif language in label:
+                self._mistakes.duplicate(path, written, language)
+            label[language] = text
+        self._mistakes.lines[path] = value.line
+        return label
+
+    def _keyed_item(self, table: Table, key: str, value: Value, outer: KeyPath) -> Any:
+        path = (*outer, item_id := _as_id(key))
+        self._mistakes.lines[path] = value.line
+        if item_id in (*self._top, "format", "game") and not isinstance(value.data, dict):
+            text = _("all that follows [{table}] belongs to it. Move this above it.")
+            self._mistakes.add(path, text, table=outer[-1])
+        return self._table(table, value, path, id=item_id, name={"en": _as_words(key)})
+
+    def _table(self, table: Table, value: Value, path: KeyPath, **implied: Any) -> Any:
+        given = self._match_keys(table, value, path)
+        if table.amount_or_percent and "percent" not in given:
+            if "amount" not in given:
+                self._mistakes.add(path, _("give it an amount or a percent."))
+            elif "%" in str(given["amount"].data):
+                given["percent"] = given.pop("amount")
+        fields = {**dict.fromkeys(table.keys), **table.defaults, **implied}
+        if not path:
+            self._top = fields
+        for key, kind in table.keys.items():
+            if key in given or fields[key] is None:
+                fields[key] = self.read(kind, given.get(key, Value(None, value.line)), (*path, key))
+        return table.cls(**fields)
+
+    def _match_keys(self, table: Table, value: Value, path: KeyPath) -> dict[str, Value]:
+        """Return a table's values by the keys of the format, however the file spells those."""
+        values, keys = self._expect(dict, value, path), {fold(key): key for key in table.keys}
+        spellings: dict[str, str] = {}
+        for written in sorted(values, key=lambda written: fold(tidy(written)) not in keys):
+            self._mistakes.lines[*path, written] = values[written].line
+            key = keys.get(fold(tidy(written)))
+            if key is None:
+                # Read it as what it probably is, so that its own mistakes are found too.
+                lacking = [key for key in table.keys if key not in (*spellings, *table.defaults)]
+                choices = lacking if closest(written, lacking) else table.keys
+                text = _("there is no key {word}.")
+                key = self._mistakes.unknown((*path, written), text, written, choices)
+            elif key in spellings:
+                self._mistakes.duplicate((*path, written), written, spellings[key])
+            if key:
+                spellings.setdefault(key, written)
+        return {key: values[written] for key, written in spellings.items()}
+
+    def _expect(self, kind: type, value: Value, path: KeyPath) -> Any:
+        """Return the value's data if it is a `kind`, and otherwise report what it is."""
+        if value.data is None:
+            self._mistakes.add(path, _("it is missing."))
+        elif value.ambiguous:
+            text = _(
+                "the unquoted {value} is ambiguous. For thousands write {digits}, "
+                "and between the items of a list write a comma and a space."
+            )
+            digits = re.sub("[.,]", "", value.ambiguous)
+            self._mistakes.add(path, text, value=value.ambiguous, digits=digits)
+        elif type(value.data) is kind:
+            return value.data
+        else:
+            self._mistakes.add(path, _("it must be {kind}."), kind=_(_NOUNS[kind]))
+        return kind()
+
+
+def _as_words(name: str) -> str:
+    """Turn " Fish_Food" into "fish food"."""
+    return tidy(re.sub("[_-]", " ", re.sub("[\u00ad\u200b\u2060]", "", name)).lower())
+
+
+def _as_id(name: str) -> str:
+    """Turn "Pájaro Azul" into "pajaro_azul"."""
+    plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", name))
+    return _as_words(plain).replace(" ", "_")

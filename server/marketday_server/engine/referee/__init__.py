@@ -1,0 +1,116 @@
+"""One game in progress. Live play, the arena, restarts and verification all go through it."""
+
+from collections.abc import Iterator
+
+from marketday_protocol.deal import Proof, Terms
+from marketday_protocol.errors import Code, Refusal
+from marketday_protocol.model import Event, Move, Prompt, View
+from marketday_protocol.record import Record, Turn
+from marketday_server.engine.referee.moves import apply, without_forfeited_winners
+from marketday_server.engine.referee.rulings import Rulings, needs_rulings
+from marketday_server.engine.registry import find_game
+
+
+class Referee:
+    """Holds a game's position and its log, and lets only legal moves change them."""
+
+    __slots__ = (
+        "_answers",
+        "_prompts",
+        "game",
+        "log",
+        "proof",
+        "rulings",
+        "state",
+        "step",
+        "terms",
+    )
+
+    def __init__(self, terms: Terms, proof: Proof) -> None:
+        self.game = find_game(terms.game, terms.rules)
+        self.terms = terms
+        self.proof = proof
+        self.state, events = self.game.start(proof.seed, terms)
+        self.log: list[Turn | Event] = list(events)
+        self.step = 0
+        self.rulings: Rulings | None = None
+        """None until they are needed, so that other games do not pay for keeping a history."""
+        self._answers: list[list[Turn | None]] = [[] for _ in terms.seats]
+        """By seat, the answer to each prompt so far; None for one that an undo closed."""
+        self._prompts: list[Prompt | None] = [None] * len(terms.seats)
+
+    @property
+    def public(self) -> View:
+        view: View = self.state.public
+        return view
+
+    def view(self, seat: int | None) -> View:
+        view: View = self.game.view(self.state, seat)
+        return view
+
+    def events(self) -> Iterator[Event]:
+        return (item for item in self.log if isinstance(item, Event))
+
+    def record(self) -> Record:
+        return Record(self.terms, self.proof, tuple(self.log))
+
+    def prompt(self, seat: int) -> Prompt | None:
+        """The seat's open decision. Ids count the seat's own decisions, so they tell no secret."""
+        prompt = self._prompts[seat]
+        if prompt is None and seat in self.state.public.to_move:
+            legal = self.game.legal(self.state, seat)
+            prompt = self._prompts[seat] = Prompt(len(self._answers[seat]) + 1, legal)
+        return prompt
+
+    def legal(self, seat: int) -> list[Move]:
+        """Every move that would answer the seat's prompt, as a bot is handed them."""
+        prompt = self.prompt(seat)
+        return prompt.moves() if prompt else []
+
+    def answer_to(self, seat: int, prompt: int) -> Turn | None:
+        """The move with which `seat` has already answered a prompt."""
+        answers = self._answers[seat]
+        return answers[prompt - 1] if 1 <= prompt <= len(answers) else None
+
+    def use_rulings(self) -> Rulings:
+        """Keep the history that an undo needs, from the deal on."""
+        if self.rulings is None:
+            state, _ = self.game.start(self.proof.seed, self.terms)
+            self.rulings = Rulings(self.game)
+            for turn in self.record().turns():
+                state = self.rulings.play(state, turn).state
+        return self.rulings
+
+    def play(self, turn: Turn) -> tuple[Event, ...]:
+        """Make a move and return its events. Raises Refusal, and then nothing has changed."""
+        seat, move, state = turn.seat, turn.move, self.state
+        if state.public.result is not None:
+            raise Refusal(Code.GAME_OVER, "The game is over.")
+        if not 0 <= seat < len(self._prompts):
+            raise Refusal(Code.NOT_SEATED, f"There is no seat {seat}.")
+        if move.prompted:
+            prompt = self.prompt(seat)
+            if prompt is None:
+                raise Refusal(Code.NOT_YOUR_TURN, "It is not your turn.")
+            if not prompt.allows(move):
+                raise Refusal(Code.ILLEGAL_MOVE, "That is not one of your legal moves.")
+        if self.rulings is None and move.prompted and not turn.timed_out:
+            self.state, events = self.game.play(state, seat, move)  # Nearly every move.
+        elif self.rulings is None and not needs_rulings(move):
+            self.state, events = apply(self.game, state, turn)
+        else:
+            effect = self.use_rulings().play(state, turn)
+            self.state, events = effect.state, tuple(effect.events)
+            for other in effect.reopened:
+                if other in state.public.to_move:
+                    self._answers[other].append(None)
+                    self._prompts[other] = None
+        if self.state.public.result and self.state.public.forfeited:
+            self.state, events = without_forfeited_winners(self.state, events)
+        if move.prompted:
+            self._answers[seat].append(turn)
+            self._prompts[seat] = None
+        self.step += 1
+        self.log.append(turn)
+        self.log += events
+        return events

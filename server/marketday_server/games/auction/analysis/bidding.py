@@ -1,0 +1,215 @@
+"""Choosing a bid: find the most that is worth bidding, and raise no faster than needed.
+
+Every bid is paid, but the leader may always answer. So a small raise keeps every later choice
+open, and makes a rival pay for staying in.
+"""
+
+from collections.abc import Mapping, Sequence
+from itertools import compress, pairwise
+from math import prod
+from typing import NamedTuple
+
+from marketday_protocol.analysis import Reason
+from marketday_protocol.games.auction import AuctionView
+from marketday_server.engine.analysis.probability import count_distribution
+from marketday_server.games.auction.analysis.bidding_habits import Limit, bid_over
+from marketday_server.games.auction.analysis.worth import Worth, useful_share
+
+MOST_RAISES = 64
+"""It raises in steps that reach its ceiling within so many, however rich a pack makes it."""
+CAPS = (0, 1, 2, 3, 4, 6, 8, 11, 15, 20, 27, 36, 48, 64)
+"""How many more steps it considers going."""
+DRAIN = 0.75
+"""What making a rival pay is worth, beside saving as much itself, where money is short."""
+GROWTH = 0.1
+"""In a duel with money to spare, the share of the highest bid that a step grows by."""
+BUDGETS = 6.0
+"""The most rounds' shares of its money to bid. In a duel, each raise looks cheap by itself."""
+
+
+class Plan(NamedTuple):
+    value: float
+    """The lead over the mean rival that it leaves, in money, from an arbitrary zero."""
+    cap: int
+    """The most to bid before passing."""
+
+
+class Bidder:
+    """Weighs the bids of the seat whose view it is given. A bid of 0 is a pass."""
+
+    def __init__(
+        self, view: AuctionView, worth: Worth, limits: Mapping[int, Limit], thrift: float = 1.0
+    ) -> None:
+        """`thrift` scales what money is taken to be worth in later rounds."""
+        self._view, self._worth, self._limits, self._thrift = view, worth, limits, thrift
+        self._mine, self._money = view.bids[view.me], view.money[view.me]
+        self._rivals = [s for s in limits if view.bids[s] or not view.out[s]]
+        # What this seat gains by a better product, some rival loses.
+        self._gains = [worth.product(p) * view.seats / (view.seats - 1) for p in view.products]
+        at_stake = self._gains[0] - self._gains[-1]
+        if all(self._money - view.money[seat] >= worth.rounds for seat in limits):
+            # It can outlast any rival, and one that spends everything sits out the later rounds.
+            at_stake += worth.usual * worth.rounds
+        most = min(self._money, view.seats + int(BUDGETS * self._money / (worth.rounds + 1)))
+        self._ceiling = min(most, view.seats + int(at_stake))
+        self._step = 1 + self._ceiling // MOST_RAISES
+        spare = 1 - useful_share(view)
+        self._drain = DRAIN + (1 - DRAIN) * spare
+        if view.seats == 2:
+            # Only the lead counts, so spare money is no loss while the rival has to match it.
+            self._ceiling = min(most, self._ceiling + int(spare * self._money))
+            self._step += int(spare * GROWTH * max(view.bids))
+        self._worths: dict[int, float] = {}
+        self._above: dict[int, list[float]] = {}
+
+    def best(self) -> int:
+        """Open low while rivals have yet to speak. Then cover the highest bid worth beating."""
+        bids, least = self._view.bids, self._least()
+        if self._mine and least > self._money:
+            return 0
+        if self._mine and least > self._ceiling and self._chance_of_losing_place(least):
+            return 0
+        if not self._mine and self._openers():
+            return least
+        plan = self.plan(least)
+        if self._mine and plan.value <= self.plan(0).value:
+            return 0
+        covers = [bid_over(bids, bid + self._step - 1) for bid in bids if bid > self._mine]
+        return max([least, *(cover for cover in covers if cover <= plan.cap)])
+
+    def plan(self, first: int) -> Plan:
+        """The best way to go on after bidding `first`."""
+        view = self._view
+        if not first:
+            return Plan(self._product(self._mine) + self._kept(self._mine), self._mine)
+        caps = {first + steps * self._step for steps in CAPS}
+        caps.update(bid_over(view.bids, view.bids[seat]) for seat in self._rivals)
+        caps.update(view.money[seat] - left for seat in self._rivals for left in (0, 1))
+        amounts = [first]
+        amounts += sorted(c for c in caps if first < c <= self._ceiling and c not in view.bids)
+        plans, drained = [], 0.0
+        for below, cap in pairwise([0, *amounts]):
+            drained += self._drained(below, cap)
+            plans.append(Plan(self._product(cap) + self._kept_up_to(cap, amounts) + drained, cap))
+        return max(plans, key=lambda plan: plan.value)
+
+    def reason(self, amount: int, instead: int | None = None) -> Reason:
+        """Why `amount` is best, or why it is better than the bid `instead`."""
+        if not amount or amount < (instead or 0):
+            return self._reason_against(instead or self._least(), amount)
+        if self._is_low_opening(amount):
+            return Reason("open_low")
+        if self._openers() and not self._mine and self._worth.rounds:
+            return self._reason_to_keep_money()
+        product = self._product_at(amount)
+        held = self._product_at(instead or self._mine or self._least())
+        if product == held:
+            return Reason("bid_is_enough", {"product": product})
+        if not self._chance_of_losing_place(amount):
+            return Reason("cannot_be_outbid", {"product": product})
+        return Reason("worth_bidding", {"product": product, "gain": self._gain(product, held)})
+
+    def _reason_against(self, dearer: int, amount: int) -> Reason:
+        worth, products = self._worth, self._view.products
+        paid = amount or self._mine
+        if worth.rounds_missed(self._money - dearer) >= 0.5:
+            return self._reason_to_keep_money()
+        product, held = self._product_at(dearer), self._product_at(paid)
+        gain, widest = self._gain(product, held), self._gain(products[0], products[-1])
+        if not amount and gain <= dearer - paid:
+            return Reason("too_dear", {"product": product, "gain": gain, "cost": dearer - paid})
+        if amount and widest <= dearer - paid:
+            return Reason("small_gap", {"gain": widest})
+        if amount and self._is_low_opening(amount):
+            return Reason("open_low")
+        if amount and product == held:
+            return Reason("bid_is_enough", {"product": product})
+        if worth.rounds and (amount or self._chance_of_losing_place(dearer) < 0.5):
+            return Reason("money_buys_more_later", {"rounds": worth.rounds})
+        if amount:
+            return Reason("bid_is_enough", {"product": held})
+        return Reason("rivals_will_raise", {"product": product})
+
+    def _reason_to_keep_money(self) -> Reason:
+        numbers = {"rounds": self._worth.rounds, "worth": round(self._worth.usual)}
+        return Reason("keep_for_later_rounds", numbers)
+
+    def _is_low_opening(self, amount: int) -> bool:
+        """Whether this is the least opening bid, with rivals yet to speak and money to raise."""
+        least = not self._mine and amount == self._least()
+        return least and self._openers() > 0 and self._money > amount + self._view.seats
+
+    def _gain(self, product: int, poorer: int) -> int:
+        return round(self._worth.product(product) - self._worth.product(poorer))
+
+    def _least(self) -> int:
+        """The lowest bid that the rules allow, which the seat may be unable to pay."""
+        bids = self._view.bids
+        if not self._mine:
+            return bid_over(bids, 0)
+        above = [bid for bid in bids if bid > self._mine]
+        highest = self._view.options.raise_over == "highest"
+        return bid_over(bids, max(above) if highest else min(above))
+
+    def _openers(self) -> int:
+        """How many rivals have yet to make their opening bid."""
+        return sum(not self._view.bids[seat] for seat in self._rivals)
+
+    def _chances_above(self, amount: int) -> list[float]:
+        """By rival, the chance that it will end above this seat's bid of `amount`."""
+        if amount not in self._above:
+            view, chances = self._view, []
+            for seat in self._rivals:
+                bid, limit, needed = (
+                    view.bids[seat],
+                    self._limits[seat],
+                    bid_over(view.bids, amount),
+                )
+                if bid > amount:
+                    chances.append(1.0)
+                elif view.out[seat] or needed > view.money[seat]:
+                    chances.append(0.0)
+                else:
+                    shown = bid if bid > view.seats else 0
+                    chances.append(limit.reaches(needed) / limit.reaches(shown))
+            self._above[amount] = chances
+        return self._above[amount]
+
+    def _chance_of_losing_place(self, amount: int) -> float:
+        chances = zip(self._rivals, self._chances_above(amount), strict=True)
+        return 1 - prod(1 - chance for seat, chance in chances if self._view.bids[seat] < amount)
+
+    def _product_at(self, amount: int) -> int:
+        """What `amount` would take if nobody bid again."""
+        view = self._view
+        return view.products[sum(view.bids[seat] > amount for seat in self._rivals)]
+
+    def _product(self, amount: int) -> float:
+        places = count_distribution(self._chances_above(amount))
+        return sum([chance * gain for chance, gain in zip(places, self._gains, strict=False)])
+
+    def _kept(self, paid: int) -> float:
+        if paid not in self._worths:
+            self._worths[paid] = self._worth.money(self._money - paid, self._thrift)
+        return self._worths[paid]
+
+    def _kept_up_to(self, cap: int, amounts: Sequence[int]) -> float:
+        """The worth of the money left, if it raises through `amounts` only when overtaken."""
+        # A rival who already stands above the cap is not chased.
+        chased = [self._view.bids[seat] < cap for seat in self._rivals]
+        kept = self._kept(amounts[0])
+        for low, high in pairwise(amounts[: amounts.index(cap) + 1]):
+            overtaken = 1 - prod([1 - p for p in compress(self._chances_above(low), chased)])
+            kept += overtaken * (self._kept(high) - self._kept(low))
+        return kept
+
+    def _drained(self, low: int, high: int) -> float:
+        """What rivals lose by answering a bid of `high`, beyond their answer to `low`."""
+        view, total = self._view, 0.0
+        for seat, chance in zip(self._rivals, self._chances_above(high), strict=True):
+            if chance and view.bids[seat] < high:
+                paid = max(view.bids[seat], low + 1 if low else 0)
+                before = self._worth.money(view.money[seat] - paid, self._thrift)
+                after = self._worth.money(view.money[seat] - high - 1, self._thrift)
+                total += chance * (before - after)
+        return self._drain * total / (view.seats - 1) ** 2

@@ -1,0 +1,98 @@
+"""The Auction's quick house bots. They bid to a budget, and pick by how uneven the cheques are."""
+
+from marketday_protocol.bot import Bot
+from marketday_protocol.games.auction import AuctionView, Bid, Pick
+from marketday_protocol.model import Move, Pass
+from marketday_server.games.auction.analysis.bidding_habits import bid_over
+from marketday_server.games.auction.analysis.worth import rounds_to_come
+
+MOST_BUDGETS = 1.7
+"""It never bids more than this many rounds' share of its money, unless it keeps being outbid."""
+OUTBID = 0.5
+"""How much more it will bid for each round in a row in which it got the poorest product."""
+OPENING_SHARE = 0.4
+"""Every bid is paid, so it opens with only this much of what it would give for the best product."""
+RAISES = 12
+"""It raises in steps that reach its limit within so many, however much money a pack hands out."""
+BIDDING_WHIM = 0.2
+
+
+class Steady(Bot):
+    picking_whim = 0.15
+
+    def keenness(self, seats: int) -> float:
+        """What it bids for a usual gap between the products, in rounds' shares of its money."""
+        return 1.1
+
+    def move(self, view: AuctionView, legal: list[Move]) -> Move:
+        if view.stage == "selling":
+            hand = view.hand(view.me)
+            aim = _unevenness(view) + self.rng.uniform(-self.picking_whim, self.picking_whim)
+            return Pick(hand[max(0, min(len(hand) - 1, int(aim * len(hand))))])
+        keenness = self.keenness(view.seats) * self.rng.uniform(1 - BIDDING_WHIM, 1 + BIDDING_WHIM)
+        limits = _limits(view, keenness)
+        amount = _raise(view, limits) if view.bids[view.me] else _opening(view, limits[0])
+        return Bid(amount) if amount else Pass()
+
+
+class Gentle(Steady):
+    """It gives up early in the bidding, and is vague about when to sell its best products."""
+
+    picking_whim = 0.9
+
+    def keenness(self, seats: int) -> float:
+        return 0.15 + 0.12 * seats
+
+
+def _limits(view: AuctionView, keenness: float) -> list[float]:
+    """The most to bid for each product: within budget, and less than it earns over the poorest."""
+    pack, money, rounds = view.pack, view.money[view.me], rounds_to_come(view)
+    usual_gap = (view.seats - 1) / (view.seats + 1)
+    urgency, spread = 1 + OUTBID * _times_outbid(view), max(pack.cheques) - min(pack.cheques)
+    spare = money - rounds * (1 + view.seats / 4)
+    limits = []
+    for product in view.products:
+        gap = (product - view.products[-1]) / len(pack.products)
+        budgets = min(MOST_BUDGETS, keenness * gap / usual_gap) * urgency
+        limits.append(min(budgets * money / (rounds + 1), 0.8 * gap * spread, spare))
+    return limits
+
+
+def _times_outbid(view: AuctionView) -> int:
+    """In how many of the last rounds, in a row, it paid least."""
+    played = view.round - 1
+    prices = [[entry.price for entry in row] for row in view.sheet if len(row) == played]
+    times = 0
+    for entry, paid in zip(
+        reversed(view.sheet[view.me]), reversed(list(zip(*prices, strict=True))), strict=False
+    ):
+        if len(paid) < 2 or entry.price > min(paid):
+            break
+        times += 1
+    return times
+
+
+def _opening(view: AuctionView, limit: float) -> int:
+    opening = bid_over(view.bids, max(0, int(limit * OPENING_SHARE)))
+    return opening if opening <= view.money[view.me] else bid_over(view.bids, 0)
+
+
+def _raise(view: AuctionView, limits: list[float]) -> int:
+    """The best bargain among the covers, or 0 to pass."""
+    bids, mine, step = view.bids, view.bids[view.me], max(0, int(limits[0] / RAISES))
+
+    def bargain(amount: int) -> float:
+        return limits[sum([bid > amount for bid in bids])] - amount
+
+    least = max(bids) if view.options.raise_over == "highest" else 0
+    covers = [bid_over(bids, max(bid + step, least)) for bid in bids if bid > mine]
+    best = max(covers, key=bargain)
+    # The standing bid is paid anyway, but to count on that is to raise by one for ever.
+    return best if bargain(best) > max(0, bargain(mine)) else 0
+
+
+def _unevenness(view: AuctionView) -> float:
+    """From 0 to 1, how much it matters to have the best product for these cheques."""
+    cheques, widest = view.cheques, max(view.pack.cheques) - min(view.pack.cheques)
+    usual = (len(cheques) - 1) / (len(cheques) + 1) * widest
+    return max(0.0, min(1.0, 0.5 + 1.5 * (cheques[0] - cheques[-1] - usual) / (widest or 1)))

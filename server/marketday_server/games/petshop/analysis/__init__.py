@@ -1,0 +1,168 @@
+"""The Pet Shop's analysis."""
+
+from collections.abc import Sequence
+from random import Random
+
+from marketday_protocol.analysis import Advice, Reason
+from marketday_protocol.games.petshop import Buy, CustomerDrawn, Done, PetShopView, Sell
+from marketday_protocol.model import Event, Move, Pass, changed
+from marketday_server.engine.analysis.analyst import Analyst, Verdict
+from marketday_server.engine.rules import clockwise, replaced
+from marketday_server.games.petshop.analysis import reasons
+from marketday_server.games.petshop.analysis.baskets import Shopper
+from marketday_server.games.petshop.analysis.forecast import Deck, habits, seen_deck
+from marketday_server.games.petshop.analysis.market import INTEREST, Market, market
+from marketday_server.games.petshop.analysis.orders import (
+    Tiles,
+    lacking,
+    order_book,
+    way_to_win,
+    without,
+)
+from marketday_server.games.petshop.analysis.projection import Projection
+from marketday_server.games.petshop.analysis.race import Race
+from marketday_server.games.petshop.imagine import known_deck, unseen
+
+
+def chances(events: Sequence[Event], view: PetShopView) -> tuple[float, ...]:
+    return Race(view, Projection(view, seen_deck(events, view), habits(events, view))).chances()
+
+
+def advise(events: Sequence[Event], view: PetShopView, rng: Random) -> Advice:
+    deck = seen_deck(events, view)
+    if view.customer:
+        return Advice(*_sell_or_pass(view, deck))
+    way = _affordable_way_to_win(view)
+    if way and not _can_wait(way, view, deck):
+        return Advice(Buy(way[0]), reasons.reason_to_get_ready(view, deck))
+    today = market(view, deck, habits(events, view, view.me))
+    shopper, book = Shopper(view, today), order_book(view.pack)
+    basket = shopper.best()
+    # Where no gamble pays and the deck can never be learned, bare shelves would never win.
+    if (
+        not basket
+        and view.options.reshuffle
+        and all(lacking(view.shops[view.me], o.wants) for o in book.ordinary)
+    ):
+        basket = shopper.best_gamble()
+    return Advice(*_first_of(basket, view, deck, today))
+
+
+def judge(events: Sequence[Event], view: PetShopView, played: Move) -> Verdict | None:
+    deck = seen_deck(events, view)
+    if view.customer:
+        return _judge_sale(events, view, deck, played)
+    way = _affordable_way_to_win(view)
+    if isinstance(played, Buy) and played.tile in way:
+        return None
+    # As the expert sees it, then with money dearer and cheaper, and with nothing learned.
+    learned = habits(events, view, view.me)
+    markets = [market(view, deck, learned, interest) for interest in (INTEREST, 0.06, 0.0)]
+    markets.append(market(view, deck, habits((), view)))
+    shoppers = [Shopper(view, each) for each in markets]
+
+    def chance(shopper: Shopper, move: Move) -> float:
+        return shopper.chance(shopper.best((move.tile,)) if isinstance(move, Buy) else ())
+
+    if way and not _can_wait(way, view, deck):
+        if _keeps_open(way, view, played):
+            return None
+        losses = [
+            each.stake_now + max(0.0, shopper.chance(()) - chance(shopper, played))
+            for each, shopper in zip(markets, shoppers, strict=True)
+        ]
+        return Verdict(Buy(way[0]), reasons.reason_to_get_ready(view, deck), tuple(losses))
+    basket = shoppers[0].best()
+    if isinstance(played, Buy) and played.tile in basket:
+        return None
+    better, reason = _first_of(basket, view, deck, markets[0])
+    if better == played:
+        return None
+    if isinstance(played, Buy):
+        reason = reasons.reason_against(view, deck, markets[0], played.tile) or reason
+    return Verdict(better, reason, tuple(chance(s, better) - chance(s, played) for s in shoppers))
+
+
+def _affordable_way_to_win(view: PetShopView) -> Tiles:
+    """The winning tile comes first, as no other customer can take it away."""
+    way = way_to_win(view, view.me) or ()
+    affordable = order_book(view.pack).cost(way) <= view.money[view.me]
+    return tuple(sorted(way, key=lambda tile: tile != view.pack.winning_tile)) * affordable
+
+
+def _can_wait(way: Tiles, view: PetShopView, deck: Deck) -> bool:
+    """Whether the tile can safely be left for a later round, so that the money serves customers."""
+    return len(way) == 1 and not view.in_turn and not any(d.wins for d in deck.draws(view, 0))
+
+
+def _keeps_open(way: Tiles, view: PetShopView, played: Move) -> bool:
+    """Whether the seat can still buy these tiles in this round after that move."""
+    if not isinstance(played, Buy):
+        return False
+    room = view.pack.buys_per_round - view.bought[view.me]
+    cost = order_book(view.pack).cost((*way, played.tile))
+    return room > len(way) and cost <= view.money[view.me]
+
+
+def _first_of(basket: Tiles, view: PetShopView, deck: Deck, today: Market) -> tuple[Move, Reason]:
+    if not basket:
+        return Done(), reasons.reason_to_stop(view, deck, today)
+    tile = max(basket, key=order_book(view.pack).prices.__getitem__)
+    return Buy(tile), reasons.reason_to_buy(view, today, basket, tile)
+
+
+def _sell_or_pass(view: PetShopView, deck: Deck) -> tuple[Move, Reason]:
+    """Pass only to keep the tiles for a better customer who is sure to come in this round."""
+    assert view.customer
+    wants, pays, shop = view.customer.wants, view.customer.pays, view.tiles(view.me)
+    if view.pack.winning_tile in wants:
+        return Sell(), Reason("sale_wins", {}, wants)
+    for drawer, card, *_ in deck.draws(view, 0):
+        if card and (card.wins or card.profit > 2 * pays) and not lacking(shop, card.wants):
+            rivals = clockwise(drawer, view.seats)[: (view.me - drawer) % view.seats]
+            needed = lacking(without(shop, wants), card.wants)
+            if needed and all(lacking(view.shops[rival], card.wants) for rival in rivals):
+                return Pass(), Reason("better_customer", {"pays": round(card.pays)}, card.wants)
+    return Sell(), Reason("sale_pays", {"pays": pays}, wants)
+
+
+def _judge_sale(
+    events: Sequence[Event], view: PetShopView, deck: Deck, played: Move
+) -> Verdict | None:
+    better, reason = _sell_or_pass(view, deck)
+    if better == played:
+        return None
+    assert view.customer
+    me, kept = view.me, changed(view, customer=None)
+    sold = changed(
+        kept,
+        money=replaced(view.money, me, view.money[me] + view.customer.pays),
+        shops=replaced(view.shops, me, without(view.tiles(me), view.customer.wants)),
+    )
+    gain = (1.0 if reason.code == "sale_wins" else chances(events, sold)[me]) - chances(
+        events, kept
+    )[me]
+    return Verdict(better, reason, (gain if better == Sell() else -gain,))
+
+
+def other_cards(events: Sequence[Event], view: PetShopView) -> list[tuple[Event, PetShopView]]:
+    *earlier, drawn = events
+    if not isinstance(drawn, CustomerDrawn):
+        return []
+    before = changed(view, drawn=view.drawn - 1)
+    top = before.drawn % len(view.pack.customers)
+    just_shuffled = view.options.reshuffle and top == 0
+    known = [] if just_shuffled else known_deck(before, earlier)
+    if known and known[top]:
+        return [(drawn, view)]
+    return [
+        (CustomerDrawn(drawn.seat, card.wants, card.pays), changed(view, customer=card))
+        for card in unseen(view, known)
+    ]
+
+
+def effort(view: PetShopView) -> float:
+    return max(1.0, len(view.pack.customers) / 40)
+
+
+ANALYST = Analyst(chances, advise, judge, (CustomerDrawn,), other_cards, effort)

@@ -1,0 +1,241 @@
+"""What a seat must know before it shops: its deadlines, its customers, and the tiles' worths."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import lru_cache
+from math import sqrt
+from typing import NamedTuple
+
+from marketday_protocol.games.petshop import PetShopView
+from marketday_protocol.model import changed
+from marketday_server.engine.rules import clockwise, replaced
+from marketday_server.games.petshop.analysis.forecast import Deck, Draw, Habit, is_buying
+from marketday_server.games.petshop.analysis.orders import Order, Tiles, lacking, order_book
+from marketday_server.games.petshop.analysis.projection import Projection
+from marketday_server.games.petshop.analysis.race import Deadline, Race
+
+GOALS = 3
+"""How many deadlines it plans for at once."""
+INTEREST = 0.01
+"""What money is taken to earn in a round, and so what a tile loses by lying on the shelf."""
+DENIAL = 0.6
+"""How much of a lone rival's profit it counts as prevented. Several rivals share this."""
+DRIFT = 0.3
+"""How far a rival's shop is taken to have changed by the time that an unknown card comes."""
+WASTE = 0.5
+"""The share of its usual stock that it expects to buy later and still hold at a far deadline."""
+CAUTION, DOUBT = 0.85, 1.4
+"""Factors on its projected income and on that income's scatter."""
+
+Demand = dict[str, tuple[float, float]]
+"""By tile, the chance of selling one in some round, and what that brings on average."""
+
+
+class Goal(NamedTuple):
+    """Having the money for the winning tile by some round."""
+
+    ahead: int
+    stake: float
+    spare: float
+    """The money that will be left over then, less this round's trade and the present tiles."""
+    scatter: float
+    worths: dict[str, float]
+    """By tile, what holding one when this round ends adds to the money by then."""
+
+
+class Visit(NamedTuple):
+    """A customer who may come as far as this shop in this round."""
+
+    wants: Tiles
+    pays: float
+    chance: float
+    denial: float
+    """The chance to win that it gains by keeping the sale from rivals, should it come."""
+
+
+class Market:
+    """It does not depend on what the seat has bought in this round, so one serves a whole turn."""
+
+    def __init__(
+        self, view: PetShopView, deck: Deck, habits: Sequence[Habit], interest: float
+    ) -> None:
+        self._view, self._habits = view, habits
+        self._projection = projection = Projection(view, deck, habits, view.me)
+        self.draws = projection.draws
+        self._race = Race(view, projection)
+        deadlines = self._race.deadlines(view.me)
+        self.stake_now = sum(stake for ahead, stake in deadlines if not ahead)
+        """The chance to win that comes of holding the winning tile in this round."""
+        self._threats = self._rivals_threats(deadlines)
+        self._unknown_demand: dict[tuple[int, bool], Demand] = {}
+        self.known = [
+            self._known_visit(0, at) for at, d in enumerate(self.draws[0]) if d.card and not d.wins
+        ]
+        """In the order of drawing."""
+        self.possible = self._possible_visits([d for d in self.draws[0] if not d.card], 0.0)
+        self._discount = 1 / (1 + interest)
+        self.goals = self._goals([d for d in deadlines if d.ahead] or [Deadline(1, 0.0)])
+
+    def _goals(self, deadlines: Sequence[Deadline]) -> list[Goal]:
+        me, prospects = self._view.me, self._projection.prospects
+        need = self._projection.needs[me] or 0
+        if self._view.last_round:
+            return [self._goal_of_being_richest()]
+
+        def weight(deadline: Deadline) -> float:
+            """Greatest where much is at stake and the seat may or may not be ready."""
+            ready = self._race.ready[deadline.ahead][me]
+            return max(1e-9, deadline.stake) * (ready + 1e-9) * (1.2 - ready)
+
+        chosen = sorted(deadlines, key=weight, reverse=True)[:GOALS]
+        chosen = [d for d in chosen if weight(d) > 0.05 * weight(chosen[0])]
+        scale = sum(map(weight, deadlines)) / sum(map(weight, chosen))
+        demand = [self._demand(ahead) for ahead in range(1, max(chosen).ahead)]
+        goals = []
+        for ahead, stake in chosen:
+            then, soon = prospects[ahead][me], prospects[1][me]
+            income = max(0.0, then.earned - soon.earned)
+            scatter = 1 + DOUBT * then.scatter * sqrt(income / max(income, then.earned, 1))
+            unsold = self._view.money[me] + then.earned - then.cash
+            spare = CAUTION * income - need - WASTE * unsold * min(1.0, (ahead - 1) / 8)
+            worths = self._worths(demand[: ahead - 1])
+            goals.append(Goal(ahead, max(1e-6, stake) * scale, spare, scatter, worths))
+        return goals
+
+    def _goal_of_being_richest(self) -> Goal:
+        """When the table has voted to finish, tiles count at their list price."""
+        worths, scatter = self._race.final_worths()
+        del worths[self._view.me]
+        return Goal(1, 1.0, -max(worths), scatter, dict(order_book(self._view.pack).prices))
+
+    def _worths(self, demand: Sequence[Demand]) -> dict[str, float]:
+        """Never more than the price, as it could be bought later; nothing when time is up."""
+        prices, discount = order_book(self._view.pack).prices, self._discount
+        worths = {}
+        for tile, price in prices.items():
+            worth = 0.0
+            for by_tile in reversed(demand):
+                if tile in by_tile:
+                    chance, takings = by_tile[tile]
+                    sold = takings + (1 - chance) * worth if chance < 1 else takings
+                    worth = price if sold > price else max(worth, sold)
+                worth *= discount
+            worths[tile] = worth
+        return worths
+
+    def _demand(self, ahead: int) -> Demand:
+        prices, draws = order_book(self._view.pack).prices, self.draws[ahead]
+        demand: Demand = {}
+        if unknown := [draw for draw in draws if not draw.card]:
+            share = len(unknown) / self._view.seats
+            demand = self._usual_demand(unknown[0])
+            demand = (
+                {t: (share * c, share * k) for t, (c, k) in demand.items()}
+                if share < 1
+                else dict(demand)
+            )
+        for at, draw in enumerate(draws):
+            if draw.card and not draw.wins:
+                chance = self._known_visit(ahead, at).chance
+                # It would buy for this customer anyway, so a tile in hand saves only the price.
+                for tile in draw.card.wants:
+                    before, takings = demand.get(tile, (0.0, 0.0))
+                    demand[tile] = before + chance, takings + chance * prices[tile]
+        return demand
+
+    def _usual_demand(self, draw: Draw) -> Demand:
+        """For a whole round of unknown cards."""
+        key = draw.pool.cards, draw.foreseen
+        if key not in self._unknown_demand:
+            book = order_book(self._view.pack)
+            draws = [draw._replace(drawer=seat) for seat in range(self._view.seats)]
+            demand: Demand = defaultdict(lambda: (0.0, 0.0))
+            for wants, pays, chance, _ in self._possible_visits(draws, DRIFT):
+                profit = 0 if draw.foreseen else pays - book.cost(wants)
+                # Either tile of a pair is worth the whole profit, as the sale fails without it.
+                for tile in wants:
+                    before, takings = demand[tile]
+                    demand[tile] = before + chance, takings + chance * (book.prices[tile] + profit)
+            self._unknown_demand[key] = dict(demand)
+        return self._unknown_demand[key]
+
+    def _known_visit(self, ahead: int, at: int) -> Visit:
+        draw = self.draws[ahead][at]
+        assert draw.card
+        chance, denial = self._passing(self._projection.service[ahead][at], [draw.drawer])
+        return self._visit(draw.card, chance, denial)
+
+    def _possible_visits(self, draws: Sequence[Draw], drift: float) -> list[Visit]:
+        """One for each order that these unknown cards may be."""
+        if not draws:
+            return []
+        view, pool, drawers = self._view, draws[0].pool, [draw.drawer for draw in draws]
+        odds = []
+        for seat, habit in enumerate(self._habits):
+            restocks = habit.restocking if drift or is_buying(view, seat) else 0.0
+            odds.append(
+                (1 + drift * (habit.service - 1), restocks + drift * (habit.service - restocks))
+            )
+        passing: dict[tuple[bool, ...], tuple[float, float]] = {}
+        visits = []
+        for order in pool.orders:
+            if not order.wins:
+                lacks = tuple([bool(lacking(shop, order.wants)) for shop in view.shops])
+                if lacks not in passing:
+                    service = [each[lack] for each, lack in zip(odds, lacks, strict=True)]
+                    passing[lacks] = self._passing(service, drawers)
+                chance, denial = passing[lacks]
+                visits.append(self._visit(order, chance * order.cards / pool.cards, denial))
+        return visits
+
+    def _visit(self, order: Order, chance: float, denial: float) -> Visit:
+        denied = DENIAL / (self._view.seats - 1) * order.profit
+        return Visit(order.wants, order.pays, chance, denial * denied)
+
+    def _passing(self, service: Sequence[float], drawers: Sequence[int]) -> tuple[float, float]:
+        """How many of these drawers' cards reach this seat, and the threat of who would be next."""
+        me, arrivals, threat = self._view.me, 0.0, 0.0
+        for drawer in drawers:
+            reach, arrived = 1.0, False
+            for holder in clockwise(drawer, self._view.seats):
+                if holder == me:
+                    arrivals, arrived = arrivals + reach, True
+                else:
+                    threat += arrived * reach * service[holder] * self._threats[holder]
+                    reach *= 1 - service[holder]
+        return arrivals, threat / (arrivals or 1)
+
+    def _rivals_threats(self, deadlines: Sequence[Deadline]) -> list[float]:
+        """By seat, the chance to win that this seat loses for each coin that the other gains."""
+        view, ready = self._view, self._race.ready
+        threats = [0.0] * view.seats
+        for ahead, stake in deadlines:
+            for seat, prospect in enumerate(self._projection.prospects[ahead] if ahead else ()):
+                theirs, mine = ready[ahead][seat], ready[ahead][view.me]
+                if self._projection.needs[seat] and not ready[0][seat]:
+                    in_doubt = min(1.0, 4 * (1 - theirs))
+                    threats[seat] += stake * mine * theirs * in_doubt / prospect.scatter
+        return threats
+
+
+def market(
+    view: PetShopView, deck: Deck, habits: tuple[Habit, ...], interest: float = INTEREST
+) -> Market:
+    me, pack = view.me, view.pack
+    kept = tuple([tile for tile in view.tiles(me) if tile == pack.winning_tile])
+    money, stock = view.money[me], list(view.stock)
+    for tile in view.tiles(me):
+        if tile not in kept:
+            money += pack.tile(tile).price
+            stock[pack.places[tile]] += 1
+    emptied = changed(
+        view,
+        money=replaced(view.money, me, money),
+        shops=replaced(view.shops, me, kept),
+        stock=tuple(stock),
+        bought=replaced(view.bought, me, 0),
+    )
+    return _market(emptied, deck, habits, interest)
+
+
+_market = lru_cache(maxsize=16)(Market)

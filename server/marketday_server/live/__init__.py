@@ -1,0 +1,1 @@
+"""Live play: the network, tables, tournaments and the journal."""

@@ -1,0 +1,145 @@
+"""Reading a journal. It is safe beside the server that writes it."""
+
+import sqlite3
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from attrs import evolve
+
+from marketday_protocol import codec
+from marketday_protocol.errors import Malformed, MarketDayError
+from marketday_protocol.model import ForfeitSeat, HandOver, Pack
+from marketday_protocol.record import Turn
+from marketday_server.engine.referee import Referee
+from marketday_server.live.journal.changes import Changes
+from marketday_server.live.journal.saved import StoredTable, TableSetup
+from marketday_server.live.journal.saved_tournament import StoredGame, StoredTournament
+
+_BATCH = 100
+
+
+class FinishedGame(NamedTuple):
+    record: str
+    """Its record's file name."""
+    id: str
+    ended: int
+    """Nanoseconds since 1970."""
+
+
+class Reader:
+    """Methods raise sqlite3.Error for a damaged file, and Malformed for a damaged table."""
+
+    def __init__(
+        self, db: sqlite3.Connection, uncommitted: Callable[[], Changes] = Changes
+    ) -> None:
+        """A table or a tournament is read with the `uncommitted` changes laid over the file.
+
+        They are fetched before the file is read, so that a commit in between loses none.
+        """
+        self._db = db
+        self._uncommitted = uncommitted
+
+    def server_id(self) -> str:
+        row = self._db.execute("SELECT id FROM server").fetchone()
+        if row is None:
+            raise sqlite3.DatabaseError("the server's id is missing")
+        return str(row[0])
+
+    def open_tables(self) -> list[str]:
+        """Their ids, the oldest first."""
+        rows = self._db.execute("SELECT id FROM tables WHERE open ORDER BY number")
+        return [table_id for (table_id,) in rows]
+
+    def table(self, table_id: str) -> StoredTable | None:
+        if table_id in (tables := self._uncommitted().tables):
+            saved = tables[table_id]
+            return saved.table if saved else None
+        row = self._db.execute(
+            "SELECT number, setup, packs.pack FROM tables"
+            " LEFT JOIN packs ON digest = tables.pack WHERE id = ?",
+            (table_id,),
+        ).fetchone()
+        return row and StoredTable(row[0], codec.unpack(row[1], TableSetup), _pack(row[2]))
+
+    def turns(self, table: StoredTable) -> Iterator[Turn]:
+        moves = self._uncommitted().moves
+        newest = {step: turn for number, step, turn in moves if number == table.number}
+        query = "SELECT step, turn FROM moves WHERE number = ? ORDER BY step"
+        turns = dict(self._db.execute(query, (table.number,))) | newest
+        for due, (step, data) in enumerate(turns.items(), 1):
+            if step != due:
+                raise Malformed(f"move {due} is missing")
+            turn = codec.unpack(data, Turn)
+            # Journals from before `ForfeitSeat` hold a tournament's forfeits as `HandOver`.
+            forfeit = table.setup.tournament and isinstance(turn.move, HandOver)
+            yield Turn(turn.seat, ForfeitSeat()) if forfeit else turn
+
+    def finished(self) -> Iterator[FinishedGame]:
+        """By record name, the last first. A caller that pauses keeps no transaction open."""
+        (version,) = self._db.execute("PRAGMA user_version").fetchone()
+        # Format 1 has no time of ending, and the order of opening stands in for it.
+        ended = "coalesce(ended, number)" if version > 1 else "number"
+        query = f"SELECT record, id, {ended} FROM tables WHERE record < ? ORDER BY record DESC"
+        before = "~"
+        while rows := self._db.execute(f"{query} LIMIT {_BATCH}", (before,)).fetchall():
+            yield from map(FinishedGame._make, rows)
+            before = rows[-1][0]
+
+    def finished_game(self, table_id: str) -> Referee:
+        """Play a finished table's moves again. Raises MarketDayError."""
+        table = self.table(table_id)
+        referee = table and table.replay(self.turns(table))
+        if not (referee and referee.public.result):
+            raise Malformed("its game has no end")
+        return referee
+
+    def open_tournaments(self) -> list[str]:
+        """Their codes."""
+        return [code for (code,) in self._db.execute("SELECT code FROM tournaments WHERE open")]
+
+    def tournament_code(self, key: str) -> str | None:
+        """The code of the tournament whose organiser's token has this hash."""
+        for tournament, _ in self._uncommitted().tournaments.values():
+            if tournament.key == key:
+                return tournament.code
+        row = self._db.execute("SELECT code FROM tournaments WHERE key = ?", (key,)).fetchone()
+        return str(row[0]) if row else None
+
+    def tournament(self, code: str) -> StoredTournament | None:
+        if saved := self._uncommitted().tournaments.get(code):
+            return saved[0]
+        query = "SELECT tournament FROM tournaments WHERE code = ?"
+        row = self._db.execute(query, (code,)).fetchone()
+        return row and codec.unpack(row[0], StoredTournament)
+
+    def tournament_games(self, code: str) -> list[StoredGame]:
+        """By number."""
+        changed = self._uncommitted().tournament_games
+        query = "SELECT number, game FROM tournament_games WHERE code = ? ORDER BY number"
+        rows = self._db.execute(query, (code,)).fetchall()
+        stored = {number: codec.unpack(game, StoredGame) for number, game in rows}
+        newest = {number: game for (of, number), game in changed.items() if of == code}
+        games = list((stored | newest).values())
+        if any(game.number != due for due, game in enumerate(games)):
+            raise Malformed("a game of the schedule is missing")
+        return [*map(self._with_places, games)]
+
+    def _with_places(self, game: StoredGame) -> StoredGame:
+        """Rank a game that was stored without places, by playing its moves again."""
+        played = game.result
+        if played is None or played.places or game.table_id is None:
+            return game
+        try:
+            return game.with_result(self.finished_game(game.table_id))
+        except MarketDayError:
+            # A damaged table must not cost the tournament its result.
+            seats = range(len(played.names))
+            places = tuple(1 if seat in played.winners else len(seats) for seat in seats)
+            return evolve(game, result=evolve(played, places=places, scores=played.totals))
+
+
+@lru_cache(maxsize=16)
+def _pack(data: Any) -> Pack:
+    """Cached, so that a thousand restored tables share one."""
+    return codec.unpack(data, Pack)

@@ -1,0 +1,134 @@
+"""A table as it is stored. Fields are kept by position: add them last, with a default."""
+
+from collections.abc import Iterable
+
+from attrs import field, frozen
+
+from marketday_protocol.deal import Proof, Terms, commit
+from marketday_protocol.model import GameOver, Pack, Scalar
+from marketday_protocol.notices import Absence, Kind
+from marketday_protocol.options import house_rules
+from marketday_protocol.record import Turn
+from marketday_protocol.requests import Autoplay
+from marketday_server.engine.referee import Referee
+
+
+@frozen
+class StoredSeat:
+    name: str
+    kind: Kind
+    key: str | None = field(default=None, repr=False)
+    """The hash of the owner's token."""
+    commitment: str | None = None
+    bot: str | None = None
+    """The house bot whose seat this is."""
+    auto: Autoplay = "off"
+    stand_in: bool = False
+    clock: float | None = None
+    """Seconds for a decision, where they differ from the table's option."""
+    absence: Absence | None = None
+    """Why there is a stand-in."""
+    earlier_wins: int = 0
+    """In the games of which this is a rematch."""
+    came_from: int | None = None
+    """At a rematch, the owner's seat at the table before."""
+    receipts: tuple[str, ...] = ()
+    """The ids of its last moves that were sent with `once`."""
+
+
+@frozen
+class StoredDeal:
+    rules: int
+    started: str
+    secret: str = field(repr=False)
+    values: tuple[str | None, ...] | None = field(default=None, repr=False)
+    """None until the seats have revealed theirs."""
+    names: tuple[str, ...] | None = None
+    people: tuple[int, ...] | None = None
+    """With `names`, as the terms have them. They are stored once a seat has changed hands."""
+
+
+@frozen
+class TableSetup:
+    """All about a table but its pack and its moves."""
+
+    id: str
+    code: str
+    seats: tuple[StoredSeat | None, ...]
+    options: dict[str, Scalar]
+    opener: int | None = 0
+    """The seat that hosts the table whenever its owner is there."""
+    quick: bool = False
+    rematch: bool = False
+    """It is a rematch that starts when full."""
+    paused: bool = False
+    deal: StoredDeal | None = None
+    tournament: str | None = None
+    """The code of the tournament that runs this table. It then has no host."""
+    off: tuple[str, ...] = ()
+    """The features that whoever opened the table switched off."""
+    paused_by: str | None = None
+    adjourned: bool = False
+    next_id: str | None = None
+    next_code: str | None = None
+    """With `next_id`, the table of the rematch."""
+    hold_rematch: bool = False
+    earlier_games: int = 0
+    paced: bool = False
+    """Bots keep to the pace even with no person at the table."""
+
+    @property
+    def forgiving(self) -> bool:
+        """The option is missing in a quick match, and at a table that the first release stored."""
+        default = not (self.quick or self.rematch)
+        return bool(self.options.get("forgiving", default)) and not self.tournament
+
+    def games(self, result: GameOver | None) -> int:
+        """How many games have had a winner, over all rematches."""
+        return self.earlier_games + bool(result and result.winners)
+
+    def wins(self, at: int, result: GameOver | None) -> int:
+        """A seat's wins over all rematches. A stand-in's win for someone who left is nobody's."""
+        seat = self.seats[at]
+        if seat is None:
+            return 0
+        return seat.earlier_wins + bool(result and at in result.winners and seat.absence != "left")
+
+
+@frozen
+class StoredTable:
+    number: int
+    """The table's row in the journal."""
+    setup: TableSetup
+    pack: Pack
+
+    def terms(self) -> Terms:
+        setup, deal = self.setup, self.setup.deal
+        assert deal is not None
+        seats = [seat for seat in setup.seats if seat]
+        people = tuple([at for at, seat in enumerate(seats) if seat.kind == "person"])
+        return Terms(
+            game=self.pack.tag.name,
+            rules=deal.rules,
+            id=setup.id,
+            table=setup.code,
+            started=deal.started,
+            seats=deal.names or tuple([seat.name for seat in seats]),
+            people=people if deal.people is None else deal.people,
+            options=house_rules(setup.options),
+            commitment=commit(deal.secret),
+            commitments=tuple([seat.commitment for seat in seats]),
+            pack=self.pack,
+        )
+
+    def replay(self, turns: Iterable[Turn]) -> Referee | None:
+        """The game after these moves, or None if it has not been dealt. Raises Refusal."""
+        deal = self.setup.deal
+        if deal is None or deal.values is None:
+            return None
+        referee = Referee(self.terms(), Proof(deal.secret, deal.values))
+        if self.setup.forgiving:
+            referee.use_rulings()
+        for turn in turns:
+            referee.play(turn)
+        return referee

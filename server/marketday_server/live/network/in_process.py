@@ -1,0 +1,91 @@
+"""A connection to the server from its own process, with the checks and limits of a websocket."""
+
+import asyncio
+from collections.abc import AsyncIterator
+
+from marketday_protocol import codec
+from marketday_protocol.errors import Refusal
+from marketday_protocol.notices import Notice
+from marketday_protocol.requests import Request
+from marketday_protocol.wire_formats import WIRE_FORMATS, Frame
+from marketday_server.live.network.handler import ClientHandler
+from marketday_server.live.tables.lobby import Lobby
+from marketday_server.live.tournaments.directory import Directory
+
+
+class _Pipe:
+    """Frames that travel one way. A reader that falls `backlog` bytes behind is cut off."""
+
+    def __init__(self, backlog: int) -> None:
+        self._frames: asyncio.Queue[Frame | None] = asyncio.Queue()
+        self._backlog = backlog
+        self._waiting = self._largest = 0
+        self._closed = False
+
+    def put(self, frame: Frame) -> bool:
+        """Return False if the pipe is closed or too full."""
+        if self._closed or self._waiting > self._backlog + self._largest:
+            return False
+        self._largest = max(self._largest, len(frame)) if self._waiting else len(frame)
+        self._waiting += len(frame)
+        self._frames.put_nowait(frame)
+        return True
+
+    async def get(self) -> Frame | None:
+        """None once the pipe is closed and empty."""
+        if self._closed and self._frames.empty():
+            return None
+        frame = await self._frames.get()
+        self._waiting -= len(frame or "")
+        return frame
+
+    def close(self) -> None:
+        self._closed = True
+        self._frames.put_nowait(None)
+
+
+class InProcessConnection:
+    """The client's end. Send `Hello` first, and read notices with `async for` until it closes."""
+
+    def __init__(self, lobby: Lobby) -> None:
+        limits = lobby.resources.limits
+        self._largest_frame = limits.frame
+        self.requests, self.notices = _Pipe(limits.backlog), _Pipe(limits.backlog)
+
+    def send(self, request: Request) -> None:
+        """Never waits. A closed connection shows in the notices ending, and not here."""
+        frame = codec.pack(request)
+        if len(frame) > self._largest_frame or not self.requests.put(frame):
+            self.close()
+
+    async def __aiter__(self) -> AsyncIterator[Notice]:
+        while isinstance(frame := await self.notices.get(), bytes):
+            yield codec.unpack(frame, Notice)
+
+    def close(self) -> None:
+        """Each end can still read what was sent before."""
+        self.requests.close()
+        self.notices.close()
+
+
+class InProcessClient(ClientHandler):
+    """The server's end."""
+
+    __slots__ = ("_connection",)
+
+    def __init__(self, connection: InProcessConnection, address: str, directory: Directory) -> None:
+        super().__init__(WIRE_FORMATS[codec.MSGPACK], address, directory)
+        self._connection = connection
+
+    def write(self, frame: Frame) -> None:
+        if not self._connection.notices.put(frame):
+            self._connection.close()
+
+    async def read(self) -> Frame:
+        frame = await self._connection.requests.get()
+        if frame is None:
+            raise EOFError
+        return frame
+
+    async def close(self, refusal: Refusal | None) -> None:
+        self._connection.close()

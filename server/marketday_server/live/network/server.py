@@ -1,0 +1,173 @@
+"""A whole server: the journal, the tables and the sockets, started and stopped in order."""
+
+import asyncio
+import socket
+import ssl
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import AsyncExitStack, asynccontextmanager
+from functools import partial
+from itertools import chain
+from pathlib import Path
+
+from attrs import Factory, field, frozen
+from websockets.asyncio import server as websockets
+from websockets.frames import CloseCode
+from websockets.typing import Subprotocol
+
+from marketday_protocol.errors import Refusal
+from marketday_protocol.model import Pack
+from marketday_protocol.wire_formats import WIRE_FORMATS
+from marketday_server.arena.processes.open_files import allow_open_files
+from marketday_server.live.journal.journal import Journal
+from marketday_server.live.network.addresses import urls
+from marketday_server.live.network.announce import announce
+from marketday_server.live.network.gateway import Gateway
+from marketday_server.live.network.in_process import InProcessConnection
+from marketday_server.live.network.listening import BACKLOG, keep_accepting, listen
+from marketday_server.live.network.pages import (
+    RESPONSE_SECONDS,
+    Pages,
+    RequestFilter,
+    with_request_timeout,
+)
+from marketday_server.live.network.websocket import (
+    PING_SECONDS,
+    QUIET_LOG,
+    WebSocketClient,
+    remote_address,
+)
+from marketday_server.live.tables.limits import Limits
+from marketday_server.live.tables.lobby import Lobby, open_lobby
+from marketday_server.live.tournaments.directory import Directory, open_directory
+
+_CLOSE_SECONDS = 1
+
+
+@frozen
+class Settings:
+    journal: Path
+    host: str = "127.0.0.1"
+    """Empty for all interfaces."""
+    ports: tuple[int, ...] = (0,)
+    """It listens on the first that is free; 0 is any."""
+    password: str = field(default="", repr=False)
+    origins: tuple[str, ...] = ()
+    tls: ssl.SSLContext | None = None
+    packs: Mapping[str, Pack] = Factory(dict)
+    limits: Limits = Factory(Limits)
+    durable: bool = True
+    shared: bool = False
+    """Whether other servers use the journal too, for other tables."""
+    pages: Pages | None = None
+
+
+@frozen
+class Server:
+    id: str
+    port: int
+    urls: list[str]
+    """The likeliest for a friend first, and the nearest last."""
+    lobby: Lobby
+    tournaments: Directory
+    connect: Callable[[str], InProcessConnection]
+    """Connect from this process, on behalf of the peer with this IP address."""
+
+    @property
+    def in_use(self) -> bool:
+        """Whether any table or tournament is in memory."""
+        return bool(self.lobby.tables or self.tournaments.loaded)
+
+    @property
+    def has_people(self) -> bool:
+        """Whether a person is connected, and is playing, watching or organising."""
+        groups = chain(
+            (table.clients for table in self.lobby.tables.values()),
+            (tournament.members for tournament in self.tournaments.loaded.values()),
+        )
+        return any(not client.is_bot for group in groups for client in group)
+
+
+@asynccontextmanager
+async def serve(settings: Settings) -> AsyncIterator[Server]:
+    """Restore the unfinished tables and accept clients. Raises MarketDayError."""
+    async with AsyncExitStack() as stack:
+        journal = Journal(settings.journal, durable=settings.durable, shared=settings.shared)
+        stack.callback(journal.close)
+        sock = stack.enter_context(listen(settings.host, settings.ports))
+        port, tls = sock.getsockname()[1], settings.tls is not None
+        lobby = stack.enter_context(open_lobby(journal, settings.limits, settings.packs))
+        tournaments = stack.enter_context(open_directory(lobby))
+        gateway = Gateway(tournaments, settings.password)
+        stack.push_async_callback(gateway.close)
+        await stack.enter_async_context(_accept_websockets(settings, sock, tournaments, gateway))
+        announcing = asyncio.create_task(
+            announce(
+                journal.server_id, settings.host, port, tls=tls, locked=bool(settings.password)
+            )
+        )
+        try:
+            addresses = urls(settings.host, port, tls=tls)
+            yield Server(journal.server_id, port, addresses, lobby, tournaments, gateway.connect)
+        finally:
+            announcing.cancel()
+            await asyncio.wait([announcing], timeout=_CLOSE_SECONDS)
+
+
+@asynccontextmanager
+async def _accept_websockets(
+    settings: Settings, sock: socket.socket, tournaments: Directory, gateway: Gateway
+) -> AsyncIterator[None]:
+    limits, pages, lobby = settings.limits, settings.pages, tournaments.lobby
+
+    async def handle(websocket: websockets.ServerConnection) -> None:
+        if not pages or websocket.subprotocol != pages.subprotocol:
+            await gateway.serve(WebSocketClient(websocket, tournaments))
+            return
+        address = remote_address(websocket)
+        try:
+            with gateway.counting_page(address):
+                await pages.handle(websocket, partial(gateway.connect, address))
+        except Refusal as refusal:
+            await websocket.close(CloseCode.TRY_AGAIN_LATER, refusal.code)
+
+    subprotocols = [pages.subprotocol, *WIRE_FORMATS] if pages else WIRE_FORMATS
+    allow_open_files(limits.connections + BACKLOG)
+    serve_on = partial(
+        websockets.serve,
+        handle,
+        backlog=BACKLOG,
+        ssl=settings.tls,
+        process_request=RequestFilter(settings.origins, pages),
+        create_connection=with_request_timeout(limits.hello) if pages else None,
+        subprotocols=list(map(Subprotocol, subprotocols)),
+        compression=None,
+        max_size=limits.frame,
+        open_timeout=limits.hello + (RESPONSE_SECONDS if pages else 0),
+        ping_interval=PING_SECONDS,
+        ping_timeout=2 * PING_SECONDS,
+        close_timeout=_CLOSE_SECONDS / 2,
+        server_header=None,
+        logger=QUIET_LOG,
+    )
+    listeners: list[websockets.Server] = []
+
+    async def accept_on(sock: socket.socket) -> None:
+        listeners.append(await serve_on(sock=sock))
+
+    try:
+        async with keep_accepting(settings.host, sock, accept_on):
+            yield
+    finally:
+        lobby.announce_stop()
+        await asyncio.gather(*map(_close, listeners))
+
+
+async def _close(listener: websockets.Server) -> None:
+    listener.close()
+    closed = asyncio.create_task(listener.wait_closed())
+    await asyncio.wait([closed], timeout=_CLOSE_SECONDS)
+    closed.cancel()
+    # The library would wait for every handler, even one that waits for a full disk.
+    for handler in listener.handler_tasks:
+        handler.cancel()
+    await asyncio.gather(*listener.handler_tasks, return_exceptions=True)

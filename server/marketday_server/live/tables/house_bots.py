@@ -1,0 +1,75 @@
+"""Getting moves from house bots. They get a seat's view and the events, like any other bot."""
+
+import logging
+import os
+from collections.abc import Callable
+from random import Random
+from typing import Any, TypeVar
+
+from marketday_protocol import codec
+from marketday_protocol.analysis import Advice
+from marketday_protocol.bot import ask_afresh
+from marketday_protocol.errors import MarketDayError
+from marketday_protocol.model import Event, Move
+from marketday_server.arena.processes.worker import WorkerPool, lower_priority
+from marketday_server.engine.bots.house import STAND_IN, house_bot
+from marketday_server.engine.referee import Referee
+
+T = TypeVar("T")
+_MOST_WORKERS = 8
+log = logging.getLogger(__name__)
+
+
+class HouseBots:
+    def __init__(self) -> None:
+        self.rng = Random()
+        spare_cores = max(1, (os.cpu_count() or 1) - 1)
+        self._workers = WorkerPool(min(spare_cores, _MOST_WORKERS), lower_priority)
+
+    def move(self, referee: Referee, seat: int, bot: str = STAND_IN) -> Move:
+        """Return the move of a bot that is fast enough to run on the event loop."""
+        legal = referee.legal(seat)
+        if len(legal) == 1:
+            return legal[0]
+        cls = house_bot(bot, referee.game)
+        return ask_afresh(cls, self.rng, referee.events(), referee.view(seat), legal)
+
+    async def search(self, referee: Referee, seat: int, bot: str) -> Move:
+        """Return the move of a bot that searches, from another process."""
+        cls, rng = house_bot(bot, referee.game), Random(self.rng.getrandbits(64))
+        question = (_PackedEvents(referee), referee.view(seat), referee.legal(seat))
+        return await self.in_worker(ask_afresh, cls, rng, *question) or self.move(referee, seat)
+
+    async def advise(self, referee: Referee, seat: int) -> Advice | None:
+        """Return the expert's advice, from another process, or None if that failed."""
+        from marketday_server.engine.analysis import advise
+
+        rng, view, legal = Random(self.rng.getrandbits(64)), referee.view(seat), referee.legal(seat)
+        if len(legal) == 1:
+            return Advice(legal[0], None)
+        return await self.in_worker(advise, _PackedEvents(referee), view, legal, rng)
+
+    async def in_worker(self, function: Callable[..., T], *arguments: object) -> T | None:
+        """Call a function in a worker process. None if that fails, because play must go on."""
+        try:
+            return await self._workers.call(function, *arguments)
+        except MarketDayError as error:
+            log.warning("A worker process failed (%s), so the server did its work.", error)
+            return None
+
+    def close(self) -> None:
+        self._workers.close()
+
+
+class _PackedEvents:
+    """A game's events, which unpickle as a tuple. Our codec is many times faster than pickle."""
+
+    def __init__(self, referee: Referee) -> None:
+        self._data = codec.pack(list(referee.events()))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpack_events, (self._data,)
+
+
+def _unpack_events(data: bytes) -> tuple[Event, ...]:
+    return codec.unpack(data, tuple[Event, ...])

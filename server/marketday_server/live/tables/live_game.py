@@ -1,0 +1,288 @@
+"""A game at a table: it stores and sends each move, and makes those of house bots and the clock."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import cast
+
+from marketday_protocol.errors import Code, Refusal
+from marketday_protocol.model import (
+    ChangePlayer,
+    ForfeitSeat,
+    HandOver,
+    Move,
+    Prompt,
+    TakeBack,
+    Undone,
+)
+from marketday_protocol.notices import Ended, Polls, Suggestion
+from marketday_protocol.record import Automatic, Turn
+from marketday_server.engine.bots.house import STAND_IN
+from marketday_server.engine.referee import Referee
+from marketday_server.live.journal.saved import StoredSeat, StoredTable
+from marketday_server.live.tables.client import Client
+from marketday_server.live.tables.clock import Clock
+from marketday_server.live.tables.limits import past_limit
+from marketday_server.live.tables.move_checks import open_prompt, quoted_prompt
+from marketday_server.live.tables.pacer import Pacer
+from marketday_server.live.tables.resources import Resources
+from marketday_server.live.tables.timers import Timer
+from marketday_server.live.tables.updates import UpdateSender
+
+_MOST_UNPROMPTED = 2_000
+"""By one seat. Each is kept for good, and a record that grew without end could not be sent."""
+_UNDO_HOLD = 20
+"""Seconds for which bots and the clock wait for a poll on an undo, as they could show a card."""
+
+
+class LiveGame:
+    def __init__(
+        self,
+        resources: Resources,
+        stored: StoredTable,
+        referee: Referee,
+        on_end: Callable[[], None],
+    ) -> None:
+        self.referee = referee
+        self.on_timeout: Callable[[int], None] | None = None
+        """Called with the seat, after the clock has made a move for it."""
+        self._resources = resources
+        self._on_end: Callable[[], None] | None = on_end
+        self._hints: dict[int, Suggestion] = {}
+        self._unprompted = Counter(
+            turn.seat for turn in referee.log if isinstance(turn, Turn) and not turn.move.prompted
+        )
+        self._updates = UpdateSender(referee, resources.outbox)
+        self.transcript = self._updates.transcript
+        pace = cast(float, stored.setup.options["pace"])
+        self._pacer = Pacer(referee, pace, resources.timers.now(), always=stored.setup.paced)
+        self._clock: Clock | None = None
+        self._move_timer: Timer | None = None
+        self._clock_timer: Timer | None = None
+        self._hold_timer: Timer | None = None
+        self._thinking: dict[int, asyncio.Task[None]] = {}
+        self.refresh(stored, ())
+        self._polls = self._current_polls()
+
+    def refresh(self, stored: StoredTable, clients: Sequence[Client]) -> None:
+        """Take over the table's current setup and clients."""
+        self._stored, self._clients = stored, clients
+        self._seats = cast(Sequence[StoredSeat], stored.setup.seats)
+        self._pacer.set_seats(self._seats)
+        seconds = cast(float, stored.setup.options["clock"])
+        allowed = [seconds if seat.clock is None else seat.clock for seat in self._seats]
+        if allowed != self._clock.allowed if self._clock else any(allowed):
+            self._clock = Clock(allowed)
+
+    def catch_up(self, client: Client) -> None:
+        """Send the game so far."""
+        self._updates.send_snapshot(client)
+        if self._polls:
+            self._resources.outbox.send((client,), self._polls)
+        if self.referee.public.result:
+            self._resources.outbox.send((client,), Ended(self.referee.proof))
+        elif self._clock:
+            countdown = self._clock.countdown(self._resources.timers.now())
+            self._resources.outbox.send((client,), countdown)
+
+    def submit(self, seat: int, move: Move, prompt_id: int | None) -> None:
+        """Accept a client's move. Raises Refusal, and then nothing has changed."""
+        if move.prompted:
+            prompt = quoted_prompt(self.referee, seat, move, prompt_id, self._pacer.held.get(seat))
+            if self._stored.setup.paused:
+                raise Refusal(Code.PAUSED, "The game is paused.")
+            people = self.referee.state.public.people
+            if self._pacer.pace and seat not in people and prompt.allows(move):
+                # People could not follow a bot's moves as fast as it makes them.
+                self._pacer.held[seat] = move
+                self.schedule()
+                return
+        elif isinstance(move, HandOver | TakeBack | ChangePlayer | ForfeitSeat):
+            raise Refusal(Code.ILLEGAL_MOVE, "Only the server makes that move.")
+        elif self._unprompted[seat] >= _MOST_UNPROMPTED:
+            raise past_limit(_MOST_UNPROMPTED, "moves without a prompt in one game")
+        self.play(Turn(seat, move))
+
+    def play(self, turn: Turn) -> None:
+        """Apply a move, journal it and send it. Every move passes here. Raises Refusal."""
+        referee, resources = self.referee, self._resources
+        begun = None if turn.move.prompted else self._decisions_begun()
+        events = referee.play(turn)
+        resources.journal.append(self._stored.number, referee.step, turn)
+        self._updates.send_update(self._clients, events)
+        public = referee.state.public
+        if begun is None:
+            self._pacer.held.pop(turn.seat, None)
+            if self._pacer.pace:
+                self._pacer.last_move_at = resources.timers.now()
+        else:
+            self._unprompted[turn.seat] += 1
+            self._cancel_move_timer()  # The pace changes when the last person goes.
+            self._drop_closed_decisions(begun)
+            if any(isinstance(event, Undone) for event in events):
+                self._pacer.last_move_at = resources.timers.now()
+        if public.result is None:
+            self.schedule()
+        elif self._on_end:
+            resources.outbox.send(self._clients, Ended(referee.proof))
+            self._on_end()
+
+    async def prepare_hint(self, seat: int) -> None:
+        """Get the expert's advice on the seat's open decision, for `hint` to give."""
+        prompt, known = self.referee.prompt(seat), self._hints.get(seat)
+        if prompt is None or (known and known.prompt == prompt.id):
+            return
+        if advice := await self._resources.bots.advise(self.referee, seat):
+            self._hints[seat] = Suggestion(prompt.id, advice.move, advice.reason)
+
+    def hint(self, seat: int) -> Suggestion:
+        """The prepared advice, or else the stand-in's move. Raises Refusal."""
+        prompt, known = open_prompt(self.referee, seat), self._hints.get(seat)
+        if known and known.prompt == prompt.id:
+            return known
+        return Suggestion(prompt.id, self._resources.bots.move(self.referee, seat))
+
+    def send_record(self, client: Client) -> None:
+        """Raises Refusal."""
+        if self.referee.public.result is None:
+            raise Refusal(Code.NOT_FINISHED, "The record is secret until the game is over.")
+        self._resources.outbox.send_frame(client, self.transcript.record(client))
+
+    def schedule(self) -> None:
+        """Bring the polls up to date, and set the timers for automatic moves and the clock."""
+        if self._polls:
+            self._update_polls()
+        waiting = self._pacer.waiting()
+        held = self._stored.setup.paused or self._hold_timer is not None
+        if waiting or self._move_timer:
+            self._schedule_move([] if held else waiting)
+        if self._clock:
+            self._schedule_clock(self._clock, waiting, held)
+
+    def close(self) -> None:
+        """Stop everything. With no reference cycle left, the game's memory is freed at once."""
+        self._cancel_move_timer()
+        self._cancel_clock_timer()
+        self._cancel_hold_timer()
+        while self._thinking:
+            self._thinking.popitem()[1].cancel()
+        self._on_end = self.on_timeout = None
+
+    # Polls
+
+    def _current_polls(self) -> Polls | None:
+        rulings = self.referee.rulings
+        if rulings is None or not self._stored.setup.forgiving:
+            return None
+        state = self.referee.state
+        undo = tuple([rulings.undo_status(state, seat) for seat in range(len(self._seats))])
+        return Polls(undo, tuple(rulings.polls.values()))
+
+    def _update_polls(self) -> None:
+        """Send them if they have changed. A new poll on an undo holds automatic moves back."""
+        before, now = self._polls, self._current_polls()
+        if now is None or before is None or now == before:
+            return
+        self._polls = now
+        self._resources.outbox.send(self._clients, now)
+        if not _asks_to_undo(now):
+            self._cancel_hold_timer()
+        elif not _asks_to_undo(before):
+            self._hold_timer = self._resources.timers.after(_UNDO_HOLD, self._end_hold)
+
+    def _end_hold(self) -> None:
+        self._hold_timer = None
+        self.schedule()
+
+    def _cancel_hold_timer(self) -> None:
+        if self._hold_timer:
+            self._hold_timer.cancel()
+            self._hold_timer = None
+
+    # Automatic moves
+
+    def _schedule_move(self, waiting: list[int]) -> None:
+        pacer, timers = self._pacer, self._resources.timers
+        slow = list(filter(pacer.must_think, waiting))
+        for seat in slow:
+            if seat not in self._thinking:
+                self._thinking[seat] = asyncio.create_task(self._think(seat))
+        if len(slow) == len(waiting):
+            self._cancel_move_timer()
+        elif self._move_timer is None:
+            wait = pacer.last_move_at + pacer.pace - timers.now()
+            self._move_timer = timers.after(wait, self._move_automatically)
+
+    async def _think(self, seat: int) -> None:
+        bot = self._seats[seat].bot or STAND_IN
+        self._pacer.held[seat] = await self._resources.bots.search(self.referee, seat, bot)
+        del self._thinking[seat]
+        self.schedule()
+
+    def _move_automatically(self) -> None:
+        self._move_timer = None
+        seat = self._pacer.take_turn()
+        occupant = self._seats[seat]
+        if move := self._pacer.held.get(seat):
+            self.play(Turn(seat, move))
+        else:
+            move = self._resources.bots.move(self.referee, seat, occupant.bot or STAND_IN)
+            self.play(Turn(seat, move, by=_mark(occupant)))
+
+    def _decisions_begun(self) -> dict[int, Prompt | None]:
+        """By seat, the prompts for which a move is held or being worked out."""
+        return {seat: self.referee.prompt(seat) for seat in (*self._pacer.held, *self._thinking)}
+
+    def _drop_closed_decisions(self, begun: dict[int, Prompt | None]) -> None:
+        for seat, prompt in begun.items():
+            if self.referee.prompt(seat) is not prompt:
+                self._pacer.held.pop(seat, None)
+                if task := self._thinking.pop(seat, None):
+                    task.cancel()
+
+    def _cancel_move_timer(self) -> None:
+        if self._move_timer:
+            self._move_timer.cancel()
+            self._move_timer = None
+
+    # The clock
+
+    def _schedule_clock(self, clock: Clock, automatic: list[int], held: bool) -> None:
+        public, setup, timers = self.referee.public, self._stored.setup, self._resources.timers
+        prompts = {s: open_prompt(self.referee, s).id for s in public.to_move if s not in automatic}
+        # With nobody connected a clock would play the whole game, which only a tournament wants.
+        running = bool(self._clients or setup.tournament) and not held
+        now = timers.now()
+        if not clock.set(prompts, now, running=running):
+            return
+        self._cancel_clock_timer()
+        if expiry := clock.next_expiry(now):
+            seconds, seat = expiry
+            self._clock_timer = timers.after(seconds, partial(self._time_out, seat))
+        clients = self._clients
+        if setup.tournament:  # There a bot's clock is fixed, and these would be half of its frames.
+            clients = [c for c in clients if c.seat is None or c.seat in public.people]
+        if clients and public.result is None:
+            self._resources.outbox.send(clients, clock.countdown(now))
+
+    def _time_out(self, seat: int) -> None:
+        self.play(Turn(seat, self._resources.bots.move(self.referee, seat), timed_out=True))
+        if self.on_timeout:
+            self.on_timeout(seat)
+
+    def _cancel_clock_timer(self) -> None:
+        if self._clock_timer:
+            self._clock_timer.cancel()
+            self._clock_timer = None
+
+
+def _mark(occupant: StoredSeat) -> Automatic | None:
+    """How the record marks a move that a house bot makes in this seat."""
+    if occupant.bot:
+        return None
+    return "stand_in" if occupant.stand_in else "auto" if occupant.auto == "all" else "forced"
+
+
+def _asks_to_undo(polls: Polls) -> bool:
+    return any(poll.rule == "undo" for poll in polls.open)

@@ -1,0 +1,172 @@
+"""The queue of notices to send. They leave only after the journal has synced their cause."""
+
+import asyncio
+import logging
+from collections.abc import Collection, Iterable, Mapping
+from concurrent.futures import Future
+
+from marketday_protocol.model import Prompt
+from marketday_protocol.notices import Notice, Stalled
+from marketday_protocol.wire_formats import Frame, WireFormat
+from marketday_server.live.journal.journal import CommitFailed, Journal
+from marketday_server.live.tables.client import Client
+from marketday_server.live.tables.timers import Timers
+
+Prompts = Mapping[Client, Prompt]
+_Entry = tuple[Collection[Client], Notice | Frame, Prompts | None]
+_RETRY = 0.5
+_GATHER = 0.002
+"""Seconds between the commits of a busy server, so that more moves share the cost of each."""
+_PATIENCE = 2.0
+"""Seconds. A commit that takes longer stalls play, or clocks would run on unseen prompts."""
+log = logging.getLogger(__name__)
+
+
+class Outbox:
+    """A notice waits for every change that was made before it, at whichever table.
+
+    One commit is under way at a time, and all that happens meanwhile shares the next.
+    """
+
+    def __init__(self, journal: Journal, timers: Timers) -> None:
+        self.stalled: str | None = None
+        """Why the journal takes nothing just now. Callers must then change nothing."""
+        self.connected: set[Client] = set()
+        """Every client. Those at a table are told of a stall."""
+        self._journal = journal
+        self._timers = timers
+        self._commit: Future[None] | None = None
+        self._syncing: list[_Entry] = []
+        """The notices that wait for the commit that is under way, or that failed last."""
+        self._queue: list[_Entry] = []
+        """The notices that wait for the next commit."""
+        self._due: asyncio.Handle | None = None
+        self._progress = asyncio.Event()
+        self._watch_disk(None)
+
+    def send(
+        self, clients: Collection[Client], notice: Notice, prompts: Prompts | None = None
+    ) -> None:
+        """`prompts` go into some clients' copies of an update. Change no argument afterwards."""
+        self._queue.append((clients, notice, prompts))
+        if self._due is None:
+            self.flush_soon()
+
+    def send_frame(self, client: Client, frame: Frame) -> None:
+        """Send a notice that is already encoded in the client's format."""
+        self._queue.append(((client,), frame, None))
+        self.flush_soon()
+
+    def send_without_sync(self, clients: Collection[Client], notice: Notice) -> None:
+        """Send what tells of nothing stored, such as chat. It follows a client's other notices."""
+        waiting = self._waiting_clients()
+        _deliver([client for client in clients if client not in waiting], notice)
+        if behind := waiting.intersection(clients):
+            self.send(behind, notice)
+
+    def flush_soon(self) -> None:
+        """Commit the journal's changes, and then send the notices, without waiting for either."""
+        if self._due is None and self._commit is None:
+            self._due = self._timers.loop.call_soon(self._start_commit)
+
+    def flush(self) -> None:
+        """Commit and send everything now. It blocks the event loop, so it is for stopping."""
+        self._finish_commit(self._commit)
+        self._start_commit()
+        self._finish_commit(self._commit)
+
+    async def wait_until_writable(self) -> None:
+        while self.stalled:
+            await self._progress.wait()
+
+    async def wait_until_sent(self, client: Client) -> None:
+        """Wait until the client has been sent its notices, or play stalls."""
+        while not self.stalled and client in self._waiting_clients():
+            await self._progress.wait()
+
+    def close(self) -> None:
+        self.flush()
+        self._cancel_due()
+        self._watchdog.cancel()
+
+    def _waiting_clients(self) -> set[Client]:
+        return set().union(*(clients for clients, _, _ in self._syncing + self._queue))
+
+    def _start_commit(self) -> None:
+        self._cancel_due()
+        self._syncing += self._queue
+        self._queue = []
+        self._commit = self._journal.start_commit()
+        if self._commit is None:
+            self._release()
+        else:
+            call_on_loop = self._timers.loop.call_soon_threadsafe
+            self._commit.add_done_callback(lambda done: call_on_loop(self._finish_commit, done))
+
+    def _finish_commit(self, commit: Future[None] | None) -> None:
+        if commit is None or commit is not self._commit:
+            return  # `flush` has dealt with it.
+        self._commit = None
+        try:
+            commit.result()
+        except CommitFailed as error:
+            self._stall(str(error), error.advice)
+            self._due = self._timers.loop.call_later(_RETRY, self._start_commit)
+            return
+        self._stall(None)
+        self._release()
+        if self._journal.changed:
+            self._due = self._timers.loop.call_later(_GATHER, self._start_commit)
+        elif self._queue:
+            self._start_commit()
+
+    def _release(self) -> None:
+        synced, self._syncing = self._syncing, []
+        for clients, notice, prompts in synced:
+            _deliver(clients, notice, prompts)
+        self._wake_waiters()
+
+    def _watch_disk(self, seen: Future[None] | None) -> None:
+        """`seen` is the commit that was under way at the last look."""
+        if seen and not seen.done() and not self.stalled:
+            self._stall("The host's disk does not answer.", "Play waits until it does.")
+        self._watchdog = self._timers.loop.call_later(_PATIENCE, self._watch_disk, self._commit)
+
+    def _stall(self, reason: str | None, advice: str = "") -> None:
+        if reason == self.stalled:
+            return
+        self.stalled = reason
+        self._timers.held = reason is not None
+        if reason:
+            log.warning("%s %s", reason, advice)
+        else:
+            log.warning("The disk takes moves again, and play goes on.")
+        _deliver([client for client in self.connected if client.table_id], Stalled(reason))
+        self._wake_waiters()
+
+    def _wake_waiters(self) -> None:
+        self._progress.set()
+        self._progress.clear()
+
+    def _cancel_due(self) -> None:
+        if self._due:
+            self._due.cancel()
+            self._due = None
+
+
+def _deliver(
+    clients: Iterable[Client], notice: Notice | Frame, prompts: Prompts | None = None
+) -> None:
+    if not isinstance(notice, Notice):
+        for client in clients:
+            client.write(notice)
+        return
+    frames: dict[WireFormat, Frame] = {}
+    wire = None
+    for client in clients:
+        if client.wire is not wire:
+            wire = client.wire
+            frame = frames.get(wire) or frames.setdefault(wire, wire.encode(notice))
+        client.write(
+            wire.add_prompt(frame, prompts[client]) if prompts and client in prompts else frame
+        )

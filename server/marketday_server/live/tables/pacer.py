@@ -1,0 +1,59 @@
+"""Which moves the server makes or holds back, and when the next of them is due."""
+
+from collections.abc import Sequence
+
+from marketday_protocol.model import Move
+from marketday_server.engine.bots.house import SLOW_THINKERS
+from marketday_server.engine.referee import Referee
+from marketday_server.live.journal.saved import StoredSeat
+
+
+class Pacer:
+    """Only decides. The caller sets the timer and makes the move."""
+
+    def __init__(self, referee: Referee, pace: float, now: float, *, always: bool) -> None:
+        self.held: dict[int, Move] = {}
+        """By seat, bots' legal moves that wait for the pace to allow them."""
+        self._referee = referee
+        self._pace = pace
+        self._always = always
+        self._seats: Sequence[StoredSeat] = ()
+        self._any_automatic = False
+        self._last_seat = -1
+        self.last_move_at = now
+
+    @property
+    def pace(self) -> float:
+        """Seconds between automatic moves. With no person at the table there is usually none."""
+        return self._pace if self._always or self._referee.state.public.people else 0.0
+
+    def set_seats(self, seats: Sequence[StoredSeat]) -> None:
+        self._seats = seats
+        self._any_automatic = any(seat.bot or seat.stand_in or seat.auto != "off" for seat in seats)
+
+    def is_automatic(self, seat: int) -> bool:
+        """Whether the seat's open decision needs nothing from its client."""
+        occupant = self._seats[seat]
+        if occupant.bot or occupant.stand_in or occupant.auto == "all" or seat in self.held:
+            return True
+        return occupant.auto == "forced" and self._is_forced(seat)
+
+    def waiting(self) -> list[int]:
+        """The seats whose open decision is automatic."""
+        if not (self._any_automatic or self.held):
+            return []
+        return list(filter(self.is_automatic, self._referee.public.to_move))
+
+    def must_think(self, seat: int) -> bool:
+        """Whether a waiting seat's move must first be worked out in another process."""
+        slow = self._seats[seat].bot in SLOW_THINKERS
+        return slow and seat not in self.held and not self._is_forced(seat)
+
+    def take_turn(self) -> int:
+        """Choose the waiting seat that moves now. They take turns, clockwise."""
+        ready = [seat for seat in self.waiting() if not self.must_think(seat)]
+        self._last_seat = next((seat for seat in ready if seat > self._last_seat), ready[0])
+        return self._last_seat
+
+    def _is_forced(self, seat: int) -> bool:
+        return len(self._referee.legal(seat)) == 1

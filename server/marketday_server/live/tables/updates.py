@@ -1,0 +1,72 @@
+"""Building snapshots and updates. All that a client learns of a running game is made here."""
+
+from collections.abc import Sequence
+from operator import attrgetter
+
+from marketday_protocol.diff import assignments, diff
+from marketday_protocol.model import Event, Prompt
+from marketday_protocol.notices import Change, Update, WholeUpdate
+from marketday_server.engine.referee import Referee
+from marketday_server.live.tables.client import Client
+from marketday_server.live.tables.outbox import Outbox
+from marketday_server.live.tables.transcript import Transcript
+
+_wants_whole_views = attrgetter("whole_views")
+
+
+class UpdateSender:
+    """Remembers what was last sent, so that each update holds only what is new."""
+
+    __slots__ = ("_outbox", "_prompts", "_referee", "_secrets", "_state", "transcript")
+
+    def __init__(self, referee: Referee, outbox: Outbox) -> None:
+        self._referee = referee
+        self._outbox = outbox
+        self.transcript = Transcript(referee)
+        self._state = referee.state
+        seats = range(referee.public.seats)
+        self._prompts = [referee.prompt(seat) for seat in seats]
+        self._secrets = [referee.game.secrets(referee.state, seat) for seat in seats]
+
+    def send_snapshot(self, client: Client) -> None:
+        self._outbox.send_frame(client, self.transcript.snapshot(client))
+
+    def send_update(self, clients: Sequence[Client], events: tuple[Event, ...]) -> None:
+        """Send each client one update about the move that was just made."""
+        before, now = self._state, self._referee.state
+        self._state = now
+        changes = diff(before.public, now.public)
+        secrets = {} if before.hidden is now.hidden else self._new_secrets()
+        new_prompts = self._new_prompts()
+        referee, send = self._referee, self._outbox.send
+        prompts = {each: new_prompts[each.seat] for each in clients if each.seat in new_prompts}
+        if not (secrets or any(map(_wants_whole_views, clients))):
+            send(clients, Update(referee.step, events, changes), prompts)
+            return
+        alike: dict[tuple[Change, ...], list[Client]] = {}
+        for client in clients:
+            if client.whole_views:
+                view = referee.view(client.seat)
+                send((client,), WholeUpdate(referee.step, events, view), prompts)
+            else:
+                alike.setdefault(secrets.get(client.seat, ()), []).append(client)
+        for own, group in alike.items():
+            send(group, Update(referee.step, events, changes + own), prompts)
+
+    def _new_prompts(self) -> dict[int | None, Prompt]:
+        new: dict[int | None, Prompt] = {}
+        for seat in self._state.public.to_move:
+            prompt = self._referee.prompt(seat)
+            if prompt and prompt is not self._prompts[seat]:
+                new[seat] = self._prompts[seat] = prompt
+        return new
+
+    def _new_secrets(self) -> dict[int | None, tuple[Change, ...]]:
+        """By seat, the changes that only it may see."""
+        secrets, now = self._referee.game.secrets, self._state
+        new: dict[int | None, tuple[Change, ...]] = {}
+        for seat, sent in enumerate(self._secrets):
+            if (own := secrets(now, seat)) != sent:
+                self._secrets[seat] = own
+                new[seat] = assignments(now.public, own)
+        return new

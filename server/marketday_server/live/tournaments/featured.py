@@ -1,0 +1,118 @@
+"""Choosing the game that a tournament's watchers see.
+
+A table of bots plays too fast to follow, and slowing it would hold up its players. So watchers get
+the final or a table with people, live, and otherwise a finished game again.
+"""
+
+import sqlite3
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import cast
+
+from marketday_protocol.errors import MarketDayError
+from marketday_protocol.options import DEFAULT_PACE
+from marketday_protocol.tournaments import Featured
+from marketday_server.live.tables import joining
+from marketday_server.live.tables.client import Client
+from marketday_server.live.tables.lobby import Lobby
+from marketday_server.live.tables.scripted import Script, ScriptedTable
+from marketday_server.live.tables.table import Table
+from marketday_server.live.tournaments import attendance
+from marketday_server.live.tournaments.games import Games
+
+_LATEST = 10
+"""A replay is of one of this many games that finished last."""
+
+
+class FeaturedGame:
+    def __init__(self, lobby: Lobby, games: Games) -> None:
+        self.watchers: list[Client] = []
+        self._lobby = lobby
+        self._games = games
+        self._shown: Table | None = None
+        self._over_for = 0.0
+        """Seconds since the shown game ended."""
+
+    def add(self, client: Client) -> None:
+        self.watchers.append(client)
+        self._show_to(client)
+
+    def remove(self, client: Client) -> None:
+        self.watchers.remove(client)
+        joining.disconnect(self._lobby, client)
+        if not self.watchers:
+            self.stop()
+
+    def pass_time(self, seconds: float, ranking: Sequence[str]) -> None:
+        """Move on to another game when it is time. `ranking` has the names, the best first."""
+        if not self.watchers:
+            return
+        shown = self._shown
+        self._over_for = self._over_for + seconds if shown and shown.phase == "over" else 0
+        due = shown is None or self._over_for >= attendance.BREAK
+        live = self._best_live(ranking)
+        if live and (
+            due or isinstance(shown, ScriptedTable) or (live.setup.paced and live is not shown)
+        ):
+            self._show(live)
+        elif due and (replay := self._best_replay(ranking)):
+            self._show(replay)
+
+    def stop(self) -> None:
+        """Show nothing more. Watchers of a live game that is over may stay there."""
+        shown, self._shown = self._shown, None
+        if shown and (shown.phase != "over" or isinstance(shown, ScriptedTable)):
+            for client in self.watchers:
+                joining.disconnect(self._lobby, client)
+        if isinstance(shown, ScriptedTable):
+            self._lobby.unload(shown)
+
+    def _best_live(self, ranking: Sequence[str]) -> Table | None:
+        def best_rank(table: Table) -> int:
+            return _best_rank([seat.name for seat in table.setup.seats if seat], ranking)
+
+        slow = (
+            table
+            for table in self._games.running.values()
+            if table.setup.paced or (table.game and table.game.referee.public.people)
+        )
+        return min(slow, key=best_rank, default=None)
+
+    def _best_replay(self, ranking: Sequence[str]) -> Table | None:
+        latest = [
+            (bool(game.result.forfeited), _best_rank(game.result.names, ranking), game.table_id)
+            for game in self._games.finished[-_LATEST:]
+            if game.result and game.table_id
+        ]
+        with suppress(MarketDayError, sqlite3.Error):
+            return self._replay(min(latest)[-1]) if latest else None
+        return None
+
+    def _replay(self, table_id: str) -> Table | None:
+        """Open a table that plays a stored game again. Raises MarketDayError or sqlite3.Error."""
+        resources = self._lobby.resources
+        stored = resources.journal.read.table(table_id)
+        if not (stored and (referee := stored.replay(()))):
+            return None
+        pace = cast(float, stored.setup.options["pace"]) or DEFAULT_PACE
+        script = Script(tuple(resources.journal.read.turns(stored)), pace)
+        self._lobby.add_unlisted(table := ScriptedTable(resources, stored, referee, script))
+        return table
+
+    def _show(self, game: Table) -> None:
+        self.stop()
+        self._shown, self._over_for = game, 0
+        for client in self.watchers:
+            self._show_to(client)
+
+    def _show_to(self, client: Client) -> None:
+        if self._shown is None:
+            return
+        joining.disconnect(self._lobby, client)
+        replay = isinstance(self._shown, ScriptedTable)
+        self._lobby.resources.outbox.send((client,), Featured(replay))
+        self._shown.attach(client, None)
+
+
+def _best_rank(names: Sequence[str], ranking: Sequence[str]) -> int:
+    return next((at for at, name in enumerate(ranking) if name in names), len(ranking))
