@@ -4,6 +4,7 @@ import pytest
 from hypothesis import settings
 
 from marketday import language
+from marketday_protocol.games import GAME_FILES, GAMES
 from tests.support.server import running
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -23,6 +24,13 @@ def home(tmp_path, monkeypatch):
     monkeypatch.delenv("MARKETDAY_PASSWORD", raising=False)
     monkeypatch.delenv("NO_COLOR", raising=False)
     return tmp_path / "home"
+
+
+@pytest.fixture(autouse=True)
+def _own_games_only(monkeypatch):
+    """A game file that a test loads is forgotten after it."""
+    monkeypatch.setattr(GAMES, "_specs", dict(GAMES._specs))
+    monkeypatch.setenv(GAME_FILES, "")
 
 
 @pytest.fixture(autouse=True)

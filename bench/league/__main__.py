@@ -10,7 +10,8 @@ from play import score
 from rivals import OWN, SEARCHERS, held_out, house, one_liners
 from tables import heading, row
 
-from marketday_server.engine.registry import GAMES
+from marketday_protocol.games import GAMES
+from marketday_server.engine.rules import rules_of
 
 TARGETS = {"auction": {2: 90, 4: 80}, "petshop": {2: 75, 4: 60}, "searchers": {2: 55, 4: 35}}
 
@@ -35,7 +36,7 @@ def table(game, games, seed, seats=(2, 4), rivals=()):
 def one_line(game, games, seed):
     """The one-line strategy against which `steady` does worst, at each table size."""
     heading("Seats", "Hardest rival", "`steady`")
-    for seats in GAMES[game].spec.seats:
+    for seats in rules_of(game).spec.seats:
         scores = {
             name: score(game, house(game, "steady"), rival, seats, games, seed)
             for name, rival in one_liners(game).items()

@@ -8,9 +8,9 @@ from play import play
 from rivals import OWN, house
 from tables import heading, row
 
-from marketday_server.engine.analysis.games import ANALYSTS
+from marketday_server.engine.analyst import analyst_of
 from marketday_server.engine.referee.verify import replay
-from marketday_server.engine.registry import GAMES
+from marketday_server.engine.rules import rules_of
 
 POSITIONS = 8
 """Drawn from each game."""
@@ -32,7 +32,7 @@ def positions(game, games, seed, options=None, pack=None):
     players = [house(game, "expert"), own.CardCounter, own.Child, own.Spendthrift]
     players += [steady := house(game, "steady"), careless(steady)]
     for number in range(games):
-        classes = rng.choices(players, k=rng.choice(GAMES[game].spec.seats))
+        classes = rng.choices(players, k=rng.choice(rules_of(game).spec.seats))
         referee, _ = play(game, classes, f"{seed} {number}", options, pack)
         winners, steps = referee.public.result.winners, list(replay(referee.record()))
         won = [(seat in winners) / (len(winners) or 1) for seat in range(len(classes))]
@@ -44,7 +44,7 @@ def banded(game, positions):
     """For each fifth of the scale: how many chances fell in it, their mean, and the share won."""
     bands = defaultdict(list)
     for events, view, won in positions:
-        for chance, share in zip(ANALYSTS[game].chances(events, view), won, strict=True):
+        for chance, share in zip(analyst_of(game).chances(events, view), won, strict=True):
             bands[min(4, int(chance * 5))].append((chance, share))
     return {
         band: (len(pairs), *map(fmean, zip(*pairs, strict=True)))

@@ -4,15 +4,15 @@ import auction_rivals
 import petshop_rivals
 
 from marketday import Bot
-from marketday_server.engine.bots.house import house_bot
-from marketday_server.engine.registry import GAMES
+from marketday_server.engine.house_bots import house_bot
+from marketday_server.engine.rules import rules_of
 
 OWN = {"auction": auction_rivals, "petshop": petshop_rivals}
 SEARCHERS = ("monte carlo",)
 
 
 def house(game, name):
-    return house_bot(name, GAMES[game])
+    return house_bot(name, rules_of(game))
 
 
 def one_liner(choose):

@@ -10,6 +10,7 @@ import msgpack
 
 from marketday_protocol.errors import Malformed
 from marketday_protocol.model import Tag, Tagged
+from marketday_protocol.notices import Dealing, Notice
 from marketday_protocol.structure import reader
 
 T = TypeVar("T")
@@ -48,20 +49,20 @@ def pack(value: object) -> bytes:
     return data
 
 
-def unpack(data: bytes, kind: Callable[..., T]) -> T:
-    """Decode msgpack as a `kind`. Raises Malformed."""
+def unpack(data: bytes, kind: Callable[..., T], game: str = "") -> T:
+    """Decode msgpack as a `kind`, whose moves and events are those of `game`. Raises Malformed."""
     try:
         plain = msgpack.unpackb(data)
     except msgpack.StackError:
         raise Malformed(_TOO_DEEP) from None
     except (ValueError, TypeError, OverflowError, msgpack.UnpackException):
         raise Malformed("it is not msgpack") from None
-    return from_plain(plain, kind, named=False)
+    return from_plain(plain, kind, game, named=False)
 
 
-def from_json(text: str, kind: Callable[..., T]) -> T:
-    """Decode JSON as a `kind`. Raises Malformed."""
-    return from_plain(parse_json(text), kind, named=True)
+def from_json(text: str, kind: Callable[..., T], game: str = "") -> T:
+    """Decode JSON as a `kind`, whose moves and events are those of `game`. Raises Malformed."""
+    return from_plain(parse_json(text), kind, game, named=True)
 
 
 def parse_json(text: str) -> Any:
@@ -74,16 +75,30 @@ def parse_json(text: str) -> Any:
         raise Malformed("it is not JSON") from None
 
 
-def from_plain(plain: Any, kind: Callable[..., T], *, named: bool) -> T:
+def from_plain(plain: Any, kind: Callable[..., T], game: str = "", *, named: bool) -> T:
     """Make a `kind` of plain data, whose objects are maps if `named`. Raises Malformed."""
     try:
-        value: T = reader(kind, named=named)(plain)
+        value: T = reader(kind, named, game)(plain)
     except Malformed:
         # No type nests that deep, so only data that has already failed needs measuring.
         if _nests_past(MAX_NESTING, plain):
             raise Malformed(_TOO_DEEP) from None
         raise
     return value
+
+
+class NoticeReader:
+    """Decodes one connection's notices, each within the game that was last dealt there."""
+
+    def __init__(self) -> None:
+        self._game = ""
+
+    def unpack(self, frame: bytes) -> Notice:
+        """Raises Malformed."""
+        notice = unpack(frame, Notice, self._game)
+        if type(notice) is Dealing:
+            self._game = notice.terms.game
+        return notice
 
 
 def _nests_past(limit: int, plain: Any) -> bool:
@@ -98,6 +113,8 @@ class _Flatteners(dict[type, Callable[[Any], Any]]):
 
     def __missing__(self, cls: type) -> Callable[[Any], Any]:
         names = ["tag"] * issubclass(cls, Tagged) + [field.name for field in attrs.fields(cls)]
+        if not names:
+            return self.setdefault(cls, lambda value: ())
         get = attrgetter(*names)
         return self.setdefault(cls, get if len(names) > 1 else lambda value: (get(value),))
 

@@ -1,10 +1,11 @@
 """What every game is described in: moves, events, views, packs and options."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, ClassVar, Literal, ParamSpec, Self, TypeVar, cast
 
-from attrs import field, frozen
+from attrs import Factory, asdict, field, fields, frozen
 
 Scalar = bool | int | float | str | None
 Label = dict[str, str]
@@ -22,13 +23,25 @@ class Tag(int):
         return tag
 
 
+class NameTag(str):
+    """The tag of a type that has no number, as in a game from outside: its name in both formats."""
+
+    @property
+    def name(self) -> str:
+        return str(self)
+
+
 class Tagged:
     """A member of a tagged union: its tag says which type of its family it is."""
 
     __slots__ = ()
     family: ClassVar[str]
     """The key that holds the tag's name in JSON."""
-    tag: ClassVar[Tag]
+    tag: ClassVar[Tag | NameTag]
+
+    def __init_subclass__(cls) -> None:
+        if "tag" not in vars(cls):
+            cls.tag = NameTag(re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", cls.__name__).lower())
 
 
 class Move(Tagged):
@@ -282,6 +295,24 @@ class View(Tagged):
             raise ValueError("A spectator has no seat.")
         return self.seat
 
+    @classmethod
+    def secret_fields(cls) -> dict[str, Any]:
+        """Return the fields that were declared with `secret`, as a spectator has them."""
+        return _secret_fields(cast(Any, cls))
+
+    def without_secrets(self) -> Self:
+        return changed(self, **self.secret_fields())
+
+
+def secret(blank: Any) -> Any:
+    """Declare a field of a view that only its own seat knows. In other views it is `blank`."""
+    return field(metadata={"blank": blank})
+
+
+@cache
+def _secret_fields(view: Any) -> dict[str, Any]:
+    return {each.name: each.metadata["blank"] for each in fields(view) if "blank" in each.metadata}
+
 
 V = TypeVar("V", bound=View)
 P = ParamSpec("P")
@@ -294,12 +325,12 @@ def interned(make: Callable[P, T]) -> Callable[P, T]:
     return cast(Callable[P, T], lru_cache(maxsize=4096, typed=True)(make))
 
 
-def changed(view: V, /, **fields: object) -> V:
+def changed(view: V, /, **changes: object) -> V:
     """`attrs.evolve` for a view, in a fraction of the time: each move makes two copies or more."""
     before = view.__dict__
-    values = {**before, **fields}  # `|` would keep a key-sharing dict, which is slower to read.
+    values = {**before, **changes}  # `|` would keep a key-sharing dict, which is slower to read.
     if len(values) > len(before):
-        raise TypeError(f"{type(view).__name__} has no {fields.keys() - before.keys()}")
+        raise TypeError(f"{type(view).__name__} has no {changes.keys() - before.keys()}")
     copy = _new(type(view))
     _set(copy, "__dict__", values)
     return copy
@@ -329,22 +360,36 @@ class Prompt:
         return False
 
 
-@frozen
+@frozen(eq=False, kw_only=True)
 class GameSpec:
     """What both server and client know of one game: its seats, options and types."""
 
     name: str
     seats: range
-    options: type[Options]
-    house_rules: Mapping[str, tuple[bool | str, ...]]
-    """The values that each house rule can take, the default first."""
-    votable: tuple[str, ...]
+    view: type[View]
+    pack: type[Pack]
+    """The tags of the view and of the pack are the game's name."""
     types: tuple[type[Tagged], ...]
-    dealt_fairly: Callable[[bytes, Any, Sequence[Event]], bool]
-    """Whether the cards in these events are those that a seed deals under these terms."""
+    """The game's own moves and events."""
+    options: type[Options] = Options
+    house_rules: Mapping[str, tuple[bool | str, ...]] = Factory(dict)
+    """The values that each house rule can take, the default first."""
+    votable: tuple[str, ...] = ()
+    dealt_fairly: Callable[[Any, Any, Sequence[Any]], bool]
+    """Given a record's proof, terms and log, returns whether the seed dealt the log's cards."""
     score: Callable[[Any, int], int]
-    """Given a view and a seat, the figure that ranks the seat when the game is over."""
+    """Given a view and a seat, returns the figure that ranks the seat when the game is over."""
     lowest_wins: bool = False
+    folder: str = ""
+    """The name of the folders that hold its other parts, if it is our game or a variant of one."""
+    parts: dict[str, object] = Factory(dict)
+    """The parts that have been found in those folders, or that a game from outside brought."""
+
+    def fitted(self, pack: Pack) -> Pack:
+        """Return a pack of this variant's base game as its own, and any other pack as it is."""
+        if type(pack) is self.pack or not issubclass(self.pack, type(pack)):
+            return pack
+        return self.pack(**asdict(cast(Any, pack), recurse=False))
 
 
 POLLS = ("undo", "finish", "abandon")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from io import StringIO
 from typing import Any, Literal, TypeVar
 
@@ -12,6 +12,7 @@ from attrs import field, frozen
 from marketday_protocol.codec import as_dict, from_plain, parse_json, to_json
 from marketday_protocol.deal import Proof, Terms
 from marketday_protocol.errors import Malformed
+from marketday_protocol.games import GAMES
 from marketday_protocol.model import ChangePlayer, Event, GameOver, Move, PlayerChanged
 from marketday_protocol.text import decode_file, quoted
 
@@ -127,9 +128,10 @@ def read_record(data: bytes) -> Record:
         raise Malformed("The file is empty, so it is not a record.")
     terms, proof, bot_seed = _read_line(*first, _header)
     log: dict[int, Turn | Event] = {}
+    read_item = partial(_item, terms.game)
     known: dict[str, Turn | Event] = {}
     for number, line in lines:
-        log[number] = known[line] = known.get(line) or _read_line(number, line, _item)
+        log[number] = known[line] = known.get(line) or _read_line(number, line, read_item)
     return Record(terms, proof, tuple(log.values()), (first[0], *log), bot_seed)
 
 
@@ -155,6 +157,11 @@ def _header(plain: dict[str, Any]) -> tuple[Terms, Proof, BotSeed | None]:
         raise Malformed(f'the first line must have "format": {FORMAT}, written just so')
     if version > FORMAT:
         raise Malformed(f"format {quoted(version)} needs a newer Market Day")
+    if isinstance(game := plain.get("game"), str) and game not in GAMES:
+        raise Malformed(
+            f"there is no game called {quoted(game)} here. If you have that game's file, "
+            "give it before the command, as in `marketday --game-file FILE verify`"
+        )
     proof = {key: plain.pop(key) for key in ("secret", "values") if key in plain}
     bot_seed = (
         from_plain(plain.pop("bot_seed"), BotSeed, named=True) if "bot_seed" in plain else None
@@ -162,8 +169,8 @@ def _header(plain: dict[str, Any]) -> tuple[Terms, Proof, BotSeed | None]:
     return from_plain(plain, Terms, named=True), from_plain(proof, Proof, named=True), bot_seed
 
 
-def _item(plain: dict[str, Any]) -> Turn | Event:
+def _item(game: str, plain: dict[str, Any]) -> Turn | Event:
     if "move" not in plain:
-        return from_plain(plain, Event, named=True)
+        return from_plain(plain, Event, game, named=True)
     turn = {key: plain.pop(key) for key in ("seat", "timed_out", "by", "note") if key in plain}
-    return from_plain(turn | {"move": plain}, Turn, named=True)
+    return from_plain(turn | {"move": plain}, Turn, game, named=True)

@@ -1,6 +1,6 @@
-"""Every tagged type that can be sent, by family."""
+"""The tagged types of the protocol and of our own games, by family."""
 
-from marketday_protocol.games import GAMES
+from marketday_protocol.games import OWN_GAMES
 from marketday_protocol.model import COMMON_TYPES, Event, Move, Pack, Prompt, Tagged, View
 from marketday_protocol.notices import NOTICES, Notice, Occupant
 from marketday_protocol.requests import REQUESTS, Hello, Request
@@ -11,7 +11,7 @@ _TYPES = (
     *NOTICES,
     *TOURNAMENT_TYPES,
     *COMMON_TYPES,
-    *(t for game in GAMES.values() for t in game.types),
+    *(kind for game in OWN_GAMES for kind in (game.pack, game.view, *game.types)),
 )
 
 FAMILIES: dict[type[Tagged], tuple[type[Tagged], ...]] = {

@@ -13,7 +13,8 @@ from typing import Any, Literal, Union, get_args, get_origin
 import attrs
 
 from marketday_protocol.errors import Code, Malformed, UnknownTag
-from marketday_protocol.model import Event, Tagged
+from marketday_protocol.games import GAMES
+from marketday_protocol.model import Event, Pack, Tagged, View
 from marketday_protocol.registry import EXTENSIBLE, FAMILIES
 from marketday_protocol.text import clean, listed, quoted
 
@@ -27,31 +28,42 @@ _NOUNS: dict[type, str] = {
     dict: "a map",
     NoneType: "null",
 }
+_TAGS = (int, str)
 LARGEST = 2**53  # Beyond this, JSON readers in other languages lose digits.
 
 
 @cache
-def reader(kind: Any, *, named: bool) -> Reader:
+def reader(kind: Any, named: bool, game: str = "") -> Reader:
     """Return a function that makes a `kind` of plain data, or raises Malformed.
 
-    `named` says that objects are maps, as in JSON, and not arrays.
+    `named` says that objects are maps, as in JSON, and not arrays. Moves and events are read as
+    those of `game`. Raises TypeError for a `kind` that cannot be sent.
     """
     if kind in FAMILIES:
-        return _family_from_map(kind) if named else _family_from_array(kind)
+        return _family(kind, named, game)
     if attrs.has(kind):
-        return _object_from_map(kind) if named else _object_from_array(kind)
+        return _object_from_map(kind, game) if named else _object_from_array(kind, game)
     if kind == tuple[Event, ...]:
-        return _known_events(reader(Event, named=named))
+        return _known_events(reader(Event, named, game))
     origin, arguments = get_origin(kind), get_args(kind)
-    if origin is tuple:
-        return _tuple(reader(arguments[0], named=named))
-    if origin is dict:
-        return _dict(reader(arguments[1], named=named))
+    if origin is tuple and arguments[1:] == (...,):
+        return _tuple(reader(arguments[0], named, game))
+    if origin is dict and arguments[0] is str:
+        return _dict(reader(arguments[1], named, game))
     if origin in (Union, UnionType):
-        return _union(arguments, named=named)
-    if origin is Literal:
+        return _union(arguments, named, game)
+    if origin is Literal and all(type(value) is str for value in arguments):
         return _literal(arguments)
+    if kind not in _SCALARS:
+        raise _cannot_send(kind)
     return _SCALARS[kind]
+
+
+def _cannot_send(kind: object) -> TypeError:
+    return TypeError(
+        f"has the type {getattr(kind, '__name__', kind)}, which cannot be sent. "
+        "Use int, float, bool, str, tuple[X, ...], dict[str, X], a frozen class or X | None."
+    )
 
 
 def _expected(wanted: str, value: object) -> Malformed:
@@ -137,10 +149,12 @@ def _dict(read_item: Reader) -> Reader:
     return read
 
 
-def _union(members: tuple[Any, ...], *, named: bool) -> Reader:
+def _union(members: tuple[Any, ...], named: bool, game: str) -> Reader:
     optional = NoneType in members
-    readers = {member: reader(member, named=named) for member in members if member is not NoneType}
+    readers = {member: reader(member, named, game) for member in members if member is not NoneType}
     only = next(iter(readers)) if len(readers) == 1 else None
+    if only is None and not readers.keys() <= _NOUNS.keys():
+        raise _cannot_send(" | ".join(getattr(each, "__name__", "") for each in members))
 
     def read(value: Any) -> Any:
         if value is None and optional:
@@ -164,16 +178,16 @@ def _literal(values: tuple[str, ...]) -> Reader:
     return read
 
 
-def _fields(cls: type, *, named: bool) -> list[tuple[str, Reader]]:
-    return [(field.name, reader(field.type, named=named)) for field in attrs.fields(cls)]
+def _fields(cls: type, named: bool, game: str) -> list[tuple[str, Reader]]:
+    return [(field.name, reader(field.type, named, game)) for field in attrs.fields(cls)]
 
 
 def _required(cls: type) -> list[str]:
     return [f.name for f in attrs.fields(cls) if f.default is attrs.NOTHING]
 
 
-def _object_from_array(cls: type) -> Reader:
-    fields, fewest = _fields(cls, named=False), len(_required(cls))
+def _object_from_array(cls: type, game: str) -> Reader:
+    fields, fewest = _fields(cls, False, game), len(_required(cls))
     tagged, most = issubclass(cls, Tagged), math.inf if issubclass(cls, EXTENSIBLE) else len(fields)
 
     def read(value: Any) -> Any:
@@ -193,8 +207,8 @@ def _object_from_array(cls: type) -> Reader:
     return read
 
 
-def _object_from_map(cls: type) -> Reader:
-    fields, required = _fields(cls, named=True), _required(cls)
+def _object_from_map(cls: type, game: str) -> Reader:
+    fields, required = _fields(cls, True, game), _required(cls)
     known = {name for name, _ in fields} | ({cls.family} if issubclass(cls, Tagged) else set())
 
     def read(value: Any) -> Any:
@@ -216,30 +230,24 @@ def _object_from_map(cls: type) -> Reader:
     return read
 
 
-def _family_from_array(family: type[Tagged]) -> Reader:
-    members: tuple[Any, ...] = FAMILIES[family]
-    readers = {int(cls.tag): reader(cls, named=False) for cls in members}
+def _family(family: type[Tagged], named: bool, game: str) -> Reader:
+    """Return a reader of a tagged union. The game's own types come before those of our games."""
+    own = [cls for cls in (GAMES[game].types if game else ()) if issubclass(cls, family)]
+    members: list[Any] = [*FAMILIES[family], *own]
+    readers = {(cls.tag.name if named else cls.tag): reader(cls, named, game) for cls in members}
 
     def read(value: Any) -> Any:
-        if type(value) is not list or not value or type(value[0]) is not int:
-            raise Malformed("expected a list that begins with a tag")
-        if value[0] not in readers:
-            raise UnknownTag(f"there is no {family.family} {value[0]}")
-        return readers[value[0]](value)
-
-    return read
-
-
-def _family_from_map(family: type[Tagged]) -> Reader:
-    members: tuple[Any, ...] = FAMILIES[family]
-    readers = {cls.tag.name: reader(cls, named=True) for cls in members}
-
-    def read(value: Any) -> Any:
-        name = value.get(family.family) if type(value) is dict else None
-        if type(name) is not str:
+        if named and (type(value) is not dict or type(tag := value.get(family.family)) is not str):
             raise Malformed(f'expected a map with the key "{family.family}"')
-        if name not in readers:
-            raise UnknownTag(f"there is no {family.family} {quoted(name)}")
-        return readers[name](value)
+        if not named and (
+            type(value) is not list or not value or type(tag := value[0]) not in _TAGS
+        ):
+            raise Malformed("expected a list that begins with a tag")
+        if tag in readers:
+            return readers[tag](value)
+        if family in (View, Pack) and type(tag) is str and tag in GAMES:
+            kind: Any = GAMES[tag].view if family is View else GAMES[tag].pack
+            return reader(kind, named, tag)(value)
+        raise UnknownTag(f"there is no {family.family} {quoted(tag) if type(tag) is str else tag}")
 
     return read

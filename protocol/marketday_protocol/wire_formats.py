@@ -21,8 +21,8 @@ _SHORT = 24
 @frozen(eq=False)
 class WireFormat:
     subprotocol: str
-    decode: Callable[[Frame], Request]
-    """Raises Malformed."""
+    decode: Callable[[Frame, str], Request]
+    """Given a frame and the game at the client's table, if any. Raises Malformed."""
     encode: Callable[[Notice], Frame]
     add_prompt: Callable[[Any, Prompt], Frame]
     """Fill in an encoded update's last field, so that the rest is encoded once for all seats."""
@@ -32,21 +32,25 @@ class WireFormat:
     """Fill in the empty events of an encoded snapshot, from such parts and the number of events."""
 
 
-def _from_msgpack(frame: Frame) -> Request:
+def _from_msgpack(frame: Frame, game: str) -> Request:
     if isinstance(frame, str):
         raise Malformed(f"{codec.MSGPACK} uses binary frames")
-    return _from_short_msgpack(frame) if len(frame) <= _SHORT else codec.unpack(frame, Request)
+    return (
+        _from_short_msgpack(frame, game)
+        if len(frame) <= _SHORT
+        else codec.unpack(frame, Request, game)
+    )
 
 
 @lru_cache(maxsize=4096)
-def _from_short_msgpack(frame: bytes) -> Request:
-    return codec.unpack(frame, Request)
+def _from_short_msgpack(frame: bytes, game: str) -> Request:
+    return codec.unpack(frame, Request, game)
 
 
-def _from_json(frame: Frame) -> Request:
+def _from_json(frame: Frame, game: str) -> Request:
     if not isinstance(frame, str):
         raise Malformed(f"{codec.JSON} uses text frames")
-    return codec.from_json(frame, Request)
+    return codec.from_json(frame, Request, game)
 
 
 def _add_msgpack_prompt(update: bytes, prompt: Prompt) -> bytes:

@@ -5,8 +5,8 @@ import pytest
 from marketday import MarketDayError, Simulation
 from marketday.auction import Bid, ChequesLaid, ProductsLaid, Revealed
 from marketday.petshop import CustomerDrawn
+from marketday_protocol.games import GAMES
 from marketday_protocol.record import Turn
-from marketday_server.engine.registry import GAMES
 from tests.support.playing import deal, steady_turn
 
 

@@ -43,7 +43,9 @@ def test_every_word_round_trips_through_real_bytes(family, word):
 
 def test_every_word_that_is_defined_can_travel():
     ours = [cls for cls in descendants(Tagged) if cls.__module__.startswith("marketday_protocol")]
-    assert {cls.__name__ for cls in ours if "tag" in vars(cls)} == {w.__name__ for _, w in TAGGED}
+    assert {cls.__name__ for cls in ours if isinstance(cls.tag, int)} == {
+        w.__name__ for _, w in TAGGED
+    }
 
 
 @pytest.mark.parametrize("words", FAMILIES.values(), ids=[cls.__name__ for cls in FAMILIES])

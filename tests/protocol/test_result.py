@@ -40,6 +40,6 @@ def test_a_pet_shop_is_ranked_by_money_and_tiles():
 
 
 def test_the_lowest_score_may_win(monkeypatch):
-    monkeypatch.setitem(GAMES, "petshop", evolve(GAMES["petshop"], lowest_wins=True))
+    monkeypatch.setitem(GAMES._specs, "petshop", evolve(GAMES["petshop"], lowest_wins=True))
     result = result_of(ended((3,), (3,)))
     assert (result.winners, result.places) == ((1, 2), (3, 1, 1, 4))

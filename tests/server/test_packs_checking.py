@@ -6,12 +6,12 @@ import pytest
 from attrs import evolve
 
 from marketday_protocol.errors import Code, Refusal
+from marketday_protocol.games import GAMES
 from marketday_protocol.games.auction import Challenge
 from marketday_protocol.games.petshop import Customer, Tile
 from marketday_server.arena.pack_trial import report
 from marketday_server.engine.packs import check_house_rules, check_pack, default_pack, default_text
-from marketday_server.engine.packs.games import PACK_FORMATS
-from marketday_server.engine.registry import GAMES
+from marketday_server.engine.rules import rules_of
 from tests.support.command import marketday, refusal
 from tests.support.packs import edited, load
 from tests.support.playing import deal, played_out
@@ -68,14 +68,14 @@ def challenges(count, **fields):
 )
 def test_a_pack_that_cannot_be_played_or_won_is_refused_with_the_reason(pack, reason):
     with pytest.raises(Refusal) as refused:
-        check_pack(GAMES[pack.tag.name], pack)
+        check_pack(rules_of(pack.tag.name), pack)
     assert refused.value.code == Code.BAD_PACK
     assert reason in str(refused.value)
 
 
 def test_a_pack_for_another_game_is_refused():
     with pytest.raises(Refusal, match="for auction, not petshop"):
-        check_pack(GAMES["petshop"], AUCTION)
+        check_pack(rules_of("petshop"), AUCTION)
 
 
 @pytest.mark.parametrize(
@@ -87,7 +87,7 @@ def test_a_pack_for_another_game_is_refused():
     ],
 )
 def test_a_sound_pack_may_still_not_suit_a_house_rule(pack, options):
-    game = GAMES[pack.tag.name]
+    game = rules_of(pack.tag.name)
     check_pack(game, pack)
     check_house_rules(game, pack, {})
     with pytest.raises(Refusal, match="play with"):
@@ -95,9 +95,9 @@ def test_a_sound_pack_may_still_not_suit_a_house_rule(pack, options):
 
 
 def test_a_game_need_have_no_pack_format(monkeypatch):
-    monkeypatch.delitem(PACK_FORMATS, "auction")
-    check_pack(GAMES["auction"], evolve(AUCTION, start_money=0))
-    check_house_rules(GAMES["auction"], evolve(AUCTION, challenges=()), {"challenges": True})
+    monkeypatch.setitem(GAMES["auction"].parts, "FORMAT", None)
+    check_pack(rules_of("auction"), evolve(AUCTION, start_money=0))
+    check_house_rules(rules_of("auction"), evolve(AUCTION, challenges=()), {"challenges": True})
     with pytest.raises(Refusal, match="auction has no pack"):
         default_text("auction")
 
@@ -124,7 +124,7 @@ UNUSUAL = {
 @pytest.mark.parametrize("name", UNUSUAL)
 def test_small_and_large_packs_are_sound_and_get_won(name):
     pack = UNUSUAL[name]
-    game = GAMES[pack.tag.name]
+    game = rules_of(pack.tag.name)
     check_pack(game, pack)
     for seats in (game.spec.seats[0], game.spec.seats[-1]):
         assert played_out(deal(pack.tag.name, seats, pack=pack)).public.result.winners
@@ -196,7 +196,7 @@ def test_a_server_guesses_at_only_the_first_of_many_misspelt_tiles(monkeypatch):
     )
     customers = tuple(Customer((f"hay {n}",), 5) for n in range(300))
     with pytest.raises(Refusal, match="customers #1, wants #1: there is no tile"):
-        check_pack(GAMES["petshop"], evolve(SHOP, customers=customers))
+        check_pack(rules_of("petshop"), evolve(SHOP, customers=customers))
     assert len(guessed) == 1
 
 

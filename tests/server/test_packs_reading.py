@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from marketday_protocol.errors import Malformed, MarketDayError
+from marketday_protocol.games import GAMES
 from marketday_server.engine.packs import (
     check_pack,
     default_pack,
@@ -17,7 +18,7 @@ from marketday_server.engine.packs import (
 from marketday_server.engine.packs.amounts import read_amount
 from marketday_server.engine.packs.format import MAX_BYTES
 from marketday_server.engine.packs.parsing import parse
-from marketday_server.engine.registry import GAMES
+from marketday_server.engine.rules import rules_of
 from tests.support.packs import edited, load, mistakes
 from tests.support.playing import deal, played_out
 
@@ -257,4 +258,4 @@ def test_a_mistyped_pack_is_sound_or_has_a_line_for_each_mistake(game, at, cut, 
     if isinstance(found, list):
         assert {bool(mistake.line) for mistake in found} == {True}
     else:
-        check_pack(GAMES[game], found)
+        check_pack(rules_of(game), found)

@@ -4,12 +4,12 @@ import pytest
 from attrs import evolve
 
 from marketday_protocol.errors import Code, Refusal
+from marketday_protocol.games import GAMES
 from marketday_protocol.games.auction import Bid, BidMade, Bids
 from marketday_protocol.games.petshop import Buy, Done, Rearrange
 from marketday_protocol.model import ClockRanOut, HandOver, Prompt
 from marketday_protocol.record import Turn
 from marketday_server.engine.referee import Referee
-from marketday_server.engine.registry import GAMES
 from tests.support.playing import Position, deal, played_out
 
 

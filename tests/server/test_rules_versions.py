@@ -8,7 +8,7 @@ from attrs import evolve
 from marketday.app.replay import read_record_file
 from marketday_protocol.errors import MarketDayError
 from marketday_server.engine.referee.verify import verify
-from marketday_server.engine.registry import GAMES
+from marketday_server.engine.rules import rules_of
 from tests.support.playing import deal, played_out
 from tests.support.raw import play_until, seated
 from tests.support.server import running
@@ -19,13 +19,19 @@ RELEASED_RECORD = Path(__file__).parents[1] / "released" / "v1" / "auction.jsonl
 @pytest.fixture
 def raise_version(monkeypatch):
     """Call it to release an Auction that deals other cards from the same seed."""
-    old = GAMES["auction"]
+    old = rules_of("auction")
 
-    def start(seed, terms):
-        return old.start(seed[::-1], terms)
+    def start(deal):
+        return old.start(evolve(deal, seed=deal.seed[::-1]))
 
     new = evolve(old, version=old.version + 1, start=start, earlier=(old, *old.earlier))
-    return lambda: monkeypatch.setitem(GAMES, "auction", new)
+
+    def release():
+        monkeypatch.setitem(old.spec.parts, "RULES", new)
+        rules_of.cache_clear()
+
+    yield release
+    rules_of.cache_clear()
 
 
 def test_each_record_verifies_by_its_own_version_only(raise_version):

@@ -11,13 +11,13 @@ from marketday.app.replay import read_record_file, replay_steps
 from marketday_protocol.codec import as_dict
 from marketday_protocol.deal import Proof, commit
 from marketday_protocol.errors import MarketDayError
+from marketday_protocol.games import GAMES
 from marketday_protocol.games.auction import Bid
 from marketday_protocol.model import Event
 from marketday_protocol.record import MAX_BYTES, Turn, read_record
 from marketday_server.engine.packs import default_pack
 from marketday_server.engine.referee import Referee
 from marketday_server.engine.referee.verify import verify
-from marketday_server.engine.registry import GAMES
 from tests.support.command import marketday, refusal
 from tests.support.playing import deal, played_out
 from tests.support.samples import plain_data, with_one_part_swapped

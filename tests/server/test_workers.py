@@ -13,7 +13,7 @@ import pytest
 
 from marketday_protocol.errors import MarketDayError
 from marketday_server.arena.processes.worker import Worker, WorkerPool, keep, lower_priority
-from marketday_server.engine.registry import find_game
+from marketday_server.engine.rules import rules_of
 from tests.support.arena import is_running, wait_for
 
 UNGUARDED_SCRIPT = """
@@ -41,7 +41,7 @@ def test_a_kept_object_lasts_from_call_to_call_and_is_closed_at_the_end(tmp_path
 def test_a_failure_is_told_and_the_worker_goes_on():
     with closing(Worker()) as worker:
         with pytest.raises(MarketDayError, match=r"^[^\n]*chess"):
-            worker.call(find_game, "chess")
+            worker.call(rules_of, "chess")
         with pytest.raises(MarketDayError, match="ZeroDivisionError"):
             worker.call(divmod, 1, 0)
         assert worker.call(print, "This goes to stderr, and is not taken for an answer.") is None

@@ -4,8 +4,8 @@ from random import Random
 
 from marketday_protocol.bot import ask_afresh
 from marketday_protocol.record import Turn
-from marketday_server.engine.analysis.review import review
-from marketday_server.engine.bots.house import house_bot
+from marketday_server.engine.house_bots import house_bot
+from marketday_server.engine.review import review
 
 
 def decisions(referee, names, seed=0, instead=lambda view, legal: None):

@@ -15,9 +15,9 @@ from random import Random
 from marketday import Bot, Event, play_bot
 from marketday.link.connection import Unreachable
 from marketday_protocol.record import Turn, read_record
-from marketday_server.engine.bots.house import house_bot
+from marketday_server.engine.house_bots import house_bot
 from marketday_server.engine.referee.verify import verify
-from marketday_server.engine.registry import find_game
+from marketday_server.engine.rules import rules_of
 from tests.support.fault_family import Family
 from tests.support.fault_tournament import hold_tournaments
 from tests.support.relay import Relay
@@ -122,7 +122,7 @@ def witness(game, witnesses):
     class Witness(Bot):
         def __init__(self):
             self.seen, self.moves = [], []
-            self._steady = house_bot("steady", find_game(game))()
+            self._steady = house_bot("steady", rules_of(game))()
             witnesses.append(self)
 
         async def saw(self, event):

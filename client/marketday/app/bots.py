@@ -20,7 +20,7 @@ from marketday_server.arena.runners.external import check_time_limit
 from marketday_server.arena.runners.opening import open_runner
 from marketday_server.arena.runners.specs import BotArgument, BotSpec, CommandSpec
 from marketday_server.arena.runners.submissions import one_bot
-from marketday_server.engine.bots.house import STAND_IN
+from marketday_server.engine.house_bots import STAND_IN
 
 COMMAND_TIME_LIMIT = 10.0
 """Seconds for a `run:` bot's move, unless set: one that forgets to flush would wait for ever."""

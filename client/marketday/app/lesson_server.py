@@ -10,7 +10,7 @@ from marketday_protocol.deal import commit, utc_now
 from marketday_protocol.options import DEFAULT_PACE
 from marketday_protocol.record import Turn
 from marketday_protocol.requests import Join, Request
-from marketday_server.engine.registry import find_game
+from marketday_server.engine.rules import rules_of
 from marketday_server.live.journal.saved import StoredDeal, StoredSeat, StoredTable, TableSetup
 from marketday_server.live.network.in_process import InProcessClient, InProcessConnection
 from marketday_server.live.network.password import PasswordCheck
@@ -48,7 +48,7 @@ class LessonServer(InProcessTransport):
 
 
 def _table(resources: Resources, lesson: Lesson, learner: StoredSeat, done: int) -> ScriptedTable:
-    game = find_game(lesson.pack.tag.name)
+    game = rules_of(lesson.pack.tag.name)
     seats = (learner, StoredSeat(_("Teacher"), "house"))
     given = {"first": _LEARNER, "forgiving": False, "pace": DEFAULT_PACE}
     options = checked_options(game, len(seats), given, lesson.pack)

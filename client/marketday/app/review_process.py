@@ -24,9 +24,7 @@ async def review(record: Record) -> AsyncGenerator[Progress | Review, None]:
 
 
 def _steps(record: Record) -> Iterator[Progress | Review]:
-    from marketday_server.engine.analysis.review import (
-        review,  # Only the worker needs the analysts.
-    )
+    from marketday_server.engine.review import review
 
     yield from review(record)
 

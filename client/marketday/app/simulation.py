@@ -10,10 +10,10 @@ from typing import Any, Self
 from marketday_protocol.bot import ask_afresh
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.model import Event, GameOver, Move, Prompt, Scalar, View
-from marketday_server.engine.bots.house import STAND_IN, house_bot
+from marketday_server.engine.house_bots import STAND_IN, house_bot
 from marketday_server.engine.referee import Referee
 from marketday_server.engine.referee.offline import checked_pack, deal_offline
-from marketday_server.engine.registry import find_game
+from marketday_server.engine.rules import rules_of
 
 
 class Simulation:
@@ -24,10 +24,10 @@ class Simulation:
     """
 
     def __init__(self, view: View, events: Iterable[Event] = (), rng: Random | None = None) -> None:
-        self._game = find_game(view.tag.name)
+        self._game = rules_of(view.tag.name)
         self._rng = rng or Random()
         self._earlier = tuple(events)
-        self._state = self._game.imagine(view, self._earlier, self._rng)
+        self._state = self._game.guess(view, self._earlier, self._rng)
 
     @classmethod
     def new(

@@ -106,6 +106,7 @@ class _WebSocket:
 
     def __init__(self, websocket: ClientConnection) -> None:
         self.websocket = websocket
+        self._notices = codec.NoticeReader()
 
     @classmethod
     async def open(cls, address: Address, patience: float) -> Self:
@@ -134,7 +135,7 @@ class _WebSocket:
         with suppress(ConnectionClosed):
             while True:
                 with suppress(UnknownTag):
-                    return codec.unpack(await self.websocket.recv(decode=False), Notice)
+                    return self._notices.unpack(await self.websocket.recv(decode=False))
         return None
 
     async def close(self) -> None:

@@ -45,7 +45,7 @@ class GameMirror:
             record.terms == terms
             and [item for item in record.log if isinstance(item, Event)] == self.events
             and proof.honours(terms)
-            and GAMES[terms.pack.tag.name].dealt_fairly(proof.seed, terms, self.events)
+            and GAMES[terms.pack.tag.name].dealt_fairly(proof, terms, record.log)
         ):
             return DealCheck.UNFAIR
         return (

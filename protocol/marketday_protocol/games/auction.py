@@ -1,13 +1,14 @@
 """The Auction's moves, events, view and pack. A product is its worth: 1 is the poorest."""
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Literal, cast
 
 from attrs import field, frozen
 
-from marketday_protocol.deal import Terms, first_seat, shuffled
-from marketday_protocol.model import Event, GameSpec, Label, Move, Options, Pack, Tag, View
+from marketday_protocol.deal import Proof, Terms, first_seat, shuffled
+from marketday_protocol.model import Event, GameSpec, Label, Move, Options, Pack, Tag, View, secret
 
 
 @frozen
@@ -177,7 +178,7 @@ class AuctionView(View):
     sheet: tuple[tuple[Entry, ...], ...]
     """The score sheet, by seat."""
     challenges: tuple[ChallengeDrawn, ...]
-    pick: int | None
+    pick: int | None = secret(None)
     """This seat's own face-down product."""
     forfeited: tuple[int, ...] = ()
 
@@ -208,12 +209,26 @@ def challenge_pile(seed: bytes, pack: AuctionPack) -> tuple[Challenge, ...]:
     return shuffled(seed, "challenges", pack.challenges)
 
 
-def _dealt_fairly(seed: bytes, terms: Terms, events: Sequence[Event]) -> bool:
+def unseen(view: AuctionView, events: Sequence[Event]) -> tuple[list[int], list[int]]:
+    """The products and the cheques that have not lain face up."""
+    products = set(range(1, len(view.pack.products) + 1)).difference(
+        view.products,
+        (entry.product for entries in view.sheet for entry in entries),
+        *(event.products for event in events if isinstance(event, ProductsLaid)),
+    )
+    on_show = Counter(view.cheques)
+    on_show.update(entry.cheque for entries in view.sheet for entry in entries if entry.cheque)
+    laid = Counter(c for event in events if isinstance(event, ChequesLaid) for c in event.cheques)
+    return sorted(products), sorted((Counter(view.pack.cheques) - (on_show | laid)).elements())
+
+
+def _dealt_fairly(proof: Proof, terms: Terms, log: Sequence[object]) -> bool:
+    seed = proof.seed
     pack, seats = cast(AuctionPack, terms.pack), len(terms.seats)
     products, cheques = piles(seed, pack, seats)
     seen: list[object] = []
     due: list[object] = []
-    for event in events:
+    for event in log:
         match event:
             case ProductsLaid():
                 if not seen and event.opener != first_seat(seed, terms):
@@ -252,7 +267,10 @@ REASONS = {
 
 SPEC = GameSpec(
     name="auction",
+    folder="auction",
     seats=range(2, 7),
+    view=AuctionView,
+    pack=AuctionPack,
     options=AuctionOptions,
     house_rules={
         "raise_over": ("any", "highest"),
@@ -261,7 +279,7 @@ SPEC = GameSpec(
     },
     votable=("raise_over", "cheques"),
     types=(
-        *(AuctionPack, AuctionView, Bid, Bids, Pick),
+        *(Bid, Bids, Pick),
         *(ProductsLaid, BidMade, Passed, SatOut, ProductBought),
         *(ChequesLaid, Picked, Revealed, ChallengeDrawn),
     ),

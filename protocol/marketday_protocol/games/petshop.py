@@ -1,12 +1,13 @@
 """The Pet Shop's moves, events, view and pack. A tile is its id, such as "fish_food"."""
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Literal, cast
 
 from attrs import field, frozen
 
-from marketday_protocol.deal import Terms, first_seat, shuffled
+from marketday_protocol.deal import Proof, Terms, first_seat, shuffled
 from marketday_protocol.model import (
     Event,
     GameSpec,
@@ -18,6 +19,9 @@ from marketday_protocol.model import (
     Tag,
     View,
 )
+
+LAST_ROUND = 500
+"""A game that is still running after this round ends without a winner."""
 
 
 @frozen
@@ -194,11 +198,34 @@ def customer_deck(seed: bytes, pack: PetShopPack, drawn: int) -> tuple[Customer,
     return shuffled(seed, f"customers {drawn}", pack.customers)
 
 
-def _dealt_fairly(seed: bytes, terms: Terms, events: Sequence[Event]) -> bool:
+def known_deck(view: PetShopView, events: Sequence[Event]) -> list[Customer | None]:
+    """The deck as a ring whose top card is at `view.drawn`, with None for a card not yet seen."""
+    size = len(view.pack.customers)
+    deck: list[Customer | None] = [None] * size
+    drawn, reshuffle = view.drawn, view.options.reshuffle
+    # Walk back in time until the ring is full or the last shuffle is reached.
+    for event in reversed(events):
+        if isinstance(event, RuleChanged) and event.rule == "reshuffle":
+            reshuffle = not event.value
+        elif isinstance(event, CustomerDrawn):
+            drawn -= 1
+            deck[drawn % size] = Customer(event.wants, event.pays)
+            if view.drawn - drawn == size or (reshuffle and drawn % size == 0):
+                break
+    return deck
+
+
+def unseen(view: PetShopView, known: Sequence[Customer | None]) -> list[Customer]:
+    """The pack's cards that are not among the `known`."""
+    return list((Counter(view.pack.customers) - Counter(filter(None, known))).elements())
+
+
+def _dealt_fairly(proof: Proof, terms: Terms, log: Sequence[object]) -> bool:
+    seed = proof.seed
     pack = cast(PetShopPack, terms.pack)
     reshuffle = terms.options.get("reshuffle")
     deck, drawn = customer_deck(seed, pack, 0), 0
-    for event in events:
+    for event in log:
         match event:
             case RoundStarted(round=1) if event.starter != first_seat(seed, terms):
                 return False
@@ -231,7 +258,10 @@ REASONS = {
 
 SPEC = GameSpec(
     name="petshop",
+    folder="petshop",
     seats=range(2, 5),
+    view=PetShopView,
+    pack=PetShopPack,
     options=PetShopOptions,
     house_rules={
         "cockatoos": ("enough", "one"),
@@ -240,7 +270,7 @@ SPEC = GameSpec(
     },
     votable=("may_decline", "reshuffle"),
     types=(
-        *(PetShopPack, PetShopView, Buy, Done, Sell, Rearrange),
+        *(Buy, Done, Sell, Rearrange),
         *(RoundStarted, TileBought, BuyingDone, CustomerDrawn),
         *(CardPassed, Sold, CustomerLeft, Rearranged),
     ),

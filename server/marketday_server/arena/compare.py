@@ -19,7 +19,7 @@ from marketday_protocol.options import check_seats
 from marketday_server.arena.match import Match, Report, ScheduledGame
 from marketday_server.arena.planning import DEFAULT_SEATS, MAX_GAMES, plan_match
 from marketday_server.arena.runners.specs import BotSpec
-from marketday_server.engine.registry import find_game
+from marketday_server.engine.rules import rules_of
 
 Verdict = Literal["better", "worse", "same"]
 
@@ -96,7 +96,7 @@ def plan_comparison(
 ) -> Match:
     """A match whose even bots are copies of `old`, and odd ones of `new`. Raises MarketDayError."""
     seats = DEFAULT_SEATS if seats is None else seats
-    check_seats(find_game(game).spec, seats)
+    check_seats(rules_of(game).spec, seats)
     return plan_match(
         game,
         [evolve(old, name="old"), evolve(new, name="new")] * ceil(seats / 2),

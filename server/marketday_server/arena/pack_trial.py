@@ -11,12 +11,11 @@ from marketday_protocol.bot import new_bot
 from marketday_protocol.model import Event, Move, Pack
 from marketday_protocol.record import Turn
 from marketday_protocol.translation import _
-from marketday_server.engine.bots.house import STAND_IN, house_bot
-from marketday_server.engine.packs import default_pack
-from marketday_server.engine.packs.games import PACK_FORMATS
+from marketday_server.engine.house_bots import STAND_IN, house_bot
+from marketday_server.engine.packs import PACK_FORMAT, default_pack
 from marketday_server.engine.referee import Referee
 from marketday_server.engine.referee.offline import deal_offline
-from marketday_server.engine.registry import find_game
+from marketday_server.engine.rules import rules_of
 
 GAMES = 300
 MOVES = 90_000
@@ -28,7 +27,7 @@ def report(pack: Pack, games: int | None = None, moves: int = MOVES) -> Iterator
 
     With `games`, that many are played however long it takes.
     """
-    game = find_game(pack.tag.name)
+    game = rules_of(pack.tag.name)
     sizes = game.spec.seats
     log: list[Event] = []
     won = False
@@ -46,8 +45,8 @@ def report(pack: Pack, games: int | None = None, moves: int = MOVES) -> Iterator
     yield ""
     if log and not won:
         yield _("The bots won no game, so people will hardly win one either.")
-    if log:
-        yield from PACK_FORMATS[game.spec.name].findings(pack, log)
+    if log and (pack_format := PACK_FORMAT.of(game.spec.name)):
+        yield from pack_format.findings(pack, log)
 
 
 def _play_games(pack: Pack, seats: int, games: int, budget: float, longest: int) -> list[Referee]:

@@ -30,7 +30,7 @@ from marketday_server.arena.runners.specs import (
 )
 from marketday_server.arena.runners.submissions import Skipped, submissions_in
 from marketday_server.engine.referee.offline import checked_pack
-from marketday_server.engine.registry import find_game
+from marketday_server.engine.rules import rules_of
 
 MAX_GAMES = 1_000_000
 DEFAULT_SEATS = 4
@@ -54,7 +54,7 @@ def plan_match(
 
     `outputs` are the files and folders that the match will write, which are no submissions.
     """
-    rules = find_game(game)
+    rules = rules_of(game)
     parsed = [bot if isinstance(bot, BotSpec) else parse_bot(bot) for bot in bots]
     if not 1 <= games <= MAX_GAMES:
         raise MarketDayError(f"Set --games to a number from 1 to {MAX_GAMES:,}, not {games}.")

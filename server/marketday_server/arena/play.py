@@ -11,7 +11,7 @@ from marketday_server.arena.match import Forfeit, Match, Report, ScheduledGame, 
 from marketday_server.arena.processes.open_files import allow_open_files
 from marketday_server.arena.runners.opening import open_runner
 from marketday_server.arena.runners.specs import FactorySpec, HouseSpec
-from marketday_server.engine.bots.house import STAND_IN
+from marketday_server.engine.house_bots import STAND_IN
 from marketday_server.engine.referee import Referee
 from marketday_server.engine.referee.offline import deal_offline
 

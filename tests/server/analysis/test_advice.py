@@ -5,16 +5,14 @@ from random import Random
 import pytest
 
 from marketday_protocol.games import auction, petshop
-from marketday_protocol.games.auction import Bid, Entry, Pick
+from marketday_protocol.games.auction import Bid, Entry, Pick, unseen
 from marketday_protocol.games.petshop import Buy, Customer, CustomerDrawn, Done, Sell
 from marketday_protocol.model import Pass, changed
-from marketday_server.engine.analysis import advise
-from marketday_server.engine.analysis.games import ANALYSTS
-from marketday_server.engine.analysis.probability import normalised
+from marketday_server.engine.analyst import advise, analyst_of
+from marketday_server.engine.probability import normalised
 from marketday_server.games.auction.analysis.picking import Picker
 from marketday_server.games.auction.analysis.picking_habits import Guess
 from marketday_server.games.auction.analysis.suspicion import guesses
-from marketday_server.games.auction.imagine import unseen
 from tests.support.analysis import decisions, winners
 from tests.support.odd_packs import ODD_PACKS
 from tests.support.playing import Position, deal
@@ -44,7 +42,7 @@ def test_each_choice_gets_a_legal_move_a_listed_reason_and_chances(game, seats, 
             assert found.move in legal
             assert tuple(found.reason.numbers) == REASONS[game][found.reason.code]
             assert all(type(n) is int and n >= 0 for n in found.reason.numbers.values())
-            chances = ANALYSTS[game].chances(events, view)
+            chances = analyst_of(game).chances(events, view)
             assert sum(chances) == pytest.approx(1)
             assert min(chances) >= 0
 
@@ -106,10 +104,10 @@ def test_it_buys_the_winning_tile_in_the_round_in_which_its_customer_comes():
 def test_letting_that_round_go_by_is_a_costly_mistake():
     position, events = remembered(PUPPY, COCKATOO, money=500)
     view = position.showing(money=(500, 480), starter=1).referee.view(0)
-    verdict = ANALYSTS["petshop"].judge(events, view, Done())
+    verdict = analyst_of("petshop").judge(events, view, Done())
     assert (verdict.better, verdict.reason.code) == (Buy("cockatoo"), "winner_due")
     assert min(verdict.losses) > 0.2
-    assert ANALYSTS["petshop"].judge(events, view, Buy("cockatoo")) is None
+    assert analyst_of("petshop").judge(events, view, Buy("cockatoo")) is None
 
 
 def test_before_that_round_it_trades_on_but_never_risks_the_money():
@@ -125,8 +123,8 @@ def test_in_a_round_voted_to_be_the_last_the_richest_shop_is_the_favourite():
     position, events = remembered(PUPPY, COCKATOO, money=70, shop=("parrot", "parrot"))
     position.showing(money=(70, 260), last_round=True, starter=1)
     assert advice(position, events).move == Buy("puppy")
-    poorer = ANALYSTS["petshop"].chances(events, position.showing(money=(0, 400)).view)
-    richer = ANALYSTS["petshop"].chances(events, position.showing(money=(400, 400)).view)
+    poorer = analyst_of("petshop").chances(events, position.showing(money=(0, 400)).view)
+    richer = analyst_of("petshop").chances(events, position.showing(money=(400, 400)).view)
     assert poorer[0] < 0.1
     assert richer[0] > 0.9
 

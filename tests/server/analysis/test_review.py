@@ -6,13 +6,13 @@ from attrs import evolve
 
 from marketday_protocol.analysis import Progress
 from marketday_protocol.errors import MarketDayError
-from marketday_protocol.games import auction, petshop
+from marketday_protocol.games import GAMES, auction, petshop
 from marketday_protocol.games.auction import Bid
 from marketday_protocol.games.petshop import Buy, Done
 from marketday_protocol.model import Pass, Undo
 from marketday_protocol.record import Turn
-from marketday_server.engine.analysis import review as reviews
-from marketday_server.engine.analysis.games import ANALYSTS
+from marketday_server.engine import review as reviews
+from marketday_server.engine.analyst import analyst_of
 from marketday_server.engine.referee.verify import replay
 from tests.support.analysis import decisions, played, reviewed
 from tests.support.command import marketday
@@ -67,7 +67,7 @@ def test_a_stand_ins_move_is_not_the_players_mistake():
     assert reviewed(all_in(by="stand_in").record()).seats[0].loss == 0
 
 
-@pytest.mark.parametrize("game", ANALYSTS)
+@pytest.mark.parametrize("game", GAMES)
 def test_a_whole_review_charts_every_move_and_blames_the_random_player(game):
     record = played(deal(game, 2), ["expert", "random"]).record()
     *progress, review = reviews.review(record)
@@ -90,7 +90,7 @@ def test_between_experts_the_pet_shop_is_decided_by_luck():
     assert fmean(reviewed(each).seats[each.result.winners[0]].luck for each in records) > 0.25
 
 
-@pytest.mark.parametrize("game", ANALYSTS)
+@pytest.mark.parametrize("game", GAMES)
 def test_a_player_who_never_tries_is_not_told_that_it_was_bad_luck(game):
     def idle(view, legal):
         return None if view.seat else next((m for m in (Done(), Pass()) if m in legal), None)
@@ -99,9 +99,9 @@ def test_a_player_who_never_tries_is_not_told_that_it_was_bad_luck(game):
     assert sum(reviewed(each.record()).seats[0].luck for each in games) > -0.2
 
 
-@pytest.mark.parametrize("game", ANALYSTS)
+@pytest.mark.parametrize("game", GAMES)
 def test_a_spectator_and_a_player_are_given_the_same_chances(game):
-    referee, chances = deal(game, 3), ANALYSTS[game].chances
+    referee, chances = deal(game, 3), analyst_of(game).chances
     for events, view, _ in decisions(referee, ["steady"]):
         if referee.step % 20 == 0:
             assert chances(events, view) == chances(events, referee.public)

@@ -12,11 +12,12 @@ import pytest
 from marketday_protocol import codec
 from marketday_protocol.diff import assignments, diff, patch
 from marketday_protocol.errors import Refusal
+from marketday_protocol.games import GAMES
 from marketday_protocol.model import HandOver, Move, Propose, TakeBack, Vote
 from marketday_protocol.notices import Notice, Snapshot, Update
 from marketday_protocol.record import Turn, read_record
 from marketday_server.engine.referee.verify import verify
-from marketday_server.engine.registry import GAMES
+from marketday_server.engine.rules import rules_of
 from tests.support.ledgers import LEDGERS
 from tests.support.playing import deal, played_out, steady_turn
 
@@ -24,7 +25,7 @@ MOST_MOVES = 5000
 PLAYTHROUGHS = Path(__file__).with_name("playthroughs")
 TABLES = [
     pytest.param(name, seats, dict(zip(rules, values, strict=True)), id=f"{name} {seats} {values}")
-    for name, game in GAMES.items()
+    for name, game in zip(GAMES, map(rules_of, GAMES), strict=True)
     for rules in [game.spec.house_rules]
     for seats in game.spec.seats
     for values in product(*rules.values())
@@ -88,7 +89,7 @@ def test_a_game_ends_with_all_conserved_and_diffs_keep_up(name, seats, options, 
         if rng.random() < 0.02:
             held = over_the_wire(Snapshot(referee.step, (), new)).view
     assert referee.public.to_move == ()
-    assert referee.game.spec.dealt_fairly(referee.proof.seed, referee.terms, [*referee.events()])
+    assert referee.game.spec.dealt_fairly(referee.proof, referee.terms, [*referee.events()])
     assert verify(referee.record()) == referee.public.result
 
 
@@ -116,7 +117,7 @@ def test_a_move_never_changes_the_choices_of_another_seat_that_is_due(name):
 
 @pytest.mark.parametrize("name", GAMES)
 def test_a_deal_is_not_fair_if_any_pile_was_stacked(name):
-    last_rules = {rule: values[-1] for rule, values in GAMES[name].spec.house_rules.items()}
+    last_rules = {rule: values[-1] for rule, values in rules_of(name).spec.house_rules.items()}
     stacked = 0
     for field in attrs.fields(type(deal(name).state.hidden)):
         referee = deal(name, 3, **last_rules)
@@ -125,7 +126,7 @@ def test_a_deal_is_not_fair_if_any_pile_was_stacked(name):
             hidden = attrs.evolve(referee.state.hidden, **{field.name: pile[::-1]})
             referee.state = attrs.evolve(referee.state, hidden=hidden)
             events = list(played_out(referee).events())
-            assert not referee.game.spec.dealt_fairly(referee.proof.seed, referee.terms, events)
+            assert not referee.game.spec.dealt_fairly(referee.proof, referee.terms, events)
             stacked += 1
     assert stacked
 
@@ -134,7 +135,7 @@ def test_a_deal_is_not_fair_if_any_pile_was_stacked(name):
 def test_a_deal_is_not_fair_if_the_host_chose_a_first_seat_that_was_to_be_drawn(name):
     drawn = deal(name, 3)
     fair = [
-        drawn.game.spec.dealt_fairly(drawn.proof.seed, drawn.terms, [*chosen.events()])
+        drawn.game.spec.dealt_fairly(drawn.proof, drawn.terms, [*chosen.events()])
         for chosen in (deal(name, 3, first=first) for first in range(3))
     ]
     assert sorted(fair) == [False, False, True]

@@ -5,17 +5,18 @@ import pytest
 from attrs import evolve
 
 from marketday_protocol.bot import ask_afresh, new_bot
+from marketday_protocol.games import GAMES
 from marketday_protocol.record import Turn
-from marketday_server.engine.bots.house import HOUSE_BOTS, house_bot
+from marketday_server.engine.house_bots import HOUSE_BOTS, house_bot
 from marketday_server.engine.packs import check_pack, default_pack
-from marketday_server.engine.registry import GAMES
+from marketday_server.engine.rules import rules_of
 from tests.support.analysis import decisions, winners
 from tests.support.odd_packs import ODD_PACKS
 from tests.support.playing import Position, deal
 
 
 def tables():
-    for name, game in GAMES.items():
+    for name, game in zip(GAMES, map(rules_of, GAMES), strict=True):
         rules = game.spec.house_rules
         for number, values in enumerate(product(*rules.values())):
             seats = game.spec.seats[number % len(game.spec.seats)]
@@ -30,7 +31,7 @@ def test_house_bots_play_to_a_win_at_every_seat_count_and_house_rule(game, seats
 @pytest.mark.parametrize("name", ODD_PACKS)
 def test_house_bots_play_to_a_win_with_odd_packs(name):
     pack = ODD_PACKS[name]
-    check_pack(GAMES[pack.tag.name], pack)
+    check_pack(rules_of(pack.tag.name), pack)
     assert winners(deal(pack.tag.name, 3, pack=pack), ["expert", "steady", "gentle"])
 
 
@@ -52,7 +53,7 @@ def test_a_duel_with_money_to_spare_is_won_by_the_expert_and_ends_between_two(mo
 
 @pytest.mark.parametrize("game", GAMES)
 def test_an_expert_that_sat_through_the_game_moves_as_a_new_one_does(game):
-    referee, cls = deal(game, 2), house_bot("expert", GAMES[game])
+    referee, cls = deal(game, 2), house_bot("expert", rules_of(game))
     veterans, events = [new_bot(cls, Random()) for _ in range(2)], list(referee.events())
     while referee.public.result is None:
         for bot, event in product(veterans, events):

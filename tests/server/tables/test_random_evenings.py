@@ -12,7 +12,7 @@ from marketday_protocol.games import GAMES
 from marketday_protocol.games.petshop import Rearrange
 from marketday_protocol.model import POLLS, Abandon, Event, Finish, Propose, Undo, Undone, Vote
 from marketday_server.engine.referee.verify import replay, verify
-from marketday_server.engine.registry import find_game
+from marketday_server.engine.rules import rules_of
 from marketday_server.live.tables import table
 from tests.support.fake import arrive, family
 from tests.support.raw import cheaply, person
@@ -107,12 +107,12 @@ def check_conserved(view, standing):
 @pytest.mark.parametrize("seed", [1, 2])
 async def test_undos_conserve_everything_and_never_touch_a_card(lobby, game, seats, options, seed):
     people = evening(lobby, game, seats, options, seed)
-    record, cards = people[0].record(), find_game(game).card_events
+    record, cards = people[0].record(), rules_of(game).reveals
     verify(record)
     events = [item for item in record.log if isinstance(item, Event)]
     assert events == people[0].events
     assert sum(isinstance(event, Undone) for event in events) > 3
-    assert GAMES[game].dealt_fairly(record.proof.seed, record.terms, events)
+    assert GAMES[game].dealt_fairly(record.proof, record.terms, events)
     totals = [check_conserved(*each) for each in standing_views(record, cards)]
     assert totals == totals[:1] * len(totals)
     for player in people:

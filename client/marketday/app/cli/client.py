@@ -70,10 +70,10 @@ def _remember_player(options: JoinOptions) -> None:
 
 def _checked_pack(file: Path, game: str | None, options: dict[str, Scalar]) -> Pack:
     from marketday_server.engine.packs import check_house_rules, check_pack, load_pack
-    from marketday_server.engine.registry import find_game
+    from marketday_server.engine.rules import rules_of
 
     pack = load_pack(file)
-    rules = find_game(game or pack.tag.name)
+    rules = rules_of(game or pack.tag.name)
     check_pack(rules, pack)
     check_house_rules(rules, pack, options)
     return pack

@@ -35,7 +35,7 @@ def play(
 
     from marketday.app.cli.client import checked_name, run_client, table_options
     from marketday.link.join_options import DEFAULT_SEATS
-    from marketday_server.engine.bots.house import house_bot_name
+    from marketday_server.engine.house_bots import house_bot_name
 
     options = table_options(game, seats, option, pack)
     bots = (house_bot_name(bot),) * ((seats or DEFAULT_SEATS) - 1)

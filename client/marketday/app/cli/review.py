@@ -25,7 +25,7 @@ def review(file: Path, json: bool) -> None:
     from marketday.screens.plain.replay import review_lines
     from marketday_protocol.analysis import Progress, Review
     from marketday_protocol.codec import to_json
-    from marketday_server.engine.analysis import review as analysis
+    from marketday_server.engine import review as analysis
 
     replay = LocalServices().replay(file)
     shown = sys.stderr.isatty()

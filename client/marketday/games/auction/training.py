@@ -3,9 +3,8 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 
-from marketday_protocol.games.auction import AuctionPack, AuctionView, Bid, Pick
+from marketday_protocol.games.auction import AuctionPack, AuctionView, Bid, Pick, unseen
 from marketday_protocol.model import Event, Move, Pass
-from marketday_server.games.auction.imagine import unseen
 
 
 def actions(pack: AuctionPack) -> list[Move]:

@@ -3,10 +3,17 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from marketday_protocol.games.petshop import Buy, Customer, Done, PetShopPack, PetShopView, Sell
+from marketday_protocol.games.petshop import (
+    LAST_ROUND,
+    Buy,
+    Customer,
+    Done,
+    PetShopPack,
+    PetShopView,
+    Sell,
+    known_deck,
+)
 from marketday_protocol.model import Event, Move, Pass
-from marketday_server.games.petshop.imagine import known_deck
-from marketday_server.games.petshop.rules import LAST_ROUND
 
 _CARDS_AHEAD = 8
 

@@ -18,6 +18,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple, TypeVar
 
 from marketday_protocol.errors import MarketDayError
+from marketday_protocol.games import load_game_files
 from marketday_server.arena.processes.child import Child, describe_exit
 from marketday_server.arena.processes.stdio import take_stdio
 
@@ -48,7 +49,7 @@ class Worker:
             raise MarketDayError(f"Cannot start a worker: {error.strerror}.") from None
         try:
             self.call(_extend_path, sys.path)
-            for initializer in initializers:
+            for initializer in (load_game_files, *initializers):
                 self.call(initializer)
         except BaseException:
             self.close()

@@ -53,7 +53,9 @@ class CommandRunner(ExternalRunner):
         try:
             line = self._answer(child, max(self._limit, grace))
             seconds = 0.0 if self._starting else perf_counter() - began
-            move, note = (_read_answer if len(line) > 200 else _read_short_answer)(line)
+            move, note = (_read_answer if len(line) > 200 else _read_short_answer)(
+                line, view.tag.name
+            )
             if move is None or not prompt.allows(move):
                 raise illegal(f"wrote {_shown(line)}", prompt.moves(), to_json)
             if child.unread.strip():
@@ -107,7 +109,7 @@ def _legal_json(legal: tuple[Move, ...]) -> str:
     return json_text(Prompt(0, legal).moves())
 
 
-def _read_answer(line: bytes) -> tuple[Move | None, str]:
+def _read_answer(line: bytes, game: str) -> tuple[Move | None, str]:
     """The move, if it is one, and the note. Raises BotFailure."""
     try:
         answer = parse_json(line.decode("utf-8-sig", "replace"))
@@ -119,7 +121,7 @@ def _read_answer(line: bytes) -> tuple[Move | None, str]:
     if not isinstance(note, str | None):
         raise BotFailure(f"wrote {_shown(line)}, in which the note is not a string")
     try:
-        move = from_plain(answer, Move, named=True)
+        move = from_plain(answer, Move, game, named=True)
     except Malformed:
         move = None
     return move, as_note(note or "")

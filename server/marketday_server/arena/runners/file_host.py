@@ -21,6 +21,7 @@ from typing import Any, BinaryIO
 from marketday_protocol.bot import Bot, remembers
 from marketday_protocol.bot_runner import BotFailure
 from marketday_protocol.errors import MarketDayError
+from marketday_protocol.games import load_game_files
 from marketday_protocol.model import Event, Prompt, View, changed
 from marketday_server.arena.processes.stdio import take_stdio
 from marketday_server.arena.runners.awaiting import run_to_end
@@ -80,6 +81,7 @@ def main() -> None:
         faulthandler.register(signal.SIGUSR1, outbox, chain=True)
     name, in_its_folder, limit, parents_path = pickle.load(inbox)
     sys.path += [folder for folder in parents_path if folder not in sys.path]
+    load_game_files()
     send([])
     try:
         with _stack_dumped_after(pickle.load(inbox), outbox):

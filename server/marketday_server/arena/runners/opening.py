@@ -15,8 +15,8 @@ from marketday_server.arena.runners.specs import (
     FileSpec,
     HouseSpec,
 )
-from marketday_server.engine.bots.house import house_bot
-from marketday_server.engine.registry import find_game
+from marketday_server.engine.house_bots import house_bot
+from marketday_server.engine.rules import rules_of
 
 
 def open_runner(spec: BotSpec, time_limit: float = 0, awaiter: Awaiter = run_to_end) -> BotRunner:
@@ -47,7 +47,7 @@ def in_this_process(spec: BotSpec) -> BotSpec:
 
 @cache
 def _house_bot(name: str, game: str) -> BotFactory:
-    return house_bot(name, find_game(game))
+    return house_bot(name, rules_of(game))
 
 
 def _for_any_game(factory: BotFactory, game: str) -> BotFactory:

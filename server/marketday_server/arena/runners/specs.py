@@ -13,7 +13,7 @@ from marketday_protocol.errors import MarketDayError, Refusal
 from marketday_protocol.text import listed, quoted, tidy
 from marketday_server.arena.runners.archives import is_zip
 from marketday_server.arena.runners.imports import IMPORTING
-from marketday_server.engine.bots.house import HOUSE_BOTS, house_bot_name
+from marketday_server.engine.house_bots import HOUSE_BOTS, house_bot_name
 
 BotArgument = str | os.PathLike[str] | BotFactory
 """As on the command line; from Python, also a path, a subclass of Bot or a factory."""

@@ -6,32 +6,37 @@ from functools import cache
 from pathlib import Path
 
 from marketday_protocol.errors import Code, Malformed, Refusal
+from marketday_protocol.games import OWN_GAMES, Part, game_spec
 from marketday_protocol.model import Pack, Scalar
 from marketday_protocol.text import clean, decode_file, fold, listed
 from marketday_protocol.translation import _, ngettext
 from marketday_server.engine.packs.files import check_contents, read_file
 from marketday_server.engine.packs.format import MAX_BYTES, Number, PackFormat
-from marketday_server.engine.packs.games import PACK_FORMATS
 from marketday_server.engine.packs.mistakes import EnoughMistakes, Mistake, Mistakes
 from marketday_server.engine.packs.parsing import Value, parse
 from marketday_server.engine.packs.reading import Reader
-from marketday_server.engine.registry import AnyGame, find_game
+from marketday_server.engine.rules import AnyRules
 
 FORMAT = 1
 MAX_LISTED = 50
+PACK_FORMAT = Part[PackFormat]("marketday_server.games.{}.pack", "FORMAT")
+"""A game with no format has an empty pack."""
 
 
 def default_text(game: str) -> str:
     """Return the commented pack that comes with a game. Raises Refusal."""
-    name = find_game(game).spec.name
-    if name not in PACK_FORMATS:
-        raise Refusal(Code.BAD_PACK, _("The game {game} has no pack.").format(game=name))
-    return PACK_FORMATS[name].default.read_text("ascii")
+    pack_format = PACK_FORMAT.of(game)
+    if pack_format is None:
+        raise Refusal(Code.BAD_PACK, _("The game {game} has no pack.").format(game=game))
+    return pack_format.default.read_text("ascii")
 
 
 @cache
 def default_pack(game: str) -> Pack:
-    return _sound_pack(default_text(game), "The default pack")
+    spec = game_spec(game)
+    if PACK_FORMAT.of(game) is None:
+        return spec.pack()
+    return spec.fitted(_sound_pack(default_text(game), "The default pack"))
 
 
 def load_pack(path: Path) -> Pack:
@@ -65,23 +70,23 @@ def parse_pack(text: str) -> Pack | list[Mistake]:
     return sorted(mistakes.found.values(), key=lambda mistake: mistake.line or 0)
 
 
-def check_pack(game: AnyGame, pack: Pack) -> None:
+def check_pack(game: AnyRules, pack: Pack) -> None:
     """Raise Refusal unless `pack`, wherever it came from, is a sound one for `game`."""
     if pack.tag.name != game.spec.name:
         text = _("That pack is for {other}, not {game}.")
         raise Refusal(Code.BAD_PACK, text.format(other=pack.tag.name, game=game.spec.name))
     mistakes = Mistakes(most=1)  # A server does this on its event loop.
     try:
-        if pack_format := PACK_FORMATS.get(game.spec.name):
+        if pack_format := PACK_FORMAT.of(game.spec.name):
             pack_format.find_mistakes(pack, mistakes)
     except EnoughMistakes:
         text = _("The pack has a mistake: {mistake}")
         raise Refusal(Code.BAD_PACK, text.format(mistake=mistakes.found.popitem()[1])) from None
 
 
-def check_house_rules(game: AnyGame, pack: Pack, options: Mapping[str, Scalar]) -> None:
+def check_house_rules(game: AnyRules, pack: Pack, options: Mapping[str, Scalar]) -> None:
     """Raise Refusal unless a sound pack can be played with these options."""
-    pack_format = PACK_FORMATS.get(game.spec.name)
+    pack_format = PACK_FORMAT.of(game.spec.name)
     if pack_format and (objection := pack_format.objection(pack, options)):
         raise Refusal(Code.BAD_OPTION, objection)
 
@@ -109,20 +114,19 @@ def _take_format(top: Value, mistakes: Mistakes) -> PackFormat | None:
             return None
         if version != FORMAT:
             mistakes.add(("format",), _("it must be {kind}."), kind=FORMAT)
-    shared = {
-        game: len(keys.keys() & map(fold, each.table.keys)) for game, each in PACK_FORMATS.items()
-    }
+    formats = {game.name: each for game in OWN_GAMES if (each := PACK_FORMAT.of(game.name))}
+    shared = {game: len(keys.keys() & map(fold, each.table.keys)) for game, each in formats.items()}
     likeliest = [game for game in shared if shared[game] == max(shared.values())]
     if "game" in keys:
         named = reader.text(top.data.pop(keys["game"]), ("game",))
         if fold(named) in likeliest:
-            return PACK_FORMATS[fold(named)]
-        if fold(named) not in PACK_FORMATS:
-            mistakes.unknown(("game",), _("there is no game {word}."), named, PACK_FORMATS)
+            return formats[fold(named)]
+        if fold(named) not in formats:
+            mistakes.unknown(("game",), _("there is no game {word}."), named, formats)
         text = _("it says {named}, but the rest is a pack for {game}.")
         mistakes.add(("game",), text, named=fold(named), game=listed(likeliest))
     if len(likeliest) == 1:
-        return PACK_FORMATS[likeliest[0]]
+        return formats[likeliest[0]]
     choices = listed(f'game = "{game}"' for game in likeliest)
     mistakes.add(("game",), _("it is missing. Begin the pack with {choices}."), choices=choices)
     return None

@@ -8,7 +8,7 @@ from marketday_protocol.model import Event, Move, Prompt, View
 from marketday_protocol.record import Record, Turn
 from marketday_server.engine.referee.moves import apply, without_forfeited_winners
 from marketday_server.engine.referee.rulings import Rulings, needs_rulings
-from marketday_server.engine.registry import find_game
+from marketday_server.engine.rules import Deal, rules_of
 
 
 class Referee:
@@ -27,10 +27,10 @@ class Referee:
     )
 
     def __init__(self, terms: Terms, proof: Proof) -> None:
-        self.game = find_game(terms.game, terms.rules)
+        self.game = rules_of(terms.game, terms.rules)
         self.terms = terms
         self.proof = proof
-        self.state, events = self.game.start(proof.seed, terms)
+        self.state, events = self.game.start(Deal(proof.seed, terms))
         self.log: list[Turn | Event] = list(events)
         self.step = 0
         self.rulings: Rulings | None = None
@@ -75,7 +75,7 @@ class Referee:
     def use_rulings(self) -> Rulings:
         """Keep the history that an undo needs, from the deal on."""
         if self.rulings is None:
-            state, _ = self.game.start(self.proof.seed, self.terms)
+            state, _ = self.game.start(Deal(self.proof.seed, self.terms))
             self.rulings = Rulings(self.game)
             for turn in self.record().turns():
                 state = self.rulings.play(state, turn).state

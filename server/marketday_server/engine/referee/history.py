@@ -9,8 +9,7 @@ from marketday_protocol.errors import Refusal
 from marketday_protocol.model import Event
 from marketday_protocol.record import Turn
 from marketday_server.engine.referee.moves import apply
-from marketday_server.engine.registry import AnyGame
-from marketday_server.engine.rules import State
+from marketday_server.engine.rules import AnyRules, State
 
 Position = State[Any, Any]
 
@@ -27,7 +26,7 @@ class Undoable:
 
 
 class History:
-    def __init__(self, game: AnyGame) -> None:
+    def __init__(self, game: AnyRules) -> None:
         self._turns: list[Turn] = []
         """The moves that stand: none that was taken back, and none of a poll."""
         self._game = game
@@ -40,7 +39,7 @@ class History:
             simultaneous = self._game.is_simultaneous(before.public, turn.move)
             self._undoable.append(Undoable(turn, before, len(self._turns), simultaneous))
         self._turns.append(turn)
-        if any(isinstance(event, self._game.card_events) for event in events):
+        if any(isinstance(event, self._game.reveals) for event in events):
             self._closed_by_card.update(made.turn.seat for made in self._undoable)
             self._undoable.clear()
 

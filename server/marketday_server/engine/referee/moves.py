@@ -7,11 +7,10 @@ from marketday_protocol.model import ClockRanOut, Event, GameOver, changed
 from marketday_protocol.record import Turn
 from marketday_protocol.result import result_of
 from marketday_server.engine import votes
-from marketday_server.engine.registry import AnyGame
-from marketday_server.engine.rules import Outcome, State
+from marketday_server.engine.rules import AnyRules, Outcome, State
 
 
-def apply(game: AnyGame, state: State[Any, Any], turn: Turn) -> Outcome[Any, Any]:
+def apply(game: AnyRules, state: State[Any, Any], turn: Turn) -> Outcome[Any, Any]:
     """Make a move, which must be legal if it answers a prompt. Raises Refusal."""
     seat, move = turn.seat, turn.move
     if move.prompted or type(move) in game.spec.types:

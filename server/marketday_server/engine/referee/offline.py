@@ -8,7 +8,7 @@ from marketday_protocol.model import Pack, Scalar
 from marketday_protocol.options import house_rules, settle_options
 from marketday_server.engine.packs import check_house_rules, check_pack, default_pack, load_pack
 from marketday_server.engine.referee import Referee
-from marketday_server.engine.registry import find_game
+from marketday_server.engine.rules import rules_of
 
 TABLE = "ARENA"
 
@@ -17,9 +17,10 @@ def checked_pack(
     game: str, seats: int, options: Mapping[str, Scalar], pack: Pack | Path | None
 ) -> Pack:
     """The pack, or the default, once it is known to suit this table. Raises MarketDayError."""
-    rules = find_game(game)
+    rules = rules_of(game)
     settled = house_rules(settle_options(rules.spec, seats, options))
     pack = load_pack(pack) if isinstance(pack, Path) else pack or default_pack(rules.spec.name)
+    pack = rules.spec.fitted(pack)
     check_pack(rules, pack)
     check_house_rules(rules, pack, settled)
     return pack
@@ -36,7 +37,7 @@ def deal_offline(
     started: str = "1970-01-01T00:00:00Z",
 ) -> Referee:
     """Start a game among bots. The same `secret` gives the same deal. Raises Refusal."""
-    rules = find_game(game)
+    rules = rules_of(game)
     nobody = (None,) * len(names)
     terms = Terms(
         game=rules.spec.name,

@@ -27,7 +27,7 @@ from marketday_protocol.record import Turn
 from marketday_server.engine import votes
 from marketday_server.engine.referee.history import History, Position
 from marketday_server.engine.referee.moves import apply
-from marketday_server.engine.registry import AnyGame
+from marketday_server.engine.rules import AnyRules
 
 _NO_UNDO = {
     "no_move": "You have made no move to take back.",
@@ -53,7 +53,7 @@ def needs_rulings(move: Move) -> bool:
 class Rulings:
     """Plays every move of a game in which these rulings are used."""
 
-    def __init__(self, game: AnyGame) -> None:
+    def __init__(self, game: AnyRules) -> None:
         self.history = History(game)
         self.polls: dict[str, Motion] = {}
         """The open ones, by name."""

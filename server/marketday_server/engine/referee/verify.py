@@ -13,7 +13,7 @@ from marketday_protocol.result import Result, result_of
 from marketday_protocol.text import listed, quoted
 from marketday_server.engine.packs import check_house_rules, check_pack
 from marketday_server.engine.referee import Referee
-from marketday_server.engine.registry import find_game
+from marketday_server.engine.rules import rules_of
 
 Step = tuple[tuple[Event, ...], View]
 _HEADER = -1
@@ -60,7 +60,7 @@ def _deal(record: Record) -> Referee:
 
 def _check_terms(terms: Terms) -> None:
     """The rules trust their terms, and anyone can have written these."""
-    game, seats = find_game(terms.game, terms.rules), len(terms.seats)
+    game, seats = rules_of(terms.game, terms.rules), len(terms.seats)
     settled = house_rules(settle_options(game.spec, seats, terms.options))
     if terms.options != settled:
         raise MarketDayError(f"Its options must be exactly {listed(settled, 'and')}.")

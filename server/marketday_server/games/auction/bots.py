@@ -96,3 +96,6 @@ def _unevenness(view: AuctionView) -> float:
     cheques, widest = view.cheques, max(view.pack.cheques) - min(view.pack.cheques)
     usual = (len(cheques) - 1) / (len(cheques) + 1) * widest
     return max(0.0, min(1.0, 0.5 + 1.5 * (cheques[0] - cheques[-1] - usual) / (widest or 1)))
+
+
+BOTS = {"gentle": Gentle, "steady": Steady}

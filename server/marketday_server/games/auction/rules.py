@@ -1,13 +1,13 @@
 """The rules of the Auction."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from random import Random
 from typing import Any, cast
 
 from attrs import evolve, frozen
 
-from marketday_protocol.deal import Terms, first_seat
 from marketday_protocol.games.auction import (
-    AuctionOptions,
+    SPEC,
     AuctionPack,
     AuctionView,
     Bid,
@@ -27,10 +27,19 @@ from marketday_protocol.games.auction import (
     SatOut,
     challenge_pile,
     piles,
+    unseen,
 )
 from marketday_protocol.model import Event, GameOver, Move, Pass, changed, interned
 from marketday_server.engine import votes
-from marketday_server.engine.rules import Outcome, State, clockwise, replaced
+from marketday_server.engine.rules import (
+    Deal,
+    Outcome,
+    Rules,
+    State,
+    clockwise,
+    game_over,
+    replaced,
+)
 
 
 @frozen
@@ -49,21 +58,13 @@ _pick_move, _bids_move = interned(Pick), interned(Bids)
 _bid_made, _passed, _picked = interned(BidMade), interned(Passed), interned(Picked)
 
 
-def start(seed: bytes, terms: Terms) -> Outcome[AuctionView, Hidden]:
-    pack, seats = cast(AuctionPack, terms.pack), len(terms.seats)
-    options = AuctionOptions(**cast(dict[str, Any], terms.options))
-    view = AuctionView(
-        seat=None,
-        seats=seats,
+def start(deal: Deal[AuctionView]) -> Outcome[AuctionView, Hidden]:
+    pack, seats = cast(AuctionPack, deal.terms.pack), deal.seats
+    view = deal.view(
         round=0,
         to_move=(),
-        people=terms.people,
-        motions=(),
-        result=None,
-        options=options,
-        pack=pack,
         stage="buying",
-        first=first_seat(seed, terms),
+        first=deal.first,
         money=(pack.start_money,) * seats,
         products=(),
         bids=(0,) * seats,
@@ -71,10 +72,9 @@ def start(seed: bytes, terms: Terms) -> Outcome[AuctionView, Hidden]:
         cheques=(),
         sheet=((),) * seats,
         challenges=(),
-        pick=None,
     )
-    challenges = challenge_pile(seed, pack) if options.challenges else ()
-    hidden = Hidden(*piles(seed, pack, seats), challenges, picks=(None,) * seats)
+    challenges = challenge_pile(deal.seed, pack) if view.options.challenges else ()
+    hidden = Hidden(*piles(deal.seed, pack, seats), challenges, picks=(None,) * seats)
     events: list[Event] = []
     return _next_round(view, hidden, events), tuple(events)
 
@@ -110,12 +110,30 @@ def secrets(state: Position, seat: int) -> Mapping[str, Any]:
     return {"pick": state.hidden.picks[seat]}
 
 
+def imagine(view: AuctionView, events: Sequence[Event], rng: Random) -> Hidden:
+    products, cheques = unseen(view, events)
+    rounds_left = len(view.pack.products) // view.seats - view.round
+    challenges = view.pack.challenges if view.options.challenges else ()
+
+    def pick(seat: int) -> int | None:
+        if view.stage != "selling" or seat in view.to_move or not view.hand(seat):
+            return None
+        return view.pick if seat == view.seat else rng.choice(view.hand(seat))
+
+    return Hidden(
+        tuple(rng.sample(products, rounds_left * view.seats if view.stage == "buying" else 0)),
+        tuple(rng.sample(cheques, len(cheques))),
+        tuple(rng.sample(challenges, len(challenges))),
+        tuple(map(pick, range(view.seats))),
+    )
+
+
 def is_simultaneous(view: AuctionView, move: Move) -> bool:
     return isinstance(move, Pick)
 
 
 def abandon(state: Position) -> Outcome[AuctionView, Hidden]:
-    result = GameOver((), _totals(state.public))
+    result = game_over(state.public, abandoned=True)
     return _end(state.public, state.hidden, result), (result,)
 
 
@@ -238,15 +256,9 @@ def _finish(view: AuctionView, hidden: Hidden, events: list[Event]) -> Position:
         amount = card.amount + (share if card.percent > 0 else -share)
         drawn.append(ChallengeDrawn(seat, card.id, amount))
     view = changed(view, challenges=tuple(drawn))
-    totals = _totals(view)
-    best = max(totals)
-    result = GameOver(tuple(s for s, total in enumerate(totals) if total == best), totals)
+    result = game_over(view)
     events += [*drawn, result]
     return _end(view, hidden, result)
-
-
-def _totals(view: AuctionView) -> tuple[int, ...]:
-    return tuple(map(view.total, range(view.seats)))
 
 
 def _end(view: AuctionView, hidden: Hidden, result: GameOver) -> Position:
@@ -254,3 +266,16 @@ def _end(view: AuctionView, hidden: Hidden, result: GameOver) -> Position:
         changed(view, stage="over", to_move=(), result=result),
         evolve(hidden, picks=(None,) * view.seats),
     )
+
+
+RULES = Rules(
+    spec=SPEC,
+    start=start,
+    legal=legal,
+    play=play,
+    imagine=imagine,
+    is_simultaneous=is_simultaneous,
+    abandon=abandon,
+    secrets=secrets,
+    reveals=(ProductsLaid, ChequesLaid, Revealed, ChallengeDrawn),
+)

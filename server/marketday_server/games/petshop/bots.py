@@ -72,3 +72,6 @@ def _takings(view: PetShopView) -> float:
             for tile in order.wants:
                 shop.remove(tile)
     return takings
+
+
+BOTS = {"gentle": Gentle, "steady": Steady}

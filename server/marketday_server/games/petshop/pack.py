@@ -7,7 +7,15 @@ from pathlib import Path
 
 from attrs import evolve
 
-from marketday_protocol.games.petshop import SPEC, Customer, PetShopPack, Sold, Tile, TileBought
+from marketday_protocol.games.petshop import (
+    LAST_ROUND,
+    SPEC,
+    Customer,
+    PetShopPack,
+    Sold,
+    Tile,
+    TileBought,
+)
 from marketday_protocol.model import Event, Scalar
 from marketday_protocol.text import listed
 from marketday_protocol.translation import N_, _
@@ -21,7 +29,6 @@ from marketday_server.engine.packs.format import (
     pack_table,
 )
 from marketday_server.engine.packs.mistakes import Mistakes, grouped
-from marketday_server.games.petshop.rules import LAST_ROUND
 
 MAX_TILES = 40
 MAX_OF_A_KIND = 4

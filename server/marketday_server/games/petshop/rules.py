@@ -1,13 +1,15 @@
 """The rules of the Pet Shop."""
 
-from collections.abc import Mapping
-from typing import Any, cast
+from collections.abc import Sequence
+from random import Random
+from typing import cast
 
 from attrs import frozen
 
-from marketday_protocol.deal import Terms, first_seat
 from marketday_protocol.errors import Code, Refusal
 from marketday_protocol.games.petshop import (
+    LAST_ROUND,
+    SPEC,
     Buy,
     BuyingDone,
     CardPassed,
@@ -15,7 +17,6 @@ from marketday_protocol.games.petshop import (
     CustomerDrawn,
     CustomerLeft,
     Done,
-    PetShopOptions,
     PetShopPack,
     PetShopView,
     Rearrange,
@@ -25,12 +26,12 @@ from marketday_protocol.games.petshop import (
     Sold,
     TileBought,
     customer_deck,
+    known_deck,
+    unseen,
 )
 from marketday_protocol.model import Event, GameOver, Move, Pass, changed, interned
 from marketday_server.engine import votes
-from marketday_server.engine.rules import Outcome, State, replaced
-
-LAST_ROUND = 500
+from marketday_server.engine.rules import Deal, Outcome, Rules, State, replaced
 
 
 @frozen
@@ -50,22 +51,14 @@ _buy_move, _tile_bought, _buying_done = interned(Buy), interned(TileBought), int
 _customer_drawn, _card_passed = interned(CustomerDrawn), interned(CardPassed)
 
 
-def start(seed: bytes, terms: Terms) -> Outcome[PetShopView, Hidden]:
-    pack, seats = cast(PetShopPack, terms.pack), len(terms.seats)
-    options = PetShopOptions(**cast(dict[str, Any], terms.options))
+def start(deal: Deal[PetShopView]) -> Outcome[PetShopView, Hidden]:
+    pack, seats = cast(PetShopPack, deal.terms.pack), deal.seats
     supply = {tile.id: tile.stock for tile in pack.tiles}
-    if options.cockatoos == "one":
+    if deal.options.cockatoos == "one":
         supply[pack.winning_tile] = 1
-    view = PetShopView(
-        seat=None,
-        seats=seats,
+    view = deal.view(
         round=0,
         to_move=(),
-        people=terms.people,
-        motions=(),
-        result=None,
-        options=options,
-        pack=pack,
         stage="buying",
         starter=0,
         money=(pack.start_money,) * seats,
@@ -78,8 +71,8 @@ def start(seed: bytes, terms: Terms) -> Outcome[PetShopView, Hidden]:
         drawn=0,
     )
     events: list[Event] = []
-    view = _open_round(view, first_seat(seed, terms), events)
-    return State(view, Hidden(customer_deck(seed, pack, 0), seed)), tuple(events)
+    view = _open_round(view, deal.first, events)
+    return State(view, Hidden(customer_deck(deal.seed, pack, 0), deal.seed)), tuple(events)
 
 
 def legal(state: Position, seat: int) -> tuple[Move, ...]:
@@ -116,8 +109,12 @@ def play(state: Position, seat: int, move: Move) -> Outcome[PetShopView, Hidden]
     return state, tuple(events)
 
 
-def secrets(state: Position, seat: int) -> Mapping[str, Any]:
-    return {}
+def imagine(view: PetShopView, events: Sequence[Event], rng: Random) -> Hidden:
+    known = known_deck(view, events)
+    cards = unseen(view, known)
+    rng.shuffle(cards)
+    deck = tuple(card or cards.pop() for card in known)
+    return Hidden(deck, rng.randbytes(32))
 
 
 def is_simultaneous(view: PetShopView, move: Move) -> bool:
@@ -265,3 +262,16 @@ def _trimmed(board: list[str | None]) -> Shop:
     while board and board[-1] is None:
         board.pop()
     return tuple(board)
+
+
+RULES = Rules(
+    spec=SPEC,
+    start=start,
+    legal=legal,
+    play=play,
+    imagine=imagine,
+    is_simultaneous=is_simultaneous,
+    abandon=abandon,
+    reveals=(CustomerDrawn,),
+    finish=finish,
+)

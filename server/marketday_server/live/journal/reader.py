@@ -70,7 +70,7 @@ class Reader:
         for due, (step, data) in enumerate(turns.items(), 1):
             if step != due:
                 raise Malformed(f"move {due} is missing")
-            turn = codec.unpack(data, Turn)
+            turn = codec.unpack(data, Turn, table.pack.tag.name)
             # Journals from before `ForfeitSeat` hold a tournament's forfeits as `HandOver`.
             forfeit = table.setup.tournament and isinstance(turn.move, HandOver)
             yield Turn(turn.seat, ForfeitSeat()) if forfeit else turn

@@ -10,7 +10,7 @@ from marketday_protocol.errors import Code, Malformed, Refusal
 from marketday_protocol.notices import Notice, Refused, Welcome
 from marketday_protocol.requests import Hello, Play, Request
 from marketday_protocol.wire_formats import Frame, WireFormat
-from marketday_server.engine.bots.house import HOUSE_BOTS
+from marketday_server.engine.house_bots import HOUSE_BOTS
 from marketday_server.live.network.password import PasswordCheck
 from marketday_server.live.network.rate_limit import RateLimit
 from marketday_server.live.network.screening import LARGE, screen, unreadable
@@ -75,7 +75,7 @@ class ClientHandler(Client):
         resources = self._lobby.resources
         try:
             async with asyncio.timeout(resources.limits.hello):
-                hello = self.wire.decode(await self.read())
+                hello = self.wire.decode(await self.read(), self.game)
         except TimeoutError:
             raise past_limit(resources.limits.hello, "seconds to say hello") from None
         except Malformed as error:
@@ -108,7 +108,7 @@ class ClientHandler(Client):
     def _decode(self, frame: Frame) -> Request | None:
         """None for a frame that cannot be read, which is then refused."""
         try:
-            return self.wire.decode(frame)
+            return self.wire.decode(frame, self.game)
         except Malformed as error:
             self._refuse(unreadable(error))
             return None
@@ -137,7 +137,9 @@ class ClientHandler(Client):
     async def _handle_slowly(self, frame: Frame, limit: RateLimit) -> None:
         lobby, resources = self._lobby, self._lobby.resources
         in_worker, subprotocol = resources.bots.in_worker, self.wire.subprotocol
-        if len(frame) > LARGE and (refusal := await in_worker(screen, subprotocol, frame)):
+        if len(frame) > LARGE and (
+            refusal := await in_worker(screen, subprotocol, frame, self.game)
+        ):
             self._refuse(refusal)
             return
         if (request := self._decode(frame)) is None:

@@ -50,6 +50,7 @@ class InProcessConnection:
     def __init__(self, lobby: Lobby) -> None:
         limits = lobby.resources.limits
         self._largest_frame = limits.frame
+        self._reader = codec.NoticeReader()
         self.requests, self.notices = _Pipe(limits.backlog), _Pipe(limits.backlog)
 
     def send(self, request: Request) -> None:
@@ -60,7 +61,7 @@ class InProcessConnection:
 
     async def __aiter__(self) -> AsyncIterator[Notice]:
         while isinstance(frame := await self.notices.get(), bytes):
-            yield codec.unpack(frame, Notice)
+            yield self._reader.unpack(frame)
 
     def close(self) -> None:
         """Each end can still read what was sent before."""

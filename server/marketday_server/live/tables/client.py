@@ -27,6 +27,7 @@ class Client(ABC):
         "address",
         "asks_for",
         "covered",
+        "game",
         "is_bot",
         "name",
         "seat",
@@ -41,6 +42,8 @@ class Client(ABC):
         """The IP address that it connects from."""
         self.whole_views = False
         self.table_id: str | None = None
+        self.game = ""
+        """The game last dealt to it, within which its moves are decoded."""
         self.seat: int | None = None
         """None for a spectator."""
         self.name = ""

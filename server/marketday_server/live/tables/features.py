@@ -1,7 +1,7 @@
 """Which features are off at a table, and why."""
 
 from marketday_protocol.model import POLLS
-from marketday_server.engine.registry import GAMES
+from marketday_server.engine.rules import rules_of
 from marketday_server.live.journal.saved import StoredTable
 
 _NOT_AMONG_STRANGERS = (*POLLS, "cover", "ask_seat", "set_clock", "adjourn", "configure")
@@ -23,6 +23,6 @@ def switched_off(stored: StoredTable) -> dict[str, str]:
         return dict.fromkeys(_NOT_AMONG_STRANGERS, reason) | off
     if not setup.forgiving:
         return dict.fromkeys(POLLS, "option") | off
-    if GAMES[stored.pack.tag.name].finish is None:
+    if rules_of(stored.pack.tag.name).finish is None:
         off["finish"] = "game"
     return off

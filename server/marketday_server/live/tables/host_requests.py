@@ -5,7 +5,7 @@ from marketday_protocol.notices import Absence, Seated
 from marketday_protocol.options import settle_options
 from marketday_protocol.requests import AddBot, Adjourn, Configure, Cover, Remove, SetClock, Start
 from marketday_server.engine.packs import check_pack
-from marketday_server.engine.registry import find_game
+from marketday_server.engine.rules import rules_of
 from marketday_server.live.tables import seating
 from marketday_server.live.tables.client import Client
 from marketday_server.live.tables.joining import start_if_full
@@ -58,7 +58,7 @@ def during_game(table: Table, client: Client, request: Cover | SetClock | Adjour
 
 def _configure(table: Table, request: Configure) -> None:
     table.check_allowed("configure")
-    game = find_game(request.game)
+    game = rules_of(request.game)
     pack = table.stored.pack if game is table.rules else table.resources.default_pack(game)
     if request.pack:
         check_pack(game, pack := request.pack)

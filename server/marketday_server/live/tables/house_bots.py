@@ -12,7 +12,7 @@ from marketday_protocol.bot import ask_afresh
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.model import Event, Move
 from marketday_server.arena.processes.worker import WorkerPool, lower_priority
-from marketday_server.engine.bots.house import STAND_IN, house_bot
+from marketday_server.engine.house_bots import STAND_IN, house_bot
 from marketday_server.engine.referee import Referee
 
 T = TypeVar("T")
@@ -42,7 +42,7 @@ class HouseBots:
 
     async def advise(self, referee: Referee, seat: int) -> Advice | None:
         """Return the expert's advice, from another process, or None if that failed."""
-        from marketday_server.engine.analysis import advise
+        from marketday_server.engine.analyst import advise
 
         rng, view, legal = Random(self.rng.getrandbits(64)), referee.view(seat), referee.legal(seat)
         if len(legal) == 1:
@@ -65,11 +65,11 @@ class _PackedEvents:
     """A game's events, which unpickle as a tuple. Our codec is many times faster than pickle."""
 
     def __init__(self, referee: Referee) -> None:
-        self._data = codec.pack(list(referee.events()))
+        self._data = codec.pack(list(referee.events())), referee.terms.game
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _unpack_events, (self._data,)
+        return _unpack_events, self._data
 
 
-def _unpack_events(data: bytes) -> tuple[Event, ...]:
-    return codec.unpack(data, tuple[Event, ...])
+def _unpack_events(data: bytes, game: str) -> tuple[Event, ...]:
+    return codec.unpack(data, tuple[Event, ...], game)

@@ -4,7 +4,7 @@ from marketday_protocol.deal import commit
 from marketday_protocol.errors import Code, Refusal
 from marketday_protocol.requests import Join, Open, QuickMatch, Resume, Watch
 from marketday_server.engine.packs import check_pack
-from marketday_server.engine.registry import find_game
+from marketday_server.engine.rules import rules_of
 from marketday_server.live.tables import seating
 from marketday_server.live.tables.client import Client
 from marketday_server.live.tables.limits import past_limit
@@ -127,7 +127,7 @@ def _vacate_absent(table: Table) -> None:
 
 
 def _quick_or_new(lobby: Lobby, client: Client, request: QuickMatch | Open) -> Table:
-    game, quick = find_game(request.game), isinstance(request, QuickMatch)
+    game, quick = rules_of(request.game), isinstance(request, QuickMatch)
     pack = lobby.resources.default_pack(game)
     if isinstance(request, Open) and request.pack:
         check_pack(game, pack := request.pack)

@@ -18,7 +18,7 @@ from marketday_protocol.model import (
 )
 from marketday_protocol.notices import Ended, Polls, Suggestion
 from marketday_protocol.record import Automatic, Turn
-from marketday_server.engine.bots.house import STAND_IN
+from marketday_server.engine.house_bots import STAND_IN
 from marketday_server.engine.referee import Referee
 from marketday_server.live.journal.saved import StoredSeat, StoredTable
 from marketday_server.live.tables.client import Client

@@ -12,9 +12,9 @@ from marketday_protocol.model import Pack, Scalar
 from marketday_protocol.options import settle_options
 from marketday_protocol.requests import NAME_LENGTH, Player
 from marketday_protocol.text import tidy
-from marketday_server.engine.bots.house import house_bot_name
+from marketday_server.engine.house_bots import house_bot_name
 from marketday_server.engine.packs import check_house_rules
-from marketday_server.engine.registry import AnyGame
+from marketday_server.engine.rules import AnyRules
 from marketday_server.live.journal.saved import StoredSeat
 from marketday_server.live.tables.limits import past_limit
 
@@ -45,7 +45,7 @@ def checked_name(name: str) -> str:
 
 
 def checked_options(
-    game: AnyGame, seats: int, given: Mapping[str, Scalar], pack: Pack
+    game: AnyRules, seats: int, given: Mapping[str, Scalar], pack: Pack
 ) -> dict[str, Scalar]:
     """Raises Refusal."""
     options = settle_options(game.spec, seats, given)

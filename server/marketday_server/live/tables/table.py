@@ -12,10 +12,9 @@ from marketday_protocol.errors import Code, Refusal
 from marketday_protocol.model import ForfeitSeat, GameOver, HandOver, Pack, TakeBack
 from marketday_protocol.notices import Absence, Dealing, Notice, Phase, Refused, Seated, TableInfo
 from marketday_protocol.record import Turn
-from marketday_server.engine.bots.house import STAND_IN
+from marketday_server.engine.house_bots import STAND_IN
 from marketday_server.engine.referee import Referee
-from marketday_server.engine.registry import GAMES, AnyGame
-from marketday_server.engine.rules import replaced
+from marketday_server.engine.rules import AnyRules, replaced, rules_of
 from marketday_server.live.journal.saved import StoredDeal, StoredSeat, StoredTable, TableSetup
 from marketday_server.live.tables.client import Client, SeatRequest
 from marketday_server.live.tables.features import EXPLANATIONS, switched_off
@@ -53,8 +52,8 @@ class Table:
         return self.stored.setup
 
     @property
-    def rules(self) -> AnyGame:
-        return GAMES[self.stored.pack.tag.name]
+    def rules(self) -> AnyRules:
+        return rules_of(self.stored.pack.tag.name)
 
     @property
     def phase(self) -> Phase:
@@ -102,6 +101,12 @@ class Table:
     def send(self, notice: Notice, client: Client | None = None) -> None:
         """Send to one client, or to all."""
         self.resources.outbox.send((client,) if client else self.clients, notice)
+
+    def _send_terms(self, clients: tuple[Client, ...]) -> None:
+        terms = self.stored.terms()
+        for client in clients:
+            client.game = terms.game
+        self.resources.outbox.send(clients, Dealing(terms))
 
     # Changing the setup
 
@@ -241,7 +246,7 @@ class Table:
                 self.update(opener=self.host)
             self.update(deal=StoredDeal(self.rules.version, utc_now(), random_value()))
             self._changed(at_once=True)
-        self.send(Dealing(self.stored.terms()))
+        self._send_terms(self.clients)
         self._await_values()
 
     def reveal(self, seat: int, value: str) -> None:

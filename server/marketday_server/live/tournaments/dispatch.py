@@ -9,7 +9,7 @@ from marketday_protocol.errors import Code, Refusal
 from marketday_protocol.notices import RecordLines, Refused
 from marketday_protocol.requests import Player, Request
 from marketday_server.engine.packs import check_pack
-from marketday_server.engine.registry import find_game
+from marketday_server.engine.rules import rules_of
 from marketday_server.live.journal.saved_tournament import StoredEntrant, StoredTournament
 from marketday_server.live.tables import dispatch, joining, seating
 from marketday_server.live.tables.client import Client
@@ -88,7 +88,7 @@ def _join(directory: Directory, client: Client, request: _JoinRequest) -> Tourna
 
 
 def _described(directory: Directory, code: str, request: wire.Organise) -> StoredTournament:
-    game = find_game(request.game)
+    game = rules_of(request.game)
     pack = request.pack or directory.lobby.resources.default_pack(game)
     check_pack(game, pack)
     if request.options.get("first") is not None or request.options.get("forgiving"):

@@ -10,7 +10,7 @@ from attrs import evolve
 from marketday_protocol.errors import Refusal
 from marketday_protocol.notices import FEATURES, Absence
 from marketday_protocol.tournaments import Forfeited, ForfeitReason
-from marketday_server.engine.bots.house import STAND_IN
+from marketday_server.engine.house_bots import STAND_IN
 from marketday_server.live.journal.saved import StoredSeat
 from marketday_server.live.journal.saved_tournament import StoredGame, StoredTournament
 from marketday_server.live.tables import joining

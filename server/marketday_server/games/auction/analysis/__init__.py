@@ -12,9 +12,10 @@ from marketday_protocol.games.auction import (
     Pick,
     ProductsLaid,
     Revealed,
+    unseen,
 )
 from marketday_protocol.model import Event, Move, Pass, changed
-from marketday_server.engine.analysis.analyst import Analyst, Verdict
+from marketday_server.engine.analyst import Analyst, Verdict
 from marketday_server.games.auction.analysis.bidding import Bidder
 from marketday_server.games.auction.analysis.bidding_habits import limits
 from marketday_server.games.auction.analysis.chances import outlook
@@ -22,7 +23,6 @@ from marketday_server.games.auction.analysis.picking import Picker
 from marketday_server.games.auction.analysis.picking_habits import Guess
 from marketday_server.games.auction.analysis.suspicion import guesses
 from marketday_server.games.auction.analysis.worth import Worth
-from marketday_server.games.auction.imagine import unseen
 
 REVIEW_ITERATIONS = 64
 OTHER_DEALS = 32

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from marketday_protocol.analysis import Reason
 from marketday_protocol.games.auction import AuctionView
-from marketday_server.engine.analysis.probability import count_distribution
+from marketday_server.engine.probability import count_distribution
 from marketday_server.games.auction.analysis.bidding_habits import Limit, bid_over
 from marketday_server.games.auction.analysis.worth import Worth, useful_share
 

@@ -18,7 +18,7 @@ from marketday_protocol.games.auction import (
     ProductsLaid,
 )
 from marketday_protocol.model import Event
-from marketday_server.engine.analysis.probability import normalised, posteriors
+from marketday_server.engine.probability import normalised, posteriors
 from marketday_server.games.auction.analysis.worth import rounds_to_come, useful_share
 
 STEP = 0.3

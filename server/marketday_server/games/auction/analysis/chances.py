@@ -6,11 +6,10 @@ from statistics import fmean, pvariance
 
 from attrs import frozen
 
-from marketday_protocol.games.auction import AuctionView
+from marketday_protocol.games.auction import AuctionView, unseen
 from marketday_protocol.model import Event
-from marketday_server.engine.analysis.probability import count_distribution, softmax
+from marketday_server.engine.probability import count_distribution, softmax
 from marketday_server.games.auction.analysis.worth import Worth, expected_range
-from marketday_server.games.auction.imagine import unseen
 
 SELLING_DOUBT = 0.18
 BUYING_DOUBT = 0.2

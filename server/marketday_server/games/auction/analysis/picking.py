@@ -10,7 +10,7 @@ from operator import mul
 
 from marketday_protocol.analysis import Reason
 from marketday_protocol.games.auction import AuctionView
-from marketday_server.engine.analysis.probability import count_distribution, normalised
+from marketday_server.engine.probability import count_distribution, normalised
 from marketday_server.games.auction.analysis.picking_habits import Guess
 from marketday_server.games.auction.analysis.reveal import Mixes, Reveal
 from marketday_server.games.auction.analysis.worth import expected_range

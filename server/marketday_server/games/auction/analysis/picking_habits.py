@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from marketday_protocol.games.auction import AuctionPack, AuctionView, ChequesLaid, Revealed
 from marketday_protocol.model import Event
-from marketday_server.engine.analysis.probability import normalised, posteriors, softmax
+from marketday_server.engine.probability import normalised, posteriors, softmax
 from marketday_server.games.auction.analysis.reveal import Reveal
 from marketday_server.games.auction.analysis.worth import expected_range
 

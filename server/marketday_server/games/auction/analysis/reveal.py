@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from itertools import accumulate
 from operator import mul
 
-from marketday_server.engine.analysis.probability import count_distribution
+from marketday_server.engine.probability import count_distribution
 
 CURVE = 0.5
 """How much more a strong product gains than a weak one from waiting for the right cheques."""

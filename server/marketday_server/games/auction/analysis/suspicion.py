@@ -10,7 +10,7 @@ from functools import lru_cache
 
 from marketday_protocol.games.auction import AuctionView
 from marketday_protocol.model import Event
-from marketday_server.engine.analysis.probability import softmax
+from marketday_server.engine.probability import softmax
 from marketday_server.games.auction.analysis.picking import solve
 from marketday_server.games.auction.analysis.picking_habits import (
     Guess,

@@ -4,9 +4,17 @@ from collections.abc import Sequence
 from random import Random
 
 from marketday_protocol.analysis import Advice, Reason
-from marketday_protocol.games.petshop import Buy, CustomerDrawn, Done, PetShopView, Sell
+from marketday_protocol.games.petshop import (
+    Buy,
+    CustomerDrawn,
+    Done,
+    PetShopView,
+    Sell,
+    known_deck,
+    unseen,
+)
 from marketday_protocol.model import Event, Move, Pass, changed
-from marketday_server.engine.analysis.analyst import Analyst, Verdict
+from marketday_server.engine.analyst import Analyst, Verdict
 from marketday_server.engine.rules import clockwise, replaced
 from marketday_server.games.petshop.analysis import reasons
 from marketday_server.games.petshop.analysis.baskets import Shopper
@@ -21,7 +29,6 @@ from marketday_server.games.petshop.analysis.orders import (
 )
 from marketday_server.games.petshop.analysis.projection import Projection
 from marketday_server.games.petshop.analysis.race import Race
-from marketday_server.games.petshop.imagine import known_deck, unseen
 
 
 def chances(events: Sequence[Event], view: PetShopView) -> tuple[float, ...]:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from math import sqrt
 
 from marketday_protocol.games.petshop import PetShopView
-from marketday_server.engine.analysis.probability import LOGISTIC_SCALE, logistic
+from marketday_server.engine.probability import LOGISTIC_SCALE, logistic
 from marketday_server.games.petshop.analysis.market import Market, Visit
 from marketday_server.games.petshop.analysis.orders import (
     Tiles,

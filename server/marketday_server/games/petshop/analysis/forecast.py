@@ -13,10 +13,11 @@ from marketday_protocol.games.petshop import (
     RoundStarted,
     Sold,
     TileBought,
+    known_deck,
+    unseen,
 )
 from marketday_protocol.model import Event
 from marketday_server.games.petshop.analysis.orders import Order, orders_among
-from marketday_server.games.petshop.imagine import known_deck, unseen
 
 PRIOR_CARDS = 4
 """The weight, in cards, of what is assumed of a shop before it has been seen to sell."""

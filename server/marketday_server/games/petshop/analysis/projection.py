@@ -5,7 +5,7 @@ from math import sqrt
 from typing import NamedTuple
 
 from marketday_protocol.games.petshop import PetShopView
-from marketday_server.engine.analysis.probability import LOGISTIC_SCALE
+from marketday_server.engine.probability import LOGISTIC_SCALE
 from marketday_server.engine.rules import clockwise
 from marketday_server.games.petshop.analysis.forecast import Deck, Draw, Habit, is_buying
 from marketday_server.games.petshop.analysis.orders import (

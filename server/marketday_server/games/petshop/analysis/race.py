@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from marketday_protocol.games.petshop import PetShopView
-from marketday_server.engine.analysis.probability import logistic, normalised, softmax
+from marketday_server.engine.probability import logistic, normalised, softmax
 from marketday_server.engine.rules import clockwise
 from marketday_server.games.petshop.analysis.forecast import is_buying
 from marketday_server.games.petshop.analysis.projection import Projection

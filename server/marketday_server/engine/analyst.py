@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from random import Random
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from attrs import frozen
 
 from marketday_protocol.analysis import Advice, Reason
+from marketday_protocol.games import Part
 from marketday_protocol.model import Event, Move, View
 
 V = TypeVar("V", bound=View)
@@ -41,3 +42,19 @@ class Analyst(Generic[V]):
     """
     effort: Callable[[V], float]
     """The work of judging a position with this pack, where the default Pet Shop's is about 1."""
+
+
+_ANALYST = Part[Analyst[Any]]("marketday_server.games.{}.analysis", "ANALYST")
+
+
+def analyst_of(game: str) -> Analyst[Any]:
+    analyst = _ANALYST.of(game)
+    assert analyst is not None
+    return analyst
+
+
+def advise(events: Sequence[Event], view: View, legal: list[Move], rng: Random) -> Advice:
+    """The expert's move for the seat whose view this is, given all the game's events so far."""
+    if len(legal) == 1:
+        return Advice(legal[0], None)
+    return analyst_of(view.tag.name).advise(events, view, rng)

@@ -1,11 +1,14 @@
 """The bots that come with the games. Their code is imported late, for a quick start."""
 
+from collections.abc import Mapping
+
 from marketday_protocol.bot import Bot
 from marketday_protocol.errors import Code, Refusal
+from marketday_protocol.games import Part
 from marketday_protocol.model import Event, Move, View
 from marketday_protocol.text import listed, quoted
 from marketday_protocol.translation import _
-from marketday_server.engine.registry import AnyGame
+from marketday_server.engine.rules import AnyRules
 
 HOUSE_BOTS = ("random", "gentle", "steady", "expert")
 STAND_IN = "steady"
@@ -26,11 +29,12 @@ class Expert(Bot):
         self._events.append(event)
 
     def move(self, view: View, legal: list[Move]) -> Move:
-        from marketday_server.engine.analysis import advise
+        from marketday_server.engine.analyst import advise
 
         return advise(self._events, view, legal, self.rng).move
 
 
+_BOTS = Part[Mapping[str, type[Bot]]]("marketday_server.games.{}.bots", "BOTS")
 _FOR_ANY_GAME = {"random": RandomBot, "expert": Expert}
 
 
@@ -43,9 +47,7 @@ def house_bot_name(name: str) -> str:
     return known
 
 
-def house_bot(name: str, game: AnyGame) -> type[Bot]:
+def house_bot(name: str, game: AnyRules) -> type[Bot]:
     """Raises Refusal."""
-    from marketday_server.engine.bots.games import BOTS
-
     name = house_bot_name(name)
-    return _FOR_ANY_GAME.get(name) or BOTS[game.spec.name][name]
+    return _FOR_ANY_GAME.get(name) or (_BOTS.of(game.spec.name) or {}).get(name, RandomBot)

@@ -12,9 +12,8 @@ from attrs import define
 from marketday_protocol.analysis import Mistake, Progress, Review, SeatReview
 from marketday_protocol.model import Event, Move, Undone, View
 from marketday_protocol.record import Record, Turn
-from marketday_server.engine.analysis.analyst import Analyst
-from marketday_server.engine.analysis.games import ANALYSTS
-from marketday_server.engine.analysis.probability import normalised
+from marketday_server.engine.analyst import Analyst, analyst_of
+from marketday_server.engine.probability import normalised
 from marketday_server.engine.referee import Referee
 from marketday_server.engine.referee.verify import replay
 
@@ -42,7 +41,7 @@ def review(record: Record) -> Iterator[Progress | Review]:
 
     The record may be unfinished. Raises MarketDayError, naming a line that does not replay.
     """
-    steps, analyst = list(replay(record)), ANALYSTS[record.terms.game]
+    steps, analyst = list(replay(record)), analyst_of(record.terms.game)
     turns = [(record.line_of(at), t) for at, t in enumerate(record.log) if isinstance(t, Turn)]
     choices = _choices(record)
     effort = analyst.effort(steps[0][1]) + len(record.log) / EVENTS_AN_EFFORT
