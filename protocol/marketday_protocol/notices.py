@@ -241,6 +241,8 @@ class Polls(Notice):
     """By seat, what `undo` would do just now."""
     open: tuple[Motion, ...]
     """The first of a motion's `ayes` asked for it."""
+    undoing: Event | None = None
+    """While the table votes on an undo, the first event of the move that would be taken back."""
 
 
 @frozen

@@ -14,7 +14,8 @@ from marketday.app.history import past_games
 from marketday.app.replay import read_record_file, replay_steps
 from marketday.games.petshop.figures import score_sheet
 from marketday.link.storage.records import keep_record
-from marketday.presenter.games import game_presenter
+from marketday.presenter.beats import narrate
+from marketday.presenter.description import description_of
 from marketday.presenter.table.result import headline
 from marketday.screens.plain.replay import standings
 from marketday_protocol.games.petshop import Done
@@ -74,7 +75,7 @@ def output(command, *arguments):
 def test_the_screens_history_and_verify_agree(home, play, winners):
     referee = play()
     view, record = referee.public, referee.record()
-    result, names, game = result_of(view), record.names, game_presenter(record.terms.game)
+    result, names, game = result_of(view), record.names, description_of(record.terms.game)
     assert len(result.winners) == winners
     assert record.result.winners == view.result.winners == result.winners
     for seat, name in enumerate(names):
@@ -96,7 +97,7 @@ def test_the_screens_history_and_verify_agree(home, play, winners):
         assert score in line
         assert ("forfeited" in line) == (seat in result.forfeited)
         assert all(f"{name} {score}" in text for text in texts)
-        assert (name in game.narrate(record.result, view, names)) == (seat in result.winners)
+        assert (name in narrate(record.result, view, names)) == (seat in result.winners)
         assert (name in texts[1].splitlines()[1].partition(".")[0]) == (seat in result.winners)
 
 

@@ -5,13 +5,14 @@ its own language, so nothing is translated at import time; `N_` only marks a tex
 """
 
 from marketday.language.catalogue import LANGUAGES, best_of, current, switch, use
-from marketday.language.formats import all_of, label, money, number, one_of, percent
+from marketday.language.formats import Money, all_of, label, money, number, one_of, percent, written
 from marketday.language.refusals import error_text, refusal_text
 from marketday_protocol.translation import N_, _, ngettext, pgettext
 
 __all__ = [
     "LANGUAGES",
     "N_",
+    "Money",
     "_",
     "all_of",
     "best_of",
@@ -27,4 +28,5 @@ __all__ = [
     "refusal_text",
     "switch",
     "use",
+    "written",
 ]

@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
+from typing import Self
 
 from marketday.language.catalogue import current
 from marketday_protocol.model import Label, Pack
@@ -28,6 +29,24 @@ def percent(share: float) -> str:
     return _("{number}%").format(number=round(100 * share))
 
 
+class Money(int):
+    """An amount that knows its currency, so that a screen can write it in full or in short."""
+
+    pack: Pack
+
+    def __new__(cls, pack: Pack, amount: int) -> Self:
+        self = super().__new__(cls, amount)
+        self.pack = pack
+        return self
+
+
+def written(value: int | str | None) -> str:
+    """Return a figure as text, with its currency if it is `Money`."""
+    if isinstance(value, Money):
+        return money(value.pack, value)
+    return number(value) if isinstance(value, int) else value or ""
+
+
 def money(pack: Pack, amount: int) -> str:
     """English puts a sign before the amount and a word after it. The others put both after it."""
     currency = label(pack.currency)
@@ -41,7 +60,8 @@ def label(names: Label) -> str:
     """A pack's own text in this language, else the catalogue's for its English, else any."""
     if current() in names:
         return clean(names[current()])
-    return clean(pgettext("pack", names.get("en") or next(iter(names.values()), "")))
+    text = names.get("en") or next(iter(names.values()), "")
+    return text and clean(pgettext("pack", text))
 
 
 def all_of(items: Iterable[object]) -> str:

@@ -63,8 +63,8 @@ def key(text: str) -> str:
     return folded
 
 
-def names_of(names: Label) -> list[str]:
-    return [label(names), *names.values()]
+def names_of(names: Label) -> tuple[str, ...]:
+    return (label(names), *names.values())
 
 
 def choose(text: str, choices: Mapping[T, Iterable[str]], *, whole: bool = False) -> T | None:

@@ -1,88 +1,192 @@
-"""What each game's presenter must offer, and the sentences that all games share."""
+"""What a game tells the screens: its words, and how its table looks and changes.
 
-from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+A description explains the rules and never enforces one. All its text is plain, with no markup.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Generic, TypeVar
 
-from attrs import frozen
+from attrs import Factory, evolve, frozen
 
-from marketday.language import _, all_of, money, ngettext, one_of
+from marketday.language import N_, _, all_of, one_of
+from marketday.language.typed import Phrase
 from marketday.presenter.lesson import Lesson
-from marketday_protocol.analysis import Reason
-from marketday_protocol.games import GAMES
-from marketday_protocol.model import (
-    POLLS,
-    ClockRanOut,
-    Event,
-    GameOver,
-    HandedOver,
-    Move,
-    Pack,
-    PlayerChanged,
-    Prompt,
-    Proposed,
-    RuleChanged,
-    Scalar,
-    SeatForfeited,
-    TakenBack,
-    Undone,
-    View,
-    VoteClosed,
-    Voted,
+from marketday.presenter.scene import (
+    Choice,
+    Dial,
+    Option,
+    Piece,
+    Row,
+    Scene,
+    Seat,
+    Sheet,
+    Verb,
+    Zone,
+    amount_in,
 )
+from marketday_protocol.analysis import Reason
+from marketday_protocol.games import GAMES, Part
+from marketday_protocol.model import Event, GameOver, Move, Pack, Prompt, Scalar, View
+from marketday_protocol.result import result_of
 from marketday_protocol.text import clean
 
 V = TypeVar("V", bound=View)
 
 
 @frozen
+class Table(Generic[V]):
+    """What one player knows of a game, which is all that a description is given."""
+
+    view: V
+    names: tuple[str, ...]
+    """The players' names, by seat."""
+    events: tuple[Event, ...] = ()
+    """Every event so far."""
+    prompt: Prompt | None = None
+    """The decision that the viewer can make now."""
+    happening: tuple[Event, ...] = ()
+    """While a `Cue` holds the table, the move's events so far. `view` is from before the move."""
+
+
+@frozen
+class Cue:
+    """How long the screens dwell on one kind of event, at the usual pace."""
+
+    seconds: float
+    sound: str = ""
+    holds: bool = False
+    """The table stays as it was before the move, so that all see the event happen on it."""
+
+
+@frozen
 class Section:
+    """A part of the rules as a player reads them."""
+
     heading: str
     paragraphs: tuple[str, ...]
 
 
 @frozen
 class HouseRule:
+    """The words for a house rule."""
+
     name: str
     explanation: str
-    """One line."""
     values: dict[Scalar, str]
     """The name of each value, the default first."""
 
 
-class GamePresenter(ABC, Generic[V]):
-    """All text is plain, with no markup. It explains the rules and never enforces one."""
+@frozen
+class Round:
+    """A round's name, which is the same on the table, in a replay and in a review."""
+
+    name: str
+    mark: str
+    """The name in a few letters, for a chart's axis."""
+
+
+@frozen
+class SheetPage(Generic[V]):
+    """Sheets that a player can call up during a game."""
+
+    _title: str
+    typed: Phrase
+    key: str
+    """The terminal's key for it."""
+    icon: str
+    sheets: Callable[[Table[V]], Sequence[Sheet]]
 
     @property
-    @abstractmethod
-    def title(self) -> str: ...
+    def title(self) -> str:
+        return _(self._title)
+
+
+def score_sheet_page(sheets: Callable[[Table[V]], Sequence[Sheet]], key: str = "s") -> SheetPage[V]:
+    return SheetPage(N_("Score sheet"), Phrase("sheet,score sheet,score"), key, "sheet", sheets)
+
+
+def scores(view: View) -> tuple[int, ...]:
+    """Return the figure that ranks each seat."""
+    return tuple([GAMES[view.tag.name].score(view, seat) for seat in range(view.seats)])
+
+
+def _scores_sheet(table: Table[Any]) -> tuple[Sheet]:
+    row = Row(description_of(table.view.tag.name).score_name, scores(table.view), total=True)
+    return (Sheet(table.names, (row,), by_seat=True),)
+
+
+def _numbered_round(view: View) -> Round:
+    return Round(_("Round {round}").format(round=view.round), str(view.round))
+
+
+def _nothing(*_arguments: object) -> str:
+    return ""
+
+
+_CUES: Mapping[type[Event], Cue] = {GameOver: Cue(2.5, "win")}
+_USUAL_CUE = Cue(0.3)
+
+
+@frozen(kw_only=True)
+class Description(Generic[V]):
+    """One game, for every screen. Its texts are in English, and are translated when shown."""
+
+    _title: str
+    _summary: str
+    _score_name: str
+    printed_rules: Callable[[Any], Sequence[Section]]
+    """Given a pack, returns the rules with its amounts."""
+    describe: Callable[[Table[V]], Scene]
+    name_move: Callable[[Move, V], str]
+    """Returns a move as an order, such as "Bid A$ 7"."""
+    tell: Callable[[Event, V, Sequence[str]], str]
+    """Returns one of the game's own events as a sentence, given a later view and the names."""
+    verbs: Mapping[type[Move], Verb] = Factory(dict)
+    cues: Mapping[type[Event], Cue] = Factory(dict)
+    pages: tuple[SheetPage[V], ...] = (score_sheet_page(_scores_sheet),)
+    """The score sheet is first."""
+    _house_rules: Callable[[], dict[str, HouseRule]] = dict
+    why_not: Callable[[Move, V, Prompt], str] = _nothing
+    """Returns what on the table explains why the prompt does not offer a move."""
+    slip: Callable[[Move, V, Prompt], str] = _nothing
+    """Returns why a legal move looks like a slip, or nothing if it does not."""
+    explain: Callable[[Reason, V], str] = _nothing
+    """Returns why a hinted move is good, or nothing for a reason that it does not know."""
+    decides_in_secret: Callable[[V], bool] = lambda view: bool(view.secret_fields())
+    round: Callable[[V], Round] = _numbered_round
+    is_last_round: Callable[[V], bool] = lambda view: False
+    """Returns whether the table has voted to finish when this round ends."""
+    worth: Callable[[V], tuple[int, ...]] = scores
+    """Returns each seat's figure for the chart of a game."""
+    lesson: Callable[[Any], Lesson] | None = None
+    """Given the default pack, returns the lesson."""
 
     @property
-    @abstractmethod
+    def title(self) -> str:
+        return _(self._title)
+
+    @property
     def summary(self) -> str:
         """The game in one line."""
+        return _(self._summary)
 
     @property
-    @abstractmethod
-    def house_rules(self) -> dict[str, HouseRule]:
-        """By their keys in a table's options."""
-
-    @property
-    @abstractmethod
     def score_name(self) -> str:
         """A heading for the figure that ranks the seats, such as "Money and tiles"."""
+        return _(self._score_name)
 
     @property
-    def who_starts(self) -> str:
-        return _("Who starts. If nobody is named, lots are drawn.")
+    def house_rules(self) -> dict[str, HouseRule]:
+        """The words for each house rule, by its key in a table's options."""
+        return self._house_rules()
 
     def aliases(self, name: str) -> tuple[str, ...]:
-        """What a player may type for the game: its `name`, its title, or part of that."""
+        """Return what a player may type for the game: its `name`, its title, or part of that."""
         title = self.title
         return (name, title, *title.split()[1:], title.partition(" ")[2] or title)
 
     def rules(self, pack: Pack, options: Mapping[str, Scalar] | None = None) -> tuple[Section, ...]:
-        """The whole rules with this pack's amounts, and the house rules as `options` has them."""
+        """Return the whole rules with this pack's amounts, and the house rules in `options`."""
         variants = []
         for key, rule in self.house_rules.items():
             value = (options or {}).get(key, next(iter(rule.values)))
@@ -92,162 +196,100 @@ class GamePresenter(ABC, Generic[V]):
             "The host sets the house rules. During the game a player may put some of them to the "
             "vote. More than half of the people decide, and the result holds from the next round."
         )
-        return (*self._printed_rules(pack), Section(_("House rules"), (votes, *variants)))
-
-    def round_name(self, view: V) -> str:
-        """By which a player finds the round again, on a chart and in the log."""
-        return _("Round {round}").format(round=view.round)
-
-    def is_last_round(self, view: V) -> bool:
-        """Whether the table has voted to finish when this round ends."""
-        return False
+        house_rules = [Section(_("House rules"), (votes, *variants))] if variants else []
+        return (*self.printed_rules(pack), *house_rules)
 
     def setting(self, rule: str, value: Scalar) -> str:
-        """A house rule with a value, such as "Reshuffle: yes"."""
-        known = self._rule(rule)
+        """Return a house rule with a value, such as "Reshuffle: yes"."""
+        known = self.house_rules[rule]
         return f"{known.name}: {known.values.get(value, clean(str(value)))}"
 
     def in_force(self, options: Mapping[str, Scalar]) -> str:
-        """A table's house rules, as one line."""
-        settings = (self.setting(rule, options.get(rule)) for rule in self.house_rules)
-        return _("House rules. {settings}.").format(settings=". ".join(settings))
+        """Return a table's house rules as one line, or nothing if the game has none."""
+        settings = ". ".join(self.setting(rule, options.get(rule)) for rule in self.house_rules)
+        return settings and _("House rules. {settings}.").format(settings=settings)
 
-    def poll(self, rule: str, name: str) -> str:
-        """What `name` asks of the table in one of POLLS."""
-        return {
-            "undo": _("{name} asks to take back a move."),
-            "finish": _("{name} asks to finish after this round."),
-            "abandon": _("{name} asks to abandon the game."),
-        }[rule].format(name=name)
+    def verb(self, kind: type[Move]) -> Verb:
+        """Return the verb for a kind of move. By default it is made from the move's name."""
+        words = kind.tag.name.replace("_", " ")
+        return self.verbs.get(kind) or Verb(words.capitalize(), Phrase(words))
 
-    def narrate(self, event: Event, view: V, names: Sequence[str]) -> str:
-        """Tell an event as one line. `view` is the one after the event, or any later one."""
-        names = [clean(name) for name in names]
-        match event:
-            case GameOver(winners):
-                return _narrate_end(winners, view, names)
-            case ClockRanOut(seat):
-                return _("{name} is out of time, so the clock moves.").format(name=names[seat])
-            case SeatForfeited(seat):
-                return _("{name} forfeits the game.").format(name=names[seat])
-            case HandedOver(seat):
-                return _("A bot now plays for {name}.").format(name=names[seat])
-            case TakenBack(seat):
-                return _("{name} takes over from the bot.").format(name=names[seat])
-            case Undone(seat, moves):
-                text = ngettext(
-                    "{name} takes back a move.", "{count} moves are taken back for {name}.", moves
-                )
-                return text.format(name=names[seat], count=moves)
-            case PlayerChanged(seat, name):
-                return _("{name} takes over seat {number}.").format(
-                    name=clean(name), number=seat + 1
-                )
-            case Proposed(seat, rule) if rule in POLLS:
-                return self.poll(rule, names[seat])
-            case Voted(seat, rule, yes) if rule in POLLS:
-                return (_("{name} agrees.") if yes else _("{name} says no.")).format(
-                    name=names[seat]
-                )
-            case VoteClosed(rule, outcome) if rule in POLLS:
-                return _poll_outcome(rule, carried=outcome == "carried")
-            case Proposed() | Voted() | VoteClosed() | RuleChanged():
-                return self._narrate_vote(event, names)
-        return self._narrate(event, view, names)
+    def cue(self, event: Event) -> Cue:
+        return self.cues.get(type(event)) or _CUES.get(type(event), _USUAL_CUE)
 
-    @abstractmethod
-    def describe(self, move: Move, view: V) -> str:
-        """An entry of a prompt, or a move that answers one, as an order: "Bid A$ 7"."""
+    def option(self, move: Move, view: V, prompt: Prompt) -> Option:
+        """Return a move with its words, and why `prompt` does not offer it if it does not."""
+        why_not = ""
+        if not prompt.allows(move):
+            why_not = self.why_not(move, view, prompt) or _("You cannot make that move now.")
+        return Option(move, self.name_move(move, view), self.verb(type(move)), why_not)
 
-    @abstractmethod
-    def last_move(self, view: V, events: Sequence[Event], seat: int, forced: bool) -> Move | None:
-        """That of a seat which has asked the table for an undo.
+    def scene(self, table: Table[V]) -> Scene:
+        """Return the game's scene, completed with what is alike in every game."""
+        scene, view = self.describe(table), table.view
+        winners = result_of(view).winners if view.result else ()
+        awaited = () if table.happening else view.to_move
+        seats = [
+            Seat(name, seat == view.seat, seat in awaited, seat in winners)
+            for seat, name in enumerate(table.names)
+        ]
+        return evolve(
+            scene,
+            zones=tuple([self._completed(zone, table) for zone in scene.zones]),
+            status=_("The game is over.") if view.result else scene.status or _status(table),
+            seats=tuple(seats),
+            choice=self._choice(scene, view, table.prompt) if table.prompt else None,
+        )
 
-        None if it may be one that was made for a seat whose `forced` moves are automatic, as an
-        undo goes back past those.
-        """
+    def _completed(self, zone: Zone, table: Table[V]) -> Zone:
+        """Give a zone its title, and each piece that is not on offer a reason."""
 
-    @abstractmethod
-    def turn(self, view: V, prompt: Prompt) -> str:
-        """What the player has to decide."""
+        def explained(piece: Piece | None) -> Piece | None:
+            prompt = table.prompt
+            if piece and piece.move and prompt and not (piece.why_not or prompt.allows(piece.move)):
+                return evolve(piece, why_not=self.option(piece.move, table.view, prompt).why_not)
+            return piece
 
-    @abstractmethod
-    def waiting(self, view: V, names: str) -> str:
-        """What the players with these `names` are deciding."""
+        title = zone.title or ("" if zone.owner is None else table.names[zone.owner])
+        return evolve(zone, title=title, pieces=tuple(map(explained, zone.pieces)))
 
-    @abstractmethod
-    def why_not(self, move: Move, view: V, prompt: Prompt) -> str:
-        """What on the table explains why `prompt` does not offer `move`."""
+    def _choice(self, scene: Scene, view: V, prompt: Prompt) -> Choice:
+        """A legal move that has no piece and no dial gets a button, so none is out of reach."""
+        legal = prompt.moves()
+        pieces = tuple([p for p in scene.pieces() if p.move and prompt.allows(p.move)])
+        kind = next((kind for kind in map(type, legal) if self.verb(kind).dial), None)
+        amounts = tuple(sorted([amount_in(move) for move in legal if type(move) is kind]))
+        on_pieces = {piece.move for piece in pieces}
+        others = [move for move in legal if type(move) is not kind and move not in on_pieces]
+        buttons = tuple([self.option(move, view, prompt) for move in others])
+        default = buttons[0] if buttons else self.option(legal[0], view, prompt)
+        dial = Dial(amounts, kind, self.verb(kind)) if kind else None
+        secret = self.decides_in_secret(view)
+        return Choice(prompt, buttons, pieces, dial, default.move, default, secret)
 
-    @abstractmethod
-    def slip(self, move: Move, view: V, prompt: Prompt) -> str:
-        """Why a legal move looks like a slip, as a question. Empty if it does not."""
 
-    @abstractmethod
-    def explain(self, reason: Reason, view: V) -> str:
-        """Why a hinted move is good. Empty for a reason from a later release."""
+_DESCRIPTION = Part[Description[Any]]("marketday.games.{}.description", "DESCRIPTION")
 
-    @abstractmethod
-    def lesson(self, usual: Any) -> Lesson:
-        """Made from the game's default pack."""
 
-    @abstractmethod
-    def worth(self, view: V) -> tuple[int, ...]:
-        """By seat, what each player has and owns."""
-
-    @abstractmethod
-    def _narrate(self, event: Event, view: V, names: Sequence[str]) -> str:
-        """Tell one of this game's own events."""
-
-    @abstractmethod
-    def _printed_rules(self, pack: Any) -> tuple[Section, ...]: ...
-
-    def _rule(self, key: str) -> HouseRule:
-        return self.house_rules.get(key) or HouseRule(clean(key), "", {})
-
-    def _narrate_vote(
-        self, event: Proposed | Voted | VoteClosed | RuleChanged, names: Sequence[str]
-    ) -> str:
-        rule = self._rule(event.rule).name
-        match event:
-            case Proposed(seat, key, value):
-                return _('{name} calls a vote on "{setting}".').format(
-                    name=names[seat], setting=self.setting(key, value)
-                )
-            case Voted(seat, yes=True):
-                return _('{name} votes to change "{rule}".').format(name=names[seat], rule=rule)
-            case Voted(seat):
-                return _('{name} votes to keep "{rule}".').format(name=names[seat], rule=rule)
-            case VoteClosed(outcome="carried"):
-                return _('The vote is carried: "{rule}" changes next round.').format(rule=rule)
-            case VoteClosed(outcome="rejected"):
-                return _('The vote is lost: "{rule}" stays as it is.').format(rule=rule)
-            case VoteClosed():
-                return _('The vote on "{rule}" lapses without a majority.').format(rule=rule)
-            case RuleChanged(key, value):
-                return _('From now on the table plays with "{setting}".').format(
-                    setting=self.setting(key, value)
-                )
+def description_of(game: str) -> Description[Any]:
+    """Return a game's description. Raises Refusal for a game that this computer lacks."""
+    description = _DESCRIPTION.of(game)
+    assert description is not None, "every game has a description"
+    return description
 
 
 def no_or_yes() -> dict[Scalar, str]:
     return {False: _("no"), True: _("yes")}
 
 
-def _poll_outcome(rule: str, *, carried: bool) -> str:
-    if not carried:
-        return _("The table plays on as before.")
-    outcomes = {"finish": _("This is the last round."), "abandon": _("The game is abandoned.")}
-    return outcomes.get(rule, _("The table agrees."))
+def awaited_names(table: Table[Any]) -> str:
+    """Return the names of the players for whom the table waits, as "Ana and Bo"."""
+    return all_of(table.names[seat] for seat in table.view.to_move)
 
 
-def _narrate_end(seats: Sequence[int], view: View, names: Sequence[str]) -> str:
-    if not seats:
-        return _("The game is over, and nobody has won.")
-    winners = all_of(names[seat] for seat in seats)
-    amount = money(view.pack, GAMES[view.tag.name].score(view, seats[0]))
-    if len(seats) == 1:
-        return _("The game is over: {name} wins with {amount}!").format(name=winners, amount=amount)
-    return _("The game is over: {names} share the win with {amount} each!").format(
-        names=winners, amount=amount
-    )
+def _status(table: Table[Any]) -> str:
+    if table.happening:
+        return ""
+    if table.prompt:
+        return _("Your turn.")
+    return _("Waiting for {names}.").format(names=awaited_names(table))

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from marketday.language import _, all_of
-from marketday.presenter.games import game_presenter
+from marketday.presenter.beats import Beat, beats, narrate
+from marketday.presenter.description import Table, description_of
 from marketday.presenter.services import Replay
 from marketday.presenter.table.messages import Message
 from marketday_protocol.record import Turn
@@ -12,18 +13,26 @@ from marketday_protocol.record import Turn
 def heading(replay: Replay) -> str:
     terms = replay.record.terms
     return _("{title}, played by {names} on {day}.").format(
-        title=game_presenter(terms.game).title, names=all_of(terms.seats), day=terms.started[:10]
+        title=description_of(terms.game).title, names=all_of(terms.seats), day=terms.started[:10]
     )
+
+
+def beats_at(replay: Replay, step: int) -> list[Beat]:
+    """Return the beats of one step. The last shows the table as it then stood."""
+    events, view = replay.steps[step]
+    history = tuple([event for earlier, _view in replay.steps[: step + 1] for event in earlier])
+    before = replay.steps[step - 1][1] if step else None
+    return beats(before, events, Table(view, replay.record.names, history))
 
 
 def messages_by_step(replay: Replay) -> Iterator[list[Message]]:
     """For each of its steps, the events and the note that a bot left on the move."""
     terms = replay.record.terms
-    game, names = game_presenter(terms.game), terms.seats
+    names = terms.seats
     turns = [None, *(item for item in replay.record.log if isinstance(item, Turn))]
     for turn, (events, view) in zip(turns, replay.steps, strict=False):
         told = [
-            Message(game.narrate(event, view, names), "event", getattr(event, "seat", None))
+            Message(narrate(event, view, names), "event", getattr(event, "seat", None))
             for event in events
         ]
         if turn and turn.note:

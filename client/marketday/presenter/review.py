@@ -5,7 +5,7 @@ from math import ceil
 from attrs import frozen
 
 from marketday.language import _, all_of, ngettext, percent
-from marketday.presenter.games import game_presenter
+from marketday.presenter.description import description_of
 from marketday.presenter.services import Replay
 from marketday.presenter.table.result import bot_note
 from marketday_protocol.analysis import Mistake, Review, SeatReview
@@ -93,13 +93,13 @@ def _unexplained(change: float) -> str:
 
 def _mistake_lines(mistake: Mistake, replay: Replay) -> tuple[str, str]:
     view = replay.steps[mistake.step - 1][1]
-    game = game_presenter(view.tag.name)
-    lost, move = _points(mistake.loss), game.describe(mistake.played, view)
+    game = description_of(view.tag.name)
+    lost, move = _points(mistake.loss), game.name_move(mistake.played, view)
     text = ngettext(
         "{round}: “{move}” cost {points} point.", "{round}: “{move}” cost {points} points.", lost
     )
-    played = text.format(round=game.round_name(view), move=move, points=lost)
-    better = _("Better: “{move}”.").format(move=game.describe(mistake.better, view))
+    played = text.format(round=game.round(view).name, move=move, points=lost)
+    better = _("Better: “{move}”.").format(move=game.name_move(mistake.better, view))
     return played, f"{better} {game.explain(mistake.reason, view)}".rstrip()
 
 

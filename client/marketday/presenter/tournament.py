@@ -8,7 +8,7 @@ from marketday.language import _, all_of, ngettext, number
 from marketday.link.events import Disconnected, Dismissed, NewTable, Reconnected, SessionEvent
 from marketday.link.storage.store import Store
 from marketday.link.tournament import TournamentSession
-from marketday.presenter.games import game_presenter
+from marketday.presenter.description import description_of
 from marketday.presenter.table.messages import Message
 from marketday.presenter.table.presenter import TablePresenter, TableUpdate
 from marketday.presenter.table.result import headline
@@ -56,7 +56,7 @@ class TournamentPresenter:
     @property
     def title(self) -> str:
         text = _("Tournament {code}: {title}")
-        return text.format(code=self.info.tournament, title=game_presenter(self.info.game).title)
+        return text.format(code=self.info.tournament, title=description_of(self.info.game).title)
 
     @property
     def standstill(self) -> str:

@@ -2,7 +2,7 @@ from random import Random
 
 import pytest
 
-from marketday.presenter.games import game_presenter
+from marketday.presenter.description import description_of
 from marketday_protocol.games.auction import Bid, Entry, Pick
 from marketday_protocol.model import Pass
 from tests.support.boards import bench, place_of, played_until, set_up, shows
@@ -170,6 +170,6 @@ async def test_a_long_score_sheet_scrolls():
 
 
 def test_worth_is_kept_through_buying_and_ends_at_the_totals():
-    worth, referee = game_presenter("auction").worth, deal("auction", 3, challenges=True)
+    worth, referee = description_of("auction").worth, deal("auction", 3, challenges=True)
     assert worth(played_until(referee, lambda view: view.stage == "selling").public) == (60,) * 3
     assert worth(played_out(referee).public) == referee.public.result.totals

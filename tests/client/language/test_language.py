@@ -95,7 +95,7 @@ def test_every_refusal_has_its_own_words(code):
 
 def test_english_wording_loads_neither_babel_nor_textual():
     program = (
-        "import sys, marketday.presenter.games as games; games.game_presenter('auction').title;"
+        "import sys, marketday.presenter.description as d; d.description_of('auction').title;"
         "sys.exit(bool({'babel', 'textual'} & sys.modules.keys()))"
     )
     assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0

@@ -5,7 +5,8 @@ from attrs import evolve
 
 from marketday import language
 from marketday.language.typed import InputError
-from marketday.presenter.games import game_presenter
+from marketday.presenter.beats import narrate
+from marketday.presenter.description import Table, description_of
 from marketday.screens.plain.games import DIALOGUES
 from marketday_protocol.games.auction import Bid
 from marketday_protocol.games.petshop import Buy, Done
@@ -19,7 +20,7 @@ def read(referee, text, seat=0):
     talk, view = DIALOGUES[referee.terms.game], referee.view(seat)
     move, prompt = talk.read(text, view), referee.prompt(seat)
     if not prompt.allows(move):
-        raise InputError(game_presenter(view.tag.name).why_not(move, view, prompt))
+        raise InputError(description_of(view.tag.name).why_not(move, view, prompt))
     return move
 
 
@@ -101,7 +102,7 @@ def test_a_taken_bid_is_explained(auction):
 def test_a_whole_game_can_be_told_and_each_move_typed_as_it_is_spelt(lang, game, pack, options):
     language.use(lang)
     referee, rng = deal(game, 2, pack=pack, **options), Random(0)
-    words, talk, names = game_presenter(game), DIALOGUES[game], NAMES[:2]
+    words, talk, names = description_of(game), DIALOGUES[game], NAMES[:2]
     while referee.public.result is None:
         turn = steady_turn(referee, rng)
         view, prompt = referee.view(turn.seat), referee.prompt(turn.seat)
@@ -109,7 +110,7 @@ def test_a_whole_game_can_be_told_and_each_move_typed_as_it_is_spelt(lang, game,
         assert talk.is_move(typed, view)
         assert talk.read(typed, view) == turn.move
         told = [*talk.ask(view, prompt, names), *talk.look(view, names)]
-        told += [words.turn(view, prompt), words.waiting(view, "Bo")]
-        told += [words.describe(entry, view) for entry in prompt.legal]
-        told += [words.narrate(event, view, names) for event in referee.play(turn)]
+        told += [words.scene(Table(view, names, prompt=each)).status for each in (prompt, None)]
+        told += [words.name_move(entry, view) for entry in prompt.legal]
+        told += [narrate(event, view, names) for event in referee.play(turn)]
         assert all(line and "{" not in line for line in told), told

@@ -36,7 +36,7 @@ async def test_going_further_back_needs_the_others(room):
     await eventually(lambda: votes.undo(ana.state).detail == "The others are asked.")
     ana.do(votes.undo)
     await eventually(lambda: status.open_questions(bo.state))
-    assert "take back a move: “Bid A$ 9”." in status.open_questions(bo.state)[0].text
+    assert "take back a move: “Ana bids A$ 9”." in status.open_questions(bo.state)[0].text
     await agree(bo)
     await ana.hears("2 moves are taken back for Ana.")
     assert (ana.state.view.bids, bool(ana.state.decision)) == ((0, 0), True)
@@ -50,10 +50,10 @@ async def test_a_vote_names_the_last_move_that_still_stands(room):
     await eventually(lambda: votes.undo(ana.state).detail)
     ana.do(votes.undo)
     await eventually(lambda: status.open_questions(bo.state))
-    assert "“Finish buying”" in status.open_questions(bo.state)[0].text
+    assert "“Ana has finished buying”" in status.open_questions(bo.state)[0].text
     await agree(bo)
     await ana.hears("2 moves are taken back")
-    assert ana.state.game.last_move(ana.state.view, ana.state.events, 0, False) == Buy("hay")
+    assert ana.state.view.tiles(0)[-1] == "hay"
 
 
 async def test_the_score_sheet_keeps_what_others_bought_after_a_forced_move(room):

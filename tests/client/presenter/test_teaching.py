@@ -4,7 +4,7 @@ import pytest
 
 from marketday import language
 from marketday.app.services import LocalServices
-from marketday.presenter.games import game_presenter
+from marketday.presenter.description import description_of
 from marketday.presenter.review import player_reviews
 from marketday_protocol.analysis import Progress, Reason, Review, SeatReview
 from marketday_protocol.games import GAMES, auction, petshop
@@ -40,7 +40,7 @@ async def test_a_first_time_player_is_offered_the_lesson_once(room):
 def test_every_reason_has_a_sentence(code, module):
     language.use(code)
     view = deal(module.SPEC.name).public
-    game, items = game_presenter(module.SPEC.name), ("hay",) * (module is petshop)
+    game, items = description_of(module.SPEC.name), ("hay",) * (module is petshop)
     for name, numbers in module.REASONS.items():
         sentence = game.explain(Reason(name, dict.fromkeys(numbers, 2), items), view)
         assert sentence.endswith("."), name
@@ -70,5 +70,9 @@ def test_a_review_accounts_for_a_fall_that_was_neither_luck_nor_a_clear_mistake(
 
 def test_a_review_names_a_selling_round_as_the_board_does_too():
     steps = LocalServices().replay(played_out(deal("auction", 4)).record()).steps
-    names = list(dict.fromkeys(game_presenter("auction").round_name(v) for _, v in steps[:-1]))
-    assert names[5:8] == ["Round 6", "Round 7 (selling round 1)", "Round 8 (selling round 2)"]
+    names = list(dict.fromkeys(description_of("auction").round(v).name for _, v in steps[:-1]))
+    assert names[5:8] == [
+        "Buying · round 6 of 6",
+        "Selling · round 1 of 6",
+        "Selling · round 2 of 6",
+    ]

@@ -1,1 +1,1 @@
-"""The Auction, for every screen."""
+"""The Auction: its words, description, lesson, skins and training features."""

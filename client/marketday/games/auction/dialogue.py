@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from marketday.games.auction.figures import named
+from marketday.games.auction.words import named
 from marketday.language import _, all_of, money, number, one_of
 from marketday.language.typed import InputError, Phrase, choose, names_of, read_amount
 from marketday.screens.plain.games.dialogue import PASS, Aside, Dialogue

@@ -2,24 +2,13 @@
 
 from collections.abc import Sequence
 
-from marketday.language import _, label
+from marketday.language import _
 from marketday_protocol.games.auction import (
-    AuctionPack,
     AuctionView,
-    ChallengeDrawn,
     ChequesLaid,
     ProductsLaid,
 )
 from marketday_protocol.model import Event
-
-
-def named(pack: AuctionPack, product: int) -> str:
-    """A product by its worth and its name: "15 (guitar)"."""
-    return f"{product} ({label(pack.products[product - 1])})"
-
-
-def challenge_text(pack: AuctionPack, drawn: ChallengeDrawn) -> str:
-    return next((label(card.text) for card in pack.challenges if card.id == drawn.card), "")
 
 
 def round_title(view: AuctionView, stage: str, events: Sequence[Event | None]) -> str:

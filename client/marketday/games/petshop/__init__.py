@@ -1,1 +1,1 @@
-"""The Pet Shop, for every screen."""
+"""The Pet Shop: its words, description, lesson, skins and training features."""

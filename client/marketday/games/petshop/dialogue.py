@@ -3,8 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from marketday.games.petshop.figures import obstacle
-from marketday.games.petshop.tiles import USUAL_NAMES, counted, phrase
+from marketday.games.petshop.words import USUAL_NAMES, counted, obstacle, phrase
 from marketday.language import _, all_of, label, money, one_of
 from marketday.language.typed import InputError, Phrase, choose, names_of
 from marketday.screens.plain.games.dialogue import PASS, Aside, Dialogue

@@ -4,13 +4,12 @@ from collections.abc import Sequence
 
 from attrs import frozen
 
-from marketday.language import _, money
+from marketday.language import _
 from marketday_protocol.games.petshop import (
     BuyingDone,
     CardPassed,
     PetShopView,
     Sold,
-    Tile,
     TileBought,
 )
 from marketday_protocol.model import Event, Undone
@@ -19,37 +18,11 @@ MoveEvent = TileBought | BuyingDone | CardPassed | Sold
 
 
 @frozen
-class Obstacle:
-    """Why a tile is not on offer. It only explains: the prompt alone says what is legal."""
-
-    brief: str
-    sentence: str
-
-
-@frozen
 class SheetRow:
     heading: str
     figures: tuple[int, ...]
     """By seat."""
     is_money: bool = True
-
-
-def obstacle(view: PetShopView, tile: Tile) -> Obstacle | None:
-    pack, seat = view.pack, view.seat
-    if seat is not None and (held := view.shops[seat].count(tile.id)) >= pack.max_of_a_kind:
-        return Obstacle(
-            _("have {count}").format(count=held),
-            _("You have {count}, and a shop may hold no more.").format(count=held),
-        )
-    if not view.stock[pack.places[tile.id]]:
-        return Obstacle(_("sold out"), _("There are none left in stock."))
-    if seat is not None and (lack := tile.price - view.money[seat]) > 0:
-        return Obstacle(
-            _("too dear"), _("You need {amount} more for it.").format(amount=money(pack, lack))
-        )
-    if seat is not None and view.stage == "buying" and view.bought[seat] >= pack.buys_per_round:
-        return Obstacle(_("limit"), _("You have bought all that you may this round."))
-    return None
 
 
 def standing_moves(view: PetShopView, events: Sequence[Event]) -> list[MoveEvent]:

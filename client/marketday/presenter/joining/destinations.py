@@ -12,7 +12,7 @@ from marketday.link.discovery import Host
 from marketday.link.join_options import JoinOptions
 from marketday.link.storage.store import Store
 from marketday.link.storage.tickets import Ticket
-from marketday.presenter.games import game_presenter
+from marketday.presenter.description import description_of
 from marketday.presenter.joining.invitation import as_typed
 from marketday.presenter.questions import Choice
 from marketday_protocol.games import GAMES
@@ -40,7 +40,7 @@ class Destination:
 
     def as_choice(self) -> Choice:
         opens = self.kind in ("open", "solo")
-        aliases = game_presenter(self.game).aliases(self.game) if opens else (self.code,)
+        aliases = description_of(self.game).aliases(self.game) if opens else (self.code,)
         return Choice(self.id, self.label, self.detail, tuple(filter(None, aliases)))
 
 
@@ -72,7 +72,7 @@ def at_table(host: Host, table: TableInfo, *, watch: bool) -> Destination:
     return Destination(
         "watch" if watch else "join",
         f"{host.id} {table.table}",
-        text.format(title=game_presenter(table.game).title, code=table.table),
+        text.format(title=description_of(table.game).title, code=table.table),
         all_of(occupant.name for occupant in table.seats if occupant),
         table.game,
         host.address,
@@ -100,8 +100,9 @@ def new_games(
         "learn": _("Learn {title} in three minutes"),
     }[kind]
     for game in options.fitting_games():
-        label = text.format(title=game_presenter(game).title)
-        yield Destination(kind, f"{kind} {game}", label, game=game, address=at)
+        label = text.format(title=description_of(game).title)
+        if kind != "learn" or description_of(game).lesson:
+            yield Destination(kind, f"{kind} {game}", label, game=game, address=at)
 
 
 def is_old(ticket: Ticket) -> bool:
@@ -123,7 +124,7 @@ def _fits(table: TableInfo, options: JoinOptions) -> bool:
 
 
 def _entering(host: Host, info: TournamentInfo) -> Destination:
-    code, title = info.tournament, game_presenter(info.game).title
+    code, title = info.tournament, description_of(info.game).title
     label = _("Tournament {code}: {title}").format(code=code, title=title)
     return Destination("enter", f"{host.id} {code}", label, "", info.game, host.address, code=code)
 
@@ -137,7 +138,7 @@ def _resuming(ticket: Ticket) -> Destination:
     return Destination(
         "resume",
         f"seat {ticket.id} {ticket.name}",
-        text.format(title=game_presenter(ticket.game).title, code=ticket.table),
+        text.format(title=description_of(ticket.game).title, code=ticket.table),
         f"{ticket.name}, {local_time(ticket.taken)}",
         ticket.game,
         ticket=ticket,

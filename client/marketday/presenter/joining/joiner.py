@@ -19,7 +19,7 @@ from marketday.link.storage.preferences import login_name
 from marketday.link.storage.store import Store
 from marketday.link.storage.tickets import Ticket
 from marketday.link.tournament import TournamentSession
-from marketday.presenter.games import game_presenter
+from marketday.presenter.description import description_of
 from marketday.presenter.joining import destinations
 from marketday.presenter.joining.destinations import Destination
 from marketday.presenter.joining.invitation import is_code, is_loopback, page_link
@@ -125,7 +125,10 @@ class Joiner:
 
     async def learn(self, game: str, done: int = 0) -> TablePresenter:
         self.store.remember(offered_lesson=True)
-        lesson = game_presenter(game).lesson(self.services.default_pack(game))
+        make_lesson = description_of(game).lesson
+        if make_lesson is None:
+            raise MarketDayError(_("That game has no lesson. Its rules say how it is played."))
+        lesson = make_lesson(self.services.default_pack(game))
         name = self.options.name or self.store.preferences.name or _("Player")
         request, forgetful = Join(Player(name, person=True), ""), Store(self.store.preferences)
         address = self.services.lesson(lesson, name, done)

@@ -8,8 +8,7 @@ from pathlib import Path
 from attrs import frozen
 
 from marketday.language import _, label, number
-from marketday.presenter.description import no_or_yes
-from marketday.presenter.games import game_presenter
+from marketday.presenter.description import description_of, no_or_yes
 from marketday.presenter.lobby.setup import LobbySetup
 from marketday_protocol.games import GAMES
 from marketday_protocol.model import Label, Scalar
@@ -34,7 +33,7 @@ class Setting:
 
 def settings(setup: LobbySetup, names: Sequence[str]) -> list[Setting]:
     """The game and the seats, then the house rules, then the rest. `names` are by seat."""
-    game, spec = game_presenter(setup.game), GAMES[setup.game]
+    game, spec = description_of(setup.game), GAMES[setup.game]
     options = settle_options(spec, setup.seats, {"forgiving": True}) | setup.options
 
     def option(key: str, name: str, explanation: str, values: dict[Scalar, str]) -> Setting:
@@ -43,7 +42,7 @@ def settings(setup: LobbySetup, names: Sequence[str]) -> list[Setting]:
             key, name, explanation, values | {current: values.get(current, "?")}, current
         )
 
-    titles: dict[Scalar, str] = {name: game_presenter(name).title for name in GAMES}
+    titles: dict[Scalar, str] = {name: description_of(name).title for name in GAMES}
     counts: dict[Scalar, str] = {count: number(count) for count in spec.seats}
     starters: dict[Scalar, str] = {None: _("drawn by lot"), **dict(enumerate(names))}
     pace, clock = (seconds_on_offer(key, options[key]) for key in _SECONDS)
@@ -51,7 +50,12 @@ def settings(setup: LobbySetup, names: Sequence[str]) -> list[Setting]:
         Setting("game", _("Game"), game.summary, titles, setup.game),
         Setting("seats", _("Seats"), _("How many play, with bots."), counts, setup.seats),
         *(option(key, r.name, r.explanation, r.values) for key, r in game.house_rules.items()),
-        option("first", _("First player"), game.who_starts, starters),
+        option(
+            "first",
+            _("First player"),
+            _("Who starts. If nobody is named, lots are drawn."),
+            starters,
+        ),
         option("pace", _("Pace"), _("The seconds between automatic moves."), pace),
         option("clock", _("Clock"), _("The seconds for each decision. 0 is no limit."), clock),
         option(

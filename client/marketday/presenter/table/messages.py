@@ -7,6 +7,7 @@ from attrs import frozen
 
 from marketday.language import _, refusal_text
 from marketday.link.events import Disconnected, Reconnected, SessionEvent, Step
+from marketday.presenter.beats import Beat, narrate
 from marketday.presenter.lobby.settings import pack_name, settings
 from marketday.presenter.table import actions, status
 from marketday.presenter.table.actions import Action
@@ -30,16 +31,14 @@ class Message:
 
 def messages(before: TableState, now: TableState, event: SessionEvent) -> Iterator[Message]:
     match event:
-        case Step():
-            if event.rewound:
-                yield Message(_("The server lost its last moves, so the game goes back a little."))
-            yield from (narrated(now, each) for each in event.events)
+        case Step(rewound=True):
+            yield Message(_("The server lost its last moves, so the game goes back a little."))
         case TableInfo():
             yield from _table_changes(before, now)
         case Said(name, seat, text):
             yield Message(text, "chat", seat, name)
         case Suggestion() if now.view and now.prompt and now.prompt.id == event.prompt:
-            hint = _("Hint: {move}.").format(move=now.game.describe(event.move, now.view))
+            hint = _("Hint: {move}.").format(move=now.game.name_move(event.move, now.view))
             why = now.game.explain(event.reason, now.view) if event.reason else ""
             yield Message(f"{hint} {why}".rstrip(), "hint", move=event.move)
         case Nudged(name, seat) if seat == now.seat:
@@ -62,8 +61,12 @@ def messages(before: TableState, now: TableState, event: SessionEvent) -> Iterat
             yield Message(_("The host can save moves again, and play goes on."), "status")
 
 
+def told_in(beat: Beat) -> list[Message]:
+    return [Message(sentence.text, "event", sentence.seat) for sentence in beat.sentences]
+
+
 def narrated(state: TableState, event: Event) -> Message:
-    text = state.game.narrate(event, state.view, state.names)
+    text = narrate(event, state.view or state.known.view, state.names)
     return Message(text, "event", getattr(event, "seat", None))
 
 

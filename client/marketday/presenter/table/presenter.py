@@ -5,17 +5,19 @@ from collections.abc import AsyncIterator, Callable, Sequence
 from attrs import evolve, frozen
 
 from marketday.language import _
-from marketday.link.events import Confirmed, Dismissed, NewTable, SessionEvent
+from marketday.link.events import Confirmed, Dismissed, NewTable, SessionEvent, Step
 from marketday.link.session import JoinRequest, Session
 from marketday.link.storage.store import Store
 from marketday.link.storage.tickets import Ticket
-from marketday.presenter.games import game_presenter
+from marketday.presenter.beats import beats
+from marketday.presenter.description import description_of
 from marketday.presenter.lesson import Lesson
 from marketday.presenter.lobby.setup import LobbySetup
 from marketday.presenter.services import Hosted
 from marketday.presenter.table import actions
 from marketday.presenter.table.actions import Action, NotAllowed
-from marketday.presenter.table.messages import Message, messages
+from marketday.presenter.table.board import Board
+from marketday.presenter.table.messages import Message, messages, told_in
 from marketday.presenter.table.state import TableState
 from marketday.presenter.table.status import new_questions
 from marketday_protocol.model import Move
@@ -71,7 +73,8 @@ class TablePresenter:
         self.urls = urls
         self.resumed = isinstance(request, Ticket)
         self.log: list[Message] = []
-        """The events and the chat at this table."""
+        """The chat at this table, and the events that its board has shown."""
+        self.board = Board(lambda: self.state, lambda beat: self.log.extend(told_in(beat)))
         self.busy = False
         """The server has yet to deal with the last action."""
         self._solo = solo
@@ -116,6 +119,7 @@ class TablePresenter:
                 self.busy, self._wanted_setup = False, None
             case NewTable():
                 self._join_table(None, starts_itself=False)
+                self.board.clear()
                 self.log = [message for message in self.log if message.kind == "chat"]
                 if before.autoplay_after != "off":
                     self.perform(actions.forced(self.state, on=True))
@@ -123,7 +127,11 @@ class TablePresenter:
         if isinstance(event, TableInfo):
             self._fetch_pack()
         told = tuple(messages(before, self.state, event))
-        self.log += (message for message in told if message.kind in ("event", "chat"))
+        self.log += (message for message in told if message.kind == "chat")
+        if isinstance(event, Step):
+            shown = beats(before.view if event.live else None, event.events, self.state.known)
+            told += tuple([message for beat in shown for message in told_in(beat)])
+            self.board.add(shown, live=event.live)
         nudged = any(message.kind == "nudge" for message in told)
         asked = self.state.me is not None and bool(new_questions(before, self.state))
         return TableUpdate(event, before, told, nudged or asked)
@@ -149,11 +157,12 @@ class TablePresenter:
         if prompt not in (None, state.prompt.id):
             raise NotAllowed(_("The game has moved on, so that move was not made."))
         if not state.prompt.allows(move):
-            raise NotAllowed(state.game.why_not(move, state.view, state.prompt))
+            raise NotAllowed(state.game.option(move, state.view, state.prompt).why_not)
         if self.doubt(move):
             self._confirmed.add(move)
         self.state = evolve(state, answered=True)
         self.session.play(move, state.prompt.id)
+        self.board.hurry()
 
     def perform(self, action: Action) -> None:
         """Raises NotAllowed."""
@@ -188,6 +197,7 @@ class TablePresenter:
         """
         if give_up is None:
             give_up = self.session.table.phase == "waiting"
+        self.board.hurry()
         try:
             if give_up and self.state.seat is not None:
                 return not await self.session.leave(patience)
@@ -206,7 +216,7 @@ class TablePresenter:
         """Raises Refusal. The session's queue may still hold older notices of this table."""
         if table is None:
             table = self._joined_at = self.session.table
-        game_presenter(table.game)
+        description_of(table.game)
         old = self.state
         state = TableState(
             table, self.session.seat, old.own_name, old.late, old.solo, starts_itself

@@ -7,7 +7,7 @@ from attrs import frozen
 
 from marketday.language import _, all_of, money, number, percent
 from marketday.link.events import DealCheck, Finished
-from marketday.presenter.games import game_presenter
+from marketday.presenter.description import description_of
 from marketday_protocol.model import View
 from marketday_protocol.notices import TableInfo
 from marketday_protocol.record import Record
@@ -60,7 +60,7 @@ def scores_line(game: str, names: Sequence[str], result: Result) -> str:
         f"{names[seat]} {number(result.scores[seat])}{mark * (seat in result.forfeited)}"
         for seat in result.seats_by_place
     )
-    return f"{game_presenter(game).score_name}: {', '.join(scores)}."
+    return f"{description_of(game).score_name}: {', '.join(scores)}."
 
 
 def bot_shares(names: Sequence[str], shares: Iterable[float]) -> str:
@@ -96,7 +96,7 @@ def headline(view: View, names: Sequence[str], *, by_name: bool = False) -> str:
 def worth_by_round(views: Sequence[View]) -> list[tuple[int, ...]]:
     """From the view after each move: each seat's worth as each round began, and at the end."""
     openings = {view.round: view for view in reversed(views)}
-    worth = game_presenter(views[0].tag.name).worth
+    worth = description_of(views[0].tag.name).worth
     return [worth(view) for view in (*reversed(openings.values()), views[-1])]
 
 

@@ -5,8 +5,7 @@ from typing import Any
 from attrs import Factory, evolve, frozen
 
 from marketday.link.events import Disconnected, Finished, Reconnected, SessionEvent, Step
-from marketday.presenter.description import GamePresenter
-from marketday.presenter.games import game_presenter
+from marketday.presenter.description import Description, Table, description_of
 from marketday.presenter.lesson import Lesson
 from marketday.presenter.lobby.setup import LobbySetup
 from marketday.presenter.table.clock import TimeLeft
@@ -66,8 +65,8 @@ class TableState:
     """Why the table's tournament stands still, if it does."""
 
     @property
-    def game(self) -> GamePresenter[Any]:
-        return game_presenter(self.table.game)
+    def game(self) -> Description[Any]:
+        return description_of(self.table.game)
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -87,6 +86,11 @@ class TableState:
     @property
     def pack(self) -> Pack | None:
         return self.view.pack if self.view else self.table_pack if self.table.custom_pack else None
+
+    @property
+    def known(self) -> Table[Any]:
+        """What the player knows of the game, for its description. There must be a view."""
+        return Table(self.view, self.names, self.events, self.prompt)
 
     @property
     def me(self) -> Occupant | None:
@@ -159,7 +163,7 @@ class TableState:
     def _with(self, event: SessionEvent) -> "TableState":
         match event:
             case TableInfo():
-                game_presenter(event.game)
+                description_of(event.game)
                 return evolve(self, table=event)
             case Suggestion() if self.prompt and event.prompt == self.prompt.id:
                 return evolve(self, hinted=event.move)

@@ -2,9 +2,10 @@
 
 from typing import Literal
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from marketday.language import _, all_of, ngettext
+from marketday.presenter.scene import Scene
 from marketday.presenter.table import actions, seats, votes
 from marketday.presenter.table.actions import Action
 from marketday.presenter.table.state import TableState
@@ -20,17 +21,14 @@ class Status:
     """What the player can do about it, the likeliest first."""
 
 
-def status(state: TableState) -> Status:
+def status(state: TableState, scene: Scene | None = None) -> Status:
+    """Return the status line. Given the `scene` on a board, it does not run ahead of that."""
     if interrupted := interruption(state):
         return interrupted
-    view = state.view
-    if view is None:
+    if state.view is None:
         return _before_the_game(state)
-    if view.result:
-        return Status(_("The game is over."), offers=allowed(actions.rematch(state)))
-    if prompt := state.decision:
-        return Status(state.game.turn(view, prompt), "turn")
-    return Status(state.game.waiting(view, all_of(state.names[seat] for seat in view.to_move)))
+    scene = scene or state.game.scene(evolve(state.known, prompt=state.decision))
+    return Status(scene.status, "turn" if scene.choice else "calm", allowed(actions.rematch(state)))
 
 
 def interruption(state: TableState) -> Status | None:

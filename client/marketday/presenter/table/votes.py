@@ -1,6 +1,7 @@
 """Votes on house rules, and polls on undoing, finishing and abandoning."""
 
 from marketday.language import _
+from marketday.presenter.beats import narrate, poll_question
 from marketday.presenter.table.actions import Action, unless_playing, unless_switched_on
 from marketday.presenter.table.state import TableState
 from marketday_protocol.games import GAMES
@@ -26,12 +27,11 @@ def tally(state: TableState, motion: Motion) -> str:
 
 
 def _asked(state: TableState, poll: str, seat: int) -> str:
-    game, name, who = state.game, state.names[seat], state.table.seats[seat]
-    forced = who is not None and who.auto == "forced"
-    if poll == "undo" and (move := game.last_move(state.view, state.events, seat, forced)):
+    name, undoing = state.names[seat], state.polls.undoing
+    if poll == "undo" and undoing and state.view:
         text = _("{name} asks to take back a move: “{move}”.")
-        return text.format(name=name, move=game.describe(move, state.view))
-    return game.poll(poll, name)
+        return text.format(name=name, move=narrate(undoing, state.view, state.names).rstrip("."))
+    return poll_question(poll, name)
 
 
 def brief_tally(state: TableState, motion: Motion) -> str:

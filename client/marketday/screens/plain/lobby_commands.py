@@ -2,7 +2,7 @@
 
 from marketday.language import _
 from marketday.language.typed import InputError, Phrase, choose, read_amount
-from marketday.presenter.games import game_presenter
+from marketday.presenter.description import description_of
 from marketday.presenter.lobby.settings import bot_levels, settings, typed_path
 from marketday.presenter.lobby.setup import LobbySetup
 from marketday.presenter.table import actions
@@ -55,8 +55,8 @@ def _remove(table: PlainTable, text: str) -> None:
 
 
 def _change_game(table: PlainTable, text: str) -> None:
-    if (game := choose(text, {game: game_presenter(game).aliases(game) for game in GAMES})) is None:
-        raise none_of(game_presenter(game).title for game in GAMES)
+    if (game := choose(text, {game: description_of(game).aliases(game) for game in GAMES})) is None:
+        raise none_of(description_of(game).title for game in GAMES)
     _configure(table, table.presenter.setup.with_game(game))
 
 

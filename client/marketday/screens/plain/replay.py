@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from marketday.language import _, current
-from marketday.presenter.games import game_presenter
+from marketday.presenter.description import description_of
 from marketday.presenter.replay import heading, messages_by_step
 from marketday.presenter.review import chances_in_words, how_it_judges, player_reviews
 from marketday.presenter.services import Replay
@@ -15,7 +15,7 @@ from marketday_protocol.record import Record
 
 
 def rules_lines(pack: Pack, options: Mapping[str, Scalar] | None = None) -> Iterator[str]:
-    game = game_presenter(pack.tag.name)
+    game = description_of(pack.tag.name)
     yield from (game.title, game.summary)
     for section in game.rules(pack, options):
         yield from ("", section.heading, *section.paragraphs)
@@ -24,7 +24,7 @@ def rules_lines(pack: Pack, options: Mapping[str, Scalar] | None = None) -> Iter
 
 
 def standings(view: View, record: Record) -> Iterator[str]:
-    yield f"{game_presenter(view.tag.name).score_name}:"
+    yield f"{description_of(view.tag.name).score_name}:"
     line = _("Place {place}: {name}, with {amount}.")
     for each in placings(view, record):
         name = f"{each.name} ({each.note})" if each.note else each.name
@@ -41,7 +41,7 @@ def review_lines(review: Review, replay: Replay, seat: int | None = None) -> Ite
 
 def print_replay(replay: Replay) -> None:
     terms = replay.record.terms
-    write(heading(replay), game_presenter(terms.game).in_force(terms.options))
+    write(heading(replay), description_of(terms.game).in_force(terms.options))
     for told in messages_by_step(replay):
         write(*(message.text for message in told))
     if replay.record.result is None:

@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from marketday import language
 from marketday.presenter import review
-from marketday.presenter.games import game_presenter
+from marketday.presenter.description import description_of
 from marketday.presenter.lobby import settings
 from marketday.presenter.table import actions, menu, result, status, votes
 from marketday.screens.web import artwork, drawing
@@ -32,7 +32,7 @@ def environment() -> Environment:
     modules = (actions, artwork, drawing, menu, result, review, settings, status, votes)
     env.globals |= {module.__name__.rpartition(".")[2]: module for module in modules}
     env.globals |= {name: getattr(language, name) for name in language.__all__}
-    env.globals |= {"game_presenter": game_presenter, "to_json": to_json}
+    env.globals |= {"description_of": description_of, "to_json": to_json}
     env.globals |= {"NAME_LENGTH": NAME_LENGTH, "CHAT_LENGTH": CHAT_LENGTH}
     return env
 

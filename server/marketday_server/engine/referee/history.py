@@ -19,6 +19,7 @@ class Undoable:
     """A move that answered a prompt, and after which no card has been shown."""
 
     turn: Turn
+    events: tuple[Event, ...]
     before: Position
     at: int
     """Its place among the moves that stand."""
@@ -37,7 +38,7 @@ class History:
     def add(self, before: Position, turn: Turn, events: tuple[Event, ...]) -> None:
         if turn.move.prompted:
             simultaneous = self._game.is_simultaneous(before.public, turn.move)
-            self._undoable.append(Undoable(turn, before, len(self._turns), simultaneous))
+            self._undoable.append(Undoable(turn, events, before, len(self._turns), simultaneous))
         self._turns.append(turn)
         if any(isinstance(event, self._game.reveals) for event in events):
             self._closed_by_card.update(made.turn.seat for made in self._undoable)

@@ -9,6 +9,7 @@ from marketday_protocol.model import (
     POLLS,
     Abandon,
     ChangePlayer,
+    ClockRanOut,
     Event,
     Finish,
     Motion,
@@ -67,6 +68,13 @@ class Rulings:
         if move is None:
             return "card_shown" if self.history.moved_before_card(seat) else "no_move"
         return "vote" if len(people) > 1 and self.history.is_acted_on(move) else "free"
+
+    def undoing(self) -> Event | None:
+        """Return the first event of the move that the open poll on an undo would take back."""
+        poll = self.polls.get("undo")
+        move = self.history.last_move(poll.ayes[0]) if poll else None
+        own = (event for event in (move.events if move else ()) if type(event) is not ClockRanOut)
+        return next(own, None)
 
     def play(self, state: Position, turn: Turn) -> Effect:
         """Make a move, which must be legal if it answers a prompt.

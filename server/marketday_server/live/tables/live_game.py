@@ -177,7 +177,7 @@ class LiveGame:
             return None
         state = self.referee.state
         undo = tuple([rulings.undo_status(state, seat) for seat in range(len(self._seats))])
-        return Polls(undo, tuple(rulings.polls.values()))
+        return Polls(undo, tuple(rulings.polls.values()), rulings.undoing())
 
     def _update_polls(self) -> None:
         """Send them if they have changed. A new poll on an undo holds automatic moves back."""

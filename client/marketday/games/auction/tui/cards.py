@@ -2,7 +2,7 @@
 
 from textual.geometry import Region
 
-from marketday.games.auction.figures import challenge_text
+from marketday.games.auction.words import challenge_text
 from marketday.language import _, label
 from marketday.screens.tui.boards.paint.canvas import Canvas
 from marketday.screens.tui.boards.paint.lettering import cut, price, signed, wrap

@@ -5,7 +5,8 @@ from bisect import bisect_left, bisect_right
 from attrs import evolve, frozen
 from textual.geometry import Offset, Region
 
-from marketday.games.auction.figures import named, would_take
+from marketday.games.auction.figures import would_take
+from marketday.games.auction.words import named
 from marketday.language import _
 from marketday.screens.tui.boards.paint.canvas import Canvas
 from marketday.screens.tui.boards.paint.lettering import price

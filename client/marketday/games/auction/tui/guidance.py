@@ -1,9 +1,8 @@
 """What the Auction's board tells the player to do, and with which keys."""
 
-from marketday.games.auction.figures import named
-from marketday.games.auction.presenter import AuctionPresenter
 from marketday.games.auction.tui.dial import Dial
 from marketday.games.auction.tui.table import Pointer
+from marketday.games.auction.words import named, why_not
 from marketday.language import _, money
 from marketday.screens.tui.boards.paint.scene import Scene
 from marketday.screens.tui.widgets.bars import Key
@@ -42,7 +41,7 @@ def _bidding(view: AuctionView, prompt: Prompt, dial: Dial) -> str:
     elif dial.legal:
         sentence = _("Your turn: open with the arrows or type a bid. Enter bids {amount}.")
     else:
-        return AuctionPresenter().why_not(dial.move, view, prompt)
+        return why_not(dial.move, view, prompt)
     return sentence.format(amount=money(view.pack, dial.amount))
 
 

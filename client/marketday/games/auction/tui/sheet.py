@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from textual.geometry import Region
 
-from marketday.games.auction.figures import challenge_text
 from marketday.games.auction.tui.cards import product_name, tint
+from marketday.games.auction.words import challenge_text
 from marketday.language import _
 from marketday.screens.tui.boards.paint.canvas import Canvas
 from marketday.screens.tui.boards.paint.lettering import figure, fit, price, signed, span, wrap

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from attrs import frozen
 
-from marketday.games.auction import figures
+from marketday.games.auction import figures, words
 from marketday.language import _
 from marketday.screens.web.boards.board import Board, Moment, Scene
 from marketday_protocol.games.auction import (
@@ -45,8 +45,8 @@ class AuctionBoard(Board):
     template = "auction/web/board.html"
     ways_out = (Pass(),)
     pick = Pick
-    named = staticmethod(figures.named)
-    challenge_text = staticmethod(figures.challenge_text)
+    named = staticmethod(words.named)
+    challenge_text = staticmethod(words.challenge_text)
 
     def heading(self, scene: Scene) -> str:
         if scene.view.stage == "over":

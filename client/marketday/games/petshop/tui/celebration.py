@@ -4,8 +4,8 @@ from random import Random
 
 from textual.geometry import Offset, Region
 
-from marketday.games.petshop.tiles import counted
 from marketday.games.petshop.tui import sprites
+from marketday.games.petshop.words import counted
 from marketday.language import _, money
 from marketday.presenter.table.result import headline
 from marketday.screens.tui.boards.paint.canvas import Canvas

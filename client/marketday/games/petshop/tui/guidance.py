@@ -1,9 +1,9 @@
 """What the Pet Shop's board tells the player to do, and with which keys."""
 
-from marketday.games.petshop.tiles import counted
 from marketday.games.petshop.tui.price_list import about
 from marketday.games.petshop.tui.shop import Arranging, tile_in
 from marketday.games.petshop.tui.table import Pointer, shows_prices
+from marketday.games.petshop.words import counted
 from marketday.language import _, label, money
 from marketday.screens.tui.boards.paint.scene import Scene
 from marketday.screens.tui.widgets.bars import Key

@@ -5,8 +5,8 @@ from math import ceil
 from attrs import frozen
 from textual.geometry import Offset, Region
 
-from marketday.games.petshop.figures import obstacle
 from marketday.games.petshop.tui.tiles import tile_name, tint
+from marketday.games.petshop.words import obstacle
 from marketday.language import _, label, money
 from marketday.screens.tui.boards.paint.canvas import Canvas
 from marketday.screens.tui.boards.paint.lettering import figure, first_fit, fit, span

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from attrs import frozen
 
-from marketday.games.petshop import figures
+from marketday.games.petshop import figures, words
 from marketday.language import _
 from marketday.presenter.table.state import TableState
 from marketday.screens.web.boards.board import Board, Moment, Scene
@@ -32,7 +32,7 @@ class Offer:
     move: Buy
     pays: int
     """The most that a customer pays for this tile alone."""
-    obstacle: figures.Obstacle | None
+    obstacle: words.Obstacle | None
 
 
 class PetShopBoard(Board):
@@ -71,7 +71,7 @@ class PetShopBoard(Board):
         cards = sorted(view.pack.customers, key=lambda card: card.pays)
         pays = {card.wants: card.pays for card in cards}
         return [
-            Offer(tile, Buy(tile.id), pays.get((tile.id,), 0), figures.obstacle(view, tile))
+            Offer(tile, Buy(tile.id), pays.get((tile.id,), 0), words.obstacle(view, tile))
             for tile in view.pack.tiles
         ]
 

@@ -11,8 +11,8 @@ from textual.geometry import Region, Size
 from textual.message import Message
 from textual.widget import Widget
 
-from marketday.language import _, all_of
-from marketday.presenter.games import game_presenter
+from marketday.language import _
+from marketday.presenter.description import Table, description_of
 from marketday.screens.tui.boards.key_guard import KeyGuard
 from marketday.screens.tui.boards.paint.canvas import Canvas
 from marketday.screens.tui.boards.paint.lettering import fit
@@ -147,8 +147,12 @@ class Board(Picture, Generic[V], can_focus=True):
     @property
     def instruction(self) -> str:
         """Whose turn it is and what to do. Plain text with players' names in it, never markup."""
-        names = all_of(fit(self.scene.names[seat], 16) for seat in self.view.to_move)
-        waiting = game_presenter(self.view.tag.name).waiting(self.view, names)
+        names = tuple(fit(name, 16) for name in self.scene.names)
+        waiting = (
+            description_of(self.view.tag.name).describe(Table(self.view, names)).status
+            if self.view.to_move
+            else ""
+        )
         return self.guidance.instruction(self.scene, self._pointer, waiting)
 
     @property

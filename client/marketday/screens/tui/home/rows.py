@@ -5,7 +5,7 @@ from collections.abc import Callable
 from textual.content import Content
 
 from marketday.language import _, all_of
-from marketday.presenter.games import game_presenter
+from marketday.presenter.description import description_of
 from marketday.presenter.joining.destinations import Destination, local_time
 from marketday.presenter.services import PastGame
 from marketday.presenter.table.result import bot_shares
@@ -20,7 +20,7 @@ def destination_row(destination: Destination, act: Callable[[], object]) -> Row:
         return Row(
             destination.id,
             Content.assemble(
-                text(table.table, "bold $gold"), "  ", game_presenter(table.game).title
+                text(table.table, "bold $gold"), "  ", description_of(table.game).title
             ),
             act,
             value=f"{seats} " + (_("join") if joining else _("watch")),
@@ -43,7 +43,7 @@ def past_row(game: PastGame, act: Callable[[], object]) -> Row:
     winners = all_of(game.seats[seat] for seat in game.result.winners)
     return Row(
         str(game.record),
-        f"{local_time(game.started)}  {game_presenter(game.game).title}",
+        f"{local_time(game.started)}  {description_of(game.game).title}",
         act,
         value=f"★ {winners}" if winners else "",
         detail=", ".join(game.seats),

@@ -18,7 +18,7 @@ from marketday.language import _
 from marketday.link.address import read_invitation
 from marketday.link.discovery import Host, watch_hosts
 from marketday.link.join_options import JoinOptions
-from marketday.presenter.games import game_presenter
+from marketday.presenter.description import description_of
 from marketday.presenter.joining import destinations, leaving
 from marketday.presenter.joining.destinations import Destination
 from marketday.presenter.joining.joiner import Joiner, Presenter
@@ -80,8 +80,8 @@ class HomeScreen(Page):
         self._own = destinations.unfinished_games(self._joiner.store, self._joiner.options)
         for game in GAMES:
             card = self.query_one(f"#about-{game}", Static)
-            card.border_title = text(game_presenter(game).title)
-            card.update(text(game_presenter(game).summary))
+            card.border_title = text(description_of(game).title)
+            card.update(text(description_of(game).summary))
         self.query_one("#actions", Menu).show(self._action_rows())
         self.query_one("#actions").border_title = text(_("Welcome"))
         self.query_one("#tables").border_title = text(_("Tables"))
@@ -107,7 +107,7 @@ class HomeScreen(Page):
         def read(game: str) -> None:
             self.app.push_screen(help_page(self._joiner.services.default_pack(game)))
 
-        rows = [Row(game, game_presenter(game).title, partial(read, game)) for game in GAMES]
+        rows = [Row(game, description_of(game).title, partial(read, game)) for game in GAMES]
         self.app.push_screen(Choose(_("Rules"), rows))
 
     def action_quit(self) -> None:

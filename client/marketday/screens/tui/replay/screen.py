@@ -13,7 +13,7 @@ from textual.message import Message
 from textual.widget import Widget
 
 from marketday.language import _, number
-from marketday.presenter.games import game_presenter
+from marketday.presenter.description import description_of
 from marketday.presenter.replay import messages_by_step
 from marketday.presenter.services import Replay, Services
 from marketday.screens.tui.boards import board_for
@@ -164,7 +164,7 @@ class ReplayScreen(Page):
     def _redraw(self) -> None:
         terms, last = self._terms, len(self._steps) - 1
         self._story[:] = [line for lines in self._lines[: self.at + 1] for line in lines]
-        title = text(game_presenter(terms.game).title, "bold $gold")
+        title = text(description_of(terms.game).title, "bold $gold")
         move = _("move {number} of {moves}").format(number=number(self.at), moves=number(last))
         self.query_one("#title", TextBar).show(
             title + text("  " + _("Replay"), "$muted"), text(move)

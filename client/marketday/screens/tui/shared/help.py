@@ -6,7 +6,7 @@ from textual.content import Content
 from textual.widgets import Static
 
 from marketday.language import _
-from marketday.presenter.games import game_presenter
+from marketday.presenter.description import description_of
 from marketday.screens.tui.boards import board_for
 from marketday.screens.tui.widgets.bars import Key, text
 from marketday.screens.tui.widgets.dialogs import ScrollDialog
@@ -18,7 +18,7 @@ _KEY_WIDTH = 12
 def help_page(
     pack: Pack, options: Mapping[str, Scalar] | None = None, *, with_keys: bool = False
 ) -> ScrollDialog:
-    game = game_presenter(pack.tag.name)
+    game = description_of(pack.tag.name)
     parts = [Static(text(game.summary, "italic"))]
     if with_keys:
         parts += [

@@ -113,7 +113,7 @@ class TableScreen(TablePage):
         doubt, asking = self.presenter.doubt(chosen.move), (chosen.move, chosen.prompt)
         if doubt and asking != self._doubted:
             self._doubted = asking
-            label = self.state.game.describe(chosen.move, self.board.view)
+            label = self.state.game.name_move(chosen.move, self.board.view)
             rows = [Row("back", _("Cancel")), Row("yes", label, partial(self._play, chosen))]
             self.board.reopen()
             self.app.push_screen(Choose(_("Are you sure?"), rows, doubt))

@@ -7,6 +7,7 @@ from attrs import evolve
 
 from marketday.language import _
 from marketday.link.events import Finished, NewTable, Step
+from marketday.presenter.beats import narrate
 from marketday.presenter.table import result, status
 from marketday.presenter.table.presenter import TablePresenter, TableUpdate
 from marketday.presenter.table.state import TableState
@@ -68,7 +69,7 @@ class GameView:
         """It does not run ahead of a board that holds a moment."""
         state = self.state
         if self._moment and state.view and not status.interruption(state):
-            told = state.game.narrate(self._moment.events[0], state.view, state.names)
+            told = narrate(self._moment.events[0], state.view, state.names)
             return Status(self._moment.caption or told)
         return status.status(state)
 

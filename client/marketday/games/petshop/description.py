@@ -1,0 +1,310 @@
+"""The Pet Shop's table, described for every screen.
+
+Its zones are "shop SEAT" for each seat; "prices" while buying; and "deck", "customer" and "wants"
+while the customers come. The customer's card belongs to the seat that holds it.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from attrs import evolve
+
+from marketday.games.petshop import words
+from marketday.games.petshop.lesson import lesson
+from marketday.language import N_, Money, _, label, money, ngettext, number
+from marketday.language.typed import Phrase, names_of
+from marketday.presenter.description import (
+    Cue,
+    Description,
+    SheetPage,
+    Table,
+    awaited_names,
+    score_sheet_page,
+)
+from marketday.presenter.scene import Field, Piece, Row, Scene, Sheet, Verb, Zone
+from marketday_protocol.games import petshop
+from marketday_protocol.games.petshop import Buy, Customer, Done, PetShopPack, PetShopView, Sell
+from marketday_protocol.model import Event, GameOver, Pass, Undone
+
+_FACES = 6
+_MoveEvent = petshop.TileBought | petshop.BuyingDone | petshop.CardPassed | petshop.Sold
+
+
+def describe(table: Table[PetShopView]) -> Scene:
+    view = table.view
+    if view.customer:
+        middle = _customers(table, view.customer)
+    else:
+        middle = (_prices(view),) if view.stage == "buying" else tuple(_winning_sale(table))
+    title = _("This is the last round.") if view.last_round else _("Round {round}")
+    shops = [_shop(table, seat) for seat in range(view.seats)]
+    return Scene(title.format(round=view.round), (*middle, *shops), _status(table))
+
+
+def _status(table: Table[PetShopView]) -> str:
+    view, prompt = table.view, table.prompt
+    if table.happening:
+        return ""
+    if prompt is None and view.customer:
+        return _("The customer is at {name}'s shop.").format(name=awaited_names(table))
+    if prompt is None:
+        text = ngettext("{names} is buying.", "{names} are buying.", len(view.to_move))
+        return text.format(names=awaited_names(table))
+    if view.customer is None:
+        if len(prompt.legal) == 1:
+            return _("Your turn: you can buy nothing more.")
+        return _("Your turn: buy tiles for your shop.")
+    text = (
+        _("Your turn: you can sell {tiles} for {amount}.")
+        if prompt.allows(Sell())
+        else _("Your turn: the customer wants {tiles}, which you do not have.")
+    )
+    tiles, amount = words.counted(view.pack, view.customer.wants), view.customer.pays
+    return text.format(tiles=tiles, amount=money(view.pack, amount))
+
+
+def _tile(pack: PetShopPack, tile: str, key: str, *marks: str) -> Piece:
+    kind = pack.tile(tile)
+    return Piece(
+        key,
+        label(kind.name),
+        colour=pack.places[tile],
+        comes_from=f"offer {tile}",
+        aliases=(*names_of(kind.name), tile, words.phrase(kind, 1)),
+        marks=(*marks, "winning") if tile == pack.winning_tile else marks,
+    )
+
+
+def _copies(tiles: Sequence[str | None]) -> Iterator[tuple[str | None, int]]:
+    """Yield each tile with its number among those of its kind, from 1."""
+    seen = Counter[str | None]()
+    for tile in tiles:
+        seen[tile] += 1
+        yield tile, seen[tile]
+
+
+def _is_sold(table: Table[PetShopView]) -> bool:
+    return any(isinstance(event, petshop.Sold) for event in table.happening)
+
+
+# The shops
+
+
+def _shop(table: Table[PetShopView], seat: int) -> Zone:
+    view, pack = table.view, table.view.pack
+    wants = view.customer.wants if view.customer else ()
+    sells = _is_sold(table) and seat in view.to_move
+    tiles: list[Piece | None] = []
+    for tile, copy in _copies(view.shops[seat]):
+        wanted = copy <= wants.count(tile)
+        if tile is None or (wanted and sells):
+            tiles.append(None)
+        else:
+            tiles.append(_tile(pack, tile, f"tile {seat} {tile} {copy}", *["wanted"] * wanted))
+    goal = pack.tile(pack.winning_tile)
+    fields = [Field(_("Money"), Money(pack, view.money[seat]), "money")]
+    if goal.id not in view.shops[seat] and not view.result:
+        short = Money(pack, max(0, goal.price - view.money[seat]))
+        to_save = _("To save for {tile}").format(tile=words.phrase(goal, 1))
+        fields.append(Field(to_save, short, "short"))
+    return Zone(
+        f"shop {seat}",
+        owner=seat,
+        fields=tuple(fields),
+        pieces=tuple(tiles),
+        note=_doing(view, seat),
+        size=pack.fields,
+        rearrange=petshop.Rearrange if seat == view.seat and not view.result else None,
+    )
+
+
+def _doing(view: PetShopView, seat: int) -> str:
+    def has_had_turn(first: int) -> bool:
+        return (seat - first) % view.seats < (view.to_move[0] - first) % view.seats
+
+    if view.stage == "buying" and seat in view.to_move:
+        return _("buying")
+    if view.stage == "buying":
+        return _("done") if not view.in_turn or has_had_turn(view.starter) else ""
+    return _("passed") if view.drawer is not None and has_had_turn(view.drawer) else ""
+
+
+# Buying
+
+
+def _prices(view: PetShopView) -> Zone:
+    fields = []
+    if view.seat in view.to_move:
+        fields.append(Field(_("Tiles bought"), view.bought[view.me], "bought"))
+        fields.append(Field(_("Most in a round"), view.pack.buys_per_round, "limit"))
+    offers = tuple([_offer(view, tile) for tile in view.pack.tiles])
+    return Zone("prices", _("Price list"), fields=tuple(fields), pieces=offers)
+
+
+def _offer(view: PetShopView, tile: petshop.Tile) -> Piece:
+    pack, obstacle = view.pack, words.obstacle(view, tile)
+    alone = _paid_for_alone(pack, tile)
+    return evolve(
+        _tile(pack, tile.id, f"offer {tile.id}", *([obstacle.mark] if obstacle else [])),
+        number=Money(pack, tile.price),
+        move=Buy(tile.id),
+        why_not=obstacle.sentence if obstacle else "",
+        note=obstacle.brief if obstacle else alone and f"→ {alone}",
+        detail=words.demand(pack, tile),
+        comes_from="",
+    )
+
+
+def _paid_for_alone(pack: PetShopPack, tile: petshop.Tile) -> str:
+    """Return the least and the most that customers pay for the tile alone, as "15-20"."""
+    pays = [card.pays for card in pack.customers if card.wants == (tile.id,)]
+    return "-".join(map(number, sorted({min(pays), max(pays)}))) if pays else ""
+
+
+# Customers
+
+
+def _customers(table: Table[PetShopView], customer: Customer) -> tuple[Zone, ...]:
+    view, pack, holder = table.view, table.view.pack, table.view.to_move[0]
+    card = _card(view, customer, holder)
+    if _is_sold(table):
+        card = evolve(card, note=_("SOLD"), marks=("sold",))
+    elif table.happening:
+        card = evolve(card, note=_("NO SALE"), marks=("left",))
+    wants: list[Piece] = []
+    for tile, copy in _copies(customer.wants):
+        assert tile is not None
+        # A tile that is sold keeps its key, and so travels from the shop to the card.
+        key = (
+            f"tile {holder} {tile} {copy}" if _is_sold(table) else f"want {view.drawn} {len(wants)}"
+        )
+        mark = "held" if copy <= view.shops[holder].count(tile) else "lacking"
+        wants.append(evolve(_tile(pack, tile, key, mark), comes_from=""))
+    drawn = Field(_("Customers this round"), ((view.drawer or 0) - view.starter) % view.seats + 1)
+    return (
+        Zone("deck", _("Deck"), fields=(drawn,), pieces=(Piece("deck", face_down=True),)),
+        Zone("customer", _("Customer"), pieces=(card,)),
+        Zone("wants", _("Wants"), pieces=tuple(wants)),
+    )
+
+
+def _card(view: PetShopView, customer: Customer, holder: int) -> Piece:
+    cards = view.pack.customers
+    face = (cards.index(customer) if customer in cards else 0) % _FACES + 1
+    return Piece(
+        f"customer {view.drawn}",
+        _("Customer"),
+        Money(view.pack, customer.pays),
+        f"customer_{face}",
+        owner=holder,
+        detail=words.counted(view.pack, customer.wants),
+        comes_from="deck",
+    )
+
+
+def _winning_sale(table: Table[PetShopView]) -> Iterator[Zone]:
+    """Yield the zone "prize", with the winning tile and what it fetched, if it has been sold."""
+    pack = table.view.pack
+    match table.events[-2:]:
+        case [petshop.Sold(seat, tiles, amount), GameOver(winners)] if (
+            seat in winners and pack.winning_tile in tiles
+        ):
+            sold = _("Sold: {tiles}").format(tiles=words.counted(pack, tiles))
+            prize = _tile(pack, pack.winning_tile, "prize")
+            prize = evolve(prize, number=Money(pack, amount), owner=seat, comes_from="")
+            yield Zone("prize", sold, pieces=(prize,))
+
+
+# The sheets
+
+
+def score_sheet(table: Table[PetShopView]) -> list[Sheet]:
+    """Return each shop's books, down to the figure that ranks it."""
+    view, moves = table.view, _standing_moves(table.view, table.events)
+    seats = range(view.seats)
+    bought = [e for e in moves if isinstance(e, petshop.TileBought)]
+    costs = [[e.price for e in bought if e.seat == seat] for seat in seats]
+    sales = [
+        [e.amount for e in moves if isinstance(e, petshop.Sold) and e.seat == s] for s in seats
+    ]
+
+    def in_money(heading: str, amounts: Sequence[int], *, total: bool = False) -> Row:
+        return Row(heading, tuple([Money(view.pack, amount) for amount in amounts]), total)
+
+    rows = (
+        Row(_("Tiles bought"), tuple(map(len, costs))),
+        in_money(_("Spent"), [sum(each) for each in costs]),
+        Row(_("Customers served"), tuple(map(len, sales))),
+        in_money(_("Taken in"), [sum(each) for each in sales]),
+        in_money(_("Best sale"), [max(each, default=0) for each in sales]),
+        in_money(_("Money"), view.money),
+        in_money(_("Unsold tiles"), [view.worth(seat) - view.money[seat] for seat in seats]),
+        in_money(_("Money and tiles"), [view.worth(seat) for seat in seats], total=True),
+    )
+    return [Sheet(table.names, rows, by_seat=True)]
+
+
+def _standing_moves(view: PetShopView, events: Sequence[Event]) -> list[_MoveEvent]:
+    """Return the first event of each move that has not been taken back."""
+    moves: list[_MoveEvent] = []
+    for event in events:
+        if isinstance(event, _MoveEvent):
+            moves.append(event)
+        elif isinstance(event, Undone):
+            own = [at for at, move in enumerate(moves) if move.seat == event.seat][-event.moves :]
+            buying = all(
+                isinstance(moves[at], petshop.TileBought | petshop.BuyingDone) for at in own
+            )
+            if buying and len(own) == event.moves and not view.in_turn:
+                # The others have bought at the same time, and keep what they bought.
+                moves = [move for at, move in enumerate(moves) if at not in own]
+            else:
+                del moves[-event.moves :]
+    return moves
+
+
+def price_list(table: Table[PetShopView]) -> list[Sheet]:
+    view, pack = table.view, table.view.pack
+    rows = [
+        Row(
+            label(tile.name),
+            (Money(pack, tile.price), _paid_for_alone(pack, tile) or None, left),
+            piece=_offer(view, tile),
+        )
+        for tile, left in zip(pack.tiles, view.stock, strict=True)
+    ]
+    return [Sheet((_("Price"), _("Customers pay"), _("In stock")), tuple(rows))]
+
+
+DESCRIPTION = Description(
+    title=N_("The Pet Shop"),
+    summary=N_("Run a shop, and be the first to sell the white cockatoo. For 2 to 4 players."),
+    score_name=N_("Money and tiles"),
+    printed_rules=words.rules,
+    describe=describe,
+    name_move=words.name_move,
+    tell=words.tell,
+    verbs={
+        Buy: Verb(N_("Buy"), Phrase("buy,b"), icon="cart", spends=True),
+        Done: Verb(N_("Done"), Phrase("done,finish,finish buying,d"), "d", "check"),
+        Sell: Verb(N_("Sell"), Phrase("sell,s"), "s", "coins"),
+        Pass: Verb(N_("Pass"), Phrase("pass,p"), "x", "next"),
+    },
+    cues={
+        petshop.CustomerDrawn: Cue(0.4),
+        petshop.CardPassed: Cue(0.45),
+        petshop.CustomerLeft: Cue(0.6, holds=True),
+        petshop.Sold: Cue(1.1, "sale", holds=True),
+        GameOver: Cue(3.5, "win"),
+    },
+    pages=(
+        score_sheet_page(score_sheet, key="t"),
+        SheetPage(N_("Price list"), Phrase("prices,price list"), "b", "cart", price_list),
+    ),
+    house_rules=words.house_rules,
+    why_not=words.why_not,
+    slip=words.slip,
+    explain=words.explain,
+    is_last_round=lambda view: view.last_round,
+    lesson=lesson,
+)

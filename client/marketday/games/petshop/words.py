@@ -1,0 +1,257 @@
+"""The Pet Shop in words: its rules, moves, events and hints."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from attrs import frozen
+
+from marketday.language import N_, _, all_of, label, money, ngettext, number
+from marketday.presenter.description import HouseRule, Section, no_or_yes
+from marketday_protocol.analysis import Reason
+from marketday_protocol.games import petshop
+from marketday_protocol.games.petshop import Buy, Done, PetShopPack, PetShopView, Sell, Tile
+from marketday_protocol.model import Event, Move, Pass, Prompt
+
+_COUNTED = {
+    "fish food": (N_("some fish food"), N_("{count} tubs of fish food")),
+    "bird food": (N_("some bird food"), N_("{count} bags of bird food")),
+    "hay": (N_("some hay"), N_("{count} bales of hay")),
+    "cat food": (N_("some cat food"), N_("{count} tins of cat food")),
+    "dog food": (N_("some dog food"), N_("{count} bags of dog food")),
+    "goldfish": (N_("a goldfish"), N_("{count} goldfish")),
+    "mouse": (N_("a mouse"), N_("{count} mice")),
+    "hamster": (N_("a hamster"), N_("{count} hamsters")),
+    "budgie": (N_("a budgie"), N_("{count} budgies")),
+    "guinea pig": (N_("a guinea pig"), N_("{count} guinea pigs")),
+    "rabbit": (N_("a rabbit"), N_("{count} rabbits")),
+    "tortoise": (N_("a tortoise"), N_("{count} tortoises")),
+    "kitten": (N_("a kitten"), N_("{count} kittens")),
+    "puppy": (N_("a puppy"), N_("{count} puppies")),
+    "parrot": (N_("a parrot"), N_("{count} parrots")),
+    "cockatoo": (N_("the cockatoo"), N_("{count} cockatoos")),
+}
+USUAL_NAMES = tuple(_COUNTED)
+
+
+def counted(pack: PetShopPack, tiles: Iterable[str]) -> str:
+    """Return tiles as a sentence counts them: "a rabbit and 2 mice"."""
+    return all_of(phrase(pack.tile(tile), count) for tile, count in Counter(tiles).items())
+
+
+def phrase(tile: Tile, count: int) -> str:
+    """The grammar of a name that a pack's author gave is unknown, so it stands bare."""
+    forms = _COUNTED.get(tile.name["en"]) if tile.name.keys() == {"en"} else None
+    if forms is None:
+        return label(tile.name) if count == 1 else f"{count} x {label(tile.name)}"
+    return _(forms[0] if count == 1 else forms[1]).format(count=count)
+
+
+def rules(pack: PetShopPack) -> tuple[Section, ...]:
+    """Return the rules as a player reads them, with the pack's own amounts."""
+    goal = pack.winning_tile
+    setting_up = _(
+        "Everyone opens a shop with {money} and {tiles}. The other tiles are the common stock, "
+        "and the customer cards are shuffled. The youngest player starts."
+    ).format(
+        money=money(pack, pack.start_money), tiles=counted(pack, pack.start_tiles) or _("no tiles")
+    )
+    buying = _(
+        "Every round opens with buying, all at the same time. Buy up to {buys} at the prices on "
+        "the list, with money that you have, and then say that you are done. A shop may never "
+        "hold more than {kind} of a kind. Arrange your board as you like: it changes nothing."
+    ).format(buys=pack.buys_per_round, kind=pack.max_of_a_kind)
+    winning = _(
+        "Save up {price} and buy {tile}. The first to sell it to a customer, for {pays}, wins at "
+        "once. After 500 rounds the game ends without a winner."
+    ).format(
+        price=money(pack, pack.tile(goal).price),
+        tile=counted(pack, [goal]),
+        pays=money(pack, max((c.pays for c in pack.customers if goal in c.wants), default=0)),
+    )
+    drawing = _(
+        "Then each player in turn draws a customer, who wants one or two tiles and names a "
+        "price. If you have all that the customer wants, you must sell: the tiles go back to "
+        "the stock, and you take the money."
+    )
+    passing = _(
+        "If you cannot sell, pass the card to your left. It goes round until someone sells or "
+        "all have tried, and then to the bottom of the deck, so the customers come back in "
+        "the same order. When everyone has drawn, the next player starts a new round."
+    )
+    return (
+        Section(_("Setting up"), (setting_up,)),
+        Section(_("Buying"), (buying,)),
+        Section(_("Customers"), (drawing, passing)),
+        Section(_("Winning"), (winning,)),
+    )
+
+
+def house_rules() -> dict[str, HouseRule]:
+    return {
+        "cockatoos": HouseRule(
+            _("Cockatoos"),
+            _("With only one in stock, players buy in turn."),
+            {"enough": _("enough for all"), "one": _("only one")},
+        ),
+        "may_decline": HouseRule(
+            _("May decline"), _("A shop that could sell may pass the card on."), no_or_yes()
+        ),
+        "reshuffle": HouseRule(
+            _("Reshuffle"), _("The customers are shuffled each time round."), no_or_yes()
+        ),
+    }
+
+
+def name_move(move: Move, view: PetShopView) -> str:
+    pack = view.pack
+    match move:
+        case Buy(tile):
+            return _("Buy {tiles} for {amount}").format(
+                tiles=counted(pack, [tile]), amount=money(pack, pack.tile(tile).price)
+            )
+        case Done():
+            return _("Finish buying")
+        case Sell() if view.customer:
+            return _("Sell {tiles} for {amount}").format(
+                tiles=counted(pack, view.customer.wants), amount=money(pack, view.customer.pays)
+            )
+        case Sell():
+            return _("Sell to the customer")
+    return _("Pass the card on")
+
+
+def tell(event: Event, view: PetShopView, names: Sequence[str]) -> str:
+    pack = view.pack
+    match event:
+        case petshop.RoundStarted(round, starter):
+            return _("Round {round} begins, and {name} will draw the first customer.").format(
+                round=round, name=names[starter]
+            )
+        case petshop.TileBought(seat, tile, price):
+            return _("{name} buys {tiles} for {amount}.").format(
+                name=names[seat], tiles=counted(pack, [tile]), amount=money(pack, price)
+            )
+        case petshop.BuyingDone(seat):
+            return _("{name} has finished buying.").format(name=names[seat])
+        case petshop.CustomerDrawn(seat, wants, pays):
+            return _("{name} draws a customer who wants {tiles} and pays {amount}.").format(
+                name=names[seat], tiles=counted(pack, wants), amount=money(pack, pays)
+            )
+        case petshop.CardPassed(seat):
+            return _("{name} passes the card on.").format(name=names[seat])
+        case petshop.Sold(seat, tiles, amount):
+            return _("{name} sells {tiles} for {amount}.").format(
+                name=names[seat], tiles=counted(pack, tiles), amount=money(pack, amount)
+            )
+        case petshop.CustomerLeft():
+            return _("The customer leaves empty-handed.")
+        case petshop.Rearranged(seat):
+            return _("{name} rearranges the shop.").format(name=names[seat])
+    return ""
+
+
+@frozen
+class Obstacle:
+    """Why a tile is not on offer. It only explains: the prompt alone says what is legal."""
+
+    mark: str
+    brief: str
+    sentence: str
+
+
+def obstacle(view: PetShopView, tile: Tile) -> Obstacle | None:
+    pack, seat = view.pack, view.seat
+    if seat is not None and (held := view.shops[seat].count(tile.id)) >= pack.max_of_a_kind:
+        return Obstacle(
+            "shelf_full",
+            _("have {count}").format(count=held),
+            _("You have {count}, and a shop may hold no more.").format(count=held),
+        )
+    if not view.stock[pack.places[tile.id]]:
+        return Obstacle("sold_out", _("sold out"), _("There are none left in stock."))
+    if seat is not None and (lack := tile.price - view.money[seat]) > 0:
+        return Obstacle(
+            "too_dear",
+            _("too dear"),
+            _("You need {amount} more for it.").format(amount=money(pack, lack)),
+        )
+    if seat is not None and view.stage == "buying" and view.bought[seat] >= pack.buys_per_round:
+        return Obstacle(
+            "basket_full", _("limit"), _("You have bought all that you may this round.")
+        )
+    return None
+
+
+def demand(pack: PetShopPack, tile: Tile) -> str:
+    """Return what each customer who wants the tile pays, and what else they want with it."""
+    cards = [card for card in dict.fromkeys(pack.customers) if tile.id in card.wants]
+    offers = []
+    for card in sorted(cards, key=lambda card: (len(card.wants), card.pays)):
+        others = list(card.wants)
+        others.remove(tile.id)
+        along = [label(pack.tile(other).name) for other in others]
+        text = _("{amount} for two") if others == [tile.id] else _("{amount} with {tiles}")
+        offers.append(
+            (text if others else "{amount}").format(amount=number(card.pays), tiles=all_of(along))
+        )
+    text = _("Customers pay {offers}.") if offers else _("No customer wants it.")
+    return text.format(offers="; ".join(offers))
+
+
+def why_not(move: Move, view: PetShopView, prompt: Prompt) -> str:
+    if view.stage == "customers":
+        if isinstance(move, Sell):
+            return _("Your shop does not have all that the customer wants.")
+        if isinstance(move, Pass):
+            return _("A shop that can sell must sell.")
+        return _("Buying is over for this round.")
+    if not isinstance(move, Buy):
+        return _("The customers come when everyone has finished buying.")
+    found = move.tile in view.pack.places and obstacle(view, view.pack.tile(move.tile))
+    return found.sentence if found else _("You cannot make that move now.")
+
+
+def slip(move: Move, view: PetShopView, prompt: Prompt) -> str:
+    if not isinstance(move, Done) or view.bought[view.me] or len(prompt.legal) == 1:
+        return ""
+    text = _("You have {money} and have bought nothing this round.")
+    return text.format(money=money(view.pack, view.money[view.me]))
+
+
+def explain(reason: Reason, view: PetShopView) -> str:
+    """Return why the expert would make a move, or nothing for an unknown reason."""
+    pack = view.pack
+    numbers = reason.numbers
+    rounds, count = numbers.get("rounds", 0), numbers.get("count", 0)
+    wanted = ngettext(
+        "{count} of the {cards} customers still to come wants {tiles}.",
+        "{count} of the {cards} customers still to come want {tiles}.",
+        count,
+    )
+    winner = _("The next customer for {tiles} comes {when}.")
+    sentence = {
+        "winner_due": winner,
+        "winner_later": winner,
+        "winner_may_come": wanted + " " + _("That sale would win the game."),
+        "saving": _("Save up: you need {short} more for {tiles}."),
+        "customer_due": _("A customer who pays {pays} for {tiles} comes {when}."),
+        "better_customer": _(
+            "Wait: a customer who pays {pays} for {tiles} comes later this round."
+        ),
+        "customers_to_come": wanted,
+        "no_customer_soon": ngettext(
+            "No customer will ask for {tiles} for {rounds} round.",
+            "No customer will ask for {tiles} for {rounds} rounds.",
+            rounds,
+        ),
+        "rival_sells_first": _("The customer for {tiles} comes to a rival who can sell first."),
+        "nothing_pays": _("Nothing else that you can buy is likely to sell soon enough."),
+        "sale_wins": _("This sale wins the game."),
+        "sale_pays": _("This customer pays {pays}, and waiting for another is not worth it."),
+    }.get(reason.code, "")
+    later = ngettext("in {rounds} round", "in {rounds} rounds", rounds).format(rounds=rounds)
+    values: dict[str, str] = {
+        key: money(pack, numbers[key]) for key in ("pays", "short") if key in numbers
+    }
+    values |= {"tiles": counted(pack, reason.items), "when": later if rounds else _("this round")}
+    return sentence.format_map({**numbers, **values})

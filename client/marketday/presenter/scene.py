@@ -1,0 +1,255 @@
+"""A table as plain data. A game describes it once, and every screen draws that and nothing else."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator
+from typing import Literal
+
+from attrs import frozen
+
+from marketday.language import _
+from marketday.language.typed import Phrase
+from marketday_protocol.model import Move, Prompt
+
+Value = int | str
+"""A figure or a few words. `language.written` makes text of it, with the currency of a `Money`."""
+
+
+@frozen
+class Field:
+    """A labelled figure in a zone, such as a player's money."""
+
+    label: str
+    value: Value
+    key: str = ""
+    """A skin finds the field by this key."""
+
+
+@frozen
+class Piece:
+    """A card, a tile or a token. It keeps its key when it changes zone, so it can be animated."""
+
+    key: str
+    label: str = ""
+    number: int | None = None
+    """The figure on its face."""
+    picture: str = ""
+    """An emoji, or the name of one of our pictures. Without it, the label may find one."""
+    face_down: bool = False
+    """A face-down piece has a label or a number only for the player who may look at it."""
+    move: Move | None = None
+    """The move that choosing the piece makes, whether or not that is legal now."""
+    why_not: str = ""
+    """A sentence that says why the piece cannot be chosen."""
+    owner: int | None = None
+    """The seat whose name and colour the piece carries."""
+    note: str = ""
+    """A word or two beside the piece, such as "passed"."""
+    detail: str = ""
+    """A line that is shown while the piece is chosen."""
+    colour: int | None = None
+    """Pieces with the same number here get the same colour, as a suit does."""
+    comes_from: str = ""
+    """The key of the piece or zone from which it arrives, if its own key is new."""
+    aliases: tuple[str, ...] = ()
+    """Other names that may be typed for it."""
+    marks: tuple[str, ...] = ()
+    """Facts that a skin may show, such as "wanted". A screen need not know them."""
+
+
+@frozen
+class Zone:
+    """A part of the table, such as a hand, a pile or a player's shop."""
+
+    key: str
+    title: str = ""
+    """A zone with an owner and no title is headed by the owner's name."""
+    owner: int | None = None
+    fields: tuple[Field, ...] = ()
+    pieces: tuple[Piece | None, ...] = ()
+    """None is an empty place."""
+    note: str = ""
+    """A word or two on what is going on there, such as "buying"."""
+    size: int = 0
+    """The number of places, in a zone whose pieces keep their places."""
+    rearrange: Callable[[int, int], Move] | None = None
+    """Makes the move that takes a piece from one place to another, where the viewer may do so."""
+
+    def __iter__(self) -> Iterator[Piece]:
+        return filter(None, self.pieces)
+
+    def field(self, key: str) -> Field | None:
+        return next((field for field in self.fields if field.key == key), None)
+
+
+@frozen
+class Verb:
+    """How one kind of move is shown, pressed and typed."""
+
+    _word: str
+    typed: Phrase
+    key: str = ""
+    """The terminal's key for it, if it has a button."""
+    icon: str = ""
+    dial: bool = False
+    """The move's only field is an amount, which is chosen on a dial."""
+    spends: bool = False
+    """The move costs money, so a key that is held down must not make it."""
+
+    @property
+    def word(self) -> str:
+        """The text for a small button, such as "Pass"."""
+        return _(self._word)
+
+
+@frozen
+class Option:
+    """A move, with its words."""
+
+    move: Move
+    label: str
+    verb: Verb
+    why_not: str = ""
+    """A sentence that says why the move is not legal. It is empty if the move is."""
+
+
+@frozen
+class Dial:
+    """The legal amounts for one kind of move, the lowest first."""
+
+    amounts: tuple[int, ...]
+    move: Callable[[int], Move]
+    """Makes the move for an amount."""
+    verb: Verb
+
+    def amount_of(self, move: Move | None) -> int | None:
+        """Return the amount of a move of the dial's kind, legal or not, and None for any other."""
+        return amount_in(move) if move and type(move) is self.move else None
+
+
+@frozen
+class Choice:
+    """The decision on offer. Each legal move is a button, a piece, or an amount on the dial."""
+
+    prompt: Prompt
+    buttons: tuple[Option, ...]
+    pieces: tuple[Piece, ...]
+    """The pieces whose moves are legal."""
+    dial: Dial | None
+    default: Move
+    """The move that costs least. It is chosen until the player chooses another."""
+    chosen: Option
+    """The move that Enter, or the main button, makes."""
+    secret: bool
+    """Others must not see the screen while the player decides."""
+
+    @property
+    def forced(self) -> bool:
+        return len(self.prompt.legal) == 1 and len(self.prompt.moves()) == 1
+
+    def offers(self, piece: Piece) -> bool:
+        return piece.move is not None and self.prompt.allows(piece.move)
+
+    def highlights(self, piece: Piece) -> bool:
+        """Return whether the chosen move is the piece's, or on a dial would reach the piece."""
+        dial, move = self.dial, self.chosen.move
+        if dial and not self.chosen.why_not and (amount := dial.amount_of(move)) is not None:
+            least = (dial.amount_of(each.move) for each in self.pieces)
+            reached = max((each for each in least if each and each <= amount), default=None)
+            return reached is not None and reached == dial.amount_of(piece.move)
+        return piece.move == move
+
+    def stepped(self, steps: int) -> Move:
+        """Return the legal move that is `steps` along from the chosen one. Buttons are first."""
+        dial, chosen = self.dial, self.chosen.move
+        by_piece = (
+            p.move for p in self.pieces if p.move and type(p.move) is not (dial and dial.move)
+        )
+        row = [*dict.fromkeys([*(button.move for button in self.buttons), *by_piece])]
+        amounts = dial.amounts if dial else ()
+        if dial and (amount := dial.amount_of(chosen)) is not None:
+            # A typed amount may lie between two legal ones.
+            among = bisect_right(amounts, amount) - 1 if steps > 0 else bisect_left(amounts, amount)
+            at = len(row) + among
+        else:
+            at = row.index(chosen) if chosen in row else 0
+        at = max(0, min(at + steps, len(row) + len(amounts) - 1))
+        return dial.move(amounts[at - len(row)]) if dial and at >= len(row) else row[at]
+
+
+Presence = Literal["", "bot", "stand_in", "left", "away", "auto", "forced"]
+
+
+@frozen
+class Seat:
+    """The player in a seat."""
+
+    name: str
+    you: bool = False
+    awaited: bool = False
+    """The table waits for this seat's move."""
+    won: bool = False
+    presence: Presence = ""
+    note: str = ""
+    """The presence in a word or two."""
+    seconds: float | None = None
+    """The time that is left on the seat's clock."""
+    clock_runs: bool = False
+
+
+@frozen
+class Scene:
+    """All that a board shows at one instant. Market Day adds `seats` and `choice` to a game's."""
+
+    title: str
+    """How far the game has come, such as "Round 3"."""
+    zones: tuple[Zone, ...]
+    status: str = ""
+    """What the viewer has to decide, or what the table is waiting for."""
+    note: str = ""
+    """A reminder of the rule that is in play."""
+    seats: tuple[Seat, ...] = ()
+    choice: Choice | None = None
+
+    @property
+    def viewer(self) -> int | None:
+        return next((at for at, seat in enumerate(self.seats) if seat.you), None)
+
+    @property
+    def clockwise(self) -> list[int]:
+        """The seats, from the viewer's own."""
+        return [((self.viewer or 0) + step) % len(self.seats) for step in range(len(self.seats))]
+
+    def zone(self, key: str) -> Zone | None:
+        return next((zone for zone in self.zones if zone.key == key), None)
+
+    def pieces(self) -> Iterator[Piece]:
+        return (piece for zone in self.zones for piece in zone)
+
+
+@frozen
+class Row:
+    """A line of a sheet."""
+
+    heading: str
+    cells: tuple[Value | None, ...]
+    total: bool = False
+    piece: Piece | None = None
+    """The piece that the line is about, whose picture or colour goes with it."""
+
+
+@frozen
+class Sheet:
+    """A table of figures, such as a score sheet or a price list."""
+
+    columns: tuple[str, ...]
+    rows: tuple[Row, ...]
+    title: str = ""
+    owner: int | None = None
+    by_seat: bool = False
+    """The columns are the seats, in order."""
+
+
+def amount_in(move: Move) -> int:
+    """Return the only field of a move that is made on a dial."""
+    amount: int = getattr(move, move.__match_args__[0])  # type: ignore[attr-defined]
+    return amount
