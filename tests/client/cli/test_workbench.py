@@ -26,7 +26,7 @@ def test_a_starter_plays_and_never_overwrites_a_file(tmp_path, name):
     bot = f"run:node '{file}'" if name.endswith("js") else file
     result = run_arena("petshop", [bot, "steady"], games=1, time_limit=60, record=tmp_path / "r")
     assert (result.bots[0].name, result.bots[0].forfeits) == ("mine", 0)
-    assert '"note": "I have 50."' in next((tmp_path / "r").iterdir()).read_text("utf-8")
+    assert '"note": "Round 1: ' in next((tmp_path / "r").iterdir()).read_text("utf-8")
     assert "exists already" in refusal(marketday("new-bot", file))
 
 

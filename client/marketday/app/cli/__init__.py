@@ -14,7 +14,7 @@ from marketday.app.cli import (
     history,
     join,
     learn,
-    new_bot,
+    new,
     pack,
     play,
     replay,
@@ -40,7 +40,7 @@ for command in (
     rules.rules,
     replay.replay,
     review.review,
-    new_bot.new_bot,
+    new.new_bot,
     bot.bot,
     tournament.tournament,
     arena.arena,
@@ -48,6 +48,7 @@ for command in (
     ask.ask,
     verify.verify,
     pack.pack,
+    new.new_game,
 ):
     app.add_command(command)
 

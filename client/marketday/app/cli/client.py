@@ -74,6 +74,7 @@ def _checked_pack(file: Path, game: str | None, options: dict[str, Scalar]) -> P
 
     pack = load_pack(file)
     rules = rules_of(game or pack.tag.name)
+    pack = rules.spec.fitted(pack)
     check_pack(rules, pack)
     check_house_rules(rules, pack, options)
     return pack

@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from marketday_protocol.games import OWN_GAMES, named_game
 from marketday_protocol.text import quoted
 from marketday_protocol.translation import _
 
@@ -22,6 +23,15 @@ class WholeNumber(click.ParamType[int]):
             self.fail(_("{value} is not a whole number.").format(value=quoted(value)), param, ctx)
 
 
+class Game(click.ParamType[str]):
+    """A game's name, or the path of its file. Either becomes the name."""
+
+    name = "game"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        return named_game(value).name
+
+
 def _encodable(_context: click.Context, _parameter: click.Parameter, value: str | None) -> Any:
     """Python lets undecodable bytes through from the command line, and the wire takes none."""
     try:
@@ -35,7 +45,9 @@ NUMBER = WholeNumber()
 PATH = click.Path(path_type=Path, readable=False)
 """Unchecked: whoever opens it says what is wrong."""
 
-game = click.argument("game", help="petshop or auction.")
+GAME = Game()
+GAME_HELP = f"{', '.join(spec.name for spec in OWN_GAMES)}, or a game's .py file."
+game = click.argument("game", type=GAME, help=GAME_HELP)
 address = click.argument(
     "address",
     required=False,
@@ -81,7 +93,7 @@ def where_to_play(command: Callable[..., None]) -> Callable[..., None]:
             "--table", metavar="CODE", callback=_encodable, help="Go to the table with this code."
         ),
         click.option("--enter", metavar="CODE", help="Play in the tournament with this code."),
-        click.option("--game", metavar="GAME", help="A quick match of petshop or auction."),
+        click.option("--game", type=GAME, help=f"A quick match of {GAME_HELP}"),
         seats,
         click.option("--new", is_flag=True, help="Open a table of your own."),
         click.option("--bots", metavar="N", type=NUMBER, help="Bring this many house bots."),

@@ -1,10 +1,12 @@
 """`marketday` itself: the group of commands, and the home screen when none is named."""
 
 import sys
+from pathlib import Path
 
 import click
 
 from marketday.app.cli import flags
+from marketday_protocol.games import GAMES
 
 
 class _Commands(click.Group):
@@ -20,10 +22,19 @@ class _Commands(click.Group):
 )
 @flags.lang
 @flags.plain
+@click.option(
+    "--game-file",
+    metavar="FILE",
+    type=flags.PATH,
+    multiple=True,
+    help="Make this file's game known to the command. Repeatable.",
+)
 @click.version_option(package_name="marketday", message="marketday %(version)s")
 @click.pass_context
-def app(context: click.Context, plain: bool) -> None:
-    """Two family trading games, the Pet Shop and the Auction, played live over a LAN."""
+def app(context: click.Context, plain: bool, game_file: tuple[Path, ...]) -> None:
+    """Family trading games, played live over a LAN."""
+    for file in game_file:
+        GAMES.add_file(file)
     if command := context.invoked_subcommand:
         context.default_map = {command: {"plain": plain}}
     elif sys.stdin.isatty():

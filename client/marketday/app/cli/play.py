@@ -8,7 +8,7 @@ from marketday.app.cli import flags
 
 
 @click.command()
-@click.argument("game", required=False, help="petshop or auction.")
+@click.argument("game", type=flags.GAME, required=False, help=flags.GAME_HELP)
 @flags.seats
 @click.option(
     "--bot",

@@ -5,7 +5,7 @@ from typing import Self
 from attrs import Factory, evolve, frozen
 
 from marketday.link.join_options import DEFAULT_SEATS, JoinOptions
-from marketday_protocol.games import GAMES
+from marketday_protocol.games import GAMES, OWN_GAMES
 from marketday_protocol.model import Pack, Scalar
 from marketday_protocol.notices import TableInfo
 from marketday_protocol.requests import Configure, Open, Player
@@ -13,7 +13,7 @@ from marketday_protocol.requests import Configure, Open, Player
 
 @frozen
 class LobbySetup:
-    game: str = next(iter(GAMES))
+    game: str = OWN_GAMES[0].name
     seats: int = DEFAULT_SEATS
     options: dict[str, Scalar] = Factory(dict)
     """Those left out have their defaults."""
@@ -48,6 +48,7 @@ class LobbySetup:
         return evolve(self, options=self.options | {key: value})
 
     def with_pack(self, pack: Pack) -> "LobbySetup":
+        pack = GAMES[self.game].fitted(pack)
         return evolve(self.with_game(pack.tag.name), pack=pack)
 
     def opening(self, player: Player, bots: tuple[str, ...] = ()) -> Open:

@@ -1,0 +1,68 @@
+"""`marketday new-bot` and `marketday new-game`, which write a file to start from."""
+
+import re
+from pathlib import Path
+
+import click
+
+from marketday.app.cli import flags
+from marketday_protocol.errors import MarketDayError
+from marketday_protocol.games import GAMES, OWN_GAMES
+from marketday_protocol.text import clean, fold, listed, quoted
+
+_STARTERS = {".py": "python", ".js": "javascript", ".mjs": "javascript"}
+
+
+@click.command()
+@click.argument("file", type=flags.PATH, help="A new file: mybot.py, or mybot.js for Node.")
+def new_bot(file: Path) -> None:
+    """Write a starter bot that plays any game."""
+    from marketday.app.arena import shell_command
+
+    language = _STARTERS.get(file.suffix.lower())
+    if language is None:
+        raise MarketDayError(
+            f"Give the file a name that ends in {listed(_STARTERS)}. For any other language, "
+            "docs/bots.md has the line that a bot reads and the line that it writes."
+        )
+    _write_new(file, _starter(language))
+    in_quotes = f'"{file}"' if set(str(file)) & set(" '") else str(file)
+    bot = str(file) if language == "python" else f"run:node {in_quotes}"
+    print(
+        clean(f"Wrote {file}. Try it: {shell_command('arena', OWN_GAMES[-1].name, bot, 'random')}")
+    )
+
+
+@click.command()
+@click.argument("file", type=flags.PATH, help="A new file, such as my_game.py.")
+def new_game(file: Path) -> None:
+    """Write a small game, to change into your own."""
+    from string import Template
+
+    from marketday.app.arena import shell_command
+
+    if file.suffix.lower() != ".py":
+        raise MarketDayError("Give the file a name that ends in .py.")
+    name = "_".join(
+        re.findall("[a-z][a-z0-9]*", " ".join(map(fold, re.split(r"[\W_]", file.stem))))
+    )
+    name = name[:24] if name and name not in GAMES else f"my_{name or 'game'}"[:24]
+    words = {"file": re.sub(r"[^\w. -]", "_", file.name), "title": name.replace("_", " ").title()}
+    _write_new(file, Template(_starter("game")).substitute(words, name=name))
+    print(clean(f"Wrote {file}. Try it: {shell_command('play', str(file))}"))
+
+
+def _starter(kind: str) -> str:
+    return (Path(__file__).with_name("starters") / f"{kind}.txt").read_text("utf-8")
+
+
+def _write_new(file: Path, text: str) -> None:
+    try:
+        if not file.parent.exists():
+            file.parent.mkdir(parents=True)
+        with file.open("xb") as new:
+            new.write(text.encode())
+    except FileExistsError:
+        raise MarketDayError(f"{quoted(file, 200)} exists already: choose another name.") from None
+    except OSError as error:
+        raise MarketDayError(f"Cannot write {quoted(file, 200)}: {error.strerror}.") from None
