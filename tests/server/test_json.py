@@ -149,7 +149,7 @@ async def test_the_javascript_bot_plays_a_whole_game(server, game):
         told = await outcome(bot)
     journal = server.lobby.resources.journal.read
     [(_, table_id, _)] = journal.finished()
-    result = journal.result(journal.table(table_id))
+    result = journal.finished_game(table_id).public.result
     assert (told["winners"], told["totals"]) == (list(result.winners), list(result.totals))
     assert told["honoured"]
 

@@ -36,7 +36,7 @@ def spawn_server(*arguments, port=0, command=COMMAND, **popen):
     )
     line = next((line for line in process.stdout if "://" in line), None)
     assert line, process.communicate()[1]
-    process.url = line.split()[-1]
+    process.url = line.split()[-1].strip('"')
     process.port = int(process.url.rpartition(":")[2])
     return process
 

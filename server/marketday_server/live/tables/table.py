@@ -103,7 +103,7 @@ class Table:
         self.resources.outbox.send((client,) if client else self.clients, notice)
 
     def _send_terms(self, clients: tuple[Client, ...]) -> None:
-        terms = self.stored.terms()
+        terms = self.game.referee.terms if self.game else self.stored.terms()
         for client in clients:
             client.game = terms.game
         self.resources.outbox.send(clients, Dealing(terms))
@@ -190,8 +190,7 @@ class Table:
             self.send(Seated(self.setup.id, self.setup.code, seat, token), client)
             self._changed(at_once=True)
         if self.setup.deal:
-            terms = self.game.referee.terms if self.game else self.stored.terms()
-            self.send(Dealing(terms), client)
+            self._send_terms((client,))
         if self.game:
             self.game.catch_up(client)
 
