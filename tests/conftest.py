@@ -41,8 +41,8 @@ def _english():
 
 @pytest.fixture
 def quick_lessons(monkeypatch):
-    monkeypatch.setattr("marketday.app.lesson_server.PACE", 0)
-    monkeypatch.setattr("marketday.app.lesson_server.DEFAULT_PACE", 0)
+    monkeypatch.setattr("marketday.app.hosting.in_process.PACE", 0)
+    monkeypatch.setattr("marketday.app.hosting.in_process.DEFAULT_PACE", 0)
 
 
 @pytest.fixture

@@ -8,10 +8,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from marketday.app.arena import ArenaResult, run_arena
-    from marketday.app.bots import play_bot
-    from marketday.app.game_record import GameRecord, RecordedMove, load_record
-    from marketday.app.live_bots.player import Result
+    from marketday.app.bots.arena import ArenaResult, run_arena
+    from marketday.app.bots.live import play_bot
+    from marketday.app.bots.player import Result
+    from marketday.app.records import GameRecord, RecordedMove, load_record
     from marketday.app.simulation import Simulation
     from marketday_protocol.bot import Bot
     from marketday_protocol.codec import as_dict
@@ -37,20 +37,20 @@ __all__ = [
 
 # Loaded on first use, so that the command starts without them.
 _MODULES = {
-    "ArenaResult": "marketday.app.arena",
+    "ArenaResult": "marketday.app.bots.arena",
     "Bot": "marketday_protocol.bot",
     "Event": "marketday_protocol.model",
-    "GameRecord": "marketday.app.game_record",
+    "GameRecord": "marketday.app.records",
     "MarketDayError": "marketday_protocol.errors",
     "Move": "marketday_protocol.model",
-    "RecordedMove": "marketday.app.game_record",
-    "Result": "marketday.app.live_bots.player",
+    "RecordedMove": "marketday.app.records",
+    "Result": "marketday.app.bots.player",
     "Simulation": "marketday.app.simulation",
     "View": "marketday_protocol.model",
     "as_dict": "marketday_protocol.codec",
-    "load_record": "marketday.app.game_record",
-    "play_bot": "marketday.app.bots",
-    "run_arena": "marketday.app.arena",
+    "load_record": "marketday.app.records",
+    "play_bot": "marketday.app.bots.live",
+    "run_arena": "marketday.app.bots.arena",
 }
 
 if not TYPE_CHECKING:

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from attrs import evolve
 
-from marketday.app.replay import read_record_file
+from marketday.app.records import read_record_file
 from marketday_protocol.errors import MarketDayError
 from marketday_server.engine.referee.verify import verify
 from marketday_server.engine.rules import rules_of

@@ -7,7 +7,7 @@ from attrs import evolve
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from marketday.app.replay import read_record_file, replay_steps
+from marketday.app.records import read_record_file, replay_steps
 from marketday_protocol.codec import as_dict
 from marketday_protocol.deal import Proof, commit
 from marketday_protocol.errors import MarketDayError

@@ -12,8 +12,8 @@ from pathlib import Path
 
 from attrs import frozen
 
-from marketday.app.replay import read_record_file
-from marketday.link.storage.journals import lan_journal
+from marketday.app.records import read_record_file
+from marketday.link.storage.files import lan_journal
 from marketday.link.storage.records import record_path, records_folder, write_record
 from marketday.presenter.services import PastGame
 from marketday_protocol.errors import MarketDayError

@@ -23,12 +23,12 @@ class LocalServices:
         return await _started(journal or "solo")
 
     def hosts(self, server: str) -> bool:
-        from marketday.link.storage.server_file import read_server_file
+        from marketday.link.storage.files import read_server_file
 
         return read_server_file().get("id") == server
 
     def urls_of(self, server: str) -> tuple[str, ...]:
-        from marketday.link.storage.server_file import read_server_file
+        from marketday.link.storage.files import read_server_file
 
         return tuple(read_server_file().get("urls", ())) if self.hosts(server) else ()
 
@@ -38,7 +38,7 @@ class LocalServices:
         return past_games()
 
     def replay(self, record: "Path | Record") -> "Replay":
-        from marketday.app.replay import read_record_file, replay_steps
+        from marketday.app.records import read_record_file, replay_steps
         from marketday.presenter.services import Replay
 
         loaded = read_record_file(record) if isinstance(record, Path) else record
@@ -55,15 +55,15 @@ class LocalServices:
         return read_pack(data, name)
 
     def review(self, record: "Record") -> AsyncIterator["Progress | Review"]:
-        from marketday.app.review_process import review
+        from marketday.app.records import review
 
         return review(record)
 
     def lesson(self, lesson: "Lesson", name: str, done: int) -> "Address":
-        from marketday.app.lesson_server import LessonServer
+        from marketday.app.hosting.in_process import LessonTransport
         from marketday.link.address import Address
 
-        return Address("lesson", dial=lambda: LessonServer(lesson, name, done))
+        return Address("lesson", dial=lambda: LessonTransport(lesson, name, done))
 
     def default_pack(self, game: str) -> "Pack":
         from marketday_server.engine.packs import default_pack
@@ -72,7 +72,7 @@ class LocalServices:
 
 
 async def _started(solo: str | None) -> "Hosted":
-    from marketday.app.server_process import HostedServer
+    from marketday.app.hosting.server_process import HostedServer
 
     server = HostedServer(solo)
     await server.start()

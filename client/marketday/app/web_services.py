@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import TypeVar
 from weakref import WeakKeyDictionary
 
-from marketday.app import review_process
-from marketday.app.in_process import InProcessTransport
+from marketday.app import records
+from marketday.app.hosting.in_process import InProcessTransport
 from marketday.app.services import LocalServices
 from marketday.link.address import Address
 from marketday.presenter.services import Replay
@@ -69,7 +69,7 @@ class WebServices(LocalServices):
             if known := _reviews.get(game):
                 yield known
                 return
-            async with aclosing(review_process.review(record)) as steps:
+            async with aclosing(records.review(record)) as steps:
                 async for step in steps:
                     yield _keep(_reviews, game, step) if isinstance(step, Review) else step
 

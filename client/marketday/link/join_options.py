@@ -7,8 +7,7 @@ from attrs import Factory, evolve, field, frozen
 
 from marketday.language import _
 from marketday.link.session import JoinRequest
-from marketday.link.storage.store import Store
-from marketday.link.storage.tickets import Ticket
+from marketday.link.storage.store import Store, Ticket
 from marketday_protocol.errors import MarketDayError, Refusal
 from marketday_protocol.games import GAMES
 from marketday_protocol.model import Pack, Scalar

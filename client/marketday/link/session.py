@@ -24,8 +24,7 @@ from marketday.link.events import (
 from marketday.link.game_mirror import GameMirror
 from marketday.link.reconnect import reconnect
 from marketday.link.storage.folder_store import FolderStore
-from marketday.link.storage.store import Store
-from marketday.link.storage.tickets import Ticket
+from marketday.link.storage.store import Store, Ticket
 from marketday_protocol import notices, requests
 from marketday_protocol.errors import Code, Malformed, MarketDayError, Refusal
 from marketday_protocol.model import Move, Prompt

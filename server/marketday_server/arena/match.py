@@ -9,7 +9,7 @@ from typing import NamedTuple
 from attrs import frozen
 
 from marketday_protocol.model import Pack, Scalar
-from marketday_server.arena.competition.results import GameResult
+from marketday_server.arena.competition.rating import GameResult
 from marketday_server.arena.competition.schedule import full_tables
 from marketday_server.arena.runners.specs import BotSpec
 from marketday_server.arena.runners.submissions import Skipped

@@ -6,9 +6,9 @@ from marketday_protocol.bot_runner import BotFailure, BotRunner, Decision, too_s
 from marketday_protocol.model import ForfeitSeat, interned
 from marketday_protocol.record import Turn
 from marketday_protocol.result import result_of
-from marketday_server.arena.competition.results import GameResult
+from marketday_server.arena.competition.rating import GameResult
 from marketday_server.arena.match import Forfeit, Match, Report, ScheduledGame, bot_seed
-from marketday_server.arena.processes.open_files import allow_open_files
+from marketday_server.arena.processes.child import allow_open_files
 from marketday_server.arena.runners.opening import open_runner
 from marketday_server.arena.runners.specs import FactorySpec, HouseSpec
 from marketday_server.engine.house_bots import STAND_IN
@@ -147,7 +147,7 @@ class _Game:
                 number=scheduled.number,
                 lineup=scheduled.lineup,
                 winners=result.winners,
-                totals=result.scores,
+                scores=result.scores,
                 forfeited=result.forfeited,
                 deal=scheduled.deal,
             ),

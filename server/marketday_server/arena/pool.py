@@ -12,7 +12,7 @@ from time import monotonic
 from marketday_protocol.errors import MarketDayError
 from marketday_server.arena.match import Match, Report, ScheduledGame
 from marketday_server.arena.play import Players
-from marketday_server.arena.processes.open_files import allow_open_files
+from marketday_server.arena.processes.child import allow_open_files
 from marketday_server.arena.processes.worker import Worker, keep
 from marketday_server.arena.runners.specs import CommandSpec, FactorySpec, FileSpec
 

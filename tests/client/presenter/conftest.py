@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from marketday.app.in_process import InProcessTransport
+from marketday.app.hosting.in_process import InProcessTransport
 from marketday.app.services import LocalServices
 from marketday.link.address import Address
 from marketday.link.join_options import JoinOptions

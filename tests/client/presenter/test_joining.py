@@ -6,8 +6,8 @@ from attrs import evolve
 
 from marketday.app.services import LocalServices
 from marketday.link.join_options import JoinOptions
+from marketday.link.storage.files import write_server_file
 from marketday.link.storage.folder_store import FolderStore
-from marketday.link.storage.server_file import write_server_file
 from marketday.presenter.joining import destinations, leaving
 from marketday.presenter.joining.joiner import Joiner
 from marketday.presenter.lobby.settings import typed_path

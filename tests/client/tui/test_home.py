@@ -7,7 +7,7 @@ import pytest
 
 from marketday.link.storage.files import write_json
 from marketday.link.storage.folder_store import FolderStore
-from marketday.link.storage.preferences import Preferences
+from marketday.link.storage.store import Preferences
 from marketday.presenter.joining.invitation import join_command
 from marketday.screens.tui.home.screen import HomeScreen
 from marketday.screens.tui.lobby.screen import LobbyScreen

@@ -87,7 +87,7 @@ async def test_serve_prints_its_links_unless_told_to_serve_no_page():
 def test_a_server_that_no_browser_visits_loads_nothing_of_the_page():
     code = (
         "import asyncio, sys, marketday.app.cli;"
-        "serve = sys.modules['marketday.app.cli.serve'];"
+        "serve = sys.modules['marketday.app.cli.hosting'];"
         "serve._open_for_ever = lambda *_, **__: asyncio.sleep(0, print(*sys.modules));"
         "marketday.app.cli.main()"
     )

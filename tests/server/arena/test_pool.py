@@ -17,7 +17,7 @@ def replayed(report):
         if isinstance(item, Turn):
             referee.play(item)
     assert referee.record() == record
-    assert record.result.totals == report.result.totals
+    assert record.result.totals == report.result.scores
     return record
 
 
@@ -26,7 +26,7 @@ def test_a_seed_gives_the_same_games_on_any_number_of_workers(tmp_path):
     bots = (write_bot(tmp_path / "careless.py", careless), "steady", "random")
 
     def totals(**settings):
-        return [game.result.totals for game in play(*bots, game="petshop", games=7, **settings)]
+        return [game.result.scores for game in play(*bots, game="petshop", games=7, **settings)]
 
     assert totals(workers=1) == totals(workers=3) != totals(seed=2)
 

@@ -3,51 +3,75 @@
 import errno
 import gc
 import sys
+from pathlib import Path
 
 import click
 
-from marketday.app.cli import (
-    arena,
-    ask,
-    bot,
-    compare,
-    history,
-    join,
-    learn,
-    new,
-    pack,
-    play,
-    replay,
-    review,
-    rules,
-    serve,
-    streams,
-    tournament,
-    verify,
-)
-from marketday.app.cli.home import app
+from marketday.app.cli import bots, flags, hosting, new, playing, records, streams
 from marketday_protocol.errors import MarketDayError
+from marketday_protocol.games import GAMES
 from marketday_protocol.translation import _
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        """In the order added, which has the players' commands first."""
+        return list(self.commands)
+
+
+@click.group(
+    cls=_Commands,
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@flags.lang
+@flags.plain
+@click.option(
+    "--game-file",
+    metavar="FILE",
+    type=flags.PATH,
+    multiple=True,
+    help="Make this file's game known to the command. Repeatable.",
+)
+@click.version_option(package_name="marketday", message="marketday %(version)s")
+@click.pass_context
+def app(context: click.Context, plain: bool, game_file: tuple[Path, ...]) -> None:
+    """Family trading games, played live over a LAN."""
+    for file in game_file:
+        GAMES.add_file(file)
+    if command := context.invoked_subcommand:
+        context.default_map = {command: {"plain": plain}}
+    elif sys.stdin.isatty():
+        from marketday import language
+        from marketday.app.cli.playing import run_client
+        from marketday.link.join_options import JoinOptions
+
+        if not context.meta.get("language"):
+            language.use(None)
+        run_client(JoinOptions(), plain)
+    else:
+        print(context.get_help())
+
 
 _INTERRUPTED = 130
 
 for command in (
-    play.play,
-    learn.learn,
-    join.join,
-    serve.serve,
-    history.history,
-    rules.rules,
-    replay.replay,
-    review.review,
+    playing.play,
+    playing.learn,
+    playing.join,
+    hosting.serve,
+    records.history,
+    playing.rules,
+    records.replay,
+    records.review,
     new.new_bot,
-    bot.bot,
-    tournament.tournament,
-    arena.arena,
-    compare.compare,
-    ask.ask,
-    verify.verify,
-    pack.pack,
+    bots.bot,
+    hosting.tournament,
+    bots.arena,
+    bots.compare,
+    bots.ask,
+    records.verify,
+    hosting.pack,
     new.new_game,
 ):
     app.add_command(command)

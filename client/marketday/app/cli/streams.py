@@ -2,6 +2,7 @@
 
 import errno
 import io
+import logging
 import os
 import sys
 from pathlib import Path
@@ -44,3 +45,10 @@ def is_closed_pipe(error: OSError) -> bool:
 def drop_output() -> None:
     """After a failed write. Python would complain again as it flushes."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def log_to_stderr(name: str, *, verbose: bool) -> None:
+    logger = logging.getLogger(name)
+    logger.addHandler(logging.StreamHandler())
+    logger.setLevel(logging.INFO if verbose else logging.WARNING)
+    logger.propagate = False

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from attrs import frozen
 
 from marketday.link.address import parse_address
-from marketday.link.storage.server_file import read_server_file
+from marketday.link.storage.files import read_server_file
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.lan import SERVICE, Announcement, machine_name, url_of
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from marketday_protocol.codec import parse_json
-from marketday_protocol.errors import Malformed
+from marketday_protocol.errors import Malformed, MarketDayError
 from marketday_protocol.text import decode_file
 
 T = TypeVar("T")
@@ -67,3 +67,42 @@ def read_json(path: Path, version: int) -> dict[str, Any]:
     if not isinstance(fields, dict) or fields.pop("format", None) != version:
         raise Malformed(f"it is not in format {version}")
     return fields
+
+
+def lan_journal() -> Path:
+    return home() / "server.db"
+
+
+def solo_journal() -> Path:
+    return home() / "solo.db"
+
+
+def old_solo_journals() -> list[Path]:
+    """Return the journals of one solo game each, which earlier releases wrote."""
+    return sorted(home().glob("solo/*.db"))
+
+
+def server_log() -> Path:
+    return home() / "server.log"
+
+
+_SERVER_FORMAT = 1
+_SERVER_FILE = "server.json"
+
+
+def read_server_file() -> dict[str, Any]:
+    """What the server last wrote. It may have crashed since."""
+    with suppress(OSError, MarketDayError):
+        return read_json(home() / _SERVER_FILE, _SERVER_FORMAT)
+    return {}
+
+
+def write_server_file(**fields: Any) -> None:
+    with suppress(OSError):
+        write_json(home() / _SERVER_FILE, _SERVER_FORMAT, fields)
+
+
+def last_port() -> tuple[int, ...]:
+    """The port at which players of unfinished games will look for the server, if any."""
+    port = read_server_file().get("port")
+    return (port,) if type(port) is int and 0 < port < 2**16 else ()

@@ -3,24 +3,66 @@
 import hashlib
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 from typing import Any, TypeVar
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
-from marketday.link.storage import preferences, tickets
-from marketday.link.storage.files import home, read_json, write_json
-from marketday.link.storage.locks import remove_with_lock, take_lock
-from marketday.link.storage.preferences import Preferences
+from marketday.link.storage.files import home, once_free, read_json, write_json
 from marketday.link.storage.records import keep_record
-from marketday.link.storage.store import Store
-from marketday.link.storage.tickets import Ticket
-from marketday.link.storage.tokens import FileToken
+from marketday.link.storage.store import (
+    PREFERENCES_FORMAT,
+    TICKET_FORMAT,
+    Preferences,
+    Store,
+    Ticket,
+    Token,
+)
 from marketday_protocol.codec import as_dict, from_plain
-from marketday_protocol.errors import Malformed
+from marketday_protocol.errors import Malformed, MarketDayError
 from marketday_protocol.record import Record
 from marketday_protocol.text import clean
 from marketday_protocol.translation import _
+
+_TOKEN_FORMAT = 1
+
+
+class FileToken(Token):
+    """The first token for a purpose that no running process holds, or else a new one."""
+
+    def __init__(self, folder: Path, purpose: str) -> None:
+        """A disk that refuses the file costs only the way back. Raises MarketDayError."""
+        name = hashlib.sha256(purpose.encode()).hexdigest()[:16]
+        for number in count():
+            self._path = folder / f"{name}-{number}.json"
+            if lock := take_lock(self._path):
+                self._lock = lock
+                break
+        super().__init__(self._read())
+        if self.is_new:
+            with suppress(OSError):
+                write_json(self._path, _TOKEN_FORMAT, {"token": self.value})
+
+    def release(self) -> None:
+        self._lock.release()
+
+    def forget(self) -> None:
+        remove_with_lock(self._path, self._lock)
+
+    def _read(self) -> str | None:
+        try:
+            token = read_json(self._path, _TOKEN_FORMAT).get("token")
+        except Malformed:
+            token = None
+        except OSError:
+            return None
+        if not isinstance(token, str):
+            self.release()
+            text = _("{path} is damaged or from a newer Market Day: move it away to start afresh.")
+            raise MarketDayError(text.format(path=clean(str(self._path))))
+        return token
+
 
 T = TypeVar("T")
 
@@ -47,13 +89,13 @@ class FolderStore(Store):
         with suppress(OSError):
             if self.preferences_damaged:
                 path.replace(path.with_suffix(".damaged"))
-            write_json(path, preferences.FORMAT, as_dict(self.preferences))
+            write_json(path, PREFERENCES_FORMAT, as_dict(self.preferences))
 
     def tickets(self) -> list[Ticket]:
         paths: list[Path] = []
         with suppress(OSError):
             paths = sorted((self._folder / "seats").glob("*.json"))
-        return [ticket for path in paths if (ticket := self._read(path, tickets.FORMAT, Ticket))]
+        return [ticket for path in paths if (ticket := self._read(path, TICKET_FORMAT, Ticket))]
 
     def hold(self, ticket: Ticket) -> bool:
         path = self._path(ticket)
@@ -68,7 +110,7 @@ class FolderStore(Store):
 
     def save(self, ticket: Ticket) -> None:
         with suppress(OSError):
-            write_json(self._path(ticket), tickets.FORMAT, as_dict(ticket))
+            write_json(self._path(ticket), TICKET_FORMAT, as_dict(ticket))
 
     def forget(self, ticket: Ticket) -> None:
         path = self._path(ticket)
@@ -90,7 +132,7 @@ class FolderStore(Store):
         return self._folder / "seats" / f"{name}.json"
 
     def _read_preferences(self) -> Preferences | None:
-        return self._read(self._preferences_file, preferences.FORMAT, Preferences)
+        return self._read(self._preferences_file, PREFERENCES_FORMAT, Preferences)
 
     def _read(self, path: Path, version: int, kind: Callable[..., T]) -> T | None:
         self._damaged.discard(path)
@@ -101,3 +143,25 @@ class FolderStore(Store):
         except (OSError, Malformed):
             self._damaged.add(path)
         return None
+
+
+def take_lock(path: Path) -> FileLock | None:
+    """None if another client holds it."""
+    lock = FileLock(path.with_suffix(".lock"), mode=0o600, thread_local=False)
+    try:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        lock.acquire(blocking=False)
+    except Timeout:
+        return None
+    except OSError:
+        pass  # Some disks take no locks.
+    return lock
+
+
+def remove_with_lock(path: Path, lock: FileLock | None) -> None:
+    with suppress(OSError):
+        once_free(path.unlink)
+    if lock:
+        lock.release()
+    with suppress(OSError):
+        path.with_suffix(".lock").unlink()

@@ -1,14 +1,80 @@
 """Where one player's tickets, records and preferences are kept."""
 
+import getpass
 from pathlib import Path
 from typing import Any
 
-from attrs import evolve
+from attrs import evolve, field, frozen
 
-from marketday.link.storage.preferences import Preferences
-from marketday.link.storage.tickets import Ticket
-from marketday.link.storage.tokens import Token
+from marketday_protocol.deal import random_value
 from marketday_protocol.record import Record
+from marketday_protocol.requests import NAME_LENGTH
+from marketday_protocol.text import tidy
+
+PREFERENCES_FORMAT = 1
+
+
+@frozen
+class Preferences:
+    name: str | None = None
+    language: str | None = None
+    """None follows the system."""
+    bell: bool = True
+    motion: bool = True
+    light: bool | None = None
+    """Whether the terminal has a light background; None leaves it to a guess."""
+    careful: bool = True
+    """Ask before a move that is very likely a slip."""
+    address: str | None = None
+    """The server that was last joined by its address."""
+    offered_lesson: bool = False
+
+
+def login_name() -> str:
+    """A name to offer a player who has not chosen one."""
+    try:
+        return tidy(getpass.getuser()).title()[:NAME_LENGTH] or "Player"
+    except (OSError, KeyError, ImportError):
+        return "Player"
+
+
+TICKET_FORMAT = 1
+
+
+@frozen
+class Ticket:
+    server: str
+    """The server's id."""
+    url: str
+    solo: str | None
+    """For a game against bots, the name of its journal."""
+    id: str
+    table: str
+    game: str
+    seats: int
+    name: str
+    person: bool
+    taken: str
+    """When the seat was taken: in UTC, as 2026-12-24T19:30:00Z."""
+    token: str = field(repr=False)
+    value: str = field(repr=False)
+    """What this seat adds to the deal."""
+    terms: str | None = None
+    """The digest of the terms under which the value was revealed."""
+
+
+class Token:
+    """This one is kept only in memory."""
+
+    def __init__(self, value: str | None = None) -> None:
+        self.value = value or random_value()
+        self.is_new = value is None
+
+    def release(self) -> None:
+        """Leave it for a later process."""
+
+    def forget(self) -> None:
+        """No later process needs it."""
 
 
 class Store:

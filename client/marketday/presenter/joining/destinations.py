@@ -10,8 +10,7 @@ from marketday.language import _, all_of
 from marketday.link.address import Address
 from marketday.link.discovery import Host
 from marketday.link.join_options import JoinOptions
-from marketday.link.storage.store import Store
-from marketday.link.storage.tickets import Ticket
+from marketday.link.storage.store import Store, Ticket
 from marketday.presenter.description import description_of
 from marketday.presenter.joining.invitation import as_typed
 from marketday.presenter.questions import Choice

@@ -15,9 +15,7 @@ from marketday.link.discovery import Host, find_address, find_hosts, urls_of
 from marketday.link.join_options import JoinOptions
 from marketday.link.reconnect import reconnect
 from marketday.link.session import JoinRequest, Session
-from marketday.link.storage.preferences import login_name
-from marketday.link.storage.store import Store
-from marketday.link.storage.tickets import Ticket
+from marketday.link.storage.store import Store, Ticket, login_name
 from marketday.link.tournament import TournamentSession
 from marketday.presenter.description import description_of
 from marketday.presenter.joining import destinations

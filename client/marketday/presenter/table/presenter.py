@@ -7,8 +7,7 @@ from attrs import evolve, frozen
 from marketday.language import _
 from marketday.link.events import Confirmed, Dismissed, NewTable, SessionEvent, Step
 from marketday.link.session import JoinRequest, Session
-from marketday.link.storage.store import Store
-from marketday.link.storage.tickets import Ticket
+from marketday.link.storage.store import Store, Ticket
 from marketday.presenter.beats import beats
 from marketday.presenter.description import description_of
 from marketday.presenter.lesson import Lesson

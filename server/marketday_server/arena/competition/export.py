@@ -1,12 +1,16 @@
 """Results and standings as sheets, and a sheet as a CSV file or an Excel workbook."""
 
 import csv
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from io import BytesIO, StringIO
 from operator import attrgetter
+from pathlib import Path
 from typing import Any, NamedTuple
 
-from marketday_server.arena.competition.results import GameResult
+from marketday_protocol.errors import MarketDayError
+from marketday_protocol.text import quoted
+from marketday_server.arena.competition.rating import GameResult
 
 HOUSE_BOT = "(house bot)"
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
@@ -28,7 +32,7 @@ def results_sheet(names: Sequence[str], results: Iterable[GameResult]) -> Sheet:
             game.number + 1,
             seat,
             HOUSE_BOT if entrant is None else names[entrant],
-            game.totals[seat],
+            game.scores[seat],
             game.share(seat),
             int(seat in game.forfeited),
         )
@@ -98,3 +102,35 @@ def _csv_cell(cell: Cell) -> Cell:
 
 def _rounded(number: float) -> float:
     return int(number) if number == int(number) else round(number, 6)
+
+
+def check_sheet_files(csv: Path | None, standings: Path | None) -> None:
+    """Make sure that both can be written, before games are played. Raises MarketDayError."""
+    if csv and standings and csv.resolve() == standings.resolve():
+        raise MarketDayError("Give --csv and --standings a file each.")
+    for flag, path in (("--csv", csv), ("--standings", standings)):
+        if path:
+            with _writing(flag, path):
+                is_new = not path.exists()
+                path.open("ab").close()
+                if is_new:  # An empty file is a broken workbook.
+                    path.resolve().unlink()
+
+
+def save_sheet(flag: str, path: Path, sheet: Sheet) -> None:
+    """Write the file that `flag` named. Raises MarketDayError."""
+    data = to_workbook(sheet) if path.name.lower().endswith(".xlsx") else to_csv(sheet)
+    with _writing(flag, path):
+        path.write_bytes(data)
+
+
+@contextmanager
+def _writing(flag: str, path: Path) -> Iterator[None]:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        yield
+    except OSError as error:
+        raise MarketDayError(
+            f"Cannot write {quoted(path, 200)} ({error.strerror}): give {flag} a file that you can "
+            "write to, and that no spreadsheet has open."
+        ) from None

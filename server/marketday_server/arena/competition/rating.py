@@ -5,13 +5,60 @@ strength over the sum of the strengths at the table.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from math import exp, fsum, log, sqrt
 
-from attrs import frozen
+from attrs import Factory, frozen
 
-from marketday_server.arena.competition.results import GameResult
-from marketday_server.arena.competition.win_rate import Z_95
+from marketday_server.arena.competition.schedule import Lineup
+
+
+@frozen(slots=False)  # With slots, pickling one takes as long as a move.
+class GameResult:
+    number: int
+    """The game's place in the schedule, from 0."""
+    lineup: Lineup
+    winners: tuple[int, ...]
+    """Seats, as in the game's `Result`."""
+    scores: tuple[int, ...]
+    """By seat, the score that ranks it: the `scores` of the game's `Result`."""
+    forfeited: tuple[int, ...] = ()
+    """Seats."""
+    deal: int = Factory(lambda self: self.number, takes_self=True)
+    """The same for games that were played with the same cards."""
+
+    def share(self, seat: int) -> float:
+        """The seat's part of the win."""
+        return 1 / len(self.winners) if seat in self.winners else 0.0
+
+
+Z_95 = 1.96
+_DOUBTED_DEALS = 3
+"""The weight, in deals, of the assumption that the games on one deal all go the same way."""
+
+
+def win_rate(deals: Collection[Sequence[float]]) -> tuple[float, float, float]:
+    """The rate and its 95% interval, from an entrant's share of each game's win, grouped by deal.
+
+    This is Wilson's interval for as many independent games as these are worth, which is judged
+    from how much the deals differ. Few deals cannot show that, and nor can few wins or few losses,
+    so then a deal counts as little more than one game.
+    """
+    games = sum(map(len, deals))
+    if not games:
+        return 0.0, 0.0, 1.0
+    rate = fsum(map(sum, deals)) / games
+    games_worth_one = games / len(deals)
+    if 0 < rate < 1 and len(deals) > 1:
+        spread = fsum((sum(deal) - rate * len(deal)) ** 2 for deal in deals)
+        seen = spread / (games * rate * (1 - rate)) * len(deals) / (len(deals) - 1)
+        evidence = min(len(deals) - 1, games * min(rate, 1 - rate))
+        games_worth_one += (seen - games_worth_one) * evidence / (evidence + _DOUBTED_DEALS)
+    doubt = Z_95**2 * games_worth_one / games
+    middle, reach = rate + doubt / 2, sqrt(doubt * rate * (1 - rate) + doubt**2 / 4)
+    low, high = (middle - reach) / (1 + doubt), (middle + reach) / (1 + doubt)
+    return rate, max(0.0, min(rate, low)), min(1.0, max(rate, high))
+
 
 AVERAGE = 25.0
 _POINTS = 10 / log(10)

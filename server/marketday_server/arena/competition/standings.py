@@ -7,9 +7,7 @@ from operator import attrgetter
 
 from attrs import evolve, frozen
 
-from marketday_server.arena.competition.rating import Rating, fit_ratings
-from marketday_server.arena.competition.results import GameResult
-from marketday_server.arena.competition.win_rate import win_rate
+from marketday_server.arena.competition.rating import GameResult, Rating, fit_ratings, win_rate
 
 
 @frozen
@@ -78,7 +76,7 @@ def _standing(
     deals: dict[int, list[float]] = defaultdict(list)
     for game, seat in seats:
         deals[game.deal].append(game.share(seat))
-    totals = [game.totals[seat] for game, seat in seats if seat not in game.forfeited]
+    totals = [game.scores[seat] for game, seat in seats if seat not in game.forfeited]
     rate, low, high = win_rate(deals.values())
     return Standing(
         entrant=entrant,

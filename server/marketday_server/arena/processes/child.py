@@ -10,6 +10,7 @@ from contextlib import suppress
 from math import inf
 from pathlib import Path
 from time import monotonic
+from typing import BinaryIO
 
 from marketday_server.arena.processes.group import new_group
 from marketday_server.arena.processes.pipes import open_pipes
@@ -126,3 +127,25 @@ def describe_exit(code: int | None) -> str:
         return f"ended its process ({signal.strsignal(-code)})"
     # Windows reports a crash as a status such as 0xC0000005.
     return f"ended its process (exit code {code if code < 2**16 else hex(code)})"
+
+
+def take_stdio() -> tuple[BinaryIO, BinaryIO]:
+    """The pipes from and to the parent. Other code then reads nothing, and prints to stderr."""
+    inbox, outbox = os.dup(0), os.dup(1)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    sys.stdout = sys.stderr
+    return os.fdopen(inbox, "rb"), os.fdopen(outbox, "wb")
+
+
+def allow_open_files(wanted: int) -> None:
+    """Each connection and pipe is an open file, and macOS allows only 256 unless asked."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        for limit in (wanted, hard, 10_240):
+            if 0 <= soft < limit:
+                with suppress(ValueError, OSError):
+                    resource.setrlimit(resource.RLIMIT_NOFILE, (limit, hard))
+                    return

@@ -19,8 +19,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.games import load_game_files
-from marketday_server.arena.processes.child import Child, describe_exit
-from marketday_server.arena.processes.stdio import take_stdio
+from marketday_server.arena.processes.child import Child, describe_exit, take_stdio
 
 T = TypeVar("T")
 Initializer = Callable[[], object]

@@ -1,15 +1,19 @@
 """A `run:` bot: a program that reads a line of JSON for each decision, and writes one."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from random import Random
 from time import perf_counter
+from typing import Any
+
+import attrs
 
 from marketday_protocol.bot import as_note
 from marketday_protocol.bot_runner import BotFailure, Decision, illegal, too_slow
-from marketday_protocol.codec import from_plain, parse_json, to_json
+from marketday_protocol.codec import as_dict, from_plain, parse_json, to_json
 from marketday_protocol.errors import Malformed
-from marketday_protocol.model import Event, Move, Prompt, View
+from marketday_protocol.model import Event, Move, Prompt, Tagged, View
 from marketday_protocol.text import clean, quoted
 from marketday_server.arena.processes.child import Child, LineTooLong, describe_exit
 from marketday_server.arena.runners.external import (
@@ -18,7 +22,6 @@ from marketday_server.arena.runners.external import (
     PATIENCE,
     ExternalRunner,
 )
-from marketday_server.arena.runners.json_text import json_text
 from marketday_server.arena.runners.specs import CommandSpec, find_program
 
 _LOG_ADVICE = "Standard output is for one answer to each line: write anything else to stderr."
@@ -133,3 +136,36 @@ _read_short_answer = lru_cache(maxsize=1024)(_read_answer)
 def _shown(output: bytes | bytearray) -> str:
     text = clean(output[:400].decode(errors="replace").strip())
     return f"`{text if len(text) <= 100 else text[:97] + '...'}`"
+
+
+def json_text(value: Any) -> str:
+    kind = type(value)
+    return (_WRITERS.get(kind) or _WRITERS.setdefault(kind, _writer(kind)))(value)
+
+
+def _writer(kind: type) -> Callable[[Any], str]:
+    if not attrs.has(kind):
+        return lambda value: json.dumps(as_dict(value), separators=(",", ":"))
+    names = [field.name for field in attrs.fields(kind)]
+    head = [f'"{kind.family}":"{kind.tag.name}"'] if issubclass(kind, Tagged) else []
+    template = "{" + ",".join([*head, *(f'"{name}":%s' for name in names)]) + "}"
+
+    @lru_cache(maxsize=2048)
+    def write(value: object) -> str:
+        return template % tuple([json_text(getattr(value, name)) for name in names])
+
+    return write
+
+
+def _array(items: tuple[object, ...]) -> str:
+    return f"[{','.join(map(json_text, items))}]"
+
+
+_WRITERS: dict[type, Callable[[Any], str]] = {
+    int: str,
+    str: lru_cache(maxsize=2048)(json.dumps),
+    bool: {True: "true", False: "false"}.__getitem__,
+    type(None): lambda _: "null",
+    tuple: _array,
+    list: _array,
+}

@@ -23,10 +23,8 @@ from marketday_protocol.bot_runner import BotFailure
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.games import load_game_files
 from marketday_protocol.model import Event, Prompt, View, changed
-from marketday_server.arena.processes.stdio import take_stdio
-from marketday_server.arena.runners.awaiting import run_to_end
-from marketday_server.arena.runners.imports import make_importable
-from marketday_server.arena.runners.loading import SoleRunner, load_bot
+from marketday_server.arena.processes.child import take_stdio
+from marketday_server.arena.runners.loading import SoleRunner, load_bot, make_importable, run_to_end
 
 _FILE_VARIABLE = "_MARKETDAY_BOT_FILE"
 _unpickled = lru_cache(maxsize=1024)(pickle.loads)

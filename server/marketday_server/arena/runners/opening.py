@@ -4,9 +4,8 @@ from functools import cache, partial
 
 from marketday_protocol.bot import BotFactory
 from marketday_protocol.bot_runner import Awaiter, BotRunner, InProcessRunner
-from marketday_server.arena.runners.awaiting import run_to_end
 from marketday_server.arena.runners.command import CommandRunner
-from marketday_server.arena.runners.loading import SoleRunner, load_bot
+from marketday_server.arena.runners.loading import SoleRunner, load_bot, run_to_end
 from marketday_server.arena.runners.python_file import FileRunner
 from marketday_server.arena.runners.specs import (
     BotSpec,

@@ -1,14 +1,18 @@
 """A Python bot file, run in a process of its own. `file_host` is the other end."""
 
+import codecs
 import json
 import pickle
+import re
 import sys
 from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
 from io import BytesIO
+from pathlib import Path
 from time import monotonic
+from traceback import FrameSummary, StackSummary
 from typing import Any
 
 from marketday_protocol.bot import as_note
@@ -24,7 +28,6 @@ from marketday_server.arena.runners.external import (
     ExternalRunner,
 )
 from marketday_server.arena.runners.specs import FileSpec
-from marketday_server.arena.runners.stack_dump import own_frames
 
 _PYTHON_START = 60
 """Seconds for Python itself to start, which is not the bot's time."""
@@ -139,3 +142,24 @@ class FileRunner(ExternalRunner):
         stack = own_frames(b"\n".join(dump).decode("ascii", "replace"))
         code = self._stop(0 if late else PATIENCE)
         raise too_slow(self._limit, stack) if late else BotFailure(describe_exit(code), stack)
+
+
+_CALLERS = ("bot_runner.py", "file_host.py")
+_FRAME = re.compile(r'File "(.*)", line (\d+) in (.*)')
+
+
+def own_frames(dump: str) -> str:
+    """The main thread's frames below our call to the bot, as in a traceback."""
+    # The main thread comes last, with its innermost frame first.
+    frames: list[FrameSummary] = []
+    for file, line, name in _FRAME.findall(re.split(r"(?i)thread 0x", dump)[-1]):
+        if Path(file).name in _CALLERS:
+            break
+        frames.insert(0, FrameSummary(_unescaped(file), int(line), _unescaped(name.strip())))
+    lines = StackSummary.from_list(frames).format()
+    return "".join(["It had got this far:\n", *lines]) if lines else ""
+
+
+def _unescaped(text: str) -> str:
+    """Undo faulthandler's escapes, unless the backslashes are those of a Windows path."""
+    return text if re.match(r"\w:\\|\\\\", text) else codecs.decode(text, "unicode_escape")

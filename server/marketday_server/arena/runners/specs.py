@@ -12,7 +12,7 @@ from marketday_protocol.bot import Bot, BotFactory
 from marketday_protocol.errors import MarketDayError, Refusal
 from marketday_protocol.text import listed, quoted, tidy
 from marketday_server.arena.runners.archives import is_zip
-from marketday_server.arena.runners.imports import IMPORTING
+from marketday_server.arena.runners.loading import IMPORTING
 from marketday_server.engine.house_bots import HOUSE_BOTS, house_bot_name
 
 BotArgument = str | os.PathLike[str] | BotFactory

@@ -17,7 +17,7 @@ from websockets.typing import Subprotocol
 from marketday_protocol.errors import Refusal
 from marketday_protocol.model import Pack
 from marketday_protocol.wire_formats import WIRE_FORMATS
-from marketday_server.arena.processes.open_files import allow_open_files
+from marketday_server.arena.processes.child import allow_open_files
 from marketday_server.live.journal.journal import Journal
 from marketday_server.live.network.addresses import urls
 from marketday_server.live.network.announce import announce

@@ -5,7 +5,7 @@ from typing import Any
 
 from marketday.language import LANGUAGES, _, current
 from marketday.language import switch as switch_language
-from marketday.link.storage.preferences import login_name
+from marketday.link.storage.store import login_name
 from marketday.screens.tui.shared.asker import name_dialog
 from marketday.screens.tui.widgets.dialogs import Form
 from marketday.screens.tui.widgets.menu import Row, caption, choice

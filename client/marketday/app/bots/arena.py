@@ -1,0 +1,173 @@
+"""Running a match, for `marketday arena`, `marketday compare` and Python programs."""
+
+import os
+import shlex
+import subprocess
+import sys
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
+from pathlib import Path
+
+from marketday.link.storage.files import home, write_file
+from marketday.link.storage.records import make_folder, saving_in
+from marketday_protocol.errors import MarketDayError
+from marketday_protocol.model import Scalar
+from marketday_protocol.record import file_name
+from marketday_protocol.text import clean
+from marketday_server.arena.cluster import play_on_cluster
+from marketday_server.arena.competition.export import (
+    check_sheet_files,
+    results_sheet,
+    save_sheet,
+    standings_sheet,
+)
+from marketday_server.arena.match import Forfeit, Match, Report, ScheduledGame, scheduled_games
+from marketday_server.arena.planning import plan_match
+from marketday_server.arena.pool import play_here
+from marketday_server.arena.runners.specs import BotArgument, as_argument
+from marketday_server.arena.summary import ArenaResult, summarise
+from marketday_server.engine.referee.offline import TABLE
+
+__all__ = [
+    "ArenaResult",
+    "export",
+    "logged",
+    "play",
+    "run_arena",
+    "shell_command",
+]
+
+_FORFEITS_SHOWN = 3
+"""For each bot, and never two of a kind. The rest are only counted."""
+
+
+def run_arena(
+    game: str,
+    bots: Sequence[BotArgument],
+    *,
+    seats: int | None = None,
+    games: int = 200,
+    seed: int | None = None,
+    options: Mapping[str, Scalar] | None = None,
+    pack: str | os.PathLike[str] | None = None,
+    record: str | os.PathLike[str] | None = None,
+    csv: str | os.PathLike[str] | None = None,
+    standings: str | os.PathLike[str] | None = None,
+    time_limit: float = 5,
+    workers: int | None = None,
+    scheduler: str | None = None,
+) -> ArenaResult:
+    """Do what `marketday arena` does. Forfeits are explained on stderr. Raises MarketDayError.
+
+    A bot may also be a subclass of Bot or a function that makes one. The match is then played in
+    this process, on one core, and such a bot is not stopped if it never answers.
+    """
+    if isinstance(bots, str | os.PathLike):
+        raise MarketDayError('Give the bots as a list, as in ["mybot.py", "steady"].')
+    folder, *files = [None if path is None else Path(path) for path in (record, csv, standings)]
+    match = plan_match(
+        game,
+        bots,
+        seats=seats,
+        games=games,
+        seed=seed,
+        options=options or {},
+        pack=None if pack is None else Path(pack),
+        time_limit=time_limit,
+        records=record is not None,
+        outputs=[folder, *files],
+    )
+    check_sheet_files(*files)
+    with closing(play(match, scheduled_games(match), workers, scheduler)) as played:
+        reports = list(logged(match, played, folder))
+    result = summarise(match, reports)
+    export(match, reports, result, *files)
+    return result
+
+
+def play(
+    match: Match, games: Iterator[ScheduledGame], workers: int | None, scheduler: str | None = None
+) -> Generator[Report, None, None]:
+    """Raises MarketDayError."""
+    if scheduler is None:
+        return play_here(match, games, workers)
+    if workers is not None:
+        raise MarketDayError("Leave out --workers: with --scheduler, the cluster's own are used.")
+    return play_on_cluster(match, games, scheduler)
+
+
+def logged(match: Match, reports: Iterable[Report], folder: Path | None) -> Iterator[Report]:
+    """Pass reports on, after saving their records and explaining forfeits on stderr.
+
+    Raises MarketDayError.
+    """
+    if folder:
+        make_folder(folder)
+    explained: dict[str | None, set[str]] = {}
+    for report in reports:
+        path = _save_record(match, report, folder) if folder else None
+        for forfeit in report.forfeits:
+            bot = match.bots[report.bot_in(forfeit.seat)]
+            faults = explained.setdefault(as_argument(bot) or bot.name, set())
+            if (fault := _kind(forfeit)) not in faults and (
+                len(faults) < _FORFEITS_SHOWN or forfeit.dropped
+            ):
+                faults.add(fault)
+                lines = _explanation(match, report, forfeit, path)
+                print(*map(clean, lines), "", sep="\n", file=sys.stderr)
+        yield report._replace(record=None) if report.record else report
+
+
+def export(
+    match: Match,
+    reports: Iterable[Report],
+    result: ArenaResult,
+    csv: Path | None,
+    standings: Path | None,
+) -> None:
+    """Raises MarketDayError."""
+    results = [report.result for report in reports]
+    if csv:
+        save_sheet("--csv", csv, results_sheet(match.names, results))
+    if standings:
+        ranked = [(b.rank, b.name, b.games, b.win_rate * b.games, b.forfeits) for b in result.bots]
+        skipped = [(entry.name, entry.error) for entry in result.skipped]
+        save_sheet("--standings", standings, standings_sheet(ranked, skipped))
+
+
+def _kind(forfeit: Forfeit) -> str:
+    """The same for forfeits that probably have one cause."""
+    places = [line for line in forfeit.traceback.splitlines() if line.startswith("  File ")]
+    return "dropped" if forfeit.dropped else [forfeit.reason.partition(" ")[0], *places][-1]
+
+
+def _explanation(match: Match, report: Report, forfeit: Forfeit, path: Path | None) -> list[str]:
+    bot, number = match.bots[report.bot_in(forfeit.seat)], report.result.number + 1
+    if forfeit.dropped:
+        return [f"{bot.name} forfeits the rest of its games: it {forfeit.reason}."]
+    lines = [
+        f"{bot.name} forfeits game {number}, in seat {forfeit.seat} "
+        f"at move {forfeit.moves + 1}: it {forfeit.reason}.",
+        *forfeit.traceback.splitlines(),
+    ]
+    try:
+        file = str(path or _save_record(match, report, home() / "forfeits"))
+    except MarketDayError as error:
+        return [*lines, str(error)]
+    if forfeit.line and (argument := as_argument(bot)):
+        lines.append(f"Ask it again: {shell_command('ask', argument, file)} --line {forfeit.line}")
+    return [*lines, f"Watch it: {shell_command('replay', file)}"]
+
+
+def shell_command(*words: str) -> str:
+    """As it is typed in this system's shell."""
+    return (subprocess.list2cmdline if os.name == "nt" else shlex.join)(["marketday", *words])
+
+
+def _save_record(match: Match, report: Report, folder: Path) -> Path:
+    game_id = match.game_id(report.result.number)
+    path = folder / file_name(match.started, match.game, TABLE, game_id)
+    assert report.record is not None
+    with saving_in(folder):
+        write_file(path, report.record)
+    return path

@@ -1,0 +1,108 @@
+"""Asking a bot for a recorded move again, in the state that it was in when it made it."""
+
+import pdb
+import sys
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, redirect_stderr, redirect_stdout
+from io import StringIO
+
+from attrs import frozen
+
+from marketday.app.bots.player import live_seed
+from marketday.app.records import decision_on
+from marketday_protocol.bot_runner import BotFailure, BotRunner, Decision
+from marketday_protocol.record import Record, Turn
+from marketday_server.arena.match import bot_seed
+from marketday_server.arena.runners.opening import open_runner
+from marketday_server.arena.runners.specs import BotSpec
+from marketday_server.engine.referee import Referee
+from marketday_server.engine.referee.offline import TABLE
+
+_NOT_RECORDED = (
+    "Either it is not the bot that played, or it goes by something that no record holds, such as "
+    "the clock, earlier games, or a generator other than self.rng."
+)
+
+
+@frozen
+class Answer:
+    played: Turn
+    decision: Decision | BotFailure
+    doubt: str
+    """Why the bot may not be in the state of the one that played, or ""."""
+
+
+def ask(bot: BotSpec, record: Record, line: int) -> Answer:
+    """Take a bot through its seat's game up to `line`, and ask it there. Raises MarketDayError.
+
+    There is no time limit. The record must follow the rules.
+    """
+    target = decision_on(line, record)
+    played = record.log[target]
+    assert isinstance(played, Turn)
+    seat, referee = played.seat, Referee(record.terms, record.proof)
+    earlier = [(at, item) for at, item in enumerate(record.log[:target]) if isinstance(item, Turn)]
+    last = earlier[-1][1] if earlier else played
+    if played.by == "stand_in" and last.seat == seat and not last.move.prompted:
+        earlier.pop()  # A bot that forfeited here was asked before its seat was handed over.
+    seed, doubt = _seed(record, seat), ""
+    if seed is None:
+        doubt = "The record does not hold this seat's random numbers, so the bot has others."
+    with closing(open_runner(bot)) as runner:
+        runner.load()
+        runner.new_game(record.terms.game, seed or "")
+        for at, turn in earlier:
+            if turn.seat == seat and turn.move.prompted and not turn.by:
+                with _unwatched():
+                    again = _decide(runner, referee, seat)
+                doubt = doubt or _doubt(turn, again, record.line_of(at))
+            referee.play(turn)
+        decision = _decide(runner, referee, seat)
+    if not played.by:
+        doubt = doubt or _doubt(played, decision, line)
+    return Answer(played, decision, "" if seat in record.terms.people else doubt)
+
+
+def _seed(record: Record, seat: int) -> str | None:
+    if record.bot_seed and record.bot_seed.seat == seat:
+        return record.bot_seed.seed
+    if record.terms.table == TABLE and not any(record.terms.commitments):
+        return bot_seed(record.proof.secret, record.terms.id, seat)
+    value = record.proof.values[seat]
+    return value and live_seed(value)
+
+
+def _decide(runner: BotRunner, referee: Referee, seat: int) -> Decision | BotFailure:
+    prompt = referee.prompt(seat)
+    assert prompt is not None
+    try:
+        return runner.decide(list(referee.events()), referee.view(seat), prompt)
+    except BotFailure as failure:
+        return failure
+
+
+def _doubt(turn: Turn, again: Decision | BotFailure, line: int) -> str:
+    """Return what it means that the bot did not repeat a recorded move, or "" if it did."""
+    if turn.timed_out:
+        return f"The clock made the move on line {line}, and how far the bot had got is not known."
+    if isinstance(again, BotFailure):
+        difference = again.reason
+    elif again.move != turn.move:
+        difference = f"plays {again.move!r} in place of {turn.move!r}"
+    elif turn.note and again.note != turn.note:
+        difference = "makes another note"
+    else:
+        return ""
+    return f"The bot does not repeat the game: on line {line} it {difference}. {_NOT_RECORDED}"
+
+
+@contextmanager
+def _unwatched() -> Iterator[None]:
+    """Hide what a bot prints, and pass its breakpoints, on the way to the move that matters."""
+    hooks = sys.breakpointhook, pdb.set_trace
+    sys.breakpointhook = pdb.set_trace = lambda *_, **__: None
+    try:
+        with redirect_stdout(StringIO()), redirect_stderr(StringIO()):
+            yield
+    finally:
+        sys.breakpointhook, pdb.set_trace = hooks

@@ -1,0 +1,243 @@
+"""`marketday serve`."""
+
+import gc
+import sys
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from marketday.app.cli import flags
+from marketday_protocol.errors import MarketDayError
+from marketday_protocol.translation import _
+
+if TYPE_CHECKING:
+    from marketday_protocol.model import Pack
+    from marketday_server.live.network.server import Server
+
+
+@click.command()
+@click.option(
+    "--host",
+    metavar="ADDRESS",
+    default="",
+    envvar="MARKETDAY_HOST",
+    show_envvar=True,
+    help="Listen here only, and not on every interface.",
+)
+@click.option("--port", metavar="N", default=7117, show_default=True, help="0 picks a free one.")
+@flags.password
+@click.option(
+    "--pack",
+    metavar="FILE",
+    type=flags.PATH,
+    multiple=True,
+    help="Play a game with these cards and prices. Repeatable.",
+)
+@click.option(
+    "--cert", metavar="FILE", type=flags.PATH, help="Serve wss:// with this PEM certificate."
+)
+@click.option(
+    "--key",
+    metavar="FILE",
+    type=flags.PATH,
+    help="The certificate's key, if it is in a file of its own.",
+)
+@click.option(
+    "--origin", metavar="URL", multiple=True, help="Let in web pages from this origin. Repeatable."
+)
+@click.option(
+    "--limit",
+    metavar="NAME=N",
+    multiple=True,
+    help="Change a limit, such as tables=10000. Repeatable.",
+)
+@click.option(
+    "--durable/--no-durable",
+    default=True,
+    help="Sync each move to the disk before anyone hears of it (the default), "
+    "or do not wait for the disk, on a throwaway server.",
+)
+@click.option("--no-web", is_flag=True, help="Serve no page for phones and the TV.")
+@click.option("--verbose", is_flag=True, help="Say when games start and end.")
+def serve(
+    host: str,
+    port: int,
+    password: str,
+    pack: tuple[Path, ...],
+    cert: Path | None,
+    key: Path | None,
+    origin: tuple[str, ...],
+    limit: tuple[str, ...],
+    durable: bool,
+    no_web: bool,
+    verbose: bool,
+) -> None:
+    """Run a server for the LAN."""
+    gc.disable()  # Imports leave no garbage, and looking for it delays the start.
+    from marketday.app.cli.streams import log_to_stderr
+    from marketday.app.hosting import serving
+    from marketday.link.storage.files import lan_journal, last_port
+    from marketday_server.live.network.listening import tls_context
+    from marketday_server.live.network.server import Settings
+    from marketday_server.live.tables.limits import parse_limits
+
+    gc.freeze()
+    gc.enable()
+    if not 0 <= port < 2**16:
+        raise MarketDayError(f"Give --port a number from 0 to 65535, not {port}.")
+    if key and not cert:
+        raise MarketDayError("--key needs its certificate: add --cert FILE.")
+    log_to_stderr("marketday_server", verbose=verbose)
+    settings = Settings(
+        journal=lan_journal(),
+        host=host.strip("[] "),
+        ports=(port,) if port else (*last_port(), 0),
+        password=password,
+        origins=tuple(url.rstrip("/") for url in origin),
+        tls=tls_context(cert, key) if cert else None,
+        packs=_packs(pack),
+        limits=parse_limits(limit),
+        durable=durable,
+    )
+    serving.run(settings, partial(_open_for_ever, web=not no_web), web=not no_web)
+
+
+async def _open_for_ever(server: "Server", *, web: bool) -> None:
+    import asyncio
+
+    from marketday_protocol.lan import for_shell
+
+    commands = [f"  marketday join {for_shell(url)}" for url in server.urls]
+    lines = ["Market Day is open. Join with:", *commands]
+    lines += _page_links(server.urls) if web else []
+    if restored := len(server.lobby.tables):
+        lines.append(f"Unfinished tables restored: {restored}.")
+    print(*lines, "Ctrl-C stops the server, and keeps every game.", sep="\n", flush=True)
+    await asyncio.Event().wait()
+
+
+def _page_links(urls: Sequence[str]) -> list[str]:
+    from marketday.presenter.joining.invitation import is_loopback, local_name_url, page_link
+    from marketday.presenter.joining.qr import qr_for_terminal
+
+    links = [page_link(url) for url in (*urls, local_name_url(urls[0])) if url]
+    lines = [
+        "Or in a browser, on a phone too:",
+        *(f"  {link}" for link in links),
+        f"On the TV: {links[0]}/tv",
+    ]
+    if sys.stdout.isatty() and not is_loopback(urls[0]):
+        lines.append(qr_for_terminal(links[0]))
+    return lines
+
+
+def _packs(files: tuple[Path, ...]) -> dict[str, "Pack"]:
+    from marketday_server.engine.packs import load_pack
+
+    packs = {pack.tag.name: pack for pack in map(load_pack, files)}
+    if len(packs) < len(files):
+        raise MarketDayError("Two of those packs are for the same game: give one for each.")
+    return packs
+
+
+_KEPT = "The tournament is kept: run the same command to go on with it."
+
+
+@click.command()
+@flags.game
+@click.argument(
+    "address", required=False, help="A server to run it on. Without it, this computer hosts it."
+)
+@flags.seats
+@click.option("--games", metavar="K", default=10, show_default=True, help="For each entrant.")
+@click.option("--entrants", metavar="N", type=int, help="Start by itself when N have entered.")
+@click.option("--final", is_flag=True, help="End with one slow game among the best.")
+@flags.option
+@flags.pack
+@flags.record
+@flags.csv
+@flags.standings
+@flags.json
+@flags.plain
+@flags.password
+def tournament(
+    game: str,
+    address: str | None,
+    seats: int | None,
+    games: int,
+    entrants: int | None,
+    final: bool,
+    option: tuple[str, ...],
+    pack: Path | None,
+    record: Path | None,
+    csv: Path | None,
+    standings: Path | None,
+    json: bool,
+    plain: bool,
+    password: str,
+) -> None:
+    """Run a live tournament that bots and people enter with a code."""
+    import asyncio
+    import os
+
+    from marketday.app.cli.playing import table_options, wants_full_screen
+    from marketday.app.hosting.tournament import Exports, organise
+    from marketday.link.address import parse_address
+    from marketday.link.join_options import DEFAULT_SEATS
+    from marketday.screens.organiser.control import Quit
+    from marketday_protocol.tournaments import Organise
+
+    table = table_options(game, seats, option, pack)
+    assert table.game is not None
+    request = Organise(
+        "", table.game, seats or DEFAULT_SEATS, games, table.options, entrants, final, table.pack
+    )
+    if password:
+        os.environ["MARKETDAY_PASSWORD"] = password  # For the server that this may start.
+    server = None if address is None else parse_address(address, password)
+    full_screen = not json and wants_full_screen(plain)
+    exports = Exports(json, csv, standings, record)
+    try:
+        asyncio.run(organise(server, request, exports, full_screen=full_screen))
+    except Quit:
+        click.echo(_KEPT, err=True)
+    except KeyboardInterrupt:
+        raise MarketDayError(_KEPT) from None
+
+
+@click.group()
+def pack() -> None:
+    """Print or check a pack of cards and prices."""
+
+
+@pack.command()
+@flags.game
+def show(game: str) -> None:
+    """Print a game's pack as TOML, to start your own from."""
+    from marketday_server.engine.packs import default_text
+
+    print(default_text(game), end="")
+
+
+@pack.command()
+@click.argument("file", type=flags.PATH, help="The pack.")
+@click.option(
+    "--games",
+    metavar="N",
+    type=click.IntRange(min=1),
+    help="Play this many. Without it: 300, or fewer if they are long.",
+)
+@flags.lang
+def check(file: Path, games: int | None) -> None:
+    """List a pack's mistakes, or else try it in quick games."""
+    from marketday_server.arena.pack_trial import report
+    from marketday_server.engine.packs import load_pack
+
+    pack = load_pack(file)
+    text = _("This {game} pack is sound. Games between steady bots went like this:")
+    print(text.format(game=pack.tag.name), end="\n\n")
+    for line in report(pack, games):
+        print(line, flush=True)

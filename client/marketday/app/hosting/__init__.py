@@ -1,0 +1,1 @@
+"""Running servers on this machine, and reaching them."""

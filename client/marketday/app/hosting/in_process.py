@@ -1,0 +1,87 @@
+"""A session's transport to a server in this same process."""
+
+import asyncio
+from contextlib import ExitStack, closing
+
+from marketday.language import _
+from marketday.presenter.lesson import Lesson
+from marketday_protocol.deal import commit, utc_now
+from marketday_protocol.notices import Notice
+from marketday_protocol.options import DEFAULT_PACE
+from marketday_protocol.record import Turn
+from marketday_protocol.requests import Join, Request
+from marketday_server.engine.rules import rules_of
+from marketday_server.live.journal.saved import StoredDeal, StoredSeat, StoredTable, TableSetup
+from marketday_server.live.network.in_process import InProcessClient, InProcessConnection
+from marketday_server.live.network.password import PasswordCheck
+from marketday_server.live.tables.limits import Limits
+from marketday_server.live.tables.lobby import empty_lobby
+from marketday_server.live.tables.resources import Resources
+from marketday_server.live.tables.scripted import NoJournal, Script, ScriptedTable
+from marketday_server.live.tables.seating import checked_options
+from marketday_server.live.tournaments.directory import Directory
+
+
+class InProcessTransport:
+    """See `link.address.Transport`."""
+
+    def __init__(self, connection: InProcessConnection) -> None:
+        self._connection = connection
+        self._notices = aiter(connection)
+
+    async def send(self, request: Request) -> None:
+        self._connection.send(request)
+
+    async def receive(self) -> Notice | None:
+        return await anext(self._notices, None)
+
+    async def close(self) -> None:
+        self._connection.close()
+
+    def abort(self) -> None:
+        self._connection.close()
+
+
+_LEARNER, _TEACHER = 0, 1
+PACE = 1.2
+
+
+class LessonTransport(InProcessTransport):
+    """A link to a lesson's table, which is laid for whoever joins and ends with the link."""
+
+    def __init__(self, lesson: Lesson, name: str, done: int) -> None:
+        """`done` is how many of the lesson's steps the learner has taken already."""
+        self._lesson, self._name, self._done = lesson, name, done
+        cleanup = ExitStack()
+        self._lobby = cleanup.enter_context(empty_lobby(NoJournal(), Limits(), {}))
+        connection = cleanup.enter_context(closing(InProcessConnection(self._lobby)))
+        client = InProcessClient(connection, "", Directory(self._lobby))
+        self._serving = asyncio.create_task(client.serve(PasswordCheck("")))
+        self._serving.add_done_callback(lambda _task: cleanup.close())
+        super().__init__(connection)
+
+    async def send(self, request: Request) -> None:
+        if isinstance(request, Join):
+            learner = StoredSeat(self._name, "person", commit(request.player.token or ""))
+            table = _table(self._lobby.resources, self._lesson, learner, self._done)
+            self._lobby.add_unlisted(table)
+        await super().send(request)
+
+
+def _table(resources: Resources, lesson: Lesson, learner: StoredSeat, done: int) -> ScriptedTable:
+    game = rules_of(lesson.pack.tag.name)
+    seats = (learner, StoredSeat(_("Teacher"), "house"))
+    given = {"first": _LEARNER, "forgiving": False, "pace": DEFAULT_PACE}
+    options = checked_options(game, len(seats), given, lesson.pack)
+    deal = StoredDeal(game.version, utc_now(), lesson.secret, (None, None))
+    stored = StoredTable(0, TableSetup("lesson", "", seats, options, deal=deal), lesson.pack)
+    referee = stored.replay(())
+    assert referee is not None
+    moves = [Turn(_LEARNER, move) for move, _idea in lesson.steps]
+    replies = [Turn(_TEACHER, move) for move in lesson.replies]
+    for _step in range(min(done, len(moves) - 1)):
+        referee.play(moves.pop(0))
+        while not referee.prompt(_LEARNER):
+            referee.play(replies.pop(0))
+    script = Script((*moves, *replies), PACE, _LEARNER, _("Follow the lesson for now."))
+    return ScriptedTable(resources, stored, referee, script)

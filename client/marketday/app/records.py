@@ -1,0 +1,134 @@
+"""A record, as a Python program steps through it."""
+
+import asyncio
+import os
+from collections.abc import AsyncGenerator, Iterator
+from pathlib import Path
+from random import Random
+
+from attrs import frozen
+
+from marketday.app.simulation import Simulation, simulation_of
+from marketday_protocol.analysis import Progress, Review
+from marketday_protocol.errors import MarketDayError
+from marketday_protocol.model import Event, GameOver, Move, View
+from marketday_protocol.record import MAX_BYTES, Record, Turn, read_record
+from marketday_protocol.text import listed
+from marketday_protocol.translation import _
+from marketday_server.arena.processes.worker import WorkerPool, keep, lower_priority
+from marketday_server.engine.packs.files import read_file
+from marketday_server.engine.referee import Referee
+from marketday_server.engine.referee.verify import replay
+
+
+@frozen(kw_only=True)
+class RecordedMove:
+    """A decision that a seat made."""
+
+    line: int
+    """Its line in the record's file, counted from 1."""
+    seat: int
+    move: Move
+    note: str
+    """What the bot said of it, or ""."""
+
+
+class GameRecord:
+    """A recorded game. Get one from `load_record`."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self._record = record = read_record_file(Path(path))
+        replay_steps(record)  # All that follows trusts the record.
+
+    def __repr__(self) -> str:
+        return f"<GameRecord of {self.game} with {listed(self.names, 'and')}>"
+
+    @property
+    def game(self) -> str:
+        return self._record.terms.game
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """By seat."""
+        return self._record.names
+
+    @property
+    def result(self) -> GameOver | None:
+        """None if the record stops before the game's end."""
+        return self._record.result
+
+    @property
+    def moves(self) -> list[RecordedMove]:
+        """Every decision, in order."""
+        return [
+            RecordedMove(line=line, seat=turn.seat, move=turn.move, note=turn.note)
+            for line, (_, turn) in _decisions(self._record).items()
+        ]
+
+    def before(self, line: int) -> Simulation:
+        """The game, with its true cards, just before the move on `line`. Raises MarketDayError."""
+        referee = Referee(self._record.terms, self._record.proof)
+        for item in self._record.log[: decision_on(line, self._record)]:
+            if isinstance(item, Turn):
+                referee.play(item)
+        return simulation_of(referee, Random(line))
+
+
+def load_record(path: str | os.PathLike[str]) -> GameRecord:
+    """Read a record, and check that it follows the rules. Raises MarketDayError."""
+    return GameRecord(path)
+
+
+def decision_on(line: int, record: Record) -> int:
+    """Return the place in the record's log of the decision on `line`. Raises MarketDayError."""
+    decisions = _decisions(record)
+    if line not in decisions:
+        nearest = sorted(sorted(decisions, key=lambda other: abs(other - line))[:2])
+        advice = f"the nearest are on line {listed(nearest, 'and')}" if nearest else "it has none"
+        raise MarketDayError(f"Line {line} of the record is not a seat's decision: {advice}.")
+    return decisions[line][0]
+
+
+def _decisions(record: Record) -> dict[int, tuple[int, Turn]]:
+    """Return each decision, with its place in the log, by its line."""
+    return {
+        record.line_of(at): (at, item)
+        for at, item in enumerate(record.log)
+        if isinstance(item, Turn) and item.move.prompted
+    }
+
+
+def read_record_file(path: Path) -> Record:
+    """Raises MarketDayError."""
+    return read_record(read_file(path, MAX_BYTES))
+
+
+def replay_steps(record: Record) -> list[tuple[tuple[Event, ...], View]]:
+    """The events and the spectator's view after the deal, and then after each move.
+
+    The record may be unfinished. Raises MarketDayError, naming a line that does not replay.
+    """
+    return list(replay(record))
+
+
+async def review(record: Record) -> AsyncGenerator[Progress | Review, None]:
+    """Yield the progress, and last of all the Review. Raises MarketDayError."""
+    worker = WorkerPool(1, lower_priority)
+    try:
+        steps = await worker.call(keep, _steps, record)
+        while step := await worker.call(_next_step, steps):
+            yield step
+    except MarketDayError as error:
+        raise MarketDayError(_("This game could not be reviewed.")) from error
+    finally:
+        await asyncio.to_thread(worker.close)
+
+
+def _steps(record: Record) -> Iterator[Progress | Review]:
+    from marketday_server.engine.review import review
+
+    yield from review(record)
+
+
+def _next_step(steps: Iterator[Progress | Review]) -> Progress | Review | None:
+    return next(steps, None)
