@@ -64,7 +64,7 @@ def remembers(cls: type[Bot]) -> bool:
     return cls.saw is not Bot.saw
 
 
-def ask_afresh(
+def ask_new_bot(
     cls: type[Bot], rng: Random, events: Iterable[Event], view: Any, legal: list[Move]
 ) -> Move:
     """One move from a new instance of a house bot, which has just been told the game so far."""

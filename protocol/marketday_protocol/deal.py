@@ -53,7 +53,7 @@ class Proof:
         parts = [commit(value or "") for value in (self.secret, *self.values)]
         return hashlib.sha256("".join(parts).encode()).digest()
 
-    def honours(self, terms: Terms) -> bool:
+    def matches(self, terms: Terms) -> bool:
         """Whether each value is the one that was committed to."""
         return (
             commit(self.secret) == terms.commitment

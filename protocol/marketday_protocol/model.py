@@ -52,7 +52,7 @@ class Move(Tagged):
     prompted: ClassVar[bool] = True
     """Whether the move answers a prompt. The others may be made at any time."""
 
-    def spelt_out(self) -> Sequence["Move"]:
+    def expand(self) -> Sequence["Move"]:
         """The moves that this entry in a prompt stands for."""
         return (self,)
 
@@ -347,7 +347,7 @@ class Prompt:
         """Every legal move, with ranges spelt out."""
         moves: list[Move] = []
         for entry in self.legal:
-            moves += entry.spelt_out()
+            moves += entry.expand()
         return moves
 
     def allows(self, move: Move) -> bool:

@@ -209,7 +209,7 @@ class GetRecord(Request):
 
 
 @frozen
-class Once(Request):
+class Idempotent(Request):
     """A chat line or a move without a prompt that is safe to repeat. `receipt` answers it.
 
     With neither, it only asks for the receipt, which shows that all earlier requests are done.
@@ -252,7 +252,7 @@ class Nudge(Request):
 
 
 @frozen
-class Cover(Request):
+class StandInForIdle(Request):
     """The host has a house bot play for a connected but idle player, until that player acts."""
 
     tag = Tag(26, "cover")
@@ -290,5 +290,15 @@ REQUESTS: tuple[type[Request], ...] = (
     *(Hello, Play, ListTables, QuickMatch, Open, Join, Watch, Resume, Rematch),
     *(Configure, AddBot, Remove, Start, Reveal, Hint, Auto, Pause, StandIn, Chat),
     *(Leave, Resync, GetRecord),
-    *(Once, AskSeat, AnswerSeat, Nudge, Cover, SetClock, Adjourn, HoldRematch, GetPack),
+    *(
+        Idempotent,
+        AskSeat,
+        AnswerSeat,
+        Nudge,
+        StandInForIdle,
+        SetClock,
+        Adjourn,
+        HoldRematch,
+        GetPack,
+    ),
 )

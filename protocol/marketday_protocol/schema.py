@@ -13,9 +13,8 @@ from marketday_protocol.codec import JSON, as_dict
 from marketday_protocol.errors import Code
 from marketday_protocol.model import Tagged
 from marketday_protocol.notices import Change, Notice
-from marketday_protocol.registry import EXTENSIBLE, FAMILIES
 from marketday_protocol.requests import Request
-from marketday_protocol.structure import LARGEST
+from marketday_protocol.structure import EXTENSIBLE, FAMILIES, LARGEST
 
 Schema = dict[str, Any]
 _SCALARS = {NoneType: "null", bool: "boolean", float: "number", str: "string"}

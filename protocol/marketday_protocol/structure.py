@@ -13,10 +13,29 @@ from typing import Any, Literal, Union, get_args, get_origin
 import attrs
 
 from marketday_protocol.errors import Code, Malformed, UnknownTag
-from marketday_protocol.games import GAMES
-from marketday_protocol.model import Event, Pack, Tagged, View
-from marketday_protocol.registry import EXTENSIBLE, FAMILIES
+from marketday_protocol.games import GAMES, OWN_GAMES
+from marketday_protocol.model import COMMON_TYPES, Event, Move, Pack, Prompt, Tagged, View
+from marketday_protocol.notices import NOTICES, Notice, Occupant
+from marketday_protocol.requests import REQUESTS, Hello, Request
 from marketday_protocol.text import clean, listed, quoted
+from marketday_protocol.tournaments import TOURNAMENT_TYPES, Entrant, PlayedGame
+
+_TYPES = (
+    *REQUESTS,
+    *NOTICES,
+    *TOURNAMENT_TYPES,
+    *COMMON_TYPES,
+    *(kind for game in OWN_GAMES for kind in (game.pack, game.view, *game.types)),
+)
+
+FAMILIES: dict[type[Tagged], tuple[type[Tagged], ...]] = {
+    family: tuple(cls for cls in _TYPES if issubclass(cls, family))
+    for family in (Request, Notice, Move, Event, View, Pack)
+}
+
+EXTENSIBLE = (Hello, Notice, Occupant, Entrant, PlayedGame, View, Prompt)
+"""A later release may add fields to these, at the end. Readers pass over them."""
+
 
 Reader = Callable[[Any], Any]
 _NOUNS: dict[type, str] = {

@@ -14,7 +14,7 @@ from marketday.auction import Bid, Pass, Pick
 from marketday.petshop import Buy, Done, Sell
 from marketday.rl import PolicyBot, env, feature_names, gym_env
 from marketday.rl.encoding import encoding
-from marketday_protocol.bot import ask_afresh
+from marketday_protocol.bot import ask_new_bot
 from marketday_server.engine.packs import default_pack, default_text
 from tests.support.arena import write_bot, write_program
 
@@ -101,7 +101,7 @@ def test_a_policy_bot_is_shown_what_the_environment_shows(game):
     for _ in range(20):
         seat = referee.public.to_move[0]
         legal = referee.legal(seat)
-        move = ask_afresh(Last, Random(), referee.events(), referee.view(seat), legal)
+        move = ask_new_bot(Last, Random(), referee.events(), referee.view(seat), legal)
         np.testing.assert_equal(shown[-1], table.last()[0])
         assert move in legal
         table.step(legal_actions(shown[-1])[0])

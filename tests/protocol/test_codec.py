@@ -12,8 +12,8 @@ from marketday_protocol.errors import Malformed
 from marketday_protocol.games.auction import Bid, BidMade, Revealed, Sale
 from marketday_protocol.model import Event, Tagged
 from marketday_protocol.notices import Notice
-from marketday_protocol.registry import FAMILIES
 from marketday_protocol.requests import Chat, Hello, Join, Play, Player, Request
+from marketday_protocol.structure import FAMILIES
 from tests.support.samples import (
     TAGGED,
     plain_data,

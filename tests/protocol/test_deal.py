@@ -47,7 +47,7 @@ def test_random_values_hold_128_bits():
 
 @pytest.mark.parametrize("values", [("ana", "bo"), ("ana", None), (None, None)])
 def test_a_proof_may_leave_out_a_seat_that_was_slow(values):
-    assert Proof("server", values).honours(TERMS)
+    assert Proof("server", values).matches(TERMS)
 
 
 @pytest.mark.parametrize(
@@ -61,11 +61,11 @@ def test_a_proof_may_leave_out_a_seat_that_was_slow(values):
     ],
 )
 def test_a_proof_with_any_other_value_is_not_honoured(proof):
-    assert not proof.honours(TERMS)
+    assert not proof.matches(TERMS)
 
 
 def test_a_value_that_was_never_committed_to_is_not_honoured():
-    assert not PROOF.honours(evolve(TERMS, commitments=(None, None)))
+    assert not PROOF.matches(evolve(TERMS, commitments=(None, None)))
 
 
 def test_the_first_seat_is_the_named_one_or_else_drawn():

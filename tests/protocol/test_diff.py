@@ -12,7 +12,7 @@ from marketday_protocol.diff import assignments, diff, patch
 from marketday_protocol.errors import Malformed
 from marketday_protocol.games.petshop import PetShopView
 from marketday_protocol.model import View
-from marketday_protocol.registry import FAMILIES
+from marketday_protocol.structure import FAMILIES
 from tests.support.samples import plain_data, sample
 
 VIEW = evolve(

@@ -2,7 +2,7 @@
 
 from random import Random
 
-from marketday_protocol.bot import ask_afresh
+from marketday_protocol.bot import ask_new_bot
 from marketday_protocol.record import Turn
 from marketday_server.engine.house_bots import house_bot
 from marketday_server.engine.review import review
@@ -18,8 +18,8 @@ def decisions(referee, names, seed=0, instead=lambda view, legal: None):
         seat = rng.choice(referee.public.to_move)
         view, legal = referee.view(seat), referee.legal(seat)
         yield events, view, legal
-        bot = house_bot(names[seat % len(names)], referee.game)
-        move = instead(view, legal) or ask_afresh(bot, rng, events, view, legal)
+        bot = house_bot(names[seat % len(names)], referee.rules)
+        move = instead(view, legal) or ask_new_bot(bot, rng, events, view, legal)
         events += referee.play(Turn(seat, move))
 
 

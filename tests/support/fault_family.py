@@ -118,9 +118,11 @@ class Relative:
                     yield r.AnswerSeat(at, occupant.asked_by, True)
         if link.polls and not self._once and table.phase == "playing":
             if any(seat not in poll.ayes + poll.noes for poll in link.polls.open):
-                self._once = r.Once(random_value(), move=Vote("undo", self._rng.random() < 0.7))
+                self._once = r.Idempotent(
+                    random_value(), move=Vote("undo", self._rng.random() < 0.7)
+                )
             elif link.polls.undo[seat] in ("free", "vote") and self._rng.random() < 0.05:
-                self._once = r.Once(random_value(), move=Undo())
+                self._once = r.Idempotent(random_value(), move=Undo())
                 self._undos[link.seated.id] += 1
         if self._once:
             yield self._once

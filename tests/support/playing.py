@@ -22,7 +22,7 @@ def deal(game, seats=2, secret="seed", pack=None, people=(), **options):
 def steady_turn(referee, rng):
     """What the steady bot does, for any one of the seats that the table is waiting for."""
     seat = rng.choice(referee.public.to_move)
-    bot = house_bot("steady", referee.game)()
+    bot = house_bot("steady", referee.rules)()
     bot.rng = rng
     return Turn(seat, bot.move(referee.view(seat), referee.prompt(seat).moves()))
 

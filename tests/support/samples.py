@@ -7,7 +7,7 @@ from typing import Any, Literal, Union, get_args, get_origin
 import attrs
 from hypothesis import strategies as st
 
-from marketday_protocol.registry import FAMILIES
+from marketday_protocol.structure import FAMILIES
 
 TAGGED = [(family, word) for family, words in FAMILIES.items() for word in words]
 _SCALARS = {

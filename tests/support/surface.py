@@ -8,11 +8,13 @@ import attrs
 from marketday.app.cli import app
 from marketday_protocol.record import Turn
 from marketday_protocol.schema import wire_schema
-from marketday_server.live.journal.saved import StoredDeal, StoredSeat, TableSetup
-from marketday_server.live.journal.saved_tournament import (
+from marketday_server.live.journal.stored import (
+    StoredDeal,
     StoredEntrant,
     StoredGame,
+    StoredSeat,
     StoredTournament,
+    TableSetup,
 )
 
 MODULES = ("marketday", "marketday.auction", "marketday.petshop", "marketday.rl")

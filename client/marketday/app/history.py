@@ -21,8 +21,8 @@ from marketday_protocol.record import Record
 from marketday_protocol.result import Result, result_of
 from marketday_protocol.text import clean
 from marketday_server.engine.referee.verify import recorded_result
-from marketday_server.live.journal.connections import open_to_read
 from marketday_server.live.journal.damage import unusable
+from marketday_server.live.journal.database import open_to_read
 from marketday_server.live.journal.reader import Reader
 
 _STARTED = slice(len("2000-01-31-235959"))

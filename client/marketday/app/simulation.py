@@ -7,7 +7,7 @@ from pathlib import Path
 from random import Random
 from typing import Any, Self
 
-from marketday_protocol.bot import ask_afresh
+from marketday_protocol.bot import ask_new_bot
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.model import Event, GameOver, Move, Prompt, Scalar, View
 from marketday_server.engine.house_bots import STAND_IN, house_bot
@@ -24,10 +24,10 @@ class Simulation:
     """
 
     def __init__(self, view: View, events: Iterable[Event] = (), rng: Random | None = None) -> None:
-        self._game = rules_of(view.tag.name)
+        self._rules = rules_of(view.tag.name)
         self._rng = rng or Random()
         self._earlier = tuple(events)
-        self._state = self._game.guess(view, self._earlier, self._rng)
+        self._state = self._rules.guess(view, self._earlier, self._rng)
 
     @classmethod
     def new(
@@ -71,7 +71,7 @@ class Simulation:
         """What `seat` would see now; for None, what a spectator would."""
         if seat is not None and seat not in range(self._state.public.seats):
             raise MarketDayError(f"There is no seat {seat!r} in this game.")
-        return self._game.view(self._state, seat)
+        return self._rules.view(self._state, seat)
 
     def legal(self, seat: int) -> list[Move]:
         """The seat's legal moves: none, unless it is in `to_move`."""
@@ -82,13 +82,13 @@ class Simulation:
         legal = self._prompt(seat).moves()
         if len(legal) == 1:
             return legal[0]
-        return ask_afresh(house_bot(STAND_IN, self._game), self._rng, (), self.view(seat), legal)
+        return ask_new_bot(house_bot(STAND_IN, self._rules), self._rng, (), self.view(seat), legal)
 
     def play(self, seat: int, move: Move) -> tuple[Event, ...]:
         """Make a move and return its events. Raises MarketDayError, and then changes nothing."""
         if not self._prompt(seat).allows(move):
             raise MarketDayError(f"{move!r} is not one of seat {seat}'s legal moves.")
-        self._state, events = self._game.play(self._state, seat, move)
+        self._state, events = self._rules.play(self._state, seat, move)
         return events
 
     def copy(self) -> Self:
@@ -98,12 +98,12 @@ class Simulation:
     def _prompt(self, seat: int) -> Prompt:
         if seat not in self.to_move:
             raise MarketDayError(f"Seat {seat!r} is not to move: choose one from to_move.")
-        return Prompt(0, self._game.legal(self._state, seat))
+        return Prompt(0, self._rules.legal(self._state, seat))
 
 
 def simulation_of(referee: Referee, rng: Random) -> Simulation:
     """A referee's position, with its true secrets."""
     simulation = Simulation.__new__(Simulation)
-    simulation._game, simulation._state = referee.game, referee.state
+    simulation._rules, simulation._state = referee.rules, referee.state
     simulation._earlier, simulation._rng = tuple(referee.events()), rng
     return simulation

@@ -44,7 +44,7 @@ class GameMirror:
         if not (
             record.terms == terms
             and [item for item in record.log if isinstance(item, Event)] == self.events
-            and proof.honours(terms)
+            and proof.matches(terms)
             and GAMES[terms.pack.tag.name].dealt_fairly(proof, terms, record.log)
         ):
             return DealCheck.UNFAIR

@@ -33,8 +33,8 @@ from marketday_protocol.record import Record, read_record
 from marketday_protocol.requests import (
     Auto,
     Chat,
+    Idempotent,
     Join,
-    Once,
     Open,
     Play,
     Player,
@@ -72,7 +72,7 @@ class Session:
         self._last_move: Play | None = None
         self._last_auto: Auto | None = None
         self._leaving = False
-        self._unconfirmed: dict[str, Once] = {}
+        self._unconfirmed: dict[str, Idempotent] = {}
         """By id, the requests that are sent again on each new link until their receipt comes."""
         self._task = asyncio.create_task(self._run())
 
@@ -244,7 +244,7 @@ class Session:
 
     def _send_once(self, text: str | None = None, move: Move | None = None) -> None:
         """Send a chat line, a move without a prompt, or with neither only ask for a receipt."""
-        once = Once(os.urandom(8).hex(), text, move)
+        once = Idempotent(os.urandom(8).hex(), text, move)
         self._unconfirmed[once.id] = once
         self.send(once)
 

@@ -54,7 +54,7 @@ class Bids(Move):
     low: int
     high: int
 
-    def spelt_out(self) -> Sequence[Move]:
+    def expand(self) -> Sequence[Move]:
         return _bids_up_to(1 << self.high.bit_length())[self.low : self.high + 1]
 
     def allows(self, move: Move) -> bool:

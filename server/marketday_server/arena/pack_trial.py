@@ -66,7 +66,7 @@ def _play_games(pack: Pack, seats: int, games: int, budget: float, longest: int)
 
 def _moves(referee: Referee, rng: Random) -> Iterator[Move]:
     """Play a game a move at a time."""
-    cls = house_bot(STAND_IN, referee.game)
+    cls = house_bot(STAND_IN, referee.rules)
     bots = [new_bot(cls, rng) for _name in referee.terms.seats]
     events = tuple(referee.events())
     while referee.public.result is None:

@@ -13,7 +13,7 @@ from marketday_protocol.model import Event
 from marketday_protocol.notices import TableInfo
 from marketday_protocol.record import read_record
 from marketday_protocol.requests import Auto, Watch
-from marketday_server.live.journal.saved import StoredTable
+from marketday_server.live.journal.stored import StoredTable
 from marketday_server.live.tables.limits import Limits
 from tests.support.server import running
 from tests.support.sessions import against_a_bot, my_turn, play_on, until

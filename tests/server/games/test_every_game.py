@@ -58,7 +58,7 @@ def lively_game(referee, rng):
         if luck < 0.1:
             seat = rng.randrange(referee.public.seats)
             with suppress(Refusal):
-                yield referee.play(Turn(seat, unprompted_move(referee.game.spec, rng)))
+                yield referee.play(Turn(seat, unprompted_move(referee.rules.spec, rng)))
         elif luck < 0.2:
             seat = rng.choice(referee.public.to_move)
             yield referee.play(Turn(seat, rng.choice(referee.prompt(seat).moves()), timed_out=True))
@@ -89,7 +89,7 @@ def test_a_game_ends_with_all_conserved_and_diffs_keep_up(name, seats, options, 
         if rng.random() < 0.02:
             held = over_the_wire(Snapshot(referee.step, (), new)).view
     assert referee.public.to_move == ()
-    assert referee.game.spec.dealt_fairly(referee.proof, referee.terms, [*referee.events()])
+    assert referee.rules.spec.dealt_fairly(referee.proof, referee.terms, [*referee.events()])
     assert verify(referee.record()) == referee.public.result
 
 
@@ -98,7 +98,7 @@ def test_public_changes_and_a_seats_own_secrets_make_up_its_view(name):
     referee = deal(name, 3)
     held, public = referee.view(1), referee.public
     for _ in lively_game(referee, Random(1)):
-        secrets = assignments(public, referee.game.secrets(referee.state, 1))
+        secrets = assignments(public, referee.rules.secrets(referee.state, 1))
         update = over_the_wire(Update(0, (), diff(public, referee.public) + secrets))
         held, public = patch(held, update.changes), referee.public
         assert held == referee.view(1)
@@ -108,11 +108,11 @@ def test_public_changes_and_a_seats_own_secrets_make_up_its_view(name):
 def test_a_move_never_changes_the_choices_of_another_seat_that_is_due(name):
     referee, rng = deal(name, 4), Random(2)
     while referee.public.result is None:
-        before = {s: referee.game.legal(referee.state, s) for s in referee.public.to_move}
+        before = {s: referee.rules.legal(referee.state, s) for s in referee.public.to_move}
         turn = steady_turn(referee, rng)
         referee.play(turn)
         for seat in before.keys() - {turn.seat}:
-            assert referee.game.legal(referee.state, seat) == before[seat]
+            assert referee.rules.legal(referee.state, seat) == before[seat]
 
 
 @pytest.mark.parametrize("name", GAMES)
@@ -126,7 +126,7 @@ def test_a_deal_is_not_fair_if_any_pile_was_stacked(name):
             hidden = attrs.evolve(referee.state.hidden, **{field.name: pile[::-1]})
             referee.state = attrs.evolve(referee.state, hidden=hidden)
             events = list(played_out(referee).events())
-            assert not referee.game.spec.dealt_fairly(referee.proof, referee.terms, events)
+            assert not referee.rules.spec.dealt_fairly(referee.proof, referee.terms, events)
             stacked += 1
     assert stacked
 
@@ -135,7 +135,7 @@ def test_a_deal_is_not_fair_if_any_pile_was_stacked(name):
 def test_a_deal_is_not_fair_if_the_host_chose_a_first_seat_that_was_to_be_drawn(name):
     drawn = deal(name, 3)
     fair = [
-        drawn.game.spec.dealt_fairly(drawn.proof, drawn.terms, [*chosen.events()])
+        drawn.rules.spec.dealt_fairly(drawn.proof, drawn.terms, [*chosen.events()])
         for chosen in (deal(name, 3, first=first) for first in range(3))
     ]
     assert sorted(fair) == [False, False, True]

@@ -4,7 +4,7 @@ from random import Random
 import pytest
 from attrs import evolve
 
-from marketday_protocol.bot import ask_afresh, new_bot
+from marketday_protocol.bot import ask_new_bot, new_bot
 from marketday_protocol.games import GAMES
 from marketday_protocol.record import Turn
 from marketday_server.engine.house_bots import HOUSE_BOTS, house_bot
@@ -62,7 +62,7 @@ def test_an_expert_that_sat_through_the_game_moves_as_a_new_one_does(game):
         view, legal = referee.view(seat), referee.legal(seat)
         veterans[seat].rng = Random(referee.step)
         move = veterans[seat].move(view, legal)
-        assert move == ask_afresh(cls, Random(referee.step), referee.events(), view, legal)
+        assert move == ask_new_bot(cls, Random(referee.step), referee.events(), view, legal)
         events = referee.play(Turn(seat, move))
 
 

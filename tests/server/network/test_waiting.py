@@ -11,7 +11,7 @@ from marketday_protocol.errors import Code
 from marketday_protocol.games.auction import Bid, BidMade
 from marketday_protocol.wire_formats import WIRE_FORMATS
 from marketday_server.engine.packs import default_pack
-from marketday_server.live.tables import house_bots, joining, slow_requests, transcript
+from marketday_server.live.tables import house_bots, joining, slow_requests, updates
 from tests.support.fake import Fake, fake_server, family, play_until
 from tests.support.raw import Raw, person, seated
 
@@ -73,7 +73,7 @@ async def test_a_long_game_is_loaded_and_encoded_in_slices_with_the_same_result(
         while not preparing.done():
             await asyncio.sleep(0)
             turns += 1
-        assert turns > len(table.game.referee.log) // transcript.SLICE > 8
+        assert turns > len(table.game.referee.log) // updates.SLICE > 8
         assert back.ask(request) is None
         assert (back.events, back.view, back.prompt) == (anna.events, anna.view, anna.prompt)
 

@@ -12,7 +12,7 @@ from marketday_protocol import notices as n
 from marketday_protocol import requests as r
 from marketday_protocol.errors import MarketDayError
 from marketday_server.live.journal import damage
-from marketday_server.live.journal.connections import read_only_uri
+from marketday_server.live.journal.database import read_only_uri
 from marketday_server.live.journal.journal import CommitFailed, Journal
 from tests.support.journals import add_finished, copy_of, query, released_game
 from tests.support.raw import Raw, person

@@ -73,7 +73,7 @@ async def test_chat_at_another_table_arrives_while_a_move_waits_for_the_disk(ser
     await disk.hold_move(anna, Bid(4))
     await bo.send(r.Chat("Well?"))
     for line in ("One", "Two"):
-        await cy.send(r.Once(line, line))
+        await cy.send(r.Idempotent(line, line))
         assert [(await each.next()).text for each in (cy, dee)] == [line, line]
         assert await cy.next() == n.Receipt(line)
     assert await has_heard_nothing(anna, bo)
@@ -113,7 +113,7 @@ async def test_a_receipt_for_leaving_waits_for_the_disk(server, disk):
     await settle(anna, bo)
     disk.hold()
     await bo.send(r.Leave())
-    await bo.send(r.Once("gone"))
+    await bo.send(r.Idempotent("gone"))
     assert await has_heard_nothing(bo, anna)
     disk.open()
     assert await bo.next() == n.Receipt("gone")

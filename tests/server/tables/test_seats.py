@@ -97,10 +97,10 @@ async def test_anyone_can_nudge_a_player_who_is_awaited_but_not_pester(lobby):
 async def test_a_bot_covers_an_idle_player_until_that_player_acts(lobby):
     anna, bo, cy = family(lobby, "auction")
     anna.play(Bid(3))
-    assert cy.ask(r.Cover(1)) == Code.NOT_HOST
-    assert anna.ask(r.Cover(1)) is None
+    assert cy.ask(r.StandInForIdle(1)) == Code.NOT_HOST
+    assert anna.ask(r.StandInForIdle(1)) is None
     await eventually(lambda: cy.prompt)
-    bo.ask(r.Once("only a receipt"))
+    bo.ask(r.Idempotent("only a receipt"))
     assert (anna.table.seats[1].absence, anna.table.seats[1].connected) == ("idle", True)
     assert bo.play(Undo()) is None
     assert (anna.table.seats[1].stand_in, anna.events[-1]) == (False, Undone(1, 1))
@@ -127,7 +127,7 @@ async def test_tomorrows_first_guest_waits_for_the_host_who_closed_for_the_night
     with fake_server(tmp_path) as lobby:
         cy.reconnected(lobby).ask(r.Leave())
         bo = bo.reconnected(lobby)
-        for request in (r.Pause(False), r.StandIn(0), r.Cover(0), r.Adjourn()):
+        for request in (r.Pause(False), r.StandIn(0), r.StandInForIdle(0), r.Adjourn()):
             assert bo.ask(request) == Code.ADJOURNED
         assert bo.play(Buy("fish_food")) == Code.PAUSED
         assert anna.reconnected(lobby).ask(r.Pause(False)) is None
@@ -157,14 +157,14 @@ async def test_a_chat_line_or_a_move_that_is_sent_again_arrives_once(tmp_path):
         anna.play(Buy("bird_food"))
         for _ in range(2):
             anna = anna.reconnected(lobby)
-            anna.ask(r.Once("a", text="Oops"))
-            anna.ask(r.Once("b", move=Undo()))
+            anna.ask(r.Idempotent("a", text="Oops"))
+            anna.ask(r.Idempotent("b", move=Undo()))
             assert anna.heard(n.Receipt) == [n.Receipt("a"), n.Receipt("b")]
         assert (len(bo.heard(n.Said)), bo.view.bought[0]) == (1, 1)
     with fake_server(tmp_path) as lobby:
         anna = anna.reconnected(lobby)
-        assert (anna.ask(r.Once("b", move=Undo())), anna.view.bought[0]) == (None, 1)
-        assert anna.ask(r.Once("c", "Both", Abandon())) == Code.MALFORMED
+        assert (anna.ask(r.Idempotent("b", move=Undo())), anna.view.bought[0]) == (None, 1)
+        assert anna.ask(r.Idempotent("c", "Both", Abandon())) == Code.MALFORMED
         assert anna.notices[-1] == n.Receipt("c")
 
 

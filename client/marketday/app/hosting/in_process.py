@@ -11,7 +11,7 @@ from marketday_protocol.options import DEFAULT_PACE
 from marketday_protocol.record import Turn
 from marketday_protocol.requests import Join, Request
 from marketday_server.engine.rules import rules_of
-from marketday_server.live.journal.saved import StoredDeal, StoredSeat, StoredTable, TableSetup
+from marketday_server.live.journal.stored import StoredDeal, StoredSeat, StoredTable, TableSetup
 from marketday_server.live.network.in_process import InProcessClient, InProcessConnection
 from marketday_server.live.network.password import PasswordCheck
 from marketday_server.live.tables.limits import Limits

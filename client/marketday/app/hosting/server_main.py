@@ -24,8 +24,7 @@ from marketday.link.storage.files import (
 )
 from marketday_protocol.codec import DEFAULT_PORT
 from marketday_protocol.errors import MarketDayError
-from marketday_server.live.journal.journal import InUse
-from marketday_server.live.journal.merging import take_in
+from marketday_server.live.journal.journal import InUse, take_in
 from marketday_server.live.network.server import Server, Settings
 
 _LOG_BYTES = 256 * 2**10

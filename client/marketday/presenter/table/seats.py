@@ -37,7 +37,7 @@ def stand_in(state: TableState, seat: int) -> Action:
     if seat in idle_seats(state) and state.hosting:
         off = unless_playing(state) or unless_switched_on(state, "cover")
         until = _("Until {name} does something.").format(name=name)
-        return Action("stand_in", label, requests.Cover(seat), off, name, until)
+        return Action("stand_in", label, requests.StandInForIdle(seat), off, name, until)
     present = "" if seat in absent_seats(state) else _("That player is not away.")
     off = unless_playing(state) or unless_switched_on(state, "stand_in") or present
     return Action("stand_in", label, requests.StandIn(seat), off, name)

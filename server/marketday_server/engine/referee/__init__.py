@@ -6,8 +6,12 @@ from marketday_protocol.deal import Proof, Terms
 from marketday_protocol.errors import Code, Refusal
 from marketday_protocol.model import Event, Move, Prompt, View
 from marketday_protocol.record import Record, Turn
-from marketday_server.engine.referee.moves import apply, without_forfeited_winners
-from marketday_server.engine.referee.rulings import Rulings, needs_rulings
+from marketday_server.engine.referee.polls import (
+    PollKeeper,
+    apply,
+    is_poll_move,
+    without_forfeited_winners,
+)
 from marketday_server.engine.rules import Deal, rules_of
 
 
@@ -17,23 +21,23 @@ class Referee:
     __slots__ = (
         "_answers",
         "_prompts",
-        "game",
         "log",
+        "polls",
         "proof",
-        "rulings",
+        "rules",
         "state",
         "step",
         "terms",
     )
 
     def __init__(self, terms: Terms, proof: Proof) -> None:
-        self.game = rules_of(terms.game, terms.rules)
+        self.rules = rules_of(terms.game, terms.rules)
         self.terms = terms
         self.proof = proof
-        self.state, events = self.game.start(Deal(proof.seed, terms))
+        self.state, events = self.rules.start(Deal(proof.seed, terms))
         self.log: list[Turn | Event] = list(events)
         self.step = 0
-        self.rulings: Rulings | None = None
+        self.polls: PollKeeper | None = None
         """None until they are needed, so that other games do not pay for keeping a history."""
         self._answers: list[list[Turn | None]] = [[] for _ in terms.seats]
         """By seat, the answer to each prompt so far; None for one that an undo closed."""
@@ -45,7 +49,7 @@ class Referee:
         return view
 
     def view(self, seat: int | None) -> View:
-        view: View = self.game.view(self.state, seat)
+        view: View = self.rules.view(self.state, seat)
         return view
 
     def events(self) -> Iterator[Event]:
@@ -58,7 +62,7 @@ class Referee:
         """The seat's open decision. Ids count the seat's own decisions, so they tell no secret."""
         prompt = self._prompts[seat]
         if prompt is None and seat in self.state.public.to_move:
-            legal = self.game.legal(self.state, seat)
+            legal = self.rules.legal(self.state, seat)
             prompt = self._prompts[seat] = Prompt(len(self._answers[seat]) + 1, legal)
         return prompt
 
@@ -72,14 +76,14 @@ class Referee:
         answers = self._answers[seat]
         return answers[prompt - 1] if 1 <= prompt <= len(answers) else None
 
-    def use_rulings(self) -> Rulings:
+    def enable_polls(self) -> PollKeeper:
         """Keep the history that an undo needs, from the deal on."""
-        if self.rulings is None:
-            state, _ = self.game.start(Deal(self.proof.seed, self.terms))
-            self.rulings = Rulings(self.game)
+        if self.polls is None:
+            state, _ = self.rules.start(Deal(self.proof.seed, self.terms))
+            self.polls = PollKeeper(self.rules)
             for turn in self.record().turns():
-                state = self.rulings.play(state, turn).state
-        return self.rulings
+                state = self.polls.play(state, turn).state
+        return self.polls
 
     def play(self, turn: Turn) -> tuple[Event, ...]:
         """Make a move and return its events. Raises Refusal, and then nothing has changed."""
@@ -94,12 +98,12 @@ class Referee:
                 raise Refusal(Code.NOT_YOUR_TURN, "It is not your turn.")
             if not prompt.allows(move):
                 raise Refusal(Code.ILLEGAL_MOVE, "That is not one of your legal moves.")
-        if self.rulings is None and move.prompted and not turn.timed_out:
-            self.state, events = self.game.play(state, seat, move)  # Nearly every move.
-        elif self.rulings is None and not needs_rulings(move):
-            self.state, events = apply(self.game, state, turn)
+        if self.polls is None and move.prompted and not turn.timed_out:
+            self.state, events = self.rules.play(state, seat, move)  # Nearly every move.
+        elif self.polls is None and not is_poll_move(move):
+            self.state, events = apply(self.rules, state, turn)
         else:
-            effect = self.use_rulings().play(state, turn)
+            effect = self.enable_polls().play(state, turn)
             self.state, events = effect.state, tuple(effect.events)
             for other in effect.reopened:
                 if other in state.public.to_move:

@@ -72,7 +72,7 @@ def _check_terms(terms: Terms) -> None:
 
 def _check_commitments(record: Record) -> None:
     terms, proof = record.terms, record.proof
-    if proof.honours(terms):
+    if proof.matches(terms):
         return
     if commit(proof.secret) != terms.commitment:
         problem = "the server's secret does not match its commitment"

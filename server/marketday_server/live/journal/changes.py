@@ -12,8 +12,7 @@ from attrs import Factory, define
 from marketday_protocol import codec
 from marketday_protocol.model import GameOver, Pack
 from marketday_protocol.record import file_name
-from marketday_server.live.journal.saved import StoredTable
-from marketday_server.live.journal.saved_tournament import StoredGame, StoredTournament
+from marketday_server.live.journal.stored import StoredGame, StoredTable, StoredTournament
 
 _SAVE_TABLE = """
 INSERT INTO tables VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (number) DO UPDATE SET

@@ -16,11 +16,10 @@ from marketday_protocol.errors import MarketDayError
 from marketday_protocol.model import GameOver
 from marketday_protocol.record import Turn
 from marketday_server.live.journal.changes import Changes, SavedTable
-from marketday_server.live.journal.connections import open_to_read, open_to_write
 from marketday_server.live.journal.damage import IntegrityCheck, is_damage, unusable
+from marketday_server.live.journal.database import open_to_read, open_to_write
 from marketday_server.live.journal.reader import Reader
-from marketday_server.live.journal.saved import StoredTable
-from marketday_server.live.journal.saved_tournament import StoredGame, StoredTournament
+from marketday_server.live.journal.stored import StoredGame, StoredTable, StoredTournament
 
 _LOG_PAGES = 1000
 """The commit that makes the log this long also copies it into the main file."""
@@ -189,3 +188,35 @@ class Journal:
         if not self.damage:
             self._checker.close()
         self._db.close()
+
+
+_PATIENCE = 3
+"""Seconds to wait for another server that is taking in the same journal."""
+_COPY = """
+BEGIN;
+INSERT OR IGNORE INTO packs SELECT * FROM old.packs;
+INSERT OR IGNORE INTO tables
+    SELECT number + {offset}, id, pack, setup, 0, record, result, ended FROM old.tables;
+INSERT INTO moves SELECT number + {offset}, step, turn FROM old.moves
+    WHERE number + {offset} IN (SELECT number FROM main.tables);
+COMMIT;
+"""
+
+
+def take_in(old: Path, shared: Path) -> None:
+    """Move every table into a shared journal, and delete the old one. Raises MarketDayError.
+
+    The old journal stays if anything fails, and taking it in again adds no table twice.
+    """
+    try:
+        with (
+            closing(Journal(old, patience=_PATIENCE)),  # This locks, checks and migrates it.
+            closing(Journal(shared, shared=True)) as journal,
+            journal.writing() as db,
+        ):
+            db.execute("ATTACH ? AS old", (str(old),))
+            db.executescript(_COPY.format(offset=next(journal.numbers)))
+        for path in sorted(old.parent.glob(f"{old.stem}.*"), reverse=True):
+            path.unlink(missing_ok=True)  # The log goes first, as one left alone means damage.
+    except (OSError, sqlite3.Error) as error:
+        raise unusable(old, error) from None

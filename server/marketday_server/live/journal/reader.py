@@ -13,8 +13,12 @@ from marketday_protocol.model import ForfeitSeat, HandOver, Pack
 from marketday_protocol.record import Turn
 from marketday_server.engine.referee import Referee
 from marketday_server.live.journal.changes import Changes
-from marketday_server.live.journal.saved import StoredTable, TableSetup
-from marketday_server.live.journal.saved_tournament import StoredGame, StoredTournament
+from marketday_server.live.journal.stored import (
+    StoredGame,
+    StoredTable,
+    StoredTournament,
+    TableSetup,
+)
 
 _BATCH = 100
 

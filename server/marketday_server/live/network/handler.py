@@ -2,18 +2,39 @@
 
 import asyncio
 import logging
+import time
 from abc import abstractmethod
 from collections import deque
 from collections.abc import Awaitable
 
 from marketday_protocol.errors import Code, Malformed, Refusal
 from marketday_protocol.notices import Notice, Refused, Welcome
-from marketday_protocol.requests import Hello, Play, Request
-from marketday_protocol.wire_formats import Frame, WireFormat
+from marketday_protocol.requests import (
+    AskSeat,
+    Configure,
+    GetPack,
+    GetRecord,
+    Hello,
+    ListTables,
+    Open,
+    Play,
+    Request,
+    Resume,
+    Resync,
+    Watch,
+)
+from marketday_protocol.tournaments import (
+    Enter,
+    GetResults,
+    ListTournaments,
+    Organise,
+    WatchTournament,
+)
+from marketday_protocol.wire_formats import WIRE_FORMATS, Frame, WireFormat
 from marketday_server.engine.house_bots import HOUSE_BOTS
+from marketday_server.engine.packs import check_pack
+from marketday_server.engine.rules import rules_of
 from marketday_server.live.network.password import PasswordCheck
-from marketday_server.live.network.rate_limit import RateLimit
-from marketday_server.live.network.screening import LARGE, screen, unreadable
 from marketday_server.live.tables import joining, slow_requests
 from marketday_server.live.tables.client import Client
 from marketday_server.live.tables.limits import past_limit
@@ -113,7 +134,7 @@ class ClientHandler(Client):
             self._refuse(unreadable(error))
             return None
 
-    def _enqueue(self, frame: Frame, limit: RateLimit) -> None:
+    def _enqueue(self, frame: Frame, limit: "RateLimit") -> None:
         if self._queue is None:
             self._queue = deque()
             self._worker = asyncio.create_task(self._work_through(self._queue, limit))
@@ -123,7 +144,7 @@ class ClientHandler(Client):
             raise past_limit(len(self._queue), "requests that wait for an answer")
         self._queue.append(frame)
 
-    async def _work_through(self, queue: deque[Frame], limit: RateLimit) -> None:
+    async def _work_through(self, queue: deque[Frame], limit: "RateLimit") -> None:
         try:
             while queue:
                 frame = queue.popleft()
@@ -134,7 +155,7 @@ class ClientHandler(Client):
         finally:
             self._queue = self._worker = None
 
-    async def _handle_slowly(self, frame: Frame, limit: RateLimit) -> None:
+    async def _handle_slowly(self, frame: Frame, limit: "RateLimit") -> None:
         lobby, resources = self._lobby, self._lobby.resources
         in_worker, subprotocol = resources.bots.in_worker, self.wire.subprotocol
         if len(frame) > LARGE and (
@@ -176,3 +197,61 @@ class ClientHandler(Client):
     def _reply(self, notice: Notice) -> None:
         """Send at once, past the outbox. Only for what tells nothing about any table."""
         self.write(self.wire.encode(notice))
+
+
+_BURST_SECONDS = 2
+_HEAVY = (
+    *(AskSeat, GetPack, GetRecord, ListTables, Resume, Resync, Watch),
+    *(Enter, GetResults, ListTournaments, Organise, WatchTournament),
+)
+_HEAVY_COST = 10
+_BYTES_A_MESSAGE = 8 * 2**10
+"""A longer one takes longer to read and check, so it counts as several."""
+_EARNED_BY_A_MOVE = 3
+"""Enough that a bot at full speed can also ask for hints, records and its next table."""
+
+
+class RateLimit:
+    __slots__ = ("_at", "_left", "_rate")
+
+    def __init__(self, messages_a_second: int) -> None:
+        self._rate = messages_a_second
+        self._left = float(messages_a_second * _BURST_SECONDS)
+        self._at = time.monotonic()
+
+    def spend(self, size: int) -> bool:
+        """Count a message, and return whether it is within the limit."""
+        now = time.monotonic()
+        refilled = self._left + (now - self._at) * self._rate
+        self._left, self._at = min(refilled, self._rate * _BURST_SECONDS) - 1, now
+        allowed = self._left >= 0
+        self._left -= size // _BYTES_A_MESSAGE
+        return allowed
+
+    def settle(self, request: Request) -> None:
+        """Count what a request that was carried out really cost."""
+        if type(request) is Play:
+            self._left += _EARNED_BY_A_MOVE * request.move.prompted
+        elif isinstance(request, _HEAVY):
+            self._left -= _HEAVY_COST - 1
+
+
+LARGE = 16 * 2**10
+"""Bytes. Only a request with a large pack has good reason to be longer."""
+
+
+def screen(subprotocol: str, frame: Frame, game: str) -> Refusal | None:
+    """The refusal for a frame that cannot be read or has a faulty pack."""
+    try:
+        request = WIRE_FORMATS[subprotocol].decode(frame, game)
+        if isinstance(request, Open | Configure | Organise) and request.pack:
+            check_pack(rules_of(request.game), request.pack)
+    except Malformed as error:
+        return unreadable(error)
+    except Refusal as refusal:
+        return refusal
+    return None
+
+
+def unreadable(error: Malformed) -> Refusal:
+    return Refusal(Code.MALFORMED, f"That message cannot be read: {error}.")

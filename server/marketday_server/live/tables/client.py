@@ -6,7 +6,7 @@ from attrs import field, frozen
 
 from marketday_protocol.notices import Kind
 from marketday_protocol.wire_formats import Frame, WireFormat
-from marketday_server.live.journal.saved import StoredSeat
+from marketday_server.live.journal.stored import StoredSeat
 
 
 @frozen
@@ -25,12 +25,12 @@ class SeatRequest:
 class Client(ABC):
     __slots__ = (
         "address",
-        "asks_for",
         "covered",
         "game",
         "is_bot",
         "name",
         "seat",
+        "seat_request",
         "table_id",
         "whole_views",
         "wire",
@@ -51,7 +51,7 @@ class Client(ABC):
         """It has taken a bot's seat, or entered a tournament as a bot."""
         self.covered = False
         """A house bot plays its seat until it acts."""
-        self.asks_for: SeatRequest | None = None
+        self.seat_request: SeatRequest | None = None
 
     @abstractmethod
     def write(self, frame: Frame) -> None:

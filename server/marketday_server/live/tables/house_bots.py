@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from marketday_protocol import codec
 from marketday_protocol.analysis import Advice
-from marketday_protocol.bot import ask_afresh
+from marketday_protocol.bot import ask_new_bot
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.model import Event, Move
 from marketday_server.arena.processes.worker import WorkerPool, lower_priority
@@ -31,14 +31,14 @@ class HouseBots:
         legal = referee.legal(seat)
         if len(legal) == 1:
             return legal[0]
-        cls = house_bot(bot, referee.game)
-        return ask_afresh(cls, self.rng, referee.events(), referee.view(seat), legal)
+        cls = house_bot(bot, referee.rules)
+        return ask_new_bot(cls, self.rng, referee.events(), referee.view(seat), legal)
 
     async def search(self, referee: Referee, seat: int, bot: str) -> Move:
         """Return the move of a bot that searches, from another process."""
-        cls, rng = house_bot(bot, referee.game), Random(self.rng.getrandbits(64))
+        cls, rng = house_bot(bot, referee.rules), Random(self.rng.getrandbits(64))
         question = (_PackedEvents(referee), referee.view(seat), referee.legal(seat))
-        return await self.in_worker(ask_afresh, cls, rng, *question) or self.move(referee, seat)
+        return await self.in_worker(ask_new_bot, cls, rng, *question) or self.move(referee, seat)
 
     async def advise(self, referee: Referee, seat: int) -> Advice | None:
         """Return the expert's advice, from another process, or None if that failed."""

@@ -20,11 +20,10 @@ from marketday_protocol.notices import Ended, Polls, Suggestion
 from marketday_protocol.record import Automatic, Turn
 from marketday_server.engine.house_bots import STAND_IN
 from marketday_server.engine.referee import Referee
-from marketday_server.live.journal.saved import StoredSeat, StoredTable
+from marketday_server.live.journal.stored import StoredSeat, StoredTable
 from marketday_server.live.tables.client import Client
 from marketday_server.live.tables.clock import Clock
 from marketday_server.live.tables.limits import past_limit
-from marketday_server.live.tables.move_checks import open_prompt, quoted_prompt
 from marketday_server.live.tables.pacer import Pacer
 from marketday_server.live.tables.resources import Resources
 from marketday_server.live.tables.timers import Timer
@@ -172,7 +171,7 @@ class LiveGame:
     # Polls
 
     def _current_polls(self) -> Polls | None:
-        rulings = self.referee.rulings
+        rulings = self.referee.polls
         if rulings is None or not self._stored.setup.forgiving:
             return None
         state = self.referee.state
@@ -286,3 +285,32 @@ def _mark(occupant: StoredSeat) -> Automatic | None:
 
 def _asks_to_undo(polls: Polls) -> bool:
     return any(poll.rule == "undo" for poll in polls.open)
+
+
+def open_prompt(referee: Referee, seat: int) -> Prompt:
+    if prompt := referee.prompt(seat):
+        return prompt
+    if referee.public.result:
+        raise Refusal(Code.GAME_OVER, "The game is over.")
+    raise Refusal(Code.NOT_YOUR_TURN, "It is not your turn.")
+
+
+def quoted_prompt(
+    referee: Referee, seat: int, move: Move, prompt_id: int | None, held: Move | None
+) -> Prompt:
+    """The open prompt, if the move quotes it. `held` is a move already accepted for that prompt."""
+    prompt = referee.prompt(seat)
+    if prompt and prompt.id == prompt_id:
+        if held is None:
+            return prompt
+        answer: Turn | None = Turn(seat, held)
+    else:
+        answer = referee.answer_to(seat, prompt_id or 0)
+    if answer is None:
+        open_prompt(referee, seat)
+        raise Refusal(Code.STALE_PROMPT, "A move must quote the id of your open prompt.")
+    if answer.timed_out:
+        raise Refusal(Code.TOO_LATE, "Your time ran out, and a move was made for you.")
+    if answer.move == move:
+        raise Refusal(Code.ALREADY_MOVED, "That move has been made already.")
+    raise Refusal(Code.STALE_PROMPT, "That decision has been made already.")

@@ -19,7 +19,7 @@ from marketday_protocol.tournaments import normal_code
 from marketday_server.engine.referee import Referee
 from marketday_server.live.journal.damage import unusable
 from marketday_server.live.journal.journal import Journal
-from marketday_server.live.journal.saved import StoredTable, TableSetup
+from marketday_server.live.journal.stored import StoredTable, TableSetup
 from marketday_server.live.tables.client import Client
 from marketday_server.live.tables.house_bots import HouseBots
 from marketday_server.live.tables.limits import AddressQuota, Limits, past_limit
@@ -27,7 +27,7 @@ from marketday_server.live.tables.outbox import Outbox
 from marketday_server.live.tables.resources import Resources
 from marketday_server.live.tables.table import Table
 from marketday_server.live.tables.timers import Timer, Timers
-from marketday_server.live.tables.transcript import SLICE
+from marketday_server.live.tables.updates import SLICE
 
 # No vowels, so no words; and no two that sound alike across a room.
 _LETTERS = "CFHJKLMQRSWXZ"

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from marketday_protocol.model import Move
 from marketday_server.engine.house_bots import SLOW_THINKERS
 from marketday_server.engine.referee import Referee
-from marketday_server.live.journal.saved import StoredSeat
+from marketday_server.live.journal.stored import StoredSeat
 
 
 class Pacer:

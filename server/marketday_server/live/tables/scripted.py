@@ -11,10 +11,9 @@ from marketday_protocol.notices import FEATURES, Suggestion, TableInfo
 from marketday_protocol.record import Turn
 from marketday_server.engine.referee import Referee
 from marketday_server.live.journal.journal import Journal
-from marketday_server.live.journal.saved import StoredTable
+from marketday_server.live.journal.stored import StoredTable
 from marketday_server.live.tables.client import Client
-from marketday_server.live.tables.live_game import LiveGame
-from marketday_server.live.tables.move_checks import open_prompt
+from marketday_server.live.tables.live_game import LiveGame, open_prompt
 from marketday_server.live.tables.resources import Resources
 from marketday_server.live.tables.table import Table
 

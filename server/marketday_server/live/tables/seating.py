@@ -15,7 +15,7 @@ from marketday_protocol.text import tidy
 from marketday_server.engine.house_bots import house_bot_name
 from marketday_server.engine.packs import check_house_rules
 from marketday_server.engine.rules import AnyRules
-from marketday_server.live.journal.saved import StoredSeat
+from marketday_server.live.journal.stored import StoredSeat
 from marketday_server.live.tables.limits import past_limit
 
 Seats = tuple[StoredSeat | None, ...]

@@ -1,7 +1,7 @@
 """One table: its seats, its clients, and the steps from waiting to a game."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -9,19 +9,35 @@ from attrs import evolve
 
 from marketday_protocol.deal import commit, random_value, utc_now
 from marketday_protocol.errors import Code, Refusal
-from marketday_protocol.model import ForfeitSeat, GameOver, HandOver, Pack, TakeBack
-from marketday_protocol.notices import Absence, Dealing, Notice, Phase, Refused, Seated, TableInfo
+from marketday_protocol.model import (
+    POLLS,
+    ForfeitSeat,
+    GameOver,
+    HandOver,
+    Pack,
+    TakeBack,
+    interned,
+)
+from marketday_protocol.notices import (
+    Absence,
+    Dealing,
+    Notice,
+    Occupant,
+    Phase,
+    Refused,
+    Seated,
+    TableInfo,
+)
 from marketday_protocol.record import Turn
 from marketday_server.engine.house_bots import STAND_IN
+from marketday_server.engine.packs import default_pack
 from marketday_server.engine.referee import Referee
 from marketday_server.engine.rules import AnyRules, replaced, rules_of
-from marketday_server.live.journal.saved import StoredDeal, StoredSeat, StoredTable, TableSetup
+from marketday_server.live.journal.stored import StoredDeal, StoredSeat, StoredTable, TableSetup
 from marketday_server.live.tables.client import Client, SeatRequest
-from marketday_server.live.tables.features import EXPLANATIONS, switched_off
 from marketday_server.live.tables.live_game import LiveGame
 from marketday_server.live.tables.resources import Resources
 from marketday_server.live.tables.seating import house_seat, unique_name
-from marketday_server.live.tables.table_info import table_info
 from marketday_server.live.tables.timers import Timer
 
 log = logging.getLogger(__name__)
@@ -80,7 +96,9 @@ class Table:
         return next((client for client in self.clients if client.seat == seat), None)
 
     def asker_of(self, seat: int) -> Client | None:
-        asking = (each for each in self.clients if each.asks_for and each.asks_for.seat == seat)
+        asking = (
+            each for each in self.clients if each.seat_request and each.seat_request.seat == seat
+        )
         return next(asking, None)
 
     def occupant(self, seat: int) -> StoredSeat:
@@ -197,7 +215,7 @@ class Table:
     def detach(self, client: Client) -> None:
         """Remove a client. Its seat stays its own."""
         self.clients = tuple([other for other in self.clients if other is not client])
-        client.table_id = client.seat = client.asks_for = None
+        client.table_id = client.seat = client.seat_request = None
         client.covered = False
         self._changed()
 
@@ -207,7 +225,7 @@ class Table:
         self.detach(client)
 
     def set_request(self, spectator: Client, request: SeatRequest | None) -> None:
-        spectator.asks_for = request
+        spectator.seat_request = request
         self._changed()
 
     def decline(self, asker: Client) -> None:
@@ -295,7 +313,7 @@ class Table:
         log.info("Table %s has finished its game.", self.setup.code)
         with self.batch():
             self.update(paused=False, adjourned=False)
-            for asker in [client for client in self.clients if client.asks_for]:
+            for asker in [client for client in self.clients if client.seat_request]:
                 self.decline(asker)
 
     # Announcing
@@ -316,3 +334,76 @@ class Table:
             self.game.schedule()
         for listener in tuple(self.listeners):
             listener(self)
+
+
+_NOT_AMONG_STRANGERS = (*POLLS, "cover", "ask_seat", "set_clock", "adjourn", "configure")
+EXPLANATIONS = {
+    "option": "That is off at this table, whose option forgiving is false.",
+    "quick_match": "That is off in a quick match: open a table of your own.",
+    "tournament": "That is off in a tournament.",
+    "lesson": "That is off in a lesson.",
+    "game": "This game cannot be finished early, only abandoned.",
+}
+
+
+def switched_off(stored: StoredTable) -> dict[str, str]:
+    """Return each feature that is off at the table, with the code of the reason."""
+    setup = stored.setup
+    off = dict.fromkeys(setup.off, "tournament" if setup.tournament else "lesson")
+    if setup.quick or setup.tournament:
+        reason = "quick_match" if setup.quick else "tournament"
+        return dict.fromkeys(_NOT_AMONG_STRANGERS, reason) | off
+    if not setup.forgiving:
+        return dict.fromkeys(POLLS, "option") | off
+    if rules_of(stored.pack.tag.name).finish is None:
+        off["finish"] = "game"
+    return off
+
+
+_MOST_NAMED = 20
+_occupant = interned(Occupant)
+
+
+def table_info(
+    stored: StoredTable,
+    clients: Sequence[Client],
+    phase: Phase,
+    host: int | None,
+    result: GameOver | None,
+) -> TableInfo:
+    setup, pack = stored.setup, stored.pack
+    here = {client.seat for client in clients}
+    spectators = [client for client in clients if client.seat is None]
+    askers = {
+        client.seat_request.seat: client.seat_request.name
+        for client in spectators
+        if client.seat_request
+    }
+    values = setup.deal and setup.deal.values
+
+    def occupant(at: int, seat: StoredSeat) -> Occupant:
+        connected = seat.kind == "house" or at in here
+        left_out = bool(seat.commitment and values and values[at] is None)
+        absence = (seat.absence or "disconnected") if seat.stand_in else None
+        shown = (connected, seat.auto, seat.stand_in, left_out, absence)
+        return _occupant(seat.name, seat.kind, *shown, setup.wins(at, result), askers.get(at))
+
+    return TableInfo(
+        table=setup.code,
+        game=pack.tag.name,
+        phase=phase,
+        seats=tuple([occupant(at, seat) if seat else None for at, seat in enumerate(setup.seats)]),
+        host=host,
+        options=setup.options,
+        pack=pack.title,
+        quick=setup.quick or setup.rematch,
+        paused=setup.paused,
+        spectators=len(spectators),
+        rematch=setup.next_code,
+        watching=tuple([client.name for client in spectators[:_MOST_NAMED]]),
+        paused_by=setup.paused_by if setup.paused else None,
+        adjourned=setup.adjourned,
+        games=setup.games(result),
+        off=switched_off(stored),
+        custom_pack=pack is not (usual := default_pack(pack.tag.name)) and pack != usual,
+    )

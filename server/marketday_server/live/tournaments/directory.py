@@ -10,7 +10,7 @@ from marketday_protocol.text import quoted
 from marketday_protocol.tournaments import CODE_PREFIX, normal_code
 from marketday_server.live.journal.damage import unusable
 from marketday_server.live.journal.reader import Reader
-from marketday_server.live.journal.saved_tournament import StoredTournament
+from marketday_server.live.journal.stored import StoredTournament
 from marketday_server.live.tables.client import Client
 from marketday_server.live.tables.limits import AddressQuota, past_limit
 from marketday_server.live.tables.lobby import Lobby, random_codes

@@ -10,7 +10,7 @@ from marketday_protocol.notices import RecordLines, Refused
 from marketday_protocol.requests import Player, Request
 from marketday_server.engine.packs import check_pack
 from marketday_server.engine.rules import rules_of
-from marketday_server.live.journal.saved_tournament import StoredEntrant, StoredTournament
+from marketday_server.live.journal.stored import StoredEntrant, StoredTournament
 from marketday_server.live.tables import dispatch, joining, seating
 from marketday_server.live.tables.client import Client
 from marketday_server.live.tournaments.directory import Directory

@@ -11,8 +11,7 @@ from marketday_protocol.errors import Refusal
 from marketday_protocol.notices import FEATURES, Absence
 from marketday_protocol.tournaments import Forfeited, ForfeitReason
 from marketday_server.engine.house_bots import STAND_IN
-from marketday_server.live.journal.saved import StoredSeat
-from marketday_server.live.journal.saved_tournament import StoredGame, StoredTournament
+from marketday_server.live.journal.stored import StoredGame, StoredSeat, StoredTournament
 from marketday_server.live.tables import joining
 from marketday_server.live.tables.lobby import Lobby
 from marketday_server.live.tables.seating import unique_name

@@ -7,7 +7,7 @@ from attrs import evolve
 from marketday_protocol.tournaments import Entrant
 from marketday_server.arena.competition.rating import GameResult
 from marketday_server.arena.competition.standings import standings
-from marketday_server.live.journal.saved_tournament import StoredEntrant, StoredGame
+from marketday_server.live.journal.stored import StoredEntrant, StoredGame
 
 
 def unranked(entrant: StoredEntrant) -> Entrant:

@@ -15,11 +15,7 @@ from marketday_protocol.text import quoted
 from marketday_protocol.tournaments import MAX_ENTRANTS, Entered, Entrant, Holdup, TournamentInfo
 from marketday_server.arena.competition.schedule import schedule
 from marketday_server.engine.rules import replaced
-from marketday_server.live.journal.saved_tournament import (
-    StoredEntrant,
-    StoredGame,
-    StoredTournament,
-)
+from marketday_server.live.journal.stored import StoredEntrant, StoredGame, StoredTournament
 from marketday_server.live.tables import joining
 from marketday_server.live.tables.client import Client
 from marketday_server.live.tables.limits import past_limit

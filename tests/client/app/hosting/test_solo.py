@@ -14,8 +14,7 @@ from marketday.link.session import Session
 from marketday.link.storage.folder_store import FolderStore
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.requests import Open, Player
-from marketday_server.live.journal.journal import Journal
-from marketday_server.live.journal.merging import take_in
+from marketday_server.live.journal.journal import Journal, take_in
 from tests.support.journals import RELEASED_JOURNAL, query
 from tests.support.server import serving
 from tests.support.sessions import my_turn, play_on
@@ -96,7 +95,7 @@ async def test_a_damaged_old_journal_is_kept_and_stops_only_its_own_game(home):
 
 
 def test_an_old_journal_that_is_in_use_is_left_alone(tmp_path, monkeypatch):
-    monkeypatch.setattr("marketday_server.live.journal.merging._PATIENCE", 0)
+    monkeypatch.setattr("marketday_server.live.journal.journal._PATIENCE", 0)
     with closing(Journal(tmp_path / "ab.db")) as old:
         with pytest.raises(MarketDayError, match="already running"):
             take_in(old.path, tmp_path / "solo.db")

@@ -1,8 +1,10 @@
 """The rulings at a family's table: undo, finish and abandon, their polls, and new players."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
 
-from attrs import Factory, define, evolve
+from attrs import Factory, define, evolve, frozen
 
 from marketday_protocol.errors import Code, Refusal
 from marketday_protocol.model import (
@@ -12,6 +14,7 @@ from marketday_protocol.model import (
     ClockRanOut,
     Event,
     Finish,
+    GameOver,
     Motion,
     Move,
     PlayerChanged,
@@ -22,13 +25,99 @@ from marketday_protocol.model import (
     Vote,
     VoteClosed,
     Voted,
+    changed,
 )
 from marketday_protocol.notices import UndoStatus
 from marketday_protocol.record import Turn
+from marketday_protocol.result import result_of
 from marketday_server.engine import votes
-from marketday_server.engine.referee.history import History, Position
-from marketday_server.engine.referee.moves import apply
-from marketday_server.engine.rules import AnyRules
+from marketday_server.engine.rules import AnyRules, Outcome, State
+
+
+def apply(game: AnyRules, state: State[Any, Any], turn: Turn) -> Outcome[Any, Any]:
+    """Make a move, which must be legal if it answers a prompt. Raises Refusal."""
+    seat, move = turn.seat, turn.move
+    if move.prompted or type(move) in game.spec.types:
+        state, events = game.play(state, seat, move)
+    elif isinstance(move, votes.TableMove):
+        public, events = votes.play(game.spec, state.public, seat, move)
+        state = State(public, state.hidden)
+    else:
+        raise Refusal(Code.ILLEGAL_MOVE, "That move is not part of this game.")
+    return state, (ClockRanOut(seat), *events) if turn.timed_out else events
+
+
+def without_forfeited_winners(
+    state: State[Any, Any], events: tuple[Event, ...]
+) -> Outcome[Any, Any]:
+    """Correct the winners of a game that has just ended, as the rules know nothing of forfeits."""
+    end = GameOver(result_of(state.public).winners, state.public.result.totals)
+    corrected = tuple(end if isinstance(event, GameOver) else event for event in events)
+    return State(changed(state.public, result=end), state.hidden), corrected
+
+
+Position = State[Any, Any]
+
+
+@frozen
+class Undoable:
+    """A move that answered a prompt, and after which no card has been shown."""
+
+    turn: Turn
+    events: tuple[Event, ...]
+    before: Position
+    at: int
+    """Its place among the moves that stand."""
+    simultaneous: bool
+
+
+class History:
+    def __init__(self, game: AnyRules) -> None:
+        self._turns: list[Turn] = []
+        """The moves that stand: none that was taken back, and none of a poll."""
+        self._game = game
+        self._undoable: list[Undoable] = []
+        self._closed_by_card: set[int] = set()
+        """The seats that have moved before the last card was shown."""
+
+    def add(self, before: Position, turn: Turn, events: tuple[Event, ...]) -> None:
+        if turn.move.prompted:
+            simultaneous = self._game.is_simultaneous(before.public, turn.move)
+            self._undoable.append(Undoable(turn, events, before, len(self._turns), simultaneous))
+        self._turns.append(turn)
+        if any(isinstance(event, self._game.reveals) for event in events):
+            self._closed_by_card.update(made.turn.seat for made in self._undoable)
+            self._undoable.clear()
+
+    def last_move(self, seat: int) -> Undoable | None:
+        """The move that an undo would go back to. Automatic forced moves do not count."""
+        own = (made for made in reversed(self._undoable) if made.turn.seat == seat)
+        return next((made for made in own if made.turn.by != "forced"), None)
+
+    def moved_before_card(self, seat: int) -> bool:
+        return seat in self._closed_by_card
+
+    def is_acted_on(self, move: Undoable) -> bool:
+        later = (made for made in self._undoable if made.at > move.at)
+        return not move.simultaneous and any(made.turn.seat != move.turn.seat for made in later)
+
+    def take_back(self, move: Undoable) -> tuple[Position, int]:
+        """Remove `move` and those that depend on it. Return the position, and how many went."""
+        turns = self._turns[move.at :]
+        del self._turns[move.at :]
+        self._undoable = [made for made in self._undoable if made.at < move.at]
+        state, removed = move.before, 0
+        for turn in turns:
+            if turn.move.prompted and (turn.seat == move.turn.seat or not move.simultaneous):
+                removed += 1
+                continue
+            # A move without a prompt may no longer fit, such as moving a tile that has gone back.
+            with suppress(Refusal):
+                after, events = apply(self._game, state, turn)
+                self.add(state, turn, events)
+                state = after
+        return state, removed
+
 
 _NO_UNDO = {
     "no_move": "You have made no move to take back.",
@@ -46,12 +135,12 @@ class Effect:
     """The seats whose open decision, if they had one, an undo has replaced."""
 
 
-def needs_rulings(move: Move) -> bool:
+def is_poll_move(move: Move) -> bool:
     is_poll_vote = isinstance(move, Vote) and move.rule in POLLS
     return is_poll_vote or isinstance(move, Undo | Finish | Abandon | ChangePlayer)
 
 
-class Rulings:
+class PollKeeper:
     """Plays every move of a game in which these rulings are used."""
 
     def __init__(self, game: AnyRules) -> None:
@@ -85,7 +174,7 @@ class Rulings:
         if isinstance(move, ChangePlayer):
             self._play_standing(effect, Turn(seat, TakeBack(person=True)))
             effect.events[0] = PlayerChanged(seat, move.name)
-        elif not needs_rulings(move):
+        elif not is_poll_move(move):
             self._play_standing(effect, turn)
         elif seat not in state.public.people:
             raise Refusal(Code.BAD_VOTE, "Only seats that a person holds have a vote.")
