@@ -18,7 +18,7 @@ from tests.support.server import running
 from tests.support.sessions import my_turn, play_on, until
 from tests.support.tournaments import Event
 
-RELEASED = Path(__file__).parents[2] / "released" / "v2" / "home"
+RELEASED = Path(__file__).parents[3] / "released" / "v2" / "home"
 
 
 async def into_the_second_game(event):

@@ -19,7 +19,7 @@ from tests.support.raw import arrive, eventually, person
 from tests.support.schema import validator
 from tests.support.server import running
 
-BOT = Path(__file__).parents[2] / "examples" / "bot.mjs"
+BOT = Path(__file__).parents[4] / "examples" / "bot.mjs"
 needs_node = pytest.mark.skipif(not shutil.which("node"), reason="Node is not installed")
 
 
