@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 
 from attrs import Factory, evolve, frozen
 
-from marketday.language import N_, _, all_of, one_of
+from marketday.language import N_, Money, _, all_of, one_of
 from marketday.language.typed import Phrase
 from marketday.presenter.lesson import Lesson
 from marketday.presenter.scene import (
@@ -227,12 +227,16 @@ class Description(Generic[V]):
     def scene(self, table: Table[V]) -> Scene:
         """Return the game's scene, completed with what is alike in every game."""
         scene, view = self.describe(table), table.view
-        winners = result_of(view).winners if view.result else ()
         awaited = () if table.happening else view.to_move
-        seats = [
-            Seat(name, seat == view.seat, seat in awaited, seat in winners)
-            for seat, name in enumerate(table.names)
-        ]
+        seats = [Seat(name, at == view.seat, at in awaited) for at, name in enumerate(table.names)]
+        if view.result:
+            end = result_of(view)
+            seats = [
+                evolve(seat, won=at in end.winners, place=place, score=Money(view.pack, score))
+                for at, (seat, place, score) in enumerate(
+                    zip(seats, end.places, end.scores, strict=True)
+                )
+            ]
         return evolve(
             scene,
             zones=tuple([self._completed(zone, table) for zone in scene.zones]),

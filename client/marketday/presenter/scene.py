@@ -22,6 +22,8 @@ class Field:
     value: Value
     key: str = ""
     """A skin finds the field by this key."""
+    piece: "Piece | None" = None
+    """The piece that the figure is about, such as the one that is being saved for."""
 
 
 @frozen
@@ -188,6 +190,10 @@ class Seat:
     awaited: bool = False
     """The table waits for this seat's move."""
     won: bool = False
+    place: int | None = None
+    """The seat's place, from 1, once the game is over."""
+    score: int | None = None
+    """The figure that gave it that place."""
     presence: Presence = ""
     note: str = ""
     """The presence in a word or two."""

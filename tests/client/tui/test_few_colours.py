@@ -1,12 +1,13 @@
 import pytest
 from rich.color import ColorType
 
+from marketday.game import MOST_SEATS
 from marketday.screens.tui.boards.paint.canvas import Canvas
 from marketday.screens.tui.widgets.few_colours import filters_for
 from marketday.screens.tui.widgets.theme import colours
 from tests.support.screens import laptop
 
-SEATS = [f"seat-{seat}" for seat in range(6)]
+SEATS = [f"seat-{seat}" for seat in range(MOST_SEATS)]
 WRITTEN_ON = {
     "ground": ["ink", "muted", "faint", "gold", "good", "bad", *SEATS],
     "surface": ["ink", "muted", "gold", *SEATS],

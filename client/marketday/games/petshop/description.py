@@ -69,7 +69,6 @@ def _tile(pack: PetShopPack, tile: str, key: str, *marks: str) -> Piece:
         key,
         label(kind.name),
         colour=pack.places[tile],
-        comes_from=f"offer {tile}",
         aliases=(*names_of(kind.name), tile, words.phrase(kind, 1)),
         marks=(*marks, "winning") if tile == pack.winning_tile else marks,
     )
@@ -95,18 +94,19 @@ def _shop(table: Table[PetShopView], seat: int) -> Zone:
     wants = view.customer.wants if view.customer else ()
     sells = _is_sold(table) and seat in view.to_move
     tiles: list[Piece | None] = []
-    for tile, copy in _copies(view.shops[seat]):
+    for field, (tile, copy) in enumerate(_copies(view.shops[seat])):
         wanted = copy <= wants.count(tile)
         if tile is None or (wanted and sells):
             tiles.append(None)
         else:
-            tiles.append(_tile(pack, tile, f"tile {seat} {tile} {copy}", *["wanted"] * wanted))
+            piece = _tile(pack, tile, f"tile {seat} {field} {tile}", *["wanted"] * wanted)
+            tiles.append(evolve(piece, comes_from=_origin(table, seat, field, tile)))
     goal = pack.tile(pack.winning_tile)
     fields = [Field(_("Money"), Money(pack, view.money[seat]), "money")]
     if goal.id not in view.shops[seat] and not view.result:
         short = Money(pack, max(0, goal.price - view.money[seat]))
         to_save = _("To save for {tile}").format(tile=words.phrase(goal, 1))
-        fields.append(Field(to_save, short, "short"))
+        fields.append(Field(to_save, short, "short", evolve(_offer(view, goal), move=None)))
     return Zone(
         f"shop {seat}",
         owner=seat,
@@ -116,6 +116,14 @@ def _shop(table: Table[PetShopView], seat: int) -> Zone:
         size=pack.fields,
         rearrange=petshop.Rearrange if seat == view.seat and not view.result else None,
     )
+
+
+def _origin(table: Table[PetShopView], seat: int, field: int, tile: str) -> str:
+    """Return where a tile that is new in this field has come from."""
+    match table.events[-1:]:
+        case [petshop.Rearranged(mover, one, other)] if mover == seat and field in (one, other):
+            return f"tile {seat} {one + other - field} {tile}"
+    return f"offer {tile}"
 
 
 def _doing(view: PetShopView, seat: int) -> str:
@@ -151,7 +159,6 @@ def _offer(view: PetShopView, tile: petshop.Tile) -> Piece:
         why_not=obstacle.sentence if obstacle else "",
         note=obstacle.brief if obstacle else alone and f"→ {alone}",
         detail=words.demand(pack, tile),
-        comes_from="",
     )
 
 
@@ -174,12 +181,11 @@ def _customers(table: Table[PetShopView], customer: Customer) -> tuple[Zone, ...
     wants: list[Piece] = []
     for tile, copy in _copies(customer.wants):
         assert tile is not None
-        # A tile that is sold keeps its key, and so travels from the shop to the card.
-        key = (
-            f"tile {holder} {tile} {copy}" if _is_sold(table) else f"want {view.drawn} {len(wants)}"
-        )
-        mark = "held" if copy <= view.shops[holder].count(tile) else "lacking"
-        wants.append(evolve(_tile(pack, tile, key, mark), comes_from=""))
+        fields = [field for field, held in enumerate(view.shops[holder]) if held == tile]
+        key = f"want {view.drawn} {len(wants)}"
+        if _is_sold(table):  # The tile keeps its key, and so travels from the shop to the card.
+            key = f"tile {holder} {fields[copy - 1]} {tile}"
+        wants.append(_tile(pack, tile, key, "held" if copy <= len(fields) else "lacking"))
     drawn = Field(_("Customers this round"), ((view.drawer or 0) - view.starter) % view.seats + 1)
     return (
         Zone("deck", _("Deck"), fields=(drawn,), pieces=(Piece("deck", face_down=True),)),
@@ -211,7 +217,7 @@ def _winning_sale(table: Table[PetShopView]) -> Iterator[Zone]:
         ):
             sold = _("Sold: {tiles}").format(tiles=words.counted(pack, tiles))
             prize = _tile(pack, pack.winning_tile, "prize")
-            prize = evolve(prize, number=Money(pack, amount), owner=seat, comes_from="")
+            prize = evolve(prize, number=Money(pack, amount), owner=seat)
             yield Zone("prize", sold, pieces=(prize,))
 
 

@@ -36,7 +36,8 @@ class Board:
         self._waiting: deque[Beat] = deque()
         self._timer: asyncio.TimerHandle | None = None
         self._began = self._seconds = 0.0
-        self._selected: tuple[Prompt | None, Move] | None = None
+        self._selected: tuple[int, Move] | None = None
+        """The chosen move and its prompt's id, which others' moves do not change."""
         self._described: tuple[object, Scene] | None = None
 
     def watch(self, changed: Callable[[Beat | None], None]) -> None:
@@ -75,7 +76,7 @@ class Board:
             table = evolve(beat.table, view=view, names=state.names, prompt=prompt)
             self._described = key, evolve(beat, table=table).scene()
         scene, choice = self._described[1], self._described[1].choice
-        if choice and self._selected and self._selected[0] == prompt:
+        if choice and self._selected and self._selected[0] == choice.prompt.id:
             chosen = state.game.option(self._selected[1], beat.table.view, choice.prompt)
             choice = evolve(choice, chosen=chosen)
         seats = [_with_presence(seat, state, at) for at, seat in enumerate(scene.seats)]
@@ -85,7 +86,8 @@ class Board:
 
     def select(self, move: Move) -> None:
         """Choose a move for the open prompt, without making it. It need not be legal."""
-        self._selected = self._state().prompt, move
+        if prompt := self._state().prompt:
+            self._selected = prompt.id, move
 
     def add(self, beats: Iterable[Beat], *, live: bool = True) -> None:
         """Queue a step's beats. One that is not `live` is shown at once."""
