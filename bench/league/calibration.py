@@ -8,7 +8,7 @@ from play import play
 from rivals import OWN, house
 from tables import heading, row
 
-from marketday_server.engine.analyst import analyst_of
+from marketday_server.engine.house_bots import analyst_of
 from marketday_server.engine.referee.verify import replay
 from marketday_server.engine.rules import rules_of
 

@@ -4,6 +4,12 @@ from attrs import field, frozen
 
 from marketday_protocol.model import Move
 
+PLAYOUTS_WON, PLAYOUTS_LED = "playouts_won", "playouts_led"
+"""The reasons of a game that is analysed by playouts. Both have the numbers `won` and `tried`.
+
+The second is for playouts that were cut short, where being in the lead counts as a win.
+"""
+
 
 @frozen
 class Reason:

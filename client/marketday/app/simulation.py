@@ -7,13 +7,14 @@ from pathlib import Path
 from random import Random
 from typing import Any, Self
 
-from marketday_protocol.bot import ask_new_bot
+from marketday_protocol.bot import ask_new_bot, remembers
 from marketday_protocol.errors import MarketDayError
+from marketday_protocol.games import named_game
 from marketday_protocol.model import Event, GameOver, Move, Prompt, Scalar, View
 from marketday_server.engine.house_bots import STAND_IN, house_bot
 from marketday_server.engine.referee import Referee
 from marketday_server.engine.referee.offline import checked_pack, deal_offline
-from marketday_server.engine.rules import rules_of
+from marketday_server.engine.rules import AnyRules, State, rules_of
 
 
 class Simulation:
@@ -24,23 +25,28 @@ class Simulation:
     """
 
     def __init__(self, view: View, events: Iterable[Event] = (), rng: Random | None = None) -> None:
-        self._rules = rules_of(view.tag.name)
-        self._rng = rng or Random()
-        self._earlier = tuple(events)
-        self._state = self._rules.guess(view, self._earlier, self._rng)
+        rules, events, rng = rules_of(view.tag.name), tuple(events), rng or Random()
+        self._start(rules, rules.guess(view, events, rng), events, rng)
+
+    def _start(
+        self, rules: AnyRules, state: State[Any, Any], events: tuple[Event, ...], rng: Random
+    ) -> None:
+        self._rules, self._state, self._rng = rules, state, rng
+        self._earlier = self._events = events
+        self._steady = house_bot(STAND_IN, rules)
 
     @classmethod
     def new(
         cls,
-        game: str,
+        game: str | PathLike[str],
         seats: int = 4,
         seed: int | None = None,
         *,
         options: Mapping[str, Scalar] | None = None,
         pack: str | PathLike[str] | None = None,
     ) -> "Simulation":
-        """A game at its start. The same seed gives the same cards. Raises MarketDayError."""
-        rng = Random(None if seed is None else f"simulation {seed}")
+        """Return a new game. The same seed gives the same cards. Raises MarketDayError."""
+        game, rng = named_game(game).name, Random(None if seed is None else f"simulation {seed}")
         cards = checked_pack(game, seats, options or {}, None if pack is None else Path(pack))
         names = [f"seat {seat}" for seat in range(seats)]
         return simulation_of(
@@ -64,35 +70,37 @@ class Simulation:
 
     @property
     def earlier_events(self) -> tuple[Event, ...]:
-        """Those from the game's start until the simulation's. `play` returns the later ones."""
+        """The events from before the simulation began. `play` returns the later ones."""
         return self._earlier
 
     def view(self, seat: int | None) -> Any:
-        """What `seat` would see now; for None, what a spectator would."""
+        """Return what `seat` would see now, or for None what a spectator would."""
         if seat is not None and seat not in range(self._state.public.seats):
             raise MarketDayError(f"There is no seat {seat!r} in this game.")
         return self._rules.view(self._state, seat)
 
     def legal(self, seat: int) -> list[Move]:
-        """The seat's legal moves: none, unless it is in `to_move`."""
+        """Return the seat's legal moves: none, unless it is in `to_move`."""
         return self._prompt(seat).moves() if seat in self.to_move else []
 
     def hint(self, seat: int) -> Move:
-        """The move that the `steady` house bot would make. Raises MarketDayError."""
+        """Return the move that the `steady` house bot would make. Raises MarketDayError."""
         legal = self._prompt(seat).moves()
         if len(legal) == 1:
             return legal[0]
-        return ask_new_bot(house_bot(STAND_IN, self._rules), self._rng, (), self.view(seat), legal)
+        return ask_new_bot(self._steady, self._rng, self._events, self.view(seat), legal)
 
     def play(self, seat: int, move: Move) -> tuple[Event, ...]:
         """Make a move and return its events. Raises MarketDayError, and then changes nothing."""
         if not self._prompt(seat).allows(move):
             raise MarketDayError(f"{move!r} is not one of seat {seat}'s legal moves.")
         self._state, events = self._rules.play(self._state, seat, move)
+        if remembers(self._steady):  # Otherwise nobody reads them, and a long game would crawl.
+            self._events += events
         return events
 
     def copy(self) -> Self:
-        """The same position with the same secrets, to go on from in another way. It is cheap."""
+        """Return the same position with the same secrets, to try another line. It is cheap."""
         return copy(self)
 
     def _prompt(self, seat: int) -> Prompt:
@@ -102,8 +110,7 @@ class Simulation:
 
 
 def simulation_of(referee: Referee, rng: Random) -> Simulation:
-    """A referee's position, with its true secrets."""
+    """Return a simulation of a referee's position, with its true secrets."""
     simulation = Simulation.__new__(Simulation)
-    simulation._rules, simulation._state = referee.rules, referee.state
-    simulation._earlier, simulation._rng = tuple(referee.events()), rng
+    simulation._start(referee.rules, referee.state, tuple(referee.events()), rng)
     return simulation

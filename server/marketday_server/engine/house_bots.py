@@ -1,19 +1,32 @@
-"""The bots that come with the games. Their code is imported late, for a quick start."""
+"""The house bots and the analyst of a game: its own, or else those that think by playouts."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
+from random import Random
+from typing import Any
 
+from marketday_protocol.analysis import Advice
 from marketday_protocol.bot import Bot
 from marketday_protocol.errors import Code, Refusal
-from marketday_protocol.games import Part
 from marketday_protocol.model import Event, Move, View
 from marketday_protocol.text import listed, quoted
 from marketday_protocol.translation import _
+from marketday_server.engine import playouts
+from marketday_server.engine.analyst import OWN_ANALYST, QUICK_BOTS, Analyst
 from marketday_server.engine.rules import AnyRules
 
-HOUSE_BOTS = ("random", "gentle", "steady", "expert")
 STAND_IN = "steady"
-"""Who plays for the absent, the slow and those on auto."""
-SLOW_THINKERS = ("expert",)
+"""The bot that plays for the absent, the slow and those on auto."""
+
+
+def analyst_of(game: str) -> Analyst[Any]:
+    return OWN_ANALYST.of(game) or playouts.ANALYST
+
+
+def advise(events: Sequence[Event], view: View, legal: list[Move], rng: Random) -> Advice:
+    """Return the expert's move for the seat whose view this is, given the game's events so far."""
+    if len(legal) == 1:
+        return Advice(legal[0], None)
+    return analyst_of(view.tag.name).advise(events, view, rng)
 
 
 class RandomBot(Bot):
@@ -21,25 +34,46 @@ class RandomBot(Bot):
         return self.rng.choice(legal)
 
 
-class Expert(Bot):
+class Thinker(Bot):
+    """A bot that keeps the game's events, and thinks too long for an event loop."""
+
     def __init__(self) -> None:
-        self._events: list[Event] = []
+        self.events: list[Event] = []
 
     def saw(self, event: Event) -> None:
-        self._events.append(event)
+        self.events.append(event)
+
+
+class Expert(Thinker):
+    def move(self, view: View, legal: list[Move]) -> Move:
+        return advise(self.events, view, legal, self.rng).move
+
+
+class Steady(Thinker):
+    """In a variant it plays as in the base game where it may. Otherwise it tries a few playouts."""
+
+    level, whims = "steady", 0.0
 
     def move(self, view: View, legal: list[Move]) -> Move:
-        from marketday_server.engine.analyst import advise
+        if usual := playouts.base_bots_move(self.level, view, legal, self.rng):
+            return usual
+        if len(legal) == 1 or self.rng.random() < self.whims:
+            return self.rng.choice(legal)
+        return playouts.Playouts(self.events, view, self.rng).advise(playouts.STEADY_MOVES).move
 
-        return advise(self._events, view, legal, self.rng).move
+
+class Gentle(Steady):
+    """Half of the moves that `Steady` would think about, it makes at random."""
+
+    level, whims = "gentle", 0.5
 
 
-_BOTS = Part[Mapping[str, type[Bot]]]("marketday_server.games.{}.bots", "BOTS")
-_FOR_ANY_GAME = {"random": RandomBot, "expert": Expert}
+_FOR_ANY_GAME = {"random": RandomBot, "gentle": Gentle, "steady": Steady, "expert": Expert}
+HOUSE_BOTS = tuple(_FOR_ANY_GAME)
 
 
 def house_bot_name(name: str) -> str:
-    """Raises Refusal."""
+    """Return the name of a house bot, however it was capitalised. Raises Refusal."""
     known = name.strip().lower()
     if known not in HOUSE_BOTS:
         text = _("There is no house bot called {name}: choose {bots}.")
@@ -48,6 +82,11 @@ def house_bot_name(name: str) -> str:
 
 
 def house_bot(name: str, game: AnyRules) -> type[Bot]:
-    """Raises Refusal."""
+    """Return the class of a game's house bot. Raises Refusal."""
     name = house_bot_name(name)
-    return _FOR_ANY_GAME.get(name) or (_BOTS.of(game.spec.name) or {}).get(name, RandomBot)
+    return (QUICK_BOTS.of(game.spec.name) or {}).get(name, _FOR_ANY_GAME[name])
+
+
+def is_slow(name: str | None, game: AnyRules) -> bool:
+    """Return whether a house bot, or for None the stand-in, must think in another process."""
+    return issubclass(house_bot(name or STAND_IN, game), Thinker)

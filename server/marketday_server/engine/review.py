@@ -12,10 +12,12 @@ from attrs import define
 from marketday_protocol.analysis import Mistake, Progress, Review, SeatReview
 from marketday_protocol.model import Event, Move, Undone, View
 from marketday_protocol.record import Record, Turn
-from marketday_server.engine.analyst import Analyst, analyst_of
+from marketday_server.engine.analyst import Analyst
+from marketday_server.engine.house_bots import analyst_of
 from marketday_server.engine.probability import normalised
 from marketday_server.engine.referee import Referee
 from marketday_server.engine.referee.verify import replay
+from marketday_server.engine.rules import rules_of
 
 LEAST_LOSS = 0.005
 """A move is a mistake only if it loses this much under every assumption tried."""
@@ -47,7 +49,8 @@ def review(record: Record) -> Iterator[Progress | Review]:
     effort = analyst.effort(steps[0][1]) + len(record.log) / EVENTS_AN_EFFORT
     judged = {step: choices[step] for step in _sample(list(choices), MOST_JUDGED / effort)}
     charted = set(_sample(range(len(turns), 0, -1), MOST_CHARTED / effort))
-    dealt = {at for at, (news, _) in enumerate(steps) if _shows_card(analyst, news)}
+    reveals = rules_of(record.terms.game, record.terms.rules).reveals
+    dealt = {at for at, (news, _) in enumerate(steps) if any(isinstance(e, reveals) for e in news)}
     imagined = int(MOST_IMAGINED / effort / max(1, len(dealt)))
     weighed = dealt if imagined >= FEWEST_A_CARD else set()
     charted |= weighed
@@ -107,10 +110,6 @@ class _Luck:
             if decision.mistake:
                 chances = _after_loss(chances, decision.seat, decision.mistake.loss)
         return chances
-
-
-def _shows_card(analyst: Analyst[Any], events: Sequence[Event]) -> bool:
-    return any(isinstance(event, analyst.luck) for event in events)
 
 
 def _usual(analyst: Analyst[Any], events: Sequence[Event], view: View, most: int) -> list[float]:

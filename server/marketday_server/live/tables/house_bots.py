@@ -12,7 +12,7 @@ from marketday_protocol.bot import ask_new_bot
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.model import Event, Move
 from marketday_server.arena.processes.worker import WorkerPool, lower_priority
-from marketday_server.engine.house_bots import STAND_IN, house_bot
+from marketday_server.engine.house_bots import STAND_IN, advise, house_bot, is_slow
 from marketday_server.engine.referee import Referee
 
 T = TypeVar("T")
@@ -27,23 +27,21 @@ class HouseBots:
         self._workers = WorkerPool(min(spare_cores, _MOST_WORKERS), lower_priority)
 
     def move(self, referee: Referee, seat: int, bot: str = STAND_IN) -> Move:
-        """Return the move of a bot that is fast enough to run on the event loop."""
+        """Return a bot's move at once. A slow bot would hold up every table, so chance chooses."""
         legal = referee.legal(seat)
         if len(legal) == 1:
             return legal[0]
-        cls = house_bot(bot, referee.rules)
-        return ask_new_bot(cls, self.rng, referee.events(), referee.view(seat), legal)
+        cls = house_bot("random" if is_slow(bot, referee.rules) else bot, referee.rules)
+        return ask_new_bot(cls, self.rng, (), referee.view(seat), legal)
 
     async def search(self, referee: Referee, seat: int, bot: str) -> Move:
-        """Return the move of a bot that searches, from another process."""
+        """Return the move of a slow bot from another process, or a quick move if that failed."""
         cls, rng = house_bot(bot, referee.rules), Random(self.rng.getrandbits(64))
         question = (_PackedEvents(referee), referee.view(seat), referee.legal(seat))
         return await self.in_worker(ask_new_bot, cls, rng, *question) or self.move(referee, seat)
 
     async def advise(self, referee: Referee, seat: int) -> Advice | None:
         """Return the expert's advice, from another process, or None if that failed."""
-        from marketday_server.engine.analyst import advise
-
         rng, view, legal = Random(self.rng.getrandbits(64)), referee.view(seat), referee.legal(seat)
         if len(legal) == 1:
             return Advice(legal[0], None)
@@ -54,7 +52,7 @@ class HouseBots:
         try:
             return await self._workers.call(function, *arguments)
         except MarketDayError as error:
-            log.warning("A worker process failed (%s), so the server did its work.", error)
+            log.warning("A worker process failed (%s), so the server went on without it.", error)
             return None
 
     def close(self) -> None:

@@ -112,7 +112,7 @@ class LiveGame:
         self._updates.send_update(self._clients, events)
         public = referee.state.public
         if begun is None:
-            self._pacer.held.pop(turn.seat, None)
+            self._drop_decision(turn.seat)
             if self._pacer.pace:
                 self._pacer.last_move_at = resources.timers.now()
         else:
@@ -205,17 +205,20 @@ class LiveGame:
         pacer, timers = self._pacer, self._resources.timers
         slow = list(filter(pacer.must_think, waiting))
         for seat in slow:
-            if seat not in self._thinking:
-                self._thinking[seat] = asyncio.create_task(self._think(seat))
+            self._start_thinking(seat)
         if len(slow) == len(waiting):
             self._cancel_move_timer()
         elif self._move_timer is None:
             wait = pacer.last_move_at + pacer.pace - timers.now()
             self._move_timer = timers.after(wait, self._move_automatically)
 
+    def _start_thinking(self, seat: int) -> None:
+        if seat not in self._thinking:
+            self._thinking[seat] = asyncio.create_task(self._think(seat))
+
     async def _think(self, seat: int) -> None:
         bot = self._seats[seat].bot or STAND_IN
-        self._pacer.held[seat] = await self._resources.bots.search(self.referee, seat, bot)
+        self._pacer.thought[seat] = await self._resources.bots.search(self.referee, seat, bot)
         del self._thinking[seat]
         self.schedule()
 
@@ -226,19 +229,25 @@ class LiveGame:
         if move := self._pacer.held.get(seat):
             self.play(Turn(seat, move))
         else:
-            move = self._resources.bots.move(self.referee, seat, occupant.bot or STAND_IN)
+            bots, bot = self._resources.bots, occupant.bot or STAND_IN
+            move = self._pacer.thought.get(seat) or bots.move(self.referee, seat, bot)
             self.play(Turn(seat, move, by=_mark(occupant)))
 
     def _decisions_begun(self) -> dict[int, Prompt | None]:
         """By seat, the prompts for which a move is held or being worked out."""
-        return {seat: self.referee.prompt(seat) for seat in (*self._pacer.held, *self._thinking)}
+        seats = (*self._pacer.held, *self._pacer.thought, *self._thinking)
+        return {seat: self.referee.prompt(seat) for seat in seats}
 
     def _drop_closed_decisions(self, begun: dict[int, Prompt | None]) -> None:
         for seat, prompt in begun.items():
             if self.referee.prompt(seat) is not prompt:
-                self._pacer.held.pop(seat, None)
-                if task := self._thinking.pop(seat, None):
-                    task.cancel()
+                self._drop_decision(seat)
+
+    def _drop_decision(self, seat: int) -> None:
+        self._pacer.held.pop(seat, None)
+        self._pacer.thought.pop(seat, None)
+        if task := self._thinking.pop(seat, None):
+            task.cancel()
 
     def _cancel_move_timer(self) -> None:
         if self._move_timer:
@@ -266,7 +275,13 @@ class LiveGame:
             self._resources.outbox.send(clients, clock.countdown(now))
 
     def _time_out(self, seat: int) -> None:
-        self.play(Turn(seat, self._resources.bots.move(self.referee, seat), timed_out=True))
+        if self._pacer.must_think(seat):
+            # The move waits for the clock's timer, so that a pause or a stall still holds it back.
+            self._start_thinking(seat)
+            self._clock_timer = self._resources.timers.after(0.05, partial(self._time_out, seat))
+            return
+        move = self._pacer.thought.get(seat) or self._resources.bots.move(self.referee, seat)
+        self.play(Turn(seat, move, timed_out=True))
         if self.on_timeout:
             self.on_timeout(seat)
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from marketday_protocol.model import Move
-from marketday_server.engine.house_bots import SLOW_THINKERS
+from marketday_server.engine.house_bots import is_slow
 from marketday_server.engine.referee import Referee
 from marketday_server.live.journal.stored import StoredSeat
 
@@ -14,6 +14,8 @@ class Pacer:
     def __init__(self, referee: Referee, pace: float, now: float, *, always: bool) -> None:
         self.held: dict[int, Move] = {}
         """By seat, bots' legal moves that wait for the pace to allow them."""
+        self.thought: dict[int, Move] = {}
+        """By seat, the move that a slow house bot has chosen. The seat's owner may yet return."""
         self._referee = referee
         self._pace = pace
         self._always = always
@@ -29,6 +31,7 @@ class Pacer:
 
     def set_seats(self, seats: Sequence[StoredSeat]) -> None:
         self._seats = seats
+        self._slow = [is_slow(seat.bot, self._referee.rules) for seat in seats]
         self._any_automatic = any(seat.bot or seat.stand_in or seat.auto != "off" for seat in seats)
 
     def is_automatic(self, seat: int) -> bool:
@@ -46,8 +49,8 @@ class Pacer:
 
     def must_think(self, seat: int) -> bool:
         """Whether a waiting seat's move must first be worked out in another process."""
-        slow = self._seats[seat].bot in SLOW_THINKERS
-        return slow and seat not in self.held and not self._is_forced(seat)
+        chosen = seat in self.held or seat in self.thought
+        return self._slow[seat] and not chosen and not self._is_forced(seat)
 
     def take_turn(self) -> int:
         """Choose the waiting seat that moves now. They take turns, clockwise."""

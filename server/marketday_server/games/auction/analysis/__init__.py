@@ -7,11 +7,9 @@ from marketday_protocol.analysis import Advice
 from marketday_protocol.games.auction import (
     AuctionView,
     Bid,
-    ChallengeDrawn,
     ChequesLaid,
     Pick,
     ProductsLaid,
-    Revealed,
     unseen,
 )
 from marketday_protocol.model import Event, Move, Pass, changed
@@ -109,5 +107,4 @@ def effort(view: AuctionView) -> float:
     return len(view.pack.products) / 30
 
 
-_CARDS_SHOWN = (ProductsLaid, ChequesLaid, Revealed, ChallengeDrawn)
-ANALYST = Analyst(chances, advise, judge, _CARDS_SHOWN, other_cards, effort)
+ANALYST = Analyst(chances, advise, judge, effort, other_cards)

@@ -172,4 +172,4 @@ def effort(view: PetShopView) -> float:
     return max(1.0, len(view.pack.customers) / 40)
 
 
-ANALYST = Analyst(chances, advise, judge, (CustomerDrawn,), other_cards, effort)
+ANALYST = Analyst(chances, advise, judge, effort, other_cards)
