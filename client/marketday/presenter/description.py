@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 
 from attrs import Factory, evolve, frozen
 
-from marketday.language import N_, Money, _, all_of, one_of
+from marketday.language import N_, Money, _, all_of
 from marketday.language.typed import Phrase
 from marketday.presenter.lesson import Lesson
 from marketday.presenter.scene import (
@@ -71,9 +71,13 @@ class HouseRule:
     """The words for a house rule."""
 
     name: str
-    explanation: str
-    values: dict[Scalar, str]
-    """The name of each value, the default first."""
+    values: dict[Scalar, tuple[str, str]]
+    """For each value, its name and a sentence on how it is played. The default is first."""
+
+    @classmethod
+    def switch(cls, name: str, *, no: str, yes: str) -> "HouseRule":
+        """Return a rule that is off by default, given the sentence for each of its values."""
+        return cls(name, {False: (_("no"), no), True: (_("yes"), yes)})
 
 
 @frozen
@@ -153,6 +157,8 @@ class Description(Generic[V]):
     explain: Callable[[Reason, V], str] = _nothing
     """Returns why a hinted move is good, or nothing for a reason that it does not know."""
     decides_in_secret: Callable[[V], bool] = lambda view: bool(view.secret_fields())
+    often_forced: bool = False
+    """Many decisions have only one legal move, so the screens offer to make those."""
     round: Callable[[V], Round] = _numbered_round
     is_last_round: Callable[[V], bool] = lambda view: False
     """Returns whether the table has voted to finish when this round ends."""
@@ -190,8 +196,14 @@ class Description(Generic[V]):
         variants = []
         for key, rule in self.house_rules.items():
             value = (options or {}).get(key, next(iter(rule.values)))
-            choices = _("The choices are {choices}.").format(choices=one_of(rule.values.values()))
-            variants.append(f"{self.setting(key, value)}. {rule.explanation} {choices}")
+            others = (
+                _("With “{value}”: {meaning}").format(value=name, meaning=meaning)
+                for other, (name, meaning) in rule.values.items()
+                if other != value
+            )
+            variants.append(
+                " ".join([f"{self.setting(key, value)}.", self.meaning(key, value), *others])
+            )
         votes = _(
             "The host sets the house rules. During the game a player may put some of them to the "
             "vote. More than half of the people decide, and the result holds from the next round."
@@ -202,7 +214,11 @@ class Description(Generic[V]):
     def setting(self, rule: str, value: Scalar) -> str:
         """Return a house rule with a value, such as "Reshuffle: yes"."""
         known = self.house_rules[rule]
-        return f"{known.name}: {known.values.get(value, clean(str(value)))}"
+        return f"{known.name}: {known.values.get(value, [clean(str(value))])[0]}"
+
+    def meaning(self, rule: str, value: Scalar) -> str:
+        """Return the sentence on how a house rule is played with this value."""
+        return self.house_rules[rule].values.get(value, ("", ""))[1]
 
     def in_force(self, options: Mapping[str, Scalar]) -> str:
         """Return a table's house rules as one line, or nothing if the game has none."""
@@ -280,10 +296,6 @@ def description_of(game: str) -> Description[Any]:
     description = _DESCRIPTION.of(game)
     assert description is not None, "every game has a description"
     return description
-
-
-def no_or_yes() -> dict[Scalar, str]:
-    return {False: _("no"), True: _("yes")}
 
 
 def awaited_names(table: Table[Any]) -> str:

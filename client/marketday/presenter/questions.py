@@ -1,8 +1,13 @@
-"""The questions that a presenter has a screen put to the player."""
+"""The questions that a presenter has a screen put to the player.
+
+A screen draws any `Question` in one way: its title, its text, and a button for each choice.
+"""
 
 from typing import Protocol
 
 from attrs import frozen
+
+from marketday.language import _
 
 STAY = "stay"
 """The id of the choice that leaves things as they are, in a question that has one."""
@@ -27,6 +32,11 @@ class Question:
     choices: tuple[Choice, ...]
     """The safest is first."""
     text: str = ""
+
+
+def confirmation(deed: str, text: str) -> Question:
+    """Return the question before a deed that is hard to take back. Its answer is "yes" or STAY."""
+    return Question(_("Are you sure?"), (Choice(STAY, _("Cancel")), Choice("yes", deed)), text)
 
 
 class Asker(Protocol):

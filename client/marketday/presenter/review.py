@@ -5,6 +5,7 @@ from math import ceil
 from attrs import frozen
 
 from marketday.language import _, all_of, ngettext, percent
+from marketday.presenter import charts
 from marketday.presenter.description import description_of
 from marketday.presenter.services import Replay
 from marketday.presenter.table.result import bot_note
@@ -38,19 +39,16 @@ def player_reviews(review: Review, replay: Replay, first: int | None = None) -> 
 
 
 def round_starts(replay: Replay) -> dict[int, int]:
-    """For each round, the step at which it began. `Review.chances` goes by these steps."""
-    starts: dict[int, int] = {}
-    for step, (_events, view) in enumerate(replay.steps):
-        starts.setdefault(view.round, step)
-    return starts
+    """SHIM: use `charts.chances_chart`."""
+    return {replay.steps[step][1].round: step for step in charts.round_starts(replay)}
 
 
 def chances_in_words(review: Review, replay: Replay, seat: int) -> str:
-    """A seat's line on the chart, for those who cannot see one."""
-    starts = list(round_starts(replay).items())
+    """Return a seat's line on the chart in words, for those who cannot see one."""
+    starts = list(charts.round_starts(replay).items())
     chances = [
-        _("{chance} in round {round}").format(chance=percent(review.chances[at][seat]), round=round)
-        for round, at in starts[:: ceil(len(starts) / _ROUNDS_TOLD)]
+        f"{percent(review.chances[step][seat])} ({round.name})"
+        for step, round in starts[:: ceil(len(starts) / _ROUNDS_TOLD)]
     ]
     chances.append(_("{chance} at the end").format(chance=percent(review.chances[-1][seat])))
     return _("Chance to win: {chances}.").format(chances=all_of(chances))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from marketday.language import _, all_of, label, money, ngettext
-from marketday.presenter.description import HouseRule, Section, no_or_yes
+from marketday.presenter.description import HouseRule, Section
 from marketday_protocol.analysis import Reason
 from marketday_protocol.games import auction
 from marketday_protocol.games.auction import AuctionPack, AuctionView, Bid, Bids, Pick
@@ -70,16 +70,25 @@ def house_rules() -> dict[str, HouseRule]:
     return {
         "raise_over": HouseRule(
             _("Raise over"),
-            _("Which bid a new bid must beat."),
-            {"any": _("any higher bid"), "highest": _("the highest bid")},
+            {
+                "any": (_("any higher bid"), _("A new bid need only beat one bid above yours.")),
+                "highest": (_("the highest bid"), _("A new bid must beat all the others.")),
+            },
         ),
         "cheques": HouseRule(
             _("Cheques laid"),
-            _("How many cheques are laid once someone has sold out."),
-            {"per_player": _("one per player"), "per_seller": _("one per seller")},
+            {
+                "per_player": (_("one per player"), _("A player who has sold out still counts.")),
+                "per_seller": (
+                    _("one per seller"),
+                    _("No cheque is laid for a player who has sold out."),
+                ),
+            },
         ),
-        "challenges": HouseRule(
-            _("Challenge cards"), _("At the end, everyone draws a gain or a cost."), no_or_yes()
+        "challenges": HouseRule.switch(
+            _("Challenge cards"),
+            no=_("The game ends with the last sale."),
+            yes=_("At the end, everyone draws a gain or a cost."),
         ),
     }
 

@@ -308,6 +308,7 @@ DESCRIPTION = Description(
         SheetPage(N_("Price list"), Phrase("prices,price list"), "b", "cart", price_list),
     ),
     house_rules=words.house_rules,
+    often_forced=True,
     why_not=words.why_not,
     slip=words.slip,
     explain=words.explain,

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from attrs import frozen
 
 from marketday.language import N_, _, all_of, label, money, ngettext, number
-from marketday.presenter.description import HouseRule, Section, no_or_yes
+from marketday.presenter.description import HouseRule, Section
 from marketday_protocol.analysis import Reason
 from marketday_protocol.games import petshop
 from marketday_protocol.games.petshop import Buy, Done, PetShopPack, PetShopView, Sell, Tile
@@ -90,14 +90,20 @@ def house_rules() -> dict[str, HouseRule]:
     return {
         "cockatoos": HouseRule(
             _("Cockatoos"),
-            _("With only one in stock, players buy in turn."),
-            {"enough": _("enough for all"), "one": _("only one")},
+            {
+                "enough": (_("enough for all"), _("Every shop can buy one, and all buy at once.")),
+                "one": (_("only one"), _("With only one in stock, players buy in turn.")),
+            },
         ),
-        "may_decline": HouseRule(
-            _("May decline"), _("A shop that could sell may pass the card on."), no_or_yes()
+        "may_decline": HouseRule.switch(
+            _("May decline"),
+            no=_("A shop that can sell must sell."),
+            yes=_("A shop that could sell may pass the card on."),
         ),
-        "reshuffle": HouseRule(
-            _("Reshuffle"), _("The customers are shuffled each time round."), no_or_yes()
+        "reshuffle": HouseRule.switch(
+            _("Reshuffle"),
+            no=_("The customers come back in the same order."),
+            yes=_("The customers are shuffled each time round."),
         ),
     }
 

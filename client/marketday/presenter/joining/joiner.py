@@ -27,7 +27,7 @@ from marketday.presenter.services import Hosted, Services
 from marketday.presenter.table.presenter import TablePresenter
 from marketday.presenter.tournament import TournamentPresenter
 from marketday_protocol.errors import Code, MarketDayError, Refusal
-from marketday_protocol.requests import AddBot, Join, Player, Watch
+from marketday_protocol.requests import Join, Player, Watch
 from marketday_protocol.tournaments import Enter, WatchTournament, is_tournament_code
 
 T = TypeVar("T")
@@ -118,7 +118,7 @@ class Joiner:
 
     async def play_bots(self, setup: LobbySetup, bot: str = "") -> TablePresenter:
         await self.introduce()
-        bot = bot or next(iter(self.options.bots), AddBot().bot)
+        bot = bot or setup.bot
         return await self._solo(setup.opening(self.player, (bot,) * (setup.seats - 1)))
 
     async def learn(self, game: str, done: int = 0) -> TablePresenter:

@@ -10,9 +10,9 @@ from marketday.link.connection import Connection
 from marketday.link.storage.store import Ticket
 from marketday.presenter.joining.destinations import OLD, is_old
 from marketday.presenter.joining.joiner import Joiner
-from marketday.presenter.questions import STAY, Asker, Cancelled, Choice, Question
+from marketday.presenter.questions import STAY, Asker, Cancelled, Choice, Question, confirmation
 from marketday.presenter.services import Hosted
-from marketday.presenter.table import actions
+from marketday.presenter.table.actions import action
 from marketday.presenter.table.presenter import TablePresenter
 from marketday.presenter.table.state import TableState
 from marketday_protocol.errors import MarketDayError
@@ -59,7 +59,7 @@ async def stops_server(joiner: Joiner, state: TableState | None) -> bool:
 def say_good_night(joiner: Joiner, presenter: TablePresenter) -> None:
     """Before the host's own server stops: have the table wait for the host tomorrow."""
     state = presenter.state
-    closing = actions.adjourn(state)
+    closing = action(state, "adjourn")
     others = any(who and who.kind == "person" and who != state.me for who in state.table.seats)
     if joiner.hosted and joiner.hosted.ours and others and not closing.off:
         presenter.perform(closing)
@@ -87,23 +87,19 @@ def removal_offer(joiner: Joiner) -> str:
 
 async def remove_old_games(joiner: Joiner) -> None:
     text = _("They began over {days} days ago, and cannot be brought back.").format(days=OLD.days)
-    await _confirm(joiner.asker, removal_offer(joiner), text)
+    await _answer(joiner.asker, confirmation(removal_offer(joiner), text))
     for ticket in old_games(joiner):
         joiner.store.forget(ticket)
 
 
 async def forget_game(joiner: Joiner, ticket: Ticket) -> None:
     text = _("You will not be able to take this seat again.")
-    await _confirm(joiner.asker, _("Forget this game"), text)
+    await _answer(joiner.asker, confirmation(_("Forget this game"), text))
     joiner.store.forget(ticket)
 
 
 def _stay() -> Choice:
     return Choice(STAY, _("Stay"))
-
-
-async def _confirm(asker: Asker, action: str, text: str) -> None:
-    await _answer(asker, Question(action, (Choice(STAY, _("Cancel")), Choice("yes", action)), text))
 
 
 async def _answer(asker: Asker, question: Question) -> str:

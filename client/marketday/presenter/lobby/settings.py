@@ -1,17 +1,29 @@
-"""The settings that a lobby shows, each with the values that it offers."""
+"""Forms: a table's settings, a game against bots, and the player's preferences.
+
+A screen draws any `Form` in one way: for each setting its name, its explanation, and a choice among
+its `values`, which can only be read if the form is `off`. When the player picks a value:
+
+- in `table_form`, perform `action(state, "configure", changed(presenter.setup, key, value))`;
+- in `solo_form`, keep `changed(setup, key, value)`, and at last call `joiner.play_bots(setup)`;
+- in `preferences_form`, call `store.remember(**{key: value})`.
+
+The setting "pack" has no values to choose among. A screen asks for a file, for `setup.with_pack`.
+"""
 
 import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from attrs import frozen
+from attrs import evolve, frozen
 
-from marketday.language import _, label, number
-from marketday.presenter.description import description_of, no_or_yes
+from marketday.language import LANGUAGES, _, current, label, number
+from marketday.link.storage.preferences import Preferences
+from marketday.presenter.description import description_of
 from marketday.presenter.lobby.setup import LobbySetup
 from marketday_protocol.games import GAMES
 from marketday_protocol.model import Label, Scalar
+from marketday_protocol.notices import TableInfo
 from marketday_protocol.options import DEFAULT_PACE, settle_options
 
 _SECONDS = {"pace": (0, 0.3, DEFAULT_PACE, 1.2, 2), "clock": (0, 15, 30, 60, 120, 300)}
@@ -19,10 +31,12 @@ _SECONDS = {"pace": (0, 0.3, DEFAULT_PACE, 1.2, 2), "clock": (0, 15, 30, 60, 120
 
 @frozen
 class Setting:
+    """One line of a form."""
+
     key: str
-    """"game", "seats", or the key of an option."""
     name: str
     explanation: str
+    """A sentence on the setting as it stands."""
     values: dict[Scalar, str]
     """The values on offer, with their names. The current one is always among them."""
     current: Scalar
@@ -31,44 +45,103 @@ class Setting:
         return f"{self.name}: {self.values[self.current]}"
 
 
+@frozen
+class Form:
+    title: str
+    settings: tuple[Setting, ...]
+    off: str = ""
+    """Why the player cannot change it. It is empty if they can."""
+
+
+def table_form(setup: LobbySetup, names: Sequence[str], pack: Label | None, off: str = "") -> Form:
+    """Return a table's form, given its seats' names and its pack's title. See `menu.lobby_form`."""
+    explanation = _("The cards and prices. A file can hold your own.")
+    file = Setting("pack", _("Pack"), explanation, {None: pack_name(pack)}, None)
+    packs = [file] if has_packs(setup.game) else []
+    return Form(_("Settings"), (*settings(setup, names), *packs), off)
+
+
+def solo_form(setup: LobbySetup) -> Form:
+    """Return the form for a game against bots."""
+    pack, levels = setup.pack.title if setup.pack else None, bot_levels()
+    game, seats, *rest = table_form(setup, solo_names(setup.seats), pack).settings
+    levels.setdefault(setup.bot, (setup.bot, ""))
+    names: dict[Scalar, str] = {bot: name for bot, (name, _feel) in levels.items()}
+    bots = Setting("bot", _("Bots"), levels[setup.bot][1], names, setup.bot)
+    return Form(_("Play against bots"), (game, seats, bots, *rest))
+
+
+def preferences_form(liked: Preferences, *keys: str) -> Form:
+    """Return a form with the preferences that a screen has a use for."""
+    switch: dict[Scalar, str] = {True: _("on"), False: _("off")}
+    looks: dict[Scalar, str] = {False: _("dark"), True: _("light")}
+    machine_made = _("Danish and Spanish are machine-made translations.")
+    every = (
+        Setting("language", _("Language"), machine_made, dict(LANGUAGES.items()), current()),
+        Setting("bell", _("Sounds"), _("You hear when it is your turn."), switch, liked.bell),
+        Setting(
+            "motion", _("Motion"), _("Cards and coins move across the table."), switch, liked.motion
+        ),
+        Setting(
+            "careful",
+            _("Questions"),
+            _("You are asked before a likely slip."),
+            switch,
+            liked.careful,
+        ),
+        Setting("light", _("Colours"), "", looks, bool(liked.light)),
+    )
+    return Form(_("Settings"), tuple([each for each in every if each.key in keys]))
+
+
 def settings(setup: LobbySetup, names: Sequence[str]) -> list[Setting]:
-    """The game and the seats, then the house rules, then the rest. `names` are by seat."""
+    """Return the game and the seats, then the house rules, then the rest. `names` are by seat."""
     game, spec = description_of(setup.game), GAMES[setup.game]
     options = settle_options(spec, setup.seats, {"forgiving": True}) | setup.options
 
     def option(key: str, name: str, explanation: str, values: dict[Scalar, str]) -> Setting:
-        current = options[key]
-        return Setting(
-            key, name, explanation, values | {current: values.get(current, "?")}, current
-        )
+        value = options[key]
+        return Setting(key, name, explanation, values | {value: values.get(value, "?")}, value)
 
     titles: dict[Scalar, str] = {name: description_of(name).title for name in GAMES}
     counts: dict[Scalar, str] = {count: number(count) for count in spec.seats}
+    house_rules = (
+        option(
+            key,
+            rule.name,
+            game.meaning(key, options[key]),
+            {value: name for value, (name, _meaning) in rule.values.items()},
+        )
+        for key, rule in game.house_rules.items()
+    )
     starters: dict[Scalar, str] = {None: _("drawn by lot"), **dict(enumerate(names))}
+    first = _("Who starts. If nobody is named, lots are drawn.")
     pace, clock = (seconds_on_offer(key, options[key]) for key in _SECONDS)
+    forgiving = (
+        _("Moves can be taken back, and games ended early.")
+        if options["forgiving"]
+        else _("Every move stands, and games are played to the end.")
+    )
     return [
         Setting("game", _("Game"), game.summary, titles, setup.game),
         Setting("seats", _("Seats"), _("How many play, with bots."), counts, setup.seats),
-        *(option(key, r.name, r.explanation, r.values) for key, r in game.house_rules.items()),
-        option(
-            "first",
-            _("First player"),
-            _("Who starts. If nobody is named, lots are drawn."),
-            starters,
-        ),
+        *house_rules,
+        option("first", _("First player"), first, starters),
         option("pace", _("Pace"), _("The seconds between automatic moves."), pace),
         option("clock", _("Clock"), _("The seconds for each decision. 0 is no limit."), clock),
-        option(
-            "forgiving",
-            _("Forgiving"),
-            _("Moves can be taken back, and games ended early."),
-            no_or_yes(),
-        ),
+        option("forgiving", _("Forgiving"), forgiving, {False: _("no"), True: _("yes")}),
     ]
 
 
+def has_packs(game: str) -> bool:
+    """Return whether a game's cards can come from a file. One from outside has only its own."""
+    return bool(GAMES[game].folder)
+
+
 def changed(setup: LobbySetup, key: str, value: Scalar) -> LobbySetup:
-    """The set-up with one of its `settings` at another value."""
+    """Return the set-up with one of its form's settings at another value."""
+    if key == "bot":
+        return evolve(setup, bot=str(value))
     if key == "game":
         return setup.with_game(str(value))
     if key == "seats" and isinstance(value, int):
@@ -96,6 +169,23 @@ def bot_levels() -> dict[str, tuple[str, str]]:
         "steady": (_("Steady"), _("Knows the game, and can be beaten.")),
         "expert": (_("Expert"), _("Counts the cards, learns your habits, and plays to win.")),
     }
+
+
+def shown_name(name: str) -> str:
+    """Return a house bot's name, such as "Random 2", as the player's language has it."""
+    bot, space, count = name.partition(" ")
+    level = bot_levels().get(bot.lower())
+    return level[0] + space + count if level else name
+
+
+def shown_names(table: TableInfo) -> tuple[str, ...]:
+    """Return the names to show for a table's seats. A free seat's is empty."""
+    return tuple(
+        [
+            shown_name(who.name) if who and who.kind == "house" else who.name if who else ""
+            for who in table.seats
+        ]
+    )
 
 
 def pack_name(title: Label | None) -> str:

@@ -8,7 +8,7 @@ from marketday.link.join_options import DEFAULT_SEATS, JoinOptions
 from marketday_protocol.games import GAMES, OWN_GAMES
 from marketday_protocol.model import Pack, Scalar
 from marketday_protocol.notices import TableInfo
-from marketday_protocol.requests import Configure, Open, Player
+from marketday_protocol.requests import AddBot, Configure, Open, Player
 
 
 @frozen
@@ -19,13 +19,17 @@ class LobbySetup:
     """Those left out have their defaults."""
     pack: Pack | None = None
     """None keeps the pack that the table has, or takes the server's."""
+    bot: str = AddBot().bot
+    """The house bot that takes the other seats in a game against bots."""
 
     @classmethod
     def from_options(cls, options: JoinOptions) -> Self:
         """What the command line asked for, in the first game that it fits."""
+        bot = next(iter(options.bots), AddBot().bot)
         for game in options.fitting_games():
-            return cls(game, options.seats or DEFAULT_SEATS, options.options, options.pack)
-        return cls()
+            setup = cls(game, options=options.options, pack=options.pack, bot=bot)
+            return setup.with_seats(options.seats or DEFAULT_SEATS)
+        return cls(bot=bot)
 
     @classmethod
     def of(cls, table: TableInfo) -> Self:
@@ -37,9 +41,11 @@ class LobbySetup:
             return self
         own = GAMES[self.game].house_rules
         kept = {key: value for key, value in self.options.items() if key not in own}
-        return LobbySetup(game, self.seats, kept).with_seats(min(self.seats, GAMES[game].seats[-1]))
+        return evolve(self, game=game, options=kept, pack=None).with_seats(self.seats)
 
     def with_seats(self, seats: int) -> "LobbySetup":
+        """Return the set-up with the nearest number of seats that its game allows."""
+        seats = min(GAMES[self.game].seats, key=lambda allowed: abs(allowed - seats))
         first = self.options.get("first")
         gone = isinstance(first, int) and first >= seats
         return evolve(self.with_option("first", None) if gone else self, seats=seats)

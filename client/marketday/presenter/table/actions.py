@@ -1,17 +1,30 @@
-"""What a player may do at a table besides the game's moves, and why not if not.
+"""Everything that a player can do at a table besides the game's moves, in one table: `KINDS`.
 
-These reasons only explain. The server decides, and may still refuse.
+A screen draws any `Action` in one way, from its label, detail, icon, key or typed phrase. It gets
+them from a `menu`, from a status's offers, or from `action` and `every`. When one is chosen:
+
+1. If it is `off`, show that reason.
+2. If it has a `question`, ask `confirmation(action.label, action.question)`.
+3. If it `sends` something, call `presenter.perform(action)`.
+4. If not, it opens something: the menu that `menu.opened_by` returns, or else the screen's own
+   view for that `kind`.
 """
 
-from attrs import frozen
+from collections.abc import Callable
+from typing import Any, Literal
 
-from marketday.language import _
+from attrs import evolve, frozen
+
+from marketday.language import N_, _
+from marketday.language.typed import Phrase
 from marketday.presenter.lobby.settings import bot_levels, seconds_on_offer
 from marketday.presenter.lobby.setup import LobbySetup
+from marketday.presenter.table import permissions
 from marketday.presenter.table.state import TableState
-from marketday_protocol import requests
+from marketday_protocol import model, requests
 from marketday_protocol.errors import MarketDayError
-from marketday_protocol.model import Move
+from marketday_protocol.games import GAMES
+from marketday_protocol.model import POLLS, Move
 from marketday_protocol.requests import Request
 
 
@@ -21,162 +34,387 @@ class NotAllowed(MarketDayError):
 
 @frozen
 class Action:
+    """One thing that a player can do, in the player's language."""
+
     kind: str
-    """Screens choose a key, a word or a picture by it."""
     label: str
-    sends: Request | Move
+    sends: Request | Move | None = None
+    """It is None for an action that only opens something."""
     off: str = ""
-    """Why it cannot be done now. Empty if it can."""
+    """Why it cannot be done now. It is empty if it can."""
     target: str = ""
-    """Whom or what it is about, where there can be several of its kind."""
+    """Whom or what it is about, where there can be several of its kind. It follows `typed`."""
     detail: str = ""
     question: str = ""
     """What to ask before doing it, if anything."""
+    icon: str = "next"
+    key: str = ""
+    """The terminal's key for it."""
+    brief: str = ""
+    """The label in a word or two, for a key bar."""
+    typed: Phrase | None = None
+    seat: int | None = None
+    """Whose action it is, on a device that several share."""
 
     @property
     def id(self) -> str:
         return f"{self.kind} {self.target}".rstrip()
 
 
-# Why not. Each gives a sentence, or nothing if all is well.
+Subjects = Callable[[TableState], dict[Any, str]]
+"""Returns all that one kind of action can be about, each with its name."""
 
 
-def unless_seated(state: TableState) -> str:
-    return _("Only a player at the table can do that.") if state.seat is None else ""
+@frozen
+class Kind:
+    """A row of `KINDS`. Its texts are in English, and {name} in them is the subject's name."""
+
+    label: str
+    icon: str
+    typed: Phrase | None = None
+    when: Literal["any", "lobby", "game", "turn", "end"] = "any"
+    """The time for it. A script's line waits for a time that is still to come."""
+    key: str = ""
+    brief: str = ""
+    subjects: Subjects | None = None
+    detail: str = ""
+    question: str = ""
 
 
-def unless_started(state: TableState) -> str:
-    return _("The game has not started yet.") if state.view is None else ""
+def _players(state: TableState) -> dict[int, str]:
+    return {seat: name for seat, name in enumerate(state.names) if name}
 
 
-def unless_playing(state: TableState) -> str:
-    over = _("The game is over.") if state.view and state.view.result else ""
-    return unless_seated(state) or unless_started(state) or over
+def _seats_to_ask_for(state: TableState) -> dict[int, str]:
+    """One's own old seat comes first, then the bots' seats, and then the others."""
+    bots = [seat for seat, who in enumerate(state.table.seats) if who and who.kind == "house"]
+    players = _players(state).items()
+    return dict(sorted(players, key=lambda each: (each[1] != state.own_name, each[0] not in bots)))
 
 
-def unless_my_turn(state: TableState) -> str:
-    if reason := unless_playing(state):
-        return reason
-    if state.table.paused:
-        return _("The game is paused, so that move was not made.")
-    if state.prompt is None:
-        return _("It is not your turn.")
-    return _("Your last move is still on its way.") if state.answered else ""
+def _askers(state: TableState) -> dict[int, str]:
+    return {at: who.asked_by for at, who in enumerate(state.table.seats) if who and who.asked_by}
 
 
-def unless_switched_on(state: TableState, feature: str) -> str:
-    return {
-        "": "",
-        "option": _("This table was set up not to be forgiving."),
-        "quick_match": _("That cannot be done in a quick match."),
-        "tournament": _("That cannot be done in a tournament."),
-        "lesson": _("Follow the lesson for now."),
-        "game": _("This game cannot be finished early, but it can be abandoned."),
-    }.get(state.table.off.get(feature, ""), _("That is switched off at this table."))
+def _bots(_state: TableState) -> dict[str, str]:
+    return {bot: name for bot, (name, _feel) in bot_levels().items()}
 
 
-def unless_host(state: TableState) -> str:
-    return "" if state.hosting else _("Only the host can do that.")
+def _clocks(state: TableState) -> dict[Any, str]:
+    return seconds_on_offer("clock", state.table.options.get("clock"))
 
 
-def unless_setting_up(state: TableState) -> str:
-    return unless_host(state) if state.in_lobby else _("The game has already started.")
+def _rule_changes(state: TableState) -> dict[tuple[str, Any], str]:
+    spec = GAMES[state.table.game]
+    changes = ((rule, value) for rule in spec.votable for value in spec.house_rules[rule])
+    return {change: state.game.setting(*change) for change in changes}
 
 
-# Before the game
+def _votes(state: TableState) -> dict[str, str]:
+    return {rule: rule for rule in state.open_votes}
 
 
-def start(state: TableState) -> Action:
-    return Action("start", _("Start the game"), requests.Start(), unless_setting_up(state))
+def _sheets(state: TableState) -> dict[int, str]:
+    return {at: page.title for at, page in enumerate(state.game.pages)}
 
 
-def configure(state: TableState, setup: LobbySetup) -> Action:
-    off = unless_setting_up(state) or unless_switched_on(state, "configure")
-    return Action("configure", _("Settings"), setup.request(), off)
+KINDS = {
+    # Before a game
+    "start": Kind(N_("Start the game"), "play", Phrase("start,begin"), "lobby"),
+    "configure": Kind(N_("Settings"), "settings", Phrase("set,option"), "lobby"),
+    "add_bot": Kind("{name}", "plus", Phrase("add bot,add a bot,add,bot"), "lobby", subjects=_bots),
+    "remove": Kind(
+        N_("Remove {name}"),
+        "close",
+        Phrase("remove,kick"),
+        "lobby",
+        subjects=_players,
+        question=N_("{name} will have to join again."),
+    ),
+    # The player's own moves
+    "hint": Kind(N_("Get a hint"), "hint", Phrase("hint"), "turn", "h", N_("hint")),
+    "undo": Kind(
+        N_("Take back my move"), "undo", Phrase("undo,take back,oops"), "turn", "u", N_("undo")
+    ),
+    "forced": Kind(
+        N_("Make my forced moves for me"),
+        "next",
+        Phrase("forced,auto forced"),
+        key="f",
+        brief=N_("auto forced"),
+    ),
+    "forced_off": Kind(N_("Let me make my forced moves"), "play", key="f", brief=N_("forced off")),
+    "auto": Kind(
+        N_("Let a bot play for me"),
+        "next",
+        Phrase("auto,auto on,autoplay"),
+        key="a",
+        brief=N_("auto"),
+        question=N_("A bot will make all your moves, until you take over again."),
+    ),
+    "auto_off": Kind(
+        N_("Play for myself"),
+        "play",
+        Phrase("auto off,stop,manual"),
+        key="a",
+        brief=N_("play yourself"),
+    ),
+    # The whole table
+    "pause": Kind(N_("Pause the game"), "pause", Phrase("pause"), "game", "p", N_("pause")),
+    "resume": Kind(N_("Play on"), "play", Phrase("resume,continue"), "game", "p", N_("resume")),
+    "clock": Kind(N_("Clock: {name}"), "clock", Phrase("clock"), "game", subjects=_clocks),
+    "propose": Kind(
+        N_("Propose “{name}”"), "vote", Phrase("propose"), "game", subjects=_rule_changes
+    ),
+    "vote_yes": Kind(N_("Change it"), "check", Phrase("vote yes"), "game", subjects=_votes),
+    "vote_no": Kind(N_("Keep it"), "close", Phrase("vote no"), "game", subjects=_votes),
+    "withdraw": Kind(
+        N_("Withdraw my request"), "undo", Phrase("withdraw"), "game", subjects=_votes
+    ),
+    "finish": Kind(
+        N_("Finish after this round"),
+        "flag",
+        Phrase("finish,last round"),
+        "turn",
+        question=N_("Whoever leads when this round ends wins, unless someone wins outright first."),
+    ),
+    "abandon": Kind(
+        N_("Abandon the game"),
+        "close",
+        Phrase("abandon"),
+        "turn",
+        question=N_("The game ends at once, and nobody wins."),
+    ),
+    "adjourn": Kind(
+        N_("Close for the night"),
+        "moon",
+        Phrase("goodnight,good night,adjourn"),
+        "game",
+        detail=N_("The game is saved, and waits until you are back."),
+    ),
+    "chat": Kind(N_("Chat"), "chat", Phrase("say,chat"), key="c", brief=N_("chat")),
+    # Other people's seats
+    "nudge": Kind(N_("Nudge {name}"), "bell", Phrase("nudge,poke"), "game", subjects=_players),
+    "stand_in": Kind(
+        N_("Let a bot play for {name}"),
+        "next",
+        Phrase("replace,stand in"),
+        "game",
+        subjects=_players,
+    ),
+    "ask_seat": Kind(
+        N_("Ask for {name}'s seat"),
+        "swap",
+        Phrase("take,take seat"),
+        "game",
+        subjects=_seats_to_ask_for,
+    ),
+    "let_in": Kind(
+        N_("Let {name} have it"), "check", Phrase("let in,allow"), "game", subjects=_askers
+    ),
+    "turn_down": Kind(N_("No"), "close", Phrase("turn down,refuse"), "game", subjects=_askers),
+    # After a game
+    "rematch": Kind(N_("Play again"), "again", Phrase("rematch,again,play again"), "end"),
+    "change_game": Kind(
+        N_("Play something else"), "swap", Phrase("new game,something else"), "end"
+    ),
+    # These open a menu.
+    "menu": Kind(N_("Menu"), "menu", key="m", brief=N_("menu")),
+    "bots": Kind(N_("Seat a bot"), "plus"),
+    "autoplay": Kind(N_("Automatic moves"), "next"),
+    "changes": Kind(N_("Change or end the game"), "flag"),
+    "votes": Kind(N_("Vote on a house rule"), "vote", key="v", brief=N_("answer")),
+    "clocks": Kind(N_("Change the clock"), "clock"),
+    # These open a view of the screen's own.
+    "sheet": Kind("{name}", "sheet", when="game", subjects=_sheets),
+    "log": Kind(N_("Log"), "log", key="l", brief=N_("log")),
+    "rules": Kind(N_("Rules"), "help", Phrase("rules"), key="?", brief=N_("help")),
+    "invite": Kind(N_("Invite"), "tv", Phrase("qr,qr code"), key="i", brief=N_("QR code")),
+    "preferences": Kind(N_("Settings"), "settings"),
+    "review": Kind(N_("Review"), "chart", Phrase("review"), "end"),
+    "replay": Kind(N_("Replay"), "eye", when="end"),
+    "record": Kind(N_("Save the record"), "download", when="end"),
+    "leave": Kind(N_("Leave the table"), "leave", Phrase("leave"), key="q", brief=N_("leave")),
+}
 
 
-def add_bot(state: TableState, bot: str = requests.AddBot().bot) -> Action:
-    name, feel = bot_levels().get(bot, (bot, ""))
-    off = unless_setting_up(state) or (_("The table is full.") if state.full else "")
-    return Action("add_bot", name, requests.AddBot(bot), off, bot, feel)
+def action(state: TableState, kind: str, subject: Any = None) -> Action:
+    """Return the player's action of one of the `KINDS`, whether or not it can be done now.
 
-
-def remove(state: TableState, seat: int) -> Action:
-    name, occupant = state.names[seat], state.table.seats[seat]
-    own = _("The host cannot be removed, but can leave.") if seat == state.seat else ""
-    is_bot = occupant is not None and occupant.kind == "house"
-    return Action(
-        "remove",
-        _("Remove {name}").format(name=name),
-        requests.Remove(seat),
-        unless_setting_up(state) or own,
+    The subject is one of the kind's `subjects`, any seconds for "clock", a `LobbySetup` for
+    "configure", or the text for "chat". Without a text, "chat" opens the screen's field for one.
+    """
+    row = KINDS[kind]
+    name = row.subjects(state).get(subject, str(subject)) if row.subjects else ""
+    label, detail, question, brief = (
+        text and _(text).format(name=name)
+        for text in (row.label, row.detail, row.question, row.brief)
+    )
+    sends = _request(state, kind, subject)
+    off = permissions.why_not(state, kind, subject) if sends else ""
+    usual = Action(
+        kind,
+        label,
+        sends,
+        off,
         name,
-        question="" if is_bot else _("{name} will have to join again.").format(name=name),
+        detail,
+        question,
+        row.icon,
+        row.key,
+        brief,
+        row.typed,
+        state.seat,
+    )
+    return evolve(usual, **_differences(state, kind, subject))
+
+
+def every(state: TableState, kind: str) -> list[Action]:
+    """Return an action for each subject of this kind, or the only one if it has no subjects."""
+    subjects = KINDS[kind].subjects
+    return [action(state, kind, subject) for subject in (subjects(state) if subjects else [None])]
+
+
+def find(state: TableState, id: str) -> Action | None:
+    """Return the action with this id as things stand now, or None if it is gone."""
+    kind = id.partition(" ")[0]
+    return (
+        next((each for each in every(state, kind) if each.id == id), None)
+        if kind in KINDS
+        else None
     )
 
 
-# During it
+def allowed(*actions: Action) -> tuple[Action, ...]:
+    """Return the actions that can be done now."""
+    return tuple([each for each in actions if not each.off])
+
+
+def _request(state: TableState, kind: str, subject: Any) -> Request | Move | None:
+    match kind:
+        case "configure":
+            return (subject or state.setup).request()
+        case "add_bot":
+            return requests.AddBot(subject)
+        case "remove":
+            return requests.Remove(subject)
+        case "auto_off":
+            return requests.Auto(state.autoplay_after)
+        case "clock":
+            return requests.SetClock(subject)
+        case "propose":
+            return model.Propose(*subject)
+        case "vote_yes" | "vote_no" | "withdraw":
+            return model.Vote(subject, kind == "vote_yes")
+        case "chat" if subject is not None:
+            return requests.Chat(subject)
+        case "nudge":
+            return requests.Nudge(subject)
+        case "stand_in":
+            idle = state.hosting and subject in state.idle_seats
+            return requests.Cover(subject) if idle else requests.StandIn(subject)
+        case "ask_seat":
+            player = requests.Player(state.own_name, person=True)
+            return requests.AskSeat(player, state.table.table, subject)
+        case "let_in" | "turn_down":
+            return requests.AnswerSeat(subject, _askers(state)[subject], kind == "let_in")
+        case "rematch":
+            return requests.Rematch(requests.Player(state.me.name if state.me else "", person=True))
+    return _FIXED_REQUESTS.get(kind)
+
+
+_FIXED_REQUESTS: dict[str, Request | Move] = {
+    "start": requests.Start(),
+    "hint": requests.Hint(),
+    "undo": model.Undo(),
+    "forced": requests.Auto("forced"),
+    "forced_off": requests.Auto("off"),
+    "auto": requests.Auto("all"),
+    "pause": requests.Pause(True),
+    "resume": requests.Pause(False),
+    "finish": model.Finish(),
+    "abandon": model.Abandon(),
+    "adjourn": requests.Adjourn(),
+    "change_game": requests.HoldRematch(),
+}
+
+
+def _differences(state: TableState, kind: str, subject: Any) -> dict[str, Any]:
+    """Return the fields in which this one action differs from its row of `KINDS`."""
+    match kind:
+        case "add_bot":
+            return {"target": subject, "detail": bot_levels().get(subject, ("", ""))[1]}
+        case "remove" if (who := state.table.seats[subject]) and who.kind == "house":
+            return {"question": ""}
+        case "clock":
+            return {"target": f"{subject:g}"}
+        case "propose":
+            return {"target": "{} {}".format(*subject), "detail": state.game.meaning(*subject)}
+        case "vote_yes" | "vote_no" if subject in POLLS:
+            return {"label": _("Agree") if kind == "vote_yes" else _("No")}
+        case "undo" | "finish" | "abandon" if state.view and len(state.view.people) > 1:
+            asks = kind != "undo" or state.undo == "vote"
+            return {"detail": _("The others are asked.") if asks else ""}
+        case "stand_in" if subject in state.idle_seats:
+            return {"detail": _("Until {name} does something.").format(name=state.names[subject])}
+        case "ask_seat" if state.names[subject] == state.own_name:
+            return {"label": _("Ask for my seat back")}
+        case "sheet":
+            page = state.game.pages[subject]
+            words = {"typed": page.typed, "brief": page.title.lower(), "target": str(subject)}
+            return {"key": page.key, "icon": page.icon, **words}
+    return {}
+
+
+# SHIM: all that follows goes once the screens call `action`.
+
+
+def start(state: TableState) -> Action:
+    return action(state, "start")
+
+
+def configure(state: TableState, setup: LobbySetup) -> Action:
+    return action(state, "configure", setup)
+
+
+def add_bot(state: TableState, bot: str = requests.AddBot().bot) -> Action:
+    return action(state, "add_bot", bot)
+
+
+def remove(state: TableState, seat: int) -> Action:
+    return action(state, "remove", seat)
 
 
 def hint(state: TableState) -> Action:
-    off = unless_switched_on(state, "hint") or unless_my_turn(state)
-    return Action("hint", _("Get a hint"), requests.Hint(), off)
+    return action(state, "hint")
 
 
 def pause(state: TableState) -> Action:
-    already = _("The game is paused.") if state.table.paused else ""
-    off = unless_playing(state) or unless_switched_on(state, "pause") or already
-    return Action("pause", _("Pause the game"), requests.Pause(True), off)
+    return action(state, "pause")
 
 
 def resume(state: TableState) -> Action:
-    table = state.table
-    off = unless_playing(state) or unless_switched_on(state, "pause")
-    if not table.paused:
-        off = off or _("The game is not paused.")
-    elif table.adjourned and state.me and table.paused_by != state.me.name:
-        off = off or _("Only the host can do that.")
-    return Action("resume", _("Play on"), requests.Pause(False), off)
+    return action(state, "resume")
 
 
 def auto(state: TableState, on: bool) -> Action:
-    over = _("The game is over.") if state.finished else ""
-    off = unless_seated(state) or unless_switched_on(state, "auto") or over
-    if not on:
-        return Action("auto_off", _("Play for myself"), requests.Auto(state.autoplay_after), off)
-    question = _("A bot will make all your moves, and may spend your money.")
-    label = _("Let a bot play for me")
-    return Action("auto", label, requests.Auto("all"), off, question=question)
+    return action(state, "auto" if on else "auto_off")
 
 
 def forced(state: TableState, on: bool) -> Action:
-    off = unless_seated(state) or unless_switched_on(state, "auto")
-    if on:
-        label = _("Make my forced moves for me")
-        return Action("forced", label, requests.Auto("forced"), off)
-    label = _("Let me make my forced moves")
-    return Action("forced_off", label, requests.Auto("off"), off)
+    return action(state, "forced" if on else "forced_off")
 
 
 def set_clock(state: TableState, seconds: float) -> Action:
-    off = unless_playing(state) or unless_host(state) or unless_switched_on(state, "set_clock")
-    name = seconds_on_offer("clock", seconds)[seconds]
-    return Action("clock", f"{_('Clock')}: {name}", requests.SetClock(seconds), off, f"{seconds:g}")
+    return action(state, "clock", seconds)
 
 
 def clock_choices(state: TableState) -> list[Action]:
-    """Empty unless the player may change the clock."""
-    offered = seconds_on_offer("clock", state.table.options.get("clock"))
-    every = (set_clock(state, seconds) for seconds in offered if isinstance(seconds, int | float))
-    return [action for action in every if not action.off]
+    return list(allowed(*every(state, "clock")))
 
 
 def adjourn(state: TableState) -> Action:
-    off = unless_playing(state) or unless_host(state) or unless_switched_on(state, "adjourn")
-    if state.solo or state.table.adjourned:
-        off = off or _("The game is saved already.")
-    detail = _("The game is saved, and waits until you are back.")
-    return Action("adjourn", _("Close for the night"), requests.Adjourn(), off, detail=detail)
+    return action(state, "adjourn")
 
 
 def chat(text: str) -> Action:
@@ -184,16 +422,9 @@ def chat(text: str) -> Action:
     return Action("chat", _("Chat"), requests.Chat(text), off)
 
 
-# After it
-
-
 def rematch(state: TableState) -> Action:
-    too_soon = "" if state.finished else _("The game is not over yet.")
-    off = unless_seated(state) or unless_switched_on(state, "rematch") or too_soon
-    player = requests.Player(state.me.name if state.me else "", person=True)
-    return Action("rematch", _("Play again"), requests.Rematch(player), off)
+    return action(state, "rematch")
 
 
 def rematch_with_changes(state: TableState) -> Action:
-    off = rematch(state).off or unless_host(state) or unless_switched_on(state, "hold_rematch")
-    return Action("change_game", _("Play something else"), requests.HoldRematch(), off)
+    return action(state, "change_game")

@@ -1,56 +1,156 @@
-"""Which actions a screen lists during a game, and in what order."""
+"""Which actions the screens list at a table, and in what order.
 
-from marketday.presenter.table import actions, seats, votes
-from marketday.presenter.table.actions import Action
+A screen draws any `Menu` in one way: its title, its text, and its groups with a gap between them.
+It leaves out the kinds that open a view which it lacks, such as "record" in a terminal.
+Where a function takes `host`, that is the host's state, if the host shares the player's device.
+"""
+
+from collections.abc import Iterable, Iterator
+
+from attrs import frozen
+
+from marketday.language import _
+from marketday.presenter.lobby.settings import Form, table_form
+from marketday.presenter.lobby.setup import LobbySetup
+from marketday.presenter.table import permissions, status
+from marketday.presenter.table.actions import Action, action, allowed, every
 from marketday.presenter.table.state import TableState
 
-_FEATURES = {
-    "propose": "vote",
-    "resume": "pause",
-    "auto_off": "auto",
-    "forced": "auto",
-    "forced_off": "auto",
-    "clock": "set_clock",
-    "let_in": "ask_seat",
-    "turn_down": "ask_seat",
-    "change_game": "hold_rematch",
-}
-"""The feature that an action needs, where it is not named as the action's kind is."""
+
+@frozen
+class Group:
+    """Actions that belong together."""
+
+    actions: tuple[Action, ...]
+    text: str = ""
+    """The question that they answer, if they answer one."""
+
+
+@frozen
+class Menu:
+    title: str
+    groups: tuple[Group, ...]
+    text: str = ""
+
+    def __iter__(self) -> Iterator[Action]:
+        return (each for group in self.groups for each in group.actions)
+
+
+def opened_by(state: TableState, kind: str, host: TableState | None = None) -> Menu | None:
+    """Return the menu that this kind of action opens, or None if it opens none."""
+    host, title = host or state, action(state, kind).label if kind in _MENUS else ""
+    match kind:
+        case "menu":
+            return _menu(title, *_main_groups(state, host))
+        case "bots":
+            return _menu(title, _possible(host, "add_bot"))
+        case "autoplay":
+            return _menu(title, _listed(state, *_autoplay_kinds(state)))
+        case "changes":
+            votes = _submenus(state, host, "votes") if _possible(state, "propose") else []
+            endings = (*_possible(state, "finish", "abandon"), *_possible(host, "adjourn"))
+            return _menu(title, [*votes, *_submenus(state, host, "clocks")], endings)
+        case "clocks":
+            return _menu(title, _possible(host, "clock"))
+        case "votes":
+            return _votes_menu(title, state, host)
+    return None
+
+
+_MENUS = ("menu", "bots", "autoplay", "changes", "votes", "clocks")
+
+
+def results_menu(state: TableState, host: TableState | None = None) -> Menu:
+    """Return what there is to do after a game."""
+    again = (*_possible(state, "rematch"), *_possible(host or state, "change_game"))
+    looks = () if state.lesson else ("review", "replay", "record")
+    views = (action(state, kind) for kind in (*looks, "leave"))
+    return _menu("", [action(state, "sheet", 0)], again, views)
+
+
+def lobby_form(state: TableState, setup: LobbySetup | None = None) -> Form:
+    """Return the table's settings. `setup` is `presenter.setup`, which has the latest changes."""
+    off = permissions.why_not(state, "configure")
+    return table_form(setup or state.setup, status.seat_names(state), state.table.pack, off)
+
+
+def shortcuts(state: TableState) -> list[Action]:
+    """Return the actions that have a key now, the most useful first. A key says why one is off."""
+    pause = "resume" if state.table.paused else "pause"
+    forced, auto = _autoplay_kinds(state)
+    playing = ("undo", "hint", forced, "chat", auto, pause) if state.playing else ("chat",)
+    in_game = ("votes", *playing, "log", "sheet", "menu") if state.view else ("chat",)
+    kinds = (*in_game, *(() if state.solo else ("invite",)), "leave", "rules")
+    return [each for kind in kinds for each in every(state, kind) if each.key]
+
+
+def key_bar(state: TableState) -> list[Action]:
+    """Return the shortcuts that are worth room on a key bar just now."""
+    forced = state.decision is not None and len(state.decision.moves()) == 1
+    worth_showing = {
+        "votes": any(question.offers for question in status.open_questions(state)),
+        "undo": not state.on_auto,
+        "hint": not state.on_auto,
+        "forced": (state.game.often_forced or forced) and not state.on_auto,
+        "chat": permissions.is_listed(state, "chat"),
+        "invite": state.in_lobby,
+    }
+    return [each for each in allowed(*shortcuts(state)) if worth_showing.get(each.kind, True)]
+
+
+def _main_groups(state: TableState, host: TableState) -> Iterator[Iterable[Action]]:
+    if state.playing:
+        yield *_possible(host, "stand_in"), *_possible(state, "nudge", "ask_seat")
+        # These stay listed when they are off, so that choosing one says why.
+        own = _listed(state, "undo", "hint", "resume" if state.table.paused else "pause")
+        yield *own, *_submenus(state, host, "autoplay", "changes")
+    views = ("sheet", "log", "rules") if state.view else ("rules",)
+    yield [each for kind in views for each in every(state, kind)]
+    invite = () if state.solo else ("invite",)
+    yield [action(state, kind) for kind in (*invite, "preferences", "leave")]
+
+
+def _votes_menu(title: str, state: TableState, host: TableState) -> Menu:
+    """The table's open questions come first. A player who owes no answer may propose a change."""
+    questions = status.open_questions(state, host)
+    asked = [Group(each.offers, each.text) for each in questions]
+    if any(each.calls for each in questions):
+        return Menu(_("The table asks"), tuple(asked))
+    if proposals := _possible(state, "propose"):
+        text = _("More than half of the people decide. The result holds from the next round.")
+        return Menu(title, (*asked, Group(proposals)), text)
+    return Menu(title, tuple(asked), "" if asked else _("There is nothing for you to vote on."))
+
+
+def _autoplay_kinds(state: TableState) -> tuple[str, str]:
+    forced = "forced_off" if state.autoplay == "forced" else "forced"
+    return forced, "auto_off" if state.on_auto else "auto"
+
+
+def _menu(title: str, *groups: Iterable[Action]) -> Menu:
+    return Menu(title, tuple([Group(actions) for group in groups if (actions := tuple(group))]))
+
+
+def _submenus(state: TableState, host: TableState, *kinds: str) -> list[Action]:
+    """Return the actions that open these menus, but not for a menu with nothing in it."""
+    return [action(state, kind) for kind in kinds if any(opened_by(state, kind, host) or ())]
+
+
+def _listed(state: TableState, *kinds: str) -> list[Action]:
+    kept = (kind for kind in kinds if permissions.is_listed(state, kind))
+    return [each for kind in kept for each in every(state, kind)]
+
+
+def _possible(state: TableState, *kinds: str) -> tuple[Action, ...]:
+    return allowed(*_listed(state, *kinds))
+
+
+# SHIM: all that follows goes once the screens use `opened_by`, `Action.seat` and `permissions`.
+
 HOSTS = ("clock", "let_in", "turn_down", "adjourn", "change_game")
-"""The kinds of action that only the host has."""
-_IN_COMPANY = ("nudge", "stand_in", "let_in", "turn_down", "adjourn")
-
-
-def is_of_use(state: TableState, kind: str) -> bool:
-    """Whether this player may come to need this kind of action here. If not, leave it unlisted."""
-    if (state.seat is None) != (kind == "ask_seat") or (state.solo and kind in _IN_COMPANY):
-        return False
-    switched_off = actions.unless_switched_on(state, _FEATURES.get(kind, kind))
-    return not switched_off and (state.hosting or kind not in HOSTS)
+is_of_use = permissions.is_listed
 
 
 def game_menu(state: TableState, host: TableState | None = None) -> list[Action]:
-    """The most pressing first. Votes on house rules and the clock have pages of their own.
-
-    `host` is the host's state, if the host shares the player's device.
-    """
-    if state.seat is None:
-        return seats.seats_to_ask_for(state)
-    if not state.playing:
-        return []
-    host = host or state
-    idle = seats.idle_seats(state)
-    on_others = [
-        *(seats.stand_in(host, seat) for seat in (*seats.absent_seats(state), *idle)),
-        *(seats.nudge(state, seat) for seat in idle),
-    ]
-    own = [
-        votes.undo(state),
-        actions.hint(state),
-        actions.resume(state) if state.table.paused else actions.pause(state),
-        actions.forced(state, state.autoplay != "forced"),
-        actions.auto(state, state.autoplay != "all" and not state.covered),
-    ]
-    endings = [votes.finish(state), votes.abandon(state), actions.adjourn(host)]
-    # The player's own stay listed when they are off, so that asking for one says why.
-    return [*(a for a in on_others if not a.off), *own, *(a for a in endings if not a.off)]
+    menus = (opened_by(state, kind, host) for kind in ("menu", "autoplay", "changes"))
+    return [each for menu in menus for each in menu or () if each.sends and state.playing]

@@ -9,8 +9,8 @@ from marketday.language import _, refusal_text
 from marketday.link.events import Disconnected, Reconnected, SessionEvent, Step
 from marketday.presenter.beats import Beat, narrate
 from marketday.presenter.lobby.settings import pack_name, settings
-from marketday.presenter.table import actions, status
-from marketday.presenter.table.actions import Action
+from marketday.presenter.table import status
+from marketday.presenter.table.actions import Action, action
 from marketday.presenter.table.state import TableState
 from marketday_protocol.model import Event, Move
 from marketday_protocol.notices import Nudged, Refused, Said, Stalled, Suggestion, TableInfo
@@ -88,13 +88,13 @@ def _table_changes(before: TableState, now: TableState) -> Iterator[Message]:
     if new.spectators > old.spectators:
         yield Message(status.spectators(now))
     if new.options.get("clock") != old.options.get("clock") and now.playing:
-        yield Message(f"{actions.set_clock(now, float(new.options.get('clock') or 0)).label}.")
+        yield Message(action(now, "clock", new.options.get("clock") or 0).label + ".")
     if before.seat is None and now.seat is not None:
         yield Message(_("The seat is yours."))
     if (new.paused, new.adjourned) != (old.paused, old.adjourned) and now.playing:
         yield _as_message(status.status(now)) if new.paused else Message(_("Play goes on."))
     if new.rematch and not old.rematch and now.me:
-        yield Message(_("A rematch is waiting."), "status", offers=(actions.rematch(now),))
+        yield Message(_("A rematch is waiting."), "status", offers=(action(now, "rematch"),))
 
 
 def _lobby_changes(before: TableState, now: TableState) -> Iterator[str]:

@@ -13,8 +13,8 @@ from marketday.presenter.description import description_of
 from marketday.presenter.lesson import Lesson
 from marketday.presenter.lobby.setup import LobbySetup
 from marketday.presenter.services import Hosted
-from marketday.presenter.table import actions
-from marketday.presenter.table.actions import Action, NotAllowed
+from marketday.presenter.table import permissions
+from marketday.presenter.table.actions import Action, NotAllowed, action
 from marketday.presenter.table.board import Board
 from marketday.presenter.table.messages import Message, messages, told_in
 from marketday.presenter.table.state import TableState
@@ -121,7 +121,7 @@ class TablePresenter:
                 self.board.clear()
                 self.log = [message for message in self.log if message.kind == "chat"]
                 if before.autoplay_after != "off":
-                    self.perform(actions.forced(self.state, on=True))
+                    self.perform(action(self.state, "forced"))
         self.state = self.state.after(event)
         if isinstance(event, TableInfo):
             self._fetch_pack()
@@ -148,9 +148,9 @@ class TablePresenter:
         """Make a move. `prompt` is the one that the player saw. Raises NotAllowed."""
         state = self.state
         if not move.prompted:
-            self.perform(Action("move", "", move, actions.unless_playing(state)))
+            self.perform(Action("move", "", move, permissions.why_not(state, "move")))
             return
-        if reason := actions.unless_my_turn(state):
+        if reason := permissions.why_not_move(state):
             raise NotAllowed(reason)
         assert state.prompt is not None
         if prompt not in (None, state.prompt.id):
@@ -164,12 +164,14 @@ class TablePresenter:
         self.board.hurry()
 
     def perform(self, action: Action) -> None:
-        """Raises NotAllowed."""
+        """Send an action's request. Raises NotAllowed."""
         if action.off:
             raise NotAllowed(action.off)
         if isinstance(action.sends, Remove) and action.target != self._name(action.sends.seat):
             raise NotAllowed(_("Someone else has that seat now."))
         match sends := action.sends:
+            case None:
+                return
             case Move():
                 self.session.play(sends)
             case Rematch():

@@ -7,9 +7,10 @@ from attrs import Factory, evolve, frozen
 from marketday.link.events import Disconnected, Finished, Reconnected, SessionEvent, Step
 from marketday.presenter.description import Description, Table, description_of
 from marketday.presenter.lesson import Lesson
+from marketday.presenter.lobby.settings import shown_names
 from marketday.presenter.lobby.setup import LobbySetup
 from marketday.presenter.table.clock import TimeLeft
-from marketday_protocol.model import Event, Move, Pack, Prompt, View
+from marketday_protocol.model import Event, Motion, Move, Pack, Prompt, View
 from marketday_protocol.notices import (
     Countdown,
     Occupant,
@@ -70,8 +71,8 @@ class TableState:
 
     @property
     def names(self) -> tuple[str, ...]:
-        """By seat. A free seat's is empty."""
-        return tuple(occupant.name if occupant else "" for occupant in self.table.seats)
+        """The names to show, by seat. A free seat's is empty, and a house bot's is translated."""
+        return shown_names(self.table)
 
     @property
     def setup(self) -> LobbySetup:
@@ -118,6 +119,42 @@ class TableState:
     def last_round(self) -> bool:
         """Whether the table has voted to finish when the round in play ends."""
         return self.playing and self.game.is_last_round(self.view)
+
+    @property
+    def absent_seats(self) -> list[int]:
+        """The seats whose players are away, with no bot in their place."""
+        return [
+            seat
+            for seat, who in enumerate(self.table.seats)
+            if who and not (who.connected or who.stand_in or who.kind == "house")
+        ]
+
+    @property
+    def idle_seats(self) -> list[int]:
+        """The seats of other people who are connected, and for whom the table waits."""
+        return [
+            seat
+            for seat in (self.view.to_move if self.view else ())
+            if seat != self.seat and (who := self.table.seats[seat])
+            if who.kind == "person" and who.connected and not who.stand_in and who.auto != "all"
+        ]
+
+    @property
+    def open_votes(self) -> dict[str, Motion]:
+        """The open polls and then the open votes on house rules, by what each is about."""
+        motions = (*self.polls.open, *self.view.motions) if self.view and self.playing else ()
+        return {motion.rule: motion for motion in motions if motion.status == "open"}
+
+    @property
+    def undo(self) -> str:
+        """What asking for an undo would do: one of the values of `Polls.undo`."""
+        seat, by_seat = self.seat, self.polls.undo
+        return by_seat[seat] if seat is not None and seat < len(by_seat) else "no_move"
+
+    @property
+    def on_auto(self) -> bool:
+        """Whether a bot makes all the player's moves."""
+        return self.autoplay == "all" or self.covered
 
     @property
     def pace(self) -> float:

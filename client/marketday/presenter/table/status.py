@@ -5,10 +5,11 @@ from typing import Literal
 from attrs import evolve, frozen
 
 from marketday.language import _, all_of, ngettext
+from marketday.presenter.beats import narrate, poll_question
 from marketday.presenter.scene import Scene
-from marketday.presenter.table import actions, seats, votes
-from marketday.presenter.table.actions import Action
+from marketday.presenter.table.actions import Action, action, allowed, every
 from marketday.presenter.table.state import TableState
+from marketday_protocol.model import POLLS, Motion
 
 Mood = Literal["calm", "turn", "trouble"]
 
@@ -20,6 +21,11 @@ class Status:
     offers: tuple[Action, ...] = ()
     """What the player can do about it, the likeliest first."""
 
+    @property
+    def calls(self) -> bool:
+        """Whether it waits for the player's answer. The player's own request does not."""
+        return any(offer.kind != "withdraw" for offer in self.offers)
+
 
 def status(state: TableState, scene: Scene | None = None) -> Status:
     """Return the status line. Given the `scene` on a board, it does not run ahead of that."""
@@ -28,18 +34,20 @@ def status(state: TableState, scene: Scene | None = None) -> Status:
     if state.view is None:
         return _before_the_game(state)
     scene = scene or state.game.scene(evolve(state.known, prompt=state.decision))
-    return Status(scene.status, "turn" if scene.choice else "calm", allowed(actions.rematch(state)))
+    return Status(
+        scene.status, "turn" if scene.choice else "calm", allowed(action(state, "rematch"))
+    )
 
 
 def interruption(state: TableState) -> Status | None:
     """Why the game is not simply waiting for the next move, if it is not."""
     table = state.table
-    if table.adjourned and actions.resume(state).off:
+    if table.adjourned and action(state, "resume").off:
         text = _("{name} has closed for the night. The game is saved, and waits.")
         return Status(text.format(name=table.paused_by))
     if table.adjourned and state.connected:
         text = _("Closed for the night, and saved.")
-        return Status(text, offers=(actions.resume(state),))
+        return Status(text, offers=(action(state, "resume"),))
     if state.stopped:
         return Status(_("The host has stopped the server. The game is saved, and waits for them."))
     if not state.connected:
@@ -51,18 +59,20 @@ def interruption(state: TableState) -> Status | None:
         return None
     if table.paused and state.standstill:
         return Status(state.standstill, "trouble")
-    if table.paused and not table.paused_by and (absent := seats.absent_seats(state)):
+    if table.paused and not table.paused_by and (absent := state.absent_seats):
         return away(state, absent)
     if table.paused:
         text = _("{name} has paused the game.") if table.paused_by else _("The game is paused.")
-        return Status(text.format(name=table.paused_by), "trouble", allowed(actions.resume(state)))
-    if state.autoplay == "all" or state.covered:
-        return Status(_("A bot plays for you."), offers=(actions.auto(state, on=False),))
+        return Status(
+            text.format(name=table.paused_by), "trouble", allowed(action(state, "resume"))
+        )
+    if state.on_auto:
+        return Status(_("A bot plays for you."), offers=(action(state, "auto_off"),))
     if state.automatic:
         return Status(_("Your only move is made for you."))
     awaited = [
         seat
-        for seat in seats.absent_seats(state)
+        for seat in state.absent_seats
         if seat in state.view.to_move and (who := state.table.seats[seat]) and who.auto != "all"
     ]
     return away(state, awaited) if awaited and not state.prompt else None
@@ -78,22 +88,48 @@ def open_questions(state: TableState, host: TableState | None = None) -> list[St
 
     `host` is the host's state, if the host shares the player's device.
     """
+    answers = ("vote_yes", "vote_no")
     questions = [
-        Status(votes.tally(state, motion), offers=votes.answers(state, motion))
-        for motion in votes.open_motions(state)
+        Status(tally(state, motion), offers=allowed(*(action(state, to, rule) for to in answers)))
+        for rule, motion in state.open_votes.items()
     ]
     questions += filter(None, (seat_request(host or state, s) for s in range(len(state.names))))
     asking = any(who and who.asked_by == state.own_name for who in state.table.seats)
     if state.late and state.seat is None and not asking:
         text = _("There was no free seat, so you are watching.")
-        questions.append(Status(text, offers=tuple(seats.seats_to_ask_for(state))))
+        questions.append(Status(text, offers=allowed(*every(state, "ask_seat"))))
     return questions
 
 
 def new_questions(before: TableState, now: TableState) -> list[Status]:
     """Those that this player can answer now, and could not before."""
     known = [each.offers for each in open_questions(before)]
-    return [each for each in open_questions(now) if each.offers and each.offers not in known]
+    return [each for each in open_questions(now) if each.calls and each.offers not in known]
+
+
+def tally(state: TableState, motion: Motion) -> str:
+    """Return who asks for an open vote, what it would mean, and how it stands."""
+    name, undoing = state.names[motion.ayes[0]], state.polls.undoing
+    if motion.rule not in POLLS:
+        setting = state.game.setting(motion.rule, motion.value)
+        asked = _('{name} calls a vote on "{setting}".').format(name=name, setting=setting)
+        asked += " " + state.game.meaning(motion.rule, motion.value)
+    elif motion.rule == "undo" and undoing and state.view:
+        move = narrate(undoing, state.view, state.names).rstrip(".")
+        asked = _("{name} asks to take back a move: “{move}”.").format(name=name, move=move)
+    else:
+        asked = poll_question(motion.rule, name)
+    count = _("{ayes} for, {noes} against.").format(ayes=len(motion.ayes), noes=len(motion.noes))
+    return f"{asked} {count}"
+
+
+def brief_tally(state: TableState, motion: Motion) -> str:
+    """Return a vote on a house rule in a few words, for a title bar."""
+    return _("Vote on “{setting}” {ayes}–{noes}").format(
+        setting=state.game.setting(motion.rule, motion.value),
+        ayes=len(motion.ayes),
+        noes=len(motion.noes),
+    )
 
 
 def seat_request(state: TableState, seat: int) -> Status | None:
@@ -105,20 +141,18 @@ def seat_request(state: TableState, seat: int) -> Status | None:
         _("{asker} asks for their seat back, on another device.")
         if asker == occupant.name
         else _("{asker} asks for {name}'s seat.")
-    ).format(asker=asker, name=occupant.name)
+    ).format(asker=asker, name=state.names[seat])
     if state.hosting:
-        return Status(text, offers=seats.answers_to_asker(state, seat, asker))
+        return Status(
+            text, offers=(action(state, "let_in", seat), action(state, "turn_down", seat))
+        )
     return Status(text + " " + _("The host decides."))
 
 
 def away(state: TableState, absent: list[int]) -> Status:
     text = ngettext("{names} is away.", "{names} are away.", len(absent))
-    offers = allowed(*(seats.stand_in(state, seat) for seat in absent))
+    offers = allowed(*(action(state, "stand_in", seat) for seat in absent))
     return Status(text.format(names=all_of(state.names[s] for s in absent)), "trouble", offers)
-
-
-def allowed(*offers: Action) -> tuple[Action, ...]:
-    return tuple(action for action in offers if not action.off)
 
 
 def seat_names(state: TableState) -> list[str]:
@@ -164,7 +198,7 @@ def _before_the_game(state: TableState) -> Status:
     table, free = state.table, state.table.seats.count(None)
     if not state.in_lobby:
         return Status(_("The cards are being dealt."))
-    start = allowed(actions.start(state))
+    start = allowed(action(state, "start"))
     if (table.quick or table.host is None) and not (start and table.games):
         return Status(_("The game starts when the table is full."), offers=start)
     if table.host is not None and not state.hosting:
