@@ -95,6 +95,8 @@ class Propose(Move):
 
 @frozen
 class Vote(Move):
+    """Vote on a house rule or in a poll. A no from whoever asked for the vote withdraws it."""
+
     tag = Tag(2, "vote")
     prompted = False
     rule: str
@@ -208,7 +210,7 @@ class Voted(Event):
 class VoteClosed(Event):
     tag = Tag(6, "vote_closed")
     rule: str
-    outcome: Literal["carried", "rejected", "lapsed"]
+    outcome: Literal["carried", "rejected", "lapsed", "withdrawn"]
 
 
 @frozen

@@ -137,6 +137,8 @@ def _vote(
             return _('The vote is carried: "{rule}" changes next round.').format(rule=rule)
         case model.VoteClosed(outcome="rejected"):
             return _('The vote is lost: "{rule}" stays as it is.').format(rule=rule)
+        case model.VoteClosed(outcome="withdrawn"):
+            return _('The vote on "{rule}" is withdrawn.').format(rule=rule)
         case model.VoteClosed():
             return _('The vote on "{rule}" lapses without a majority.').format(rule=rule)
         case model.RuleChanged(key, value):

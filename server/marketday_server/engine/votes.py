@@ -51,6 +51,10 @@ def play(spec: GameSpec, view: V, seat: int, move: TableMove) -> tuple[V, tuple[
             raise _refusal("Only seats that a person holds have a vote.")
         case Propose():
             view, event = _propose(spec, view, seat, move), Proposed(seat, move.rule, move.value)
+        case Vote(rule, yes=False) if (motion := _open_motion(view, rule)).ayes[0] == seat:
+            # The motion is forgotten, so the rule can be put to the vote again.
+            view = changed(view, motions=tuple(m for m in view.motions if m is not motion))
+            event = VoteClosed(rule, "withdrawn")
         case Vote():
             view, event = _vote(view, seat, move), Voted(seat, move.rule, move.yes)
     view, closed = _count(view)
@@ -98,10 +102,15 @@ def _propose(spec: GameSpec, view: V, seat: int, move: Propose) -> V:
     )
 
 
-def _vote(view: V, seat: int, move: Vote) -> V:
-    motion = next((m for m in view.motions if m.rule == move.rule and m.status == "open"), None)
+def _open_motion(view: View, rule: str) -> Motion:
+    motion = next((m for m in view.motions if m.rule == rule and m.status == "open"), None)
     if motion is None:
         raise _refusal("No vote is open on that rule.")
+    return motion
+
+
+def _vote(view: V, seat: int, move: Vote) -> V:
+    motion = _open_motion(view, move.rule)
     voted = cast(motion, seat, move.yes)
     return changed(view, motions=tuple(voted if m is motion else m for m in view.motions))
 

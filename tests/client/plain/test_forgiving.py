@@ -26,7 +26,7 @@ async def test_a_script_undoes_and_finishes_with_nothing_to_confirm(person):
 async def test_an_early_finish_is_won_with_money_and_tiles(pair):
     ana, bo = await pair("petshop")
     await ana.ask("buy kitten", "Ana buys")
-    await ana.ask("finish", "^Finish after this round: the most in money and tiles wins")
+    await ana.ask("finish", "^Finish after this round: whoever leads")
     ana.type("yes")
     await bo.hear('^Ana asks to finish after this round. 1 for, 0 against. Agree: type "vote yes"')
     await bo.ask("vote yes", "This is the last round")
@@ -91,4 +91,11 @@ async def test_a_host_who_quits_may_stay_or_close_for_the_night(server, person, 
 async def test_a_review_tells_each_players_chances_in_words(person):
     ana = person("Ana", ["auto", "review"], game="auction", pack=short_pack(), **WITH_A_BOT)
     told = await ana.transcript()
-    assert len(re.findall(r"Chance to win: \d+% in round 1, .* and \d+% at the end\.", told)) == 2
+    assert (
+        len(
+            re.findall(
+                r"Chance to win: \d+% \(Buying · round 1 of \d+\), .* and \d+% at the end\.", told
+            )
+        )
+        == 2
+    )

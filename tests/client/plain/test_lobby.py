@@ -25,8 +25,8 @@ async def test_the_host_sets_up_the_table_and_the_guest_hears_each_change(lobby)
         "SET cockatoos=one": "Cockatoos: only one",
         "set clock 90": "Clock: 90 s",
         "first bo": "First player: Bo",
-        "add random": "Random sits down",
-        "remove random": "Random leaves",
+        "add random": "Silly sits down",
+        "remove silly": "Silly leaves",
         "start": "Round 1 begins, and Bo will draw",
     }.items():
         await ana.ask(line, news)

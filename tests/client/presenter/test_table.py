@@ -110,7 +110,7 @@ async def test_a_vote_is_offered_only_to_those_who_have_not_cast_it(room):
     ana, bo = await room.family()
     ana.do(votes.propose, "raise_over", "highest")
     await eventually(lambda: status.open_questions(ana.state) and status.open_questions(bo.state))
-    assert status.open_questions(ana.state)[0].offers == ()
+    assert [offer.kind for offer in status.open_questions(ana.state)[0].offers] == ["withdraw"]
     bo.presenter.perform(status.open_questions(bo.state)[0].offers[0])
     await ana.hears("The vote is carried")
     assert [action.target for action in votes.proposals(ana.state)] == ["cheques per_seller"]

@@ -18,7 +18,7 @@ from pathlib import Path
 from attrs import evolve, frozen
 
 from marketday.language import LANGUAGES, _, current, label, number
-from marketday.link.storage.preferences import Preferences
+from marketday.link.storage.store import Preferences
 from marketday.presenter.description import description_of
 from marketday.presenter.lobby.setup import LobbySetup
 from marketday_protocol.games import GAMES

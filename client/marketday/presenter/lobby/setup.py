@@ -23,7 +23,7 @@ class LobbySetup:
     """The house bot that takes the other seats in a game against bots."""
 
     @classmethod
-    def from_options(cls, options: JoinOptions) -> Self:
+    def from_options(cls, options: JoinOptions) -> "LobbySetup":
         """What the command line asked for, in the first game that it fits."""
         bot = next(iter(options.bots), AddBot().bot)
         for game in options.fitting_games():

@@ -312,7 +312,7 @@ def _request(state: TableState, kind: str, subject: Any) -> Request | Move | Non
             return requests.Nudge(subject)
         case "stand_in":
             idle = state.hosting and subject in state.idle_seats
-            return requests.Cover(subject) if idle else requests.StandIn(subject)
+            return requests.StandInForIdle(subject) if idle else requests.StandIn(subject)
         case "ask_seat":
             player = requests.Player(state.own_name, person=True)
             return requests.AskSeat(player, state.table.table, subject)
@@ -367,6 +367,17 @@ def _differences(state: TableState, kind: str, subject: Any) -> dict[str, Any]:
 
 
 # SHIM: all that follows goes once the screens call `action`.
+
+
+unless_my_turn = permissions.why_not_move
+
+
+def unless_setting_up(state: TableState) -> str:
+    return permissions.why_not(state, "start")
+
+
+def unless_started(state: TableState) -> str:
+    return _("The game has not started yet.") if state.view is None else ""
 
 
 def start(state: TableState) -> Action:

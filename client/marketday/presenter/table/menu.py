@@ -99,8 +99,8 @@ def key_bar(state: TableState) -> list[Action]:
 
 
 def _main_groups(state: TableState, host: TableState) -> Iterator[Iterable[Action]]:
+    yield *_possible(host, "stand_in"), *_possible(state, "nudge", "ask_seat")
     if state.playing:
-        yield *_possible(host, "stand_in"), *_possible(state, "nudge", "ask_seat")
         # These stay listed when they are off, so that choosing one says why.
         own = _listed(state, "undo", "hint", "resume" if state.table.paused else "pause")
         yield *own, *_submenus(state, host, "autoplay", "changes")
@@ -153,4 +153,9 @@ is_of_use = permissions.is_listed
 
 def game_menu(state: TableState, host: TableState | None = None) -> list[Action]:
     menus = (opened_by(state, kind, host) for kind in ("menu", "autoplay", "changes"))
-    return [each for menu in menus for each in menu or () if each.sends and state.playing]
+    return [
+        each
+        for menu in menus
+        for each in menu or ()
+        if each.sends and (state.playing or not state.me)
+    ]

@@ -88,7 +88,7 @@ def open_questions(state: TableState, host: TableState | None = None) -> list[St
 
     `host` is the host's state, if the host shares the player's device.
     """
-    answers = ("vote_yes", "vote_no")
+    answers = ("vote_yes", "vote_no", "withdraw")
     questions = [
         Status(tally(state, motion), offers=allowed(*(action(state, to, rule) for to in answers)))
         for rule, motion in state.open_votes.items()

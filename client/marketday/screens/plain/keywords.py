@@ -44,4 +44,4 @@ def with_offers(text: str, offers: Iterable[Action]) -> str:
 def _typed(action: Action) -> str:
     if action.kind in ("vote_yes", "vote_no"):
         return f"{FOR_ACTION['vote']} {YES if action.kind == 'vote_yes' else NO}"
-    return f"{FOR_ACTION[action.kind]} {action.target}".rstrip()
+    return f"{action.typed} {action.target}".rstrip()

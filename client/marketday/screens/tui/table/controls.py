@@ -43,7 +43,7 @@ def question_line(state: TableState) -> tuple[Content, Content]:
     """What the table is being asked and how to answer it, or else a request that is waiting."""
     questions = open_questions(state)
     for question in questions:
-        if question.offers:
+        if question.calls:
             how = _("v asks for a seat") if state.seat is None else _("v answers")
             return text(question.text, "bold $gold"), badge(how)
     # A vote on a house rule may stay open for long, and the title bar shows it.

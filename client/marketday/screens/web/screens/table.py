@@ -360,5 +360,5 @@ def _need(state: TableState) -> tuple[bool, ...]:
     if state.table.adjourned:
         return (not actions.resume(state).off,)
     polled = any(votes.answers(state, poll) for poll in state.polls.open if state.playing)
-    asked = any(question.offers for question in status.open_questions(state))
+    asked = any(question.calls for question in status.open_questions(state))
     return polled, bool(state.decision), asked or (state.in_lobby and state.hosting)
