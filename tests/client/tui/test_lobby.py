@@ -45,7 +45,7 @@ async def test_the_host_sets_the_table_and_starts(server):
         await me.sees("◆ Random")
         await me.click("Start the game")
         await me.reaches(TableScreen)
-        assert me.screen.state.names == ("Ana", "Søren", "Random")
+        assert me.screen.state.names == ("Ana", "Søren", "Silly")
         assert soren.table.game == "auction"
 
 
