@@ -97,16 +97,16 @@ class Game(Generic[V, H]):
         view: type[V],
         moves: Sequence[type[Move]],
         events: Sequence[type[Event]],
-        reveals: Sequence[type[Event]],
         start: Callable[[Deal[V]], Step[V, H]],
         legal: Callable[[State[V, H], int], Iterable[Move]],
         play: Callable[[State[V, H], int, Any], Step[V, H]],
         score: Callable[[V, int], int],
-        imagine: Callable[[V, Sequence[Event], Random], H],
         describe: Callable[[Table[V]], Scene],
         name_move: Callable[[Any, V], str],
         tell: Callable[[Any, V, Sequence[str]], str],
         secrets: Callable[[State[V, H], int], Mapping[str, Any]] = lambda state, seat: {},
+        imagine: Callable[[V, Sequence[Event], Random], H] | None = None,
+        reveals: Sequence[type[Event]] = (),
         why_not: Callable[[Any, V], str] = lambda move, view: "",
         lowest_wins: bool = False,
         score_name: str = N_("Points"),
@@ -130,14 +130,21 @@ class Game(Generic[V, H]):
         )
         self.spec = _renamed(spec, name, (*moves, *events))
         paragraphs = (rules,) if isinstance(rules, str) else tuple(rules)
+
+        def first_step(deal: Deal[V]) -> Outcome[V, H]:
+            state, events = _ended_if_over(start(deal))
+            if imagine is None and state.hidden is not None:
+                raise MarketDayError("A game with a hidden part needs `imagine`, to guess it.")
+            return state, events
+
         self.spec.parts["RULES"] = Rules(
             spec=self.spec,
             version=version,
-            start=lambda deal: _ended_if_over(*start(deal)),
+            start=first_step,
             legal=lambda state, seat: tuple(legal(state, seat)),
-            play=lambda state, seat, move: _ended_if_over(*play(state, seat, move)),
+            play=lambda state, seat, move: _ended_if_over(play(state, seat, move)),
             secrets=secrets,
-            imagine=imagine,
+            imagine=imagine or (lambda view, events, rng: cast(H, None)),
             reveals=tuple(reveals),
             abandon=lambda state: _ended(state, (), abandoned=True),
         )
@@ -181,7 +188,7 @@ class Game(Generic[V, H]):
         game.spec = spec = _renamed(base, name, events)
         rules = attrs.evolve(rules, spec=spec, version=version, earlier=())
         if play:
-            rules = attrs.evolve(rules, play=lambda *move: _as_outcome(*play(*move)))
+            rules = attrs.evolve(rules, play=lambda *move: _as_outcome(play(*move)))
         if legal:
             rules = attrs.evolve(rules, legal=lambda state, seat: tuple(legal(state, seat)))
             spec.parts["BOTS"] = None  # The base game's bots may choose what is no longer legal.
@@ -210,13 +217,17 @@ def _replays(proof: Proof, terms: Terms, log: Sequence[Any]) -> bool:
     return True
 
 
-def _as_outcome(state: State[V, H], events: Iterable[Event]) -> Outcome[V, H]:
-    return state, tuple(events)
+def _as_outcome(step: Step[V, H]) -> Outcome[V, H]:
+    match step:
+        case State(View()) as state, events if isinstance(events, Iterable):
+            return state, tuple(events)
+    raise MarketDayError("`start` and `play` must return State(view, hidden), [event, ...].")
 
 
-def _ended_if_over(state: State[V, H], events: Iterable[Event]) -> Outcome[V, H]:
+def _ended_if_over(step: Step[V, H]) -> Outcome[V, H]:
     """A game is over when nobody is left to move."""
-    return _as_outcome(state, events) if state.public.to_move else _ended(state, events)
+    state, events = _as_outcome(step)
+    return _ended(state, events) if state.public.to_move == () else (state, events)
 
 
 def _ended(
@@ -247,6 +258,7 @@ def _renamed(base: GameSpec, name: str, more: Sequence[type[Tagged]]) -> GameSpe
     ):
         raise MarketDayError("The view must be a subclass of View, with @frozen(slots=False).")
     view, pack = _tagged(base.view, name, View), _tagged(base.pack, name, Pack)
+    view.__annotations__ = {"pack": Pack}  # A variant's pack is not of its base game's type.
     _check_fields(view)
     return attrs.evolve(base, name=name, view=view, pack=pack, types=(*base.types, *own), parts={})
 
@@ -257,12 +269,8 @@ def _tagged(base: type[T], game: str, family: type[Tagged]) -> type[T]:
     def reduce(self: T) -> tuple[object, ...]:
         return codec.unpack, (codec.pack(self), family)  # Pickle could not import the subclass.
 
-    def with_any_pack(_cls: type, fields: list[Any]) -> list[Any]:
-        return [field.evolve(type=Pack) if field.name == "pack" else field for field in fields]
-
-    attrs.resolve_types(base)  # type: ignore[type-var]
     subclass = type(base.__name__, (base,), {"tag": NameTag(game), "__reduce__": reduce})
-    return attrs.frozen(subclass, slots=False, field_transformer=with_any_pack)
+    return attrs.frozen(subclass, slots=False)
 
 
 def _check_type(kind: type[Tagged]) -> None:

@@ -17,7 +17,7 @@ from marketday_server.live.journal.stored import (
     TableSetup,
 )
 
-MODULES = ("marketday", "marketday.auction", "marketday.petshop", "marketday.rl")
+MODULES = ("marketday", "marketday.auction", "marketday.game", "marketday.petshop", "marketday.rl")
 
 
 def layout():

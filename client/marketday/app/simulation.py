@@ -46,12 +46,7 @@ class Simulation:
         pack: str | PathLike[str] | None = None,
     ) -> "Simulation":
         """Return a new game. The same seed gives the same cards. Raises MarketDayError."""
-        game, rng = named_game(game).name, Random(None if seed is None else f"simulation {seed}")
-        cards = checked_pack(game, seats, options or {}, None if pack is None else Path(pack))
-        names = [f"seat {seat}" for seat in range(seats)]
-        return simulation_of(
-            deal_offline(game, names, rng.randbytes(16).hex(), options, cards), rng
-        )
+        return simulation_of(*seeded_deal(named_game(game).name, seats, seed, options, pack))
 
     def __repr__(self) -> str:
         return f"Simulation({self.view(None)!r})"
@@ -107,6 +102,20 @@ class Simulation:
         if seat not in self.to_move:
             raise MarketDayError(f"Seat {seat!r} is not to move: choose one from to_move.")
         return Prompt(0, self._rules.legal(self._state, seat))
+
+
+def seeded_deal(
+    game: str,
+    seats: int,
+    seed: int | None,
+    options: Mapping[str, Scalar] | None = None,
+    pack: str | PathLike[str] | None = None,
+) -> tuple[Referee, Random]:
+    """Return the game that `seed` deals, and random numbers to go on with."""
+    rng = Random(None if seed is None else f"simulation {seed}")
+    cards = checked_pack(game, seats, options or {}, None if pack is None else Path(pack))
+    names = [f"seat {seat}" for seat in range(seats)]
+    return deal_offline(game, names, rng.randbytes(16).hex(), options, cards), rng
 
 
 def simulation_of(referee: Referee, rng: Random) -> Simulation:

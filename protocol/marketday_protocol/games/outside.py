@@ -7,7 +7,7 @@ from functools import cache
 from importlib.metadata import entry_points
 from importlib.util import find_spec, module_from_spec, spec_from_file_location
 from pathlib import Path
-from traceback import extract_tb
+from traceback import FrameSummary, extract_tb, walk_tb
 from types import ModuleType
 
 from marketday_protocol.errors import MarketDayError
@@ -15,6 +15,7 @@ from marketday_protocol.model import GameSpec
 from marketday_protocol.text import clean
 
 log = logging.getLogger("marketday.games")
+_NOT_THE_AUTHORS = ("marketday", "marketday_server", "marketday_protocol", "attr")
 
 
 def game_in_file(path: Path) -> GameSpec:
@@ -40,6 +41,17 @@ def installed_games() -> Iterator[GameSpec]:
             yield entry.load().spec
         except Exception as error:
             log.warning("The game %s cannot be loaded. %s", entry.value, _what(error))
+
+
+def authors_frames(error: BaseException) -> list[FrameSummary]:
+    """Return the part of a traceback that lies outside Market Day and the standard library."""
+
+    def is_authors(module: str) -> bool:
+        return module.partition(".")[0] not in (*_NOT_THE_AUTHORS, *sys.stdlib_module_names)
+
+    modules = [frame.f_globals.get("__name__", "") for frame, _ in walk_tb(error.__traceback__)]
+    frames = zip(extract_tb(error.__traceback__), modules, strict=False)
+    return [frame for frame, module in frames if frame.line and is_authors(module)]
 
 
 @cache

@@ -73,6 +73,7 @@ for command in (
     records.verify,
     hosting.pack,
     new.new_game,
+    new.check_game,
 ):
     app.add_command(command)
 

@@ -1,4 +1,4 @@
-"""`marketday new-bot` and `marketday new-game`, which write a file to start from."""
+"""`marketday new-bot` and `new-game`, which write a file to start from, and `check-game`."""
 
 import re
 from pathlib import Path
@@ -50,6 +50,16 @@ def new_game(file: Path) -> None:
     words = {"file": re.sub(r"[^\w. -]", "_", file.name), "title": name.replace("_", " ").title()}
     _write_new(file, Template(_starter("game")).substitute(words, name=name))
     print(clean(f"Wrote {file}. Try it: {shell_command('play', str(file))}"))
+
+
+@click.command()
+@flags.game
+def check_game(game: str) -> None:
+    """Play a game at random, and name what is wrong with it."""
+    from marketday.app.game_check import GameCheck
+
+    games, seats = GameCheck(game).run(), listed(map(str, GAMES[game].seats), "and")
+    print(f"Found nothing wrong in {games} games of {game}, at {seats} seats.")
 
 
 def _starter(kind: str) -> str:
