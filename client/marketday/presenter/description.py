@@ -24,7 +24,7 @@ from marketday.presenter.scene import (
     Zone,
     amount_in,
 )
-from marketday_protocol.analysis import Reason
+from marketday_protocol.analysis import PLAYOUTS_LED, PLAYOUTS_WON, Reason
 from marketday_protocol.games import GAMES, Part
 from marketday_protocol.model import Event, GameOver, Move, Pack, Prompt, Scalar, View
 from marketday_protocol.result import result_of
@@ -154,8 +154,7 @@ class Description(Generic[V]):
     """Returns what on the table explains why the prompt does not offer a move."""
     slip: Callable[[Move, V, Prompt], str] = _nothing
     """Returns why a legal move looks like a slip, or nothing if it does not."""
-    explain: Callable[[Reason, V], str] = _nothing
-    """Returns why a hinted move is good, or nothing for a reason that it does not know."""
+    _explain: Callable[[Reason, V], str] = _nothing
     decides_in_secret: Callable[[V], bool] = lambda view: bool(view.secret_fields())
     often_forced: bool = False
     """Many decisions have only one legal move, so the screens offer to make those."""
@@ -224,6 +223,16 @@ class Description(Generic[V]):
         """Return a table's house rules as one line, or nothing if the game has none."""
         settings = ". ".join(self.setting(rule, options.get(rule)) for rule in self.house_rules)
         return settings and _("House rules. {settings}.").format(settings=settings)
+
+    def explain(self, reason: Reason, view: V) -> str:
+        """Return why a hinted move is good, or nothing for a reason that is not known."""
+        if reason.code == PLAYOUTS_WON:
+            text = _("In trial games, this move won {won} out of {tried}.")
+        elif reason.code == PLAYOUTS_LED:
+            text = _("In trial games, this move won or was ahead in {won} out of {tried}.")
+        else:
+            return self._explain(reason, view)
+        return text.format(**reason.numbers)
 
     def verb(self, kind: type[Move]) -> Verb:
         """Return the verb for a kind of move. By default it is made from the move's name."""
