@@ -2,6 +2,7 @@
 
 MarketDayError      its text is one plain sentence, fit to show as it is
 ├── Refusal         the server says no, with a stable code
+│   └── ServerRefusal  one that came over the wire
 └── Malformed       bytes or data that are not what the types describe
     └── UnknownTag  a message of a kind that may come from a later release
 """
@@ -75,3 +76,7 @@ class Refusal(MarketDayError):
 
     def __str__(self) -> str:
         return self.text
+
+
+class ServerRefusal(Refusal):
+    """A refusal that came over the wire. Its text is in English, whatever the player's language."""

@@ -1,11 +1,11 @@
 """The server refuses in English, with a code. The other languages go by the code."""
 
 from marketday.language.catalogue import current
-from marketday_protocol.errors import Code, MarketDayError, Refusal
+from marketday_protocol.errors import Code, MarketDayError, Refusal, ServerRefusal
 from marketday_protocol.text import clean
 from marketday_protocol.translation import N_, _
 
-_WHOLE = {
+_BY_CODE = {
     Code.WRONG_PASSWORD: N_("The password is wrong or missing: ask the host for it."),
     Code.UNKNOWN_TABLE: N_("There is no such table here: check its code."),
     Code.BAD_TOKEN: N_("That seat is no longer yours."),
@@ -31,31 +31,39 @@ _WHOLE = {
     Code.NO_UNDO: N_("There is no move that you can take back."),
     Code.DECLINED: N_("The host did not give you the seat."),
     Code.ADJOURNED: N_("The table is closed for the night, and waits for its host."),
-}
-# What to mend is in the server's own words, so those follow.
-_OPENINGS = {
     Code.MALFORMED: N_("The server could not read that."),
     Code.HELLO_FIRST: N_("The server could not read that."),
     Code.BAD_REVEAL: N_("The server could not read that."),
-    Code.LIMIT: N_("That is over one of the server's limits."),
+    Code.LIMIT: N_("That is too much or too often for the server. Try again later, or with less."),
     Code.UNKNOWN_GAME: N_("There is no such game."),
     Code.UNKNOWN_BOT: N_("There is no such bot."),
-    Code.BAD_SEATS: N_("That number of seats will not do."),
-    Code.BAD_OPTION: N_("That setting will not do."),
+    Code.BAD_SEATS: N_("That number of seats does not fit the game, or those who are seated."),
+    Code.BAD_OPTION: N_("That setting does not fit the game or its pack."),
     Code.BAD_PACK: N_("That pack cannot be used."),
     Code.DAMAGED: N_("The server cannot read that game."),
     Code.BAD_NAME: N_("That name cannot be used."),
     Code.STALLED: N_("The host cannot save games just now."),
     Code.OTHER: N_("The server said no."),
 }
+_CHECKED_HERE = (
+    Code.UNKNOWN_GAME,
+    Code.UNKNOWN_BOT,
+    Code.BAD_SEATS,
+    Code.BAD_OPTION,
+    Code.BAD_PACK,
+)
+"""A client makes these checks too, and its own refusals are in the player's language already."""
 
 
 def refusal_text(code: Code, text: str) -> str:
-    """A refusal as one line that is safe to show."""
-    if current() == "en":
-        return clean(text)
-    return _(_WHOLE[code]) if code in _WHOLE else f"{_(_OPENINGS[code])} ({clean(text)})"
+    """Return a server's refusal as one line in the player's language that is safe to show."""
+    return clean(text) if current() == "en" else _(_BY_CODE[code])
 
 
 def error_text(error: MarketDayError) -> str:
-    return refusal_text(error.code, error.text) if isinstance(error, Refusal) else clean(str(error))
+    """Return any error as one line in the player's language that is safe to show."""
+    if isinstance(error, Refusal) and (
+        isinstance(error, ServerRefusal) or error.code not in _CHECKED_HERE
+    ):
+        return refusal_text(error.code, error.text)
+    return clean(str(error))

@@ -17,7 +17,7 @@ from websockets.typing import Subprotocol
 from marketday.language import _
 from marketday.link.address import Address, Transport
 from marketday_protocol import codec, record
-from marketday_protocol.errors import Malformed, MarketDayError, Refusal, UnknownTag
+from marketday_protocol.errors import Malformed, MarketDayError, ServerRefusal, UnknownTag
 from marketday_protocol.notices import Notice, Refused, TableInfo, Tables, Welcome
 from marketday_protocol.requests import Hello, ListTables, Request
 from marketday_protocol.text import clean
@@ -97,7 +97,7 @@ class Connection:
             text = _("The server at {address} stopped answering.")
             raise Unreachable(text.format(address=self.address))
         if isinstance(answer, Refused):
-            raise Refusal(answer.code, answer.text)
+            raise ServerRefusal(answer.code, answer.text)
         return answer
 
 

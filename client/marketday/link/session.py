@@ -26,7 +26,7 @@ from marketday.link.reconnect import reconnect
 from marketday.link.storage.folder_store import FolderStore
 from marketday.link.storage.store import Store, Ticket
 from marketday_protocol import notices, requests
-from marketday_protocol.errors import Code, Malformed, MarketDayError, Refusal
+from marketday_protocol.errors import Code, Malformed, MarketDayError, ServerRefusal
 from marketday_protocol.model import Move, Prompt
 from marketday_protocol.notices import Notice, TableInfo
 from marketday_protocol.record import Record, read_record
@@ -354,7 +354,7 @@ class Session:
         if self._joining and self._joined.done() and self._is_worth_retrying(code):
             self._connection.abort()
         elif left or self._joining or code in (*_SEAT_IS_GONE, Code.REPLACED):
-            raise Refusal(code, refused.text)
+            raise ServerRefusal(code, refused.text)
         elif code != Code.ALREADY_MOVED:
             if self._last_move and refused.prompt == self._last_move.prompt:
                 self._last_move = None

@@ -5,15 +5,19 @@ from collections.abc import Iterator
 from marketday.language import _, all_of
 from marketday.presenter.beats import Beat, beats, narrate
 from marketday.presenter.description import Table, description_of
+from marketday.presenter.lobby.settings import names_in, shown_names
 from marketday.presenter.services import Replay
 from marketday.presenter.table.messages import Message
+from marketday_protocol.deal import Terms
 from marketday_protocol.record import Turn
 
 
 def heading(replay: Replay) -> str:
     terms = replay.record.terms
     return _("{title}, played by {names} on {day}.").format(
-        title=description_of(terms.game).title, names=all_of(terms.seats), day=terms.started[:10]
+        title=description_of(terms.game).title,
+        names=all_of(_names_at_deal(terms)),
+        day=terms.started[:10],
     )
 
 
@@ -22,13 +26,12 @@ def beats_at(replay: Replay, step: int) -> list[Beat]:
     events, view = replay.steps[step]
     history = tuple([event for earlier, _view in replay.steps[: step + 1] for event in earlier])
     before = replay.steps[step - 1][1] if step else None
-    return beats(before, events, Table(view, replay.record.names, history))
+    return beats(before, events, Table(view, names_in(replay.record), history))
 
 
 def messages_by_step(replay: Replay) -> Iterator[list[Message]]:
     """For each of its steps, the events and the note that a bot left on the move."""
-    terms = replay.record.terms
-    names = terms.seats
+    names = _names_at_deal(replay.record.terms)
     turns = [None, *(item for item in replay.record.log if isinstance(item, Turn))]
     for turn, (events, view) in zip(turns, replay.steps, strict=False):
         told = [
@@ -39,3 +42,7 @@ def messages_by_step(replay: Replay) -> Iterator[list[Message]]:
             note = _("{name}'s note: {note}").format(name=names[turn.seat], note=turn.note)
             told.append(Message(note, "hint", turn.seat))
         yield told
+
+
+def _names_at_deal(terms: Terms) -> tuple[str, ...]:
+    return shown_names(terms.seats, set(range(len(terms.seats))) - set(terms.people))

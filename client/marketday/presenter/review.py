@@ -7,6 +7,7 @@ from attrs import frozen
 from marketday.language import _, all_of, ngettext, percent
 from marketday.presenter import charts
 from marketday.presenter.description import description_of
+from marketday.presenter.lobby.settings import names_in
 from marketday.presenter.services import Replay
 from marketday.presenter.table.result import bot_note
 from marketday_protocol.analysis import Mistake, Review, SeatReview
@@ -27,14 +28,14 @@ class PlayerReview:
 
 def player_reviews(review: Review, replay: Replay, first: int | None = None) -> list[PlayerReview]:
     """By seat, but for the `first`, which is the reader's own."""
-    reviews = []
+    reviews, names = [], names_in(replay.record)
     for seat, each in enumerate(review.seats):
         change = review.chances[-1][seat] - review.chances[0][seat]
         summary = f"{_summary(each)} {_unexplained(change + each.loss - each.luck)}".rstrip()
         if note := bot_note(replay.record.bot_share(seat)):
             summary += " " + _("Only their own moves are judged: {note}.").format(note=note)
         mistakes = tuple(_mistake_lines(mistake, replay) for mistake in each.mistakes)
-        reviews.append(PlayerReview(seat, each.name, summary, mistakes))
+        reviews.append(PlayerReview(seat, names[seat], summary, mistakes))
     return sorted(reviews, key=lambda each: each.seat != first)
 
 

@@ -9,6 +9,7 @@ from marketday.link.events import Disconnected, Dismissed, NewTable, Reconnected
 from marketday.link.storage.store import Store
 from marketday.link.tournament import TournamentSession
 from marketday.presenter.description import description_of
+from marketday.presenter.lobby.settings import shown_names
 from marketday.presenter.table.messages import Message
 from marketday.presenter.table.presenter import TablePresenter, TableUpdate
 from marketday.presenter.table.result import headline
@@ -86,16 +87,19 @@ class TournamentPresenter:
         return Status(f"{progress} {_('Your next game starts by itself.') * more}".rstrip())
 
     def standings(self) -> list[StandingsRow]:
+        entrants = self.info.entrants
+        bots = [at for at, each in enumerate(entrants) if each.kind == "house"]
+        names = shown_names([each.name for each in entrants], bots)
         return [
             StandingsRow(
                 str(each.rank or ""),
-                each.name,
+                name,
                 number(round(each.wins, 1)),
                 each.games,
                 _note(each),
                 each.name == self.session.name,
             )
-            for each in self.info.entrants
+            for name, each in zip(names, entrants, strict=True)
         ]
 
     async def __aiter__(self) -> AsyncIterator[TableUpdate | None]:

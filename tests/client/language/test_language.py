@@ -7,7 +7,7 @@ from attrs import evolve
 
 from marketday import language
 from marketday.link.storage.folder_store import FolderStore
-from marketday_protocol.errors import Code
+from marketday_protocol.errors import Code, ServerRefusal
 from marketday_server.engine.packs import default_pack
 
 VARIABLES = ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG")
@@ -90,7 +90,7 @@ def test_a_packs_own_name_comes_before_the_catalogues_and_no_other_text_is_borro
 def test_every_refusal_has_its_own_words(code):
     assert language.refusal_text(code, "As sent.") == "As sent."
     language.use("es")
-    assert not language.refusal_text(code, "As sent.").startswith("As sent")
+    assert "As sent" not in language.error_text(ServerRefusal(code, "As sent."))
 
 
 def test_english_wording_loads_neither_babel_nor_textual():

@@ -53,7 +53,7 @@ async def test_a_board_is_rearranged_in_words(pair):
     ana.type("move Fish Food to 7")
     await bo.hear("Ana rearranges")
     await ana.hear("Ana rearranges")
-    await ana.ask("board", "some bird food in field 2 and some fish food in field 7")
+    await ana.ask("board", "a bag of bird food in field 2 and a tub of fish food in field 7")
 
 
 async def test_forced_moves_are_made_without_asking(pair):

@@ -11,7 +11,7 @@ from marketday.link.address import Address
 from marketday.link.join_options import JoinOptions
 from marketday.link.storage.store import Store
 from marketday.presenter.joining.joiner import Joiner
-from marketday.presenter.table import actions
+from marketday.presenter.table.actions import action
 from marketday_server.live.network.gateway import Gateway
 from marketday_server.live.tournaments.directory import open_directory
 from tests.support.fake import fake_server
@@ -22,19 +22,23 @@ class Person:
     """A presenter that is kept up to date, and all that it has said."""
 
     def __init__(self, presenter):
-        self.presenter, self.told = presenter, []
+        self.presenter, self.messages = presenter, []
         self.task = asyncio.create_task(self._follow())
 
     async def _follow(self):
         async for update in self.presenter:
-            self.told += [message.text for message in update.messages] if update else []
+            self.messages += update.messages if update else ()
+
+    @property
+    def told(self):
+        return [message.text for message in self.messages]
 
     @property
     def state(self):
         return self.presenter.state
 
-    def do(self, action, *arguments):
-        self.presenter.perform(action(self.state, *arguments))
+    def do(self, kind, subject=None):
+        self.presenter.perform(action(self.state, kind, subject))
 
     async def play(self, move):
         await eventually(lambda: self.state.decision)
@@ -69,7 +73,7 @@ async def room(tmp_path):
             seats = len(names) + bots
             host = await arrive(names[0], new=True, game=game, seats=seats, options=options)
             all_ = [host, *[await arrive(name, table=host.state.table.table) for name in names[1:]]]
-            host.do(actions.start)
+            host.do("start")
             await eventually(lambda: all(each.state.view for each in all_))
             return all_
 

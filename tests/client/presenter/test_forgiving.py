@@ -3,8 +3,9 @@
 import pytest
 
 from marketday.games.petshop.figures import score_sheet
-from marketday.presenter.table import actions, seats, status, votes
-from marketday.presenter.table.menu import game_menu
+from marketday.presenter.table import status
+from marketday.presenter.table.actions import action
+from marketday.presenter.table.menu import opened_by
 from marketday_protocol.errors import Refusal
 from marketday_protocol.games.auction import Bid
 from marketday_protocol.games.petshop import Buy, Done
@@ -18,11 +19,11 @@ async def agree(person):
 
 async def test_a_kitten_can_be_given_back_while_all_are_buying(room):
     ana, bo = await room.family("petshop")
-    assert votes.undo(ana.state).off == "You have no move to take back."
+    assert action(ana.state, "undo").off == "You have no move to take back."
     await ana.play(Buy("kitten"))
     await bo.play(Buy("hay"))
-    await eventually(lambda: not votes.undo(ana.state).off)
-    ana.do(votes.undo)
+    await eventually(lambda: not action(ana.state, "undo").off)
+    ana.do("undo")
     await bo.hears("Ana takes back a move.")
     assert bo.state.view.money == (50, 45)
     assert score_sheet(bo.state.view, bo.state.events)[1].figures == (0, 5)
@@ -33,8 +34,8 @@ async def test_going_further_back_needs_the_others(room):
     await ana.play(Bid(9))
     await eventually(lambda: "must bid, higher or lower" in status.status(bo.state).text)
     await bo.play(Bid(10))
-    await eventually(lambda: votes.undo(ana.state).detail == "The others are asked.")
-    ana.do(votes.undo)
+    await eventually(lambda: action(ana.state, "undo").detail == "The others are asked.")
+    ana.do("undo")
     await eventually(lambda: status.open_questions(bo.state))
     assert "take back a move: “Ana bids A$ 9”." in status.open_questions(bo.state)[0].text
     await agree(bo)
@@ -47,8 +48,8 @@ async def test_a_vote_names_the_last_move_that_still_stands(room):
     await ana.play(Buy("hay"))
     await ana.play(Done())
     await bo.play(Buy("mouse"))
-    await eventually(lambda: votes.undo(ana.state).detail)
-    ana.do(votes.undo)
+    await eventually(lambda: action(ana.state, "undo").detail)
+    ana.do("undo")
     await eventually(lambda: status.open_questions(bo.state))
     assert "“Ana has finished buying”" in status.open_questions(bo.state)[0].text
     await agree(bo)
@@ -58,11 +59,11 @@ async def test_a_vote_names_the_last_move_that_still_stands(room):
 
 async def test_the_score_sheet_keeps_what_others_bought_after_a_forced_move(room):
     ana, bo = await room.family("petshop")
-    ana.do(actions.forced, True)
+    ana.do("forced")
     await ana.play(Buy("kitten"))
     await bo.hears("Ana has finished buying.")
     await bo.play(Buy("hay"))
-    ana.do(votes.undo)
+    ana.do("undo")
     await bo.hears("2 moves are taken back for Ana.")
     assert score_sheet(bo.state.view, bo.state.events)[1].figures == (0, 5)
 
@@ -71,9 +72,9 @@ async def test_the_screen_is_told_why_there_is_no_undo(room):
     ana, bo = await room.family("petshop")
     await ana.play(Done())
     await bo.play(Done())
-    await eventually(lambda: "A card has been shown" in votes.undo(ana.state).off)
+    await eventually(lambda: "A card has been shown" in action(ana.state, "undo").off)
     strict, _ = await room.family(names=("Cy", "Di"), forgiving=False)
-    assert "not to be forgiving" in votes.undo(strict.state).off
+    assert "not to be forgiving" in action(strict.state, "undo").off
 
 
 async def test_a_likely_slip_is_asked_about_once_unless_the_questions_are_off(room):
@@ -86,7 +87,7 @@ async def test_a_likely_slip_is_asked_about_once_unless_the_questions_are_off(ro
     await di.play(Buy("hay"))
     assert di.presenter.doubt(Done()) == ""
     await cy.play(Done())
-    cy.do(votes.undo)
+    cy.do("undo")
     await eventually(lambda: cy.state.decision)
     assert cy.presenter.doubt(Done()) == ""
 
@@ -111,7 +112,7 @@ async def test_a_latecomer_watches_and_gets_a_bots_seat_if_the_host_agrees(room)
 async def test_a_player_moves_to_another_device_and_the_old_one_is_told(room):
     ana, bo = await room.family()
     phone = await room.arrive("Bo", table=ana.state.table.table)
-    [offer] = game_menu(phone.state)
+    offer, *_views = opened_by(phone.state, "menu")
     assert offer.label == "Ask for my seat back"
     phone.presenter.perform(offer)
     await agree(ana)
@@ -124,7 +125,7 @@ async def test_someone_who_is_turned_down_goes_on_watching_and_may_ask_again(roo
     [ana] = await room.family(names=["Ana"], bots=1)
     cy = await room.arrive("Cy", table=ana.state.table.table)
     for answer in (1, 0):
-        cy.do(seats.ask_seat, 1)
+        cy.do("ask_seat", 1)
         await eventually(lambda: status.open_questions(ana.state))
         ana.presenter.perform(status.open_questions(ana.state)[0].offers[answer])
         await eventually(lambda: not status.open_questions(ana.state) and not cy.presenter.busy)
@@ -134,10 +135,10 @@ async def test_someone_who_is_turned_down_goes_on_watching_and_may_ask_again(roo
 
 async def test_an_idle_player_is_nudged_and_covered_until_they_act(room):
     ana, bo = await room.family(first=1)
-    assert [action.id for action in game_menu(ana.state)][:2] == ["stand_in Bo", "nudge Bo"]
-    ana.do(seats.nudge, 1)
+    assert [each.id for each in opened_by(ana.state, "menu")][:2] == ["stand_in Bo", "nudge Bo"]
+    ana.do("nudge", 1)
     await bo.hears("Ana nudges you")
-    ana.do(seats.stand_in, 1)
+    ana.do("stand_in", 1)
     await ana.hears("Bo bids")
     await eventually(lambda: bo.state.covered)
     bo.presenter.perform(status.status(bo.state).offers[0])
@@ -146,10 +147,10 @@ async def test_an_idle_player_is_nudged_and_covered_until_they_act(room):
 
 async def test_the_host_changes_the_clock_and_closes_for_the_night(room):
     ana, bo = await room.family()
-    assert actions.clock_choices(bo.state) == []
-    ana.do(actions.set_clock, 300)
+    assert list(opened_by(bo.state, "clocks")) == []
+    ana.do("clock", 300)
     await bo.hears("Clock: 300 s.")
-    ana.do(actions.adjourn)
+    ana.do("adjourn")
     await bo.hears("Ana has closed for the night.")
     assert status.status(bo.state).offers == ()
     await eventually(lambda: ana.state.table.adjourned)
@@ -159,7 +160,7 @@ async def test_the_host_changes_the_clock_and_closes_for_the_night(room):
 
 @pytest.mark.parametrize(
     ("game", "ending", "told"),
-    [("petshop", votes.finish, "This is the last round."), ("auction", votes.abandon, "abandoned")],
+    [("petshop", "finish", "This is the last round."), ("auction", "abandon", "abandoned")],
 )
 async def test_the_majority_ends_a_game_early(room, game, ending, told):
     ana, bo = await room.family(game)
@@ -167,6 +168,6 @@ async def test_the_majority_ends_a_game_early(room, game, ending, told):
     await agree(bo)
     await ana.hears(told)
     for person in (ana, bo) if game == "petshop" else ():
-        person.do(actions.auto, True)
+        person.do("auto")
     await eventually(lambda: ana.state.finished)
     assert (ana.state.view.round, bool(ana.state.view.result.winners)) == (1, game == "petshop")

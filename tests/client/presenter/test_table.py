@@ -5,8 +5,9 @@ from attrs import evolve
 
 from marketday import language
 from marketday.presenter.lobby.settings import changed, settings
-from marketday.presenter.table import actions, result, status, votes
-from marketday.presenter.table.actions import NotAllowed
+from marketday.presenter.table import result, status
+from marketday.presenter.table.actions import NotAllowed, action
+from marketday.presenter.table.menu import opened_by
 from marketday_protocol.errors import Code, Refusal
 from marketday_protocol.games.auction import Bid, Pick
 from marketday_protocol.model import Pass
@@ -21,7 +22,7 @@ async def test_presenters_in_one_process_each_speak_their_own_language(room):
 
     ana = await room.arrive("Ana", new=True, game="auction", seats=3, options={"first": 0})
     bo, cy = await asyncio.gather(guest("Bo", "da"), guest("Cy", "es"))
-    ana.do(actions.start)
+    ana.do("start")
     await ana.play(Bid(3))
     await asyncio.gather(ana.hears("Ana bids"), bo.hears("Ana byder"), cy.hears("Ana puja"))
 
@@ -58,11 +59,11 @@ async def test_changes_in_the_lobby_build_on_each_other_and_are_told(room):
     ana = await room.arrive("Ana", new=True, game="auction", seats=6, options={"first": 5})
     bo = await room.arrive("Bo", table=ana.state.table.table)
     for key, value in (("clock", 30), ("game", "petshop"), ("reshuffle", True)):
-        ana.do(actions.configure, changed(ana.presenter.setup, key, value))
+        ana.do("configure", changed(ana.presenter.setup, key, value))
     await bo.hears("Reshuffle: yes.")
     shown = {each.key: each.current for each in settings(bo.state.setup, bo.state.names)}
     assert shown.items() >= {"game": "petshop", "seats": 4, "clock": 30, "first": None}.items()
-    assert actions.configure(bo.state, bo.state.setup).off == "Only the host can do that."
+    assert action(bo.state, "configure").off == "Only the host can do that."
 
 
 async def test_the_rules_have_the_tables_own_amounts_even_in_the_lobby(room):
@@ -84,13 +85,13 @@ async def test_the_lobby_says_that_the_default_cards_are_ours(room):
 
 async def test_forced_moves_last_over_a_rematch_and_the_wins_add_up(room):
     [ana] = await room.family(names=["Ana"], bots=1)
-    ana.do(actions.forced, True)
+    ana.do("forced")
     for games in (1, 2):
-        ana.do(actions.auto, True)
+        ana.do("auto")
         await eventually(lambda: ana.state.finished and ana.state.table.games == games)  # noqa: B023
         if games == 1:
             assert result.scoreboard(ana.state.table) == ""
-            ana.do(actions.rematch)
+            ana.do("rematch")
             await eventually(lambda: ana.state.playing and ana.state.me.auto == "forced")
     assert result.scoreboard(ana.state.table).startswith("Wins in 2 games: ")
     placings = result.placings(ana.state.view, ana.state.finished.record)
@@ -100,7 +101,7 @@ async def test_forced_moves_last_over_a_rematch_and_the_wins_add_up(room):
 async def test_a_pause_names_who_paused_and_holds_the_clock(room):
     ana, bo = await room.family(clock=600)
     await eventually(lambda: ana.state.clock.left_for(0))
-    bo.do(actions.pause)
+    bo.do("pause")
     await ana.hears("Bo has paused the game.")
     assert ana.state.clock.left() == ana.state.clock.left()
     assert [offer.kind for offer in status.status(ana.state).offers] == ["resume"]
@@ -108,17 +109,17 @@ async def test_a_pause_names_who_paused_and_holds_the_clock(room):
 
 async def test_a_vote_is_offered_only_to_those_who_have_not_cast_it(room):
     ana, bo = await room.family()
-    ana.do(votes.propose, "raise_over", "highest")
+    ana.do("propose", ("raise_over", "highest"))
     await eventually(lambda: status.open_questions(ana.state) and status.open_questions(bo.state))
     assert [offer.kind for offer in status.open_questions(ana.state)[0].offers] == ["withdraw"]
     bo.presenter.perform(status.open_questions(bo.state)[0].offers[0])
     await ana.hears("The vote is carried")
-    assert [action.target for action in votes.proposals(ana.state)] == ["cheques per_seller"]
+    assert [each.target for each in opened_by(ana.state, "votes")] == ["cheques per_seller"]
 
 
 async def test_a_hint_says_why(room):
     ana, _ = await room.family()
-    ana.do(actions.hint)
+    ana.do("hint")
     await ana.hears("Hint: Bid")
     assert ana.state.prompt.allows(ana.state.hinted)
     assert ana.told[-1].count(".") >= 2

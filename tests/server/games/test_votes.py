@@ -135,6 +135,17 @@ def test_ruling_an_outcome_yes_or_no_is_never_voted_on_again(votes):
     assert game.refusal(0, Propose("may_decline", not votes[0].yes)) == Code.BAD_VOTE
 
 
+def test_ruling_whoever_asked_may_withdraw_a_vote_and_the_rule_can_be_voted_on_again():
+    game = table()
+    game.play(0, MOTION)
+    game.play(1, NO)
+    assert game.play(0, NO) == [VoteClosed("may_decline", "withdrawn")]
+    assert game.refusal(2, AYE) == game.refusal(0, NO) == Code.BAD_VOTE
+    game.play(1, MOTION)
+    assert game.play(0, AYE)[-1] == VoteClosed("may_decline", "carried")
+    assert game.refusal(1, NO) == Code.BAD_VOTE
+
+
 def test_ruling_votes_are_journalled_like_any_move():
     game = table()
     game.play(0, MOTION)

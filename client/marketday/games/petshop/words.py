@@ -13,11 +13,11 @@ from marketday_protocol.games.petshop import Buy, Done, PetShopPack, PetShopView
 from marketday_protocol.model import Event, Move, Pass, Prompt
 
 _COUNTED = {
-    "fish food": (N_("some fish food"), N_("{count} tubs of fish food")),
-    "bird food": (N_("some bird food"), N_("{count} bags of bird food")),
-    "hay": (N_("some hay"), N_("{count} bales of hay")),
-    "cat food": (N_("some cat food"), N_("{count} tins of cat food")),
-    "dog food": (N_("some dog food"), N_("{count} bags of dog food")),
+    "fish food": (N_("a tub of fish food"), N_("{count} tubs of fish food")),
+    "bird food": (N_("a bag of bird food"), N_("{count} bags of bird food")),
+    "hay": (N_("a bale of hay"), N_("{count} bales of hay")),
+    "cat food": (N_("a tin of cat food"), N_("{count} tins of cat food")),
+    "dog food": (N_("a bag of dog food"), N_("{count} bags of dog food")),
     "goldfish": (N_("a goldfish"), N_("{count} goldfish")),
     "mouse": (N_("a mouse"), N_("{count} mice")),
     "hamster": (N_("a hamster"), N_("{count} hamsters")),
@@ -51,7 +51,8 @@ def rules(pack: PetShopPack) -> tuple[Section, ...]:
     goal = pack.winning_tile
     setting_up = _(
         "Everyone opens a shop with {money} and {tiles}. The other tiles are the common stock, "
-        "and the customer cards are shuffled. The youngest player starts."
+        "and the customer cards are shuffled. Lots are drawn for who starts, unless the host "
+        "names someone."
     ).format(
         money=money(pack, pack.start_money), tiles=counted(pack, pack.start_tiles) or _("no tiles")
     )

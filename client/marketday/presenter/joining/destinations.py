@@ -13,6 +13,7 @@ from marketday.link.join_options import JoinOptions
 from marketday.link.storage.store import Store, Ticket
 from marketday.presenter.description import description_of
 from marketday.presenter.joining.invitation import as_typed
+from marketday.presenter.lobby.settings import names_at
 from marketday.presenter.questions import Choice
 from marketday_protocol.games import GAMES
 from marketday_protocol.notices import TableInfo
@@ -72,7 +73,7 @@ def at_table(host: Host, table: TableInfo, *, watch: bool) -> Destination:
         "watch" if watch else "join",
         f"{host.id} {table.table}",
         text.format(title=description_of(table.game).title, code=table.table),
-        all_of(occupant.name for occupant in table.seats if occupant),
+        all_of(filter(None, names_at(table))),
         table.game,
         host.address,
         table,

@@ -12,7 +12,7 @@ The setting "pack" has no values to choose among. A screen asks for a file, for 
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from pathlib import Path
 
 from attrs import evolve, frozen
@@ -25,6 +25,7 @@ from marketday_protocol.games import GAMES
 from marketday_protocol.model import Label, Scalar
 from marketday_protocol.notices import TableInfo
 from marketday_protocol.options import DEFAULT_PACE, settle_options
+from marketday_protocol.record import Record
 
 _SECONDS = {"pace": (0, 0.3, DEFAULT_PACE, 1.2, 2), "clock": (0, 15, 30, 60, 120, 300)}
 
@@ -171,21 +172,32 @@ def bot_levels() -> dict[str, tuple[str, str]]:
     }
 
 
-def shown_name(name: str) -> str:
-    """Return a house bot's name, such as "Random 2", as the player's language has it."""
-    bot, space, count = name.partition(" ")
-    level = bot_levels().get(bot.lower())
-    return level[0] + space + count if level else name
+def shown_names(names: Sequence[str], bots: Container[int]) -> tuple[str, ...]:
+    """Return the names by seat, with the house bots among `bots` in the player's language.
+
+    The wire and the records say "Random 2" where a screen says "Silly 2".
+    """
+
+    def shown(name: str) -> str:
+        found = re.fullmatch(r"([A-Z][a-z]+)( \d+)?", name)
+        level = found and bot_levels().get(found[1].lower())
+        translated = level[0] + (found[2] or "") if found and level else name
+        return name if translated in names else translated  # A person may have that name.
+
+    return tuple([shown(name) if seat in bots else name for seat, name in enumerate(names)])
 
 
-def shown_names(table: TableInfo) -> tuple[str, ...]:
+def names_at(table: TableInfo) -> tuple[str, ...]:
     """Return the names to show for a table's seats. A free seat's is empty."""
-    return tuple(
-        [
-            shown_name(who.name) if who and who.kind == "house" else who.name if who else ""
-            for who in table.seats
-        ]
-    )
+    bots = [seat for seat, who in enumerate(table.seats) if who and who.kind == "house"]
+    return shown_names([who.name if who else "" for who in table.seats], bots)
+
+
+def names_in(record: Record) -> tuple[str, ...]:
+    """Return the names to show for those who held a record's seats last."""
+    names, terms = record.names, record.terms
+    unchanged = (seat for seat, name in enumerate(terms.seats) if name == names[seat])
+    return shown_names(names, set(unchanged) - set(terms.people))
 
 
 def pack_name(title: Label | None) -> str:

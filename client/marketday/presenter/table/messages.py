@@ -1,9 +1,9 @@
 """What just happened at a table, as sentences."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Literal
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from marketday.language import _, refusal_text
 from marketday.link.events import Disconnected, Reconnected, SessionEvent, Step
@@ -12,7 +12,8 @@ from marketday.presenter.lobby.settings import pack_name, settings
 from marketday.presenter.table import status
 from marketday.presenter.table.actions import Action, action
 from marketday.presenter.table.state import TableState
-from marketday_protocol.model import Event, Move
+from marketday_protocol.errors import Code
+from marketday_protocol.model import Event, Move, RuleChanged, VoteClosed
 from marketday_protocol.notices import Nudged, Refused, Said, Stalled, Suggestion, TableInfo
 
 
@@ -54,7 +55,7 @@ def messages(before: TableState, now: TableState, event: SessionEvent) -> Iterat
             yield _as_message(status.status(now))
         case Stalled(str(reason)):
             yield _as_message(status.status(now))
-            yield Message(reason, "refusal")
+            yield Message(refusal_text(Code.STALLED, reason), "refusal")
         case Reconnected():
             yield Message(_("The link is back."), "status")
         case Stalled():
@@ -63,6 +64,14 @@ def messages(before: TableState, now: TableState, event: SessionEvent) -> Iterat
 
 def told_in(beat: Beat) -> list[Message]:
     return [Message(sentence.text, "event", sentence.seat) for sentence in beat.sentences]
+
+
+def news_in(shown: Iterable[Beat], step: Step, state: TableState) -> Iterator[Message]:
+    """Return a step's sentences. A vote's outcome is announced, or the next move would hide it."""
+    decided = (event for event in step.events if isinstance(event, VoteClosed | RuleChanged))
+    outcomes = {narrate(event, step.view, state.names) for event in decided if step.live}
+    for message in (message for beat in shown for message in told_in(beat)):
+        yield evolve(message, kind="table") if message.text in outcomes else message
 
 
 def narrated(state: TableState, event: Event) -> Message:
@@ -121,12 +130,14 @@ def _comings_and_goings(before: TableState, now: TableState) -> Iterator[Message
             continue
         if occupant.left_out and not was.left_out:
             text = _("{name} answered too late to help shuffle the cards.")
-            yield Message(text.format(name=occupant.name), seat=seat)
+            yield Message(text.format(name=now.names[seat]), seat=seat)
         if occupant.absence == "left" and was.absence != "left":
-            yield Message(_("{name} has given up the seat.").format(name=occupant.name), seat=seat)
+            yield Message(
+                _("{name} has given up the seat.").format(name=now.names[seat]), seat=seat
+            )
         if occupant.connected == was.connected or seat == now.seat or occupant.absence == "left":
             continue
         if occupant.connected:
-            yield Message(_("{name} is back.").format(name=occupant.name), seat=seat)
+            yield Message(_("{name} is back.").format(name=now.names[seat]), seat=seat)
         elif not now.table.adjourned:
             yield _as_message(status.away(now, [seat]))

@@ -16,7 +16,7 @@ from marketday.presenter.services import Hosted
 from marketday.presenter.table import permissions
 from marketday.presenter.table.actions import Action, NotAllowed, action
 from marketday.presenter.table.board import Board
-from marketday.presenter.table.messages import Message, messages, told_in
+from marketday.presenter.table.messages import Message, messages, news_in, told_in
 from marketday.presenter.table.state import TableState
 from marketday.presenter.table.status import new_questions
 from marketday_protocol.model import Move
@@ -129,7 +129,7 @@ class TablePresenter:
         self.log += (message for message in told if message.kind == "chat")
         if isinstance(event, Step):
             shown = beats(before.view if event.live else None, event.events, self.state.known)
-            told += tuple([message for beat in shown for message in told_in(beat)])
+            told += tuple(news_in(shown, event, self.state))
             self.board.add(shown, live=event.live)
         nudged = any(message.kind == "nudge" for message in told)
         asked = self.state.me is not None and bool(new_questions(before, self.state))

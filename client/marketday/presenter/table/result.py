@@ -8,6 +8,7 @@ from attrs import frozen
 from marketday.language import _, all_of, money, number, percent
 from marketday.link.events import DealCheck, Finished
 from marketday.presenter.description import description_of
+from marketday.presenter.lobby.settings import names_at, names_in
 from marketday_protocol.model import View
 from marketday_protocol.notices import TableInfo
 from marketday_protocol.record import Record
@@ -37,12 +38,12 @@ class Placing:
 
 def placings(view: View, record: Record) -> list[Placing]:
     """Return a finished game's standings, the first place first."""
-    result = result_of(view)
+    result, names = result_of(view), names_in(record)
     return [
         Placing(
             result.places[seat],
             seat,
-            record.names[seat],
+            names[seat],
             result.scores[seat],
             money(view.pack, result.scores[seat]),
             seat in result.winners,
@@ -72,8 +73,8 @@ def bot_shares(names: Sequence[str], shares: Iterable[float]) -> str:
 
 def scoreboard(table: TableInfo) -> str:
     """The wins over an evening's rematches. Empty until there has been a second game."""
-    seated = sorted(filter(None, table.seats), key=lambda occupant: -occupant.wins)
-    wins = ((occupant.name, occupant.wins) for occupant in seated)
+    seated = zip(names_at(table), table.seats, strict=True)
+    wins = sorted([(name, who.wins) for name, who in seated if who], key=lambda each: -each[1])
     return wins_line(table.games, wins) if table.games > 1 else ""
 
 

@@ -7,7 +7,7 @@ from attrs import Factory, evolve, frozen
 from marketday.link.events import Disconnected, Finished, Reconnected, SessionEvent, Step
 from marketday.presenter.description import Description, Table, description_of
 from marketday.presenter.lesson import Lesson
-from marketday.presenter.lobby.settings import shown_names
+from marketday.presenter.lobby.settings import names_at
 from marketday.presenter.lobby.setup import LobbySetup
 from marketday.presenter.table.clock import TimeLeft
 from marketday_protocol.model import Event, Motion, Move, Pack, Prompt, View
@@ -72,7 +72,7 @@ class TableState:
     @property
     def names(self) -> tuple[str, ...]:
         """The names to show, by seat. A free seat's is empty, and a house bot's is translated."""
-        return shown_names(self.table)
+        return names_at(self.table)
 
     @property
     def setup(self) -> LobbySetup:
