@@ -17,7 +17,7 @@ class NameTotal:
 
 
 def name_totals(games: Iterable[PastGame]) -> list[NameTotal]:
-    """The most wins first. A seat counts for its last holder, unless a bot played most of it."""
+    """Return the totals, the most wins first. A seat that a bot mostly played does not count."""
     played, won = Counter[str](), Counter[str]()
     for game in games:
         own = {seat: name for seat, name in enumerate(game.seats) if game.bot_shares[seat] <= 0.5}

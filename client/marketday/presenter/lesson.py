@@ -24,6 +24,6 @@ class Lesson:
 
 
 def stacked(secret: str, pile: str, cards: Sequence[T]) -> tuple[T, ...]:
-    """The order for a pack in which this secret's shuffle deals `cards` from first to last."""
+    """Return the order for a pack from which this secret's shuffle deals `cards` in turn."""
     places = shuffled(Proof(secret, (None, None)).seed, pile, range(len(cards)))
     return tuple(cards[places.index(place)] for place in range(len(cards)))

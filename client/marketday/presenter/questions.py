@@ -44,7 +44,7 @@ class Asker(Protocol):
 
     @property
     def interactive(self) -> bool:
-        """False for a script, which is asked nothing."""
+        """Whether there is a person to ask. A script is asked nothing."""
 
     def tell(self, text: str) -> None:
         """Say what the player is waiting for."""
@@ -54,4 +54,4 @@ class Asker(Protocol):
     async def ask_password(self, text: str) -> str: ...
 
     async def choose(self, question: Question) -> str:
-        """The id of one of the choices."""
+        """Ask the question, and return the id of one of the choices."""

@@ -30,7 +30,7 @@ def beats_at(replay: Replay, step: int) -> list[Beat]:
 
 
 def messages_by_step(replay: Replay) -> Iterator[list[Message]]:
-    """For each of its steps, the events and the note that a bot left on the move."""
+    """Return each step's events in words, with any note that a bot left on the move."""
     names = _names_at_deal(replay.record.terms)
     turns = [None, *(item for item in replay.record.log if isinstance(item, Turn))]
     for turn, (events, view) in zip(turns, replay.steps, strict=False):

@@ -27,7 +27,7 @@ class PlayerReview:
 
 
 def player_reviews(review: Review, replay: Replay, first: int | None = None) -> list[PlayerReview]:
-    """By seat, but for the `first`, which is the reader's own."""
+    """Return each seat's review in order, but with the reader's own seat `first`."""
     reviews, names = [], names_in(replay.record)
     for seat, each in enumerate(review.seats):
         change = review.chances[-1][seat] - review.chances[0][seat]
@@ -79,7 +79,7 @@ def _summary(seat: SeatReview) -> str:
 
 
 def _unexplained(change: float) -> str:
-    """What is left of the chart's rise or fall, such as a bidding war lost by many small raises."""
+    """Return a sentence on the rest of the chart's rise or fall, as from many small raises."""
     if abs(change) < 2 * _NOTABLE:
         return ""
     text = (

@@ -6,7 +6,7 @@ from typing import Any
 
 
 async def run_until_first_ends(*work: Coroutine[Any, Any, None]) -> None:
-    """Then cancel the rest and wait for them. Raises what the first raised."""
+    """Run all the work until one part ends, and cancel the rest. Raises what that part raised."""
     tasks = [asyncio.create_task(each) for each in work]
     try:
         done, _pending = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)

@@ -103,12 +103,12 @@ class TournamentPresenter:
         ]
 
     async def __aiter__(self) -> AsyncIterator[TableUpdate | None]:
-        """Raises MarketDayError."""
+        """Follow the tournament. Raises MarketDayError if the place is lost."""
         async for event in self.session:
             yield self._receive(event)
 
     async def close(self, *, give_up: bool | None = None, patience: float | None = 1.0) -> bool:
-        """As `TablePresenter.close`. An entrant who only hangs up can come back as itself."""
+        """Hang up, and return whether a place is kept. By default it is, once play has begun."""
         withdraw = self.info.phase == "waiting" if give_up is None else give_up
         if withdraw and self.session.name:
             return not await self.session.leave(patience)

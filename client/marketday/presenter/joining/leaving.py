@@ -19,7 +19,7 @@ from marketday_protocol.errors import MarketDayError
 
 
 def leaving_question(state: TableState) -> Question | None:
-    """Whether to "keep" or "give up" the seat. None if there is nothing to lose."""
+    """Return the question whether to "keep" or "give up" the seat, if there is one to lose."""
     if not state.me or state.lesson or state.table.phase not in ("dealing", "playing"):
         return None
     if state.table.adjourned and state.hosting:
@@ -42,7 +42,7 @@ async def gives_up_seat(asker: Asker, state: TableState) -> bool:
 
 
 async def stops_server(joiner: Joiner, state: TableState | None) -> bool:
-    """Whether a host who quits wants the server stopped. A script never stops others' games."""
+    """Return whether a host who quits wants the server stopped. A script spares others' games."""
     hosted = joiner.hosted
     if not hosted or not hosted.ours or not await _others_play(hosted, state):
         return True
@@ -57,7 +57,7 @@ async def stops_server(joiner: Joiner, state: TableState | None) -> bool:
 
 
 def say_good_night(joiner: Joiner, presenter: TablePresenter) -> None:
-    """Before the host's own server stops: have the table wait for the host tomorrow."""
+    """Close the table for the night, before the host's own server stops."""
     state = presenter.state
     closing = action(state, "adjourn")
     others = any(who and who.kind == "person" and who != state.me for who in state.table.seats)
@@ -77,7 +77,7 @@ def old_games(joiner: Joiner) -> list[Ticket]:
 
 
 def removal_offer(joiner: Joiner) -> str:
-    """The label for `remove_old_games`. Empty if there are none."""
+    """Return the label for `remove_old_games`, or nothing if there are none."""
     count = len(old_games(joiner))
     text = ngettext(
         "Remove {count} old unfinished game", "Remove {count} old unfinished games", count

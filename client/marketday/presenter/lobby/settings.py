@@ -163,7 +163,7 @@ def solo_names(seats: int) -> list[str]:
 
 
 def bot_levels() -> dict[str, tuple[str, str]]:
-    """Each house bot's name on a screen, and how it feels to play against. The weakest is first."""
+    """Return each house bot's name on a screen and a sentence on it, the weakest first."""
     return {
         "random": (_("Silly"), _("Plays anything at all.")),
         "gentle": (_("Gentle"), _("Plays sensibly, and a child beats it about every other game.")),
@@ -205,7 +205,7 @@ def pack_name(title: Label | None) -> str:
 
 
 def typed_path(typed: str) -> Path:
-    """A path as typed, or as dragged onto a terminal: in quotes, or with backslashes on macOS."""
+    """Return a path that was typed or dragged onto a terminal, without its quotes or escapes."""
     text = typed.strip().strip("\"'")
     try:
         path = Path(text).expanduser()

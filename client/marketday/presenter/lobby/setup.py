@@ -24,7 +24,7 @@ class LobbySetup:
 
     @classmethod
     def from_options(cls, options: JoinOptions) -> "LobbySetup":
-        """What the command line asked for, in the first game that it fits."""
+        """Return what the command line asked for, in the first game that it fits."""
         bot = next(iter(options.bots), AddBot().bot)
         for game in options.fitting_games():
             setup = cls(game, options=options.options, pack=options.pack, bot=bot)
@@ -36,7 +36,7 @@ class LobbySetup:
         return cls(table.game, len(table.seats), table.options)
 
     def with_game(self, game: str) -> "LobbySetup":
-        """Keeps what fits the other game too."""
+        """Return the set-up for another game, with all that fits that game too."""
         if game == self.game:
             return self
         own = GAMES[self.game].house_rules

@@ -97,7 +97,8 @@ def _askers(state: TableState) -> dict[int, str]:
 
 
 def _bots(_state: TableState) -> dict[str, str]:
-    return {bot: name for bot, (name, _feel) in bot_levels().items()}
+    levels = bot_levels()
+    return {bot: levels[bot][0] for bot in (requests.AddBot().bot, *levels)}  # The usual is first.
 
 
 def _clocks(state: TableState) -> dict[Any, str]:
@@ -214,16 +215,22 @@ KINDS = {
     ),
     "turn_down": Kind(N_("No"), "close", Phrase("turn down,refuse"), "game", subjects=_askers),
     # After a game
-    "rematch": Kind(N_("Play again"), "again", Phrase("rematch,again,play again"), "end"),
+    "rematch": Kind(
+        N_("Play again"), "again", Phrase("rematch,again,play again"), "end", brief=N_("Rematch")
+    ),
     "change_game": Kind(
-        N_("Play something else"), "swap", Phrase("new game,something else"), "end"
+        N_("Play something else"),
+        "swap",
+        Phrase("new game,something else"),
+        "end",
+        brief=N_("Other game"),
     ),
     # These open a menu.
     "menu": Kind(N_("Menu"), "menu", key="m", brief=N_("menu")),
     "bots": Kind(N_("Seat a bot"), "plus"),
     "autoplay": Kind(N_("Automatic moves"), "next"),
     "changes": Kind(N_("Change or end the game"), "flag"),
-    "votes": Kind(N_("Vote on a house rule"), "vote", key="v", brief=N_("answer")),
+    "votes": Kind(N_("Vote on a house rule"), "vote", key="v", brief=N_("vote")),
     "clocks": Kind(N_("Change the clock"), "clock"),
     # These open a view of the screen's own.
     "sheet": Kind("{name}", "sheet", when="game", subjects=_sheets),
@@ -359,6 +366,10 @@ def _differences(state: TableState, kind: str, subject: Any) -> dict[str, Any]:
             return {"detail": _("Until {name} does something.").format(name=state.names[subject])}
         case "ask_seat" if state.names[subject] == state.own_name:
             return {"label": _("Ask for my seat back")}
+        case "bots":
+            return {"off": permissions.why_not(state, "add_bot")}
+        case "votes" if state.seat is None:
+            return {"brief": _("ask for a seat")}
         case "sheet":
             page = state.game.pages[subject]
             words = {"typed": page.typed, "brief": page.title.lower(), "target": str(subject)}

@@ -27,7 +27,7 @@ class TimeLeft:
         return self.left()[seat] if seat is not None and seat < len(self.seconds) else None
 
     def updated(self, seconds: Sequence[float | None] | None, *, running: bool) -> "TimeLeft":
-        """With the server's new figures, if there are any."""
+        """Return the clock started or stopped, with the server's new figures if there are any."""
         if seconds is None and (not self.seconds or running == (self.since is not None)):
             return self
         now = monotonic() if running else None

@@ -78,9 +78,11 @@ def shortcuts(state: TableState) -> list[Action]:
     """Return the actions that have a key now, the most useful first. A key says why one is off."""
     pause = "resume" if state.table.paused else "pause"
     forced, auto = _autoplay_kinds(state)
-    playing = ("undo", "hint", forced, "chat", auto, pause) if state.playing else ("chat",)
-    in_game = ("votes", *playing, "log", "sheet", "menu") if state.view else ("chat",)
-    kinds = (*in_game, *(() if state.solo else ("invite",)), "leave", "rules")
+    if state.playing:
+        kinds = ["votes", "undo", forced, "hint", "chat", auto, pause, "sheet", "log", "menu"]
+    else:
+        kinds = ["chat", "log", "menu"] if state.view else ["chat"]
+    kinds += ["leave", "rules"] if state.solo else ["invite", "leave", "rules"]
     return [each for kind in kinds for each in every(state, kind) if each.key]
 
 
@@ -106,8 +108,8 @@ def _main_groups(state: TableState, host: TableState) -> Iterator[Iterable[Actio
         yield *own, *_submenus(state, host, "autoplay", "changes")
     views = ("sheet", "log", "rules") if state.view else ("rules",)
     yield [each for kind in views for each in every(state, kind)]
-    invite = () if state.solo else ("invite",)
-    yield [action(state, kind) for kind in (*invite, "preferences", "leave")]
+    company = () if state.solo else ("chat", "invite")
+    yield [action(state, kind) for kind in (*company, "preferences", "leave")]
 
 
 def _votes_menu(title: str, state: TableState, host: TableState) -> Menu:

@@ -65,14 +65,14 @@ def scores_line(game: str, names: Sequence[str], result: Result) -> str:
 
 
 def bot_shares(names: Sequence[str], shares: Iterable[float]) -> str:
-    """The placings' notes as one short line. Both are by seat."""
+    """Return a line on the seats for which a bot made many moves. The arguments are by seat."""
     named = zip(names, shares, strict=True)
     much = [f"{name} {percent(share)}" for name, share in named if share >= _MUCH]
     return _("Moves made by a bot: {shares}.").format(shares=", ".join(much)) if much else ""
 
 
 def scoreboard(table: TableInfo) -> str:
-    """The wins over an evening's rematches. Empty until there has been a second game."""
+    """Return the wins over an evening's rematches, or nothing before a second game."""
     seated = zip(names_at(table), table.seats, strict=True)
     wins = sorted([(name, who.wins) for name, who in seated if who], key=lambda each: -each[1])
     return wins_line(table.games, wins) if table.games > 1 else ""
@@ -84,7 +84,7 @@ def wins_line(games: int, wins: Iterable[tuple[str, int]]) -> str:
 
 
 def headline(view: View, names: Sequence[str], *, by_name: bool = False) -> str:
-    """`by_name` is for a device that several share, where "you" could be any of them."""
+    """Return who won. `by_name` is for a shared device, where "you" could be anyone."""
     winners = result_of(view).winners
     if not winners:
         return _("Nobody wins.")

@@ -76,7 +76,7 @@ class TableState:
 
     @property
     def setup(self) -> LobbySetup:
-        """With the house rules as votes have left them."""
+        """The table's set-up, with the house rules as votes have left them."""
         setup = LobbySetup.of(self.table)
         rules = self.game.house_rules if self.view else ()
         voted = {key: getattr(self.view and self.view.options, key) for key in rules}
@@ -190,7 +190,7 @@ class TableState:
         return self.lesson.steps[self.prompt.id - 1][1] if self.lesson and self.prompt else ""
 
     def after(self, event: SessionEvent) -> "TableState":
-        """Raises Refusal for a game that only a newer Market Day can show."""
+        """Return the state after an event. Raises Refusal for a game that this computer lacks."""
         state = self._with(event)
         running = state.connected and not state.halted
         seconds = event.seconds if isinstance(event, Countdown) else None

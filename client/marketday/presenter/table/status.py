@@ -6,6 +6,7 @@ from attrs import evolve, frozen
 
 from marketday.language import _, all_of, ngettext
 from marketday.presenter.beats import narrate, poll_question
+from marketday.presenter.lobby.settings import has_packs
 from marketday.presenter.scene import Scene
 from marketday.presenter.table.actions import Action, action, allowed, every
 from marketday.presenter.table.state import TableState
@@ -40,7 +41,7 @@ def status(state: TableState, scene: Scene | None = None) -> Status:
 
 
 def interruption(state: TableState) -> Status | None:
-    """Why the game is not simply waiting for the next move, if it is not."""
+    """Return why the game is not simply waiting for the next move, if it is not."""
     table = state.table
     if table.adjourned and action(state, "resume").off:
         text = _("{name} has closed for the night. The game is saved, and waits.")
@@ -84,7 +85,7 @@ def link_lost() -> Status:
 
 
 def open_questions(state: TableState, host: TableState | None = None) -> list[Status]:
-    """What the table is being asked, with the answers that this player can give.
+    """Return what the table is being asked, with the answers that this player can give.
 
     `host` is the host's state, if the host shares the player's device.
     """
@@ -102,7 +103,7 @@ def open_questions(state: TableState, host: TableState | None = None) -> list[St
 
 
 def new_questions(before: TableState, now: TableState) -> list[Status]:
-    """Those that this player can answer now, and could not before."""
+    """Return the questions that this player can answer now, and could not before."""
     known = [each.offers for each in open_questions(before)]
     return [each for each in open_questions(now) if each.calls and each.offers not in known]
 
@@ -133,7 +134,7 @@ def brief_tally(state: TableState, motion: Motion) -> str:
 
 
 def seat_request(state: TableState, seat: int) -> Status | None:
-    """Who is asking for this seat, if anyone is."""
+    """Return who is asking for this seat, if anyone is."""
     occupant = state.table.seats[seat]
     if not (occupant and (asker := occupant.asked_by)):
         return None
@@ -156,13 +157,13 @@ def away(state: TableState, absent: list[int]) -> Status:
 
 
 def seat_names(state: TableState) -> list[str]:
-    """By seat, with a number for a free one, counted from 1."""
+    """Return the names by seat, with a number from 1 for a free seat."""
     numbered = enumerate(state.names, 1)
     return [name or _("seat {number}").format(number=number) for number, name in numbered]
 
 
 def seat_notes(state: TableState, seat: int) -> list[str]:
-    """A few words on who sits in a seat."""
+    """Return a few words on who sits in a seat."""
     occupant = state.table.seats[seat]
     if occupant is None:
         return []
@@ -189,9 +190,10 @@ def spectators(state: TableState) -> str:
 
 
 def pack_note(state: TableState) -> str:
-    """Empty where the host has brought a pack."""
+    """Return a note that our own cards are in use, or nothing if they are not."""
     ours = _("The cards and prices are Market Day's own, and not those in the box.")
-    return "" if state.table.custom_pack or state.table.pack else ours
+    table = state.table
+    return ours if has_packs(table.game) and not (table.custom_pack or table.pack) else ""
 
 
 def _before_the_game(state: TableState) -> Status:
