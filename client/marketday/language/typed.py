@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import TypeVar
 
 from attrs import frozen
@@ -17,6 +18,8 @@ _LONGEST_PHRASE = 40
 _PUNCTUATION = " .,:;!?¡¿\"'“”‘’«»"
 # What a keyboard without Danish letters types in their place.
 _RESPELT = (("æ", "ae"), ("ø", "o"), ("oe", "o"), ("aa", "a"))
+_MINUS = re.compile(r"(?<!\w)-(?=\d)")
+_BETWEEN_FIGURES = re.compile(r"(?<=\d)[\s,-]+(?=[\d~])")
 _AMOUNT = re.compile(
     r"(?P<before>[^\d-]*?)"
     r"(?P<whole>[1-9]\d{0,2}(?:[.,' ]\d{3}){1,4}|\d{1,15})(?:[.,](?:00?|-))?"
@@ -45,7 +48,7 @@ class Phrase:
         return self.rest(text) == ""
 
     def rest(self, text: str, *, glued: bool = False) -> str | None:
-        """What follows the phrase, if `text` begins with it. `glued` allows "buyhay"."""
+        """Return what follows the phrase, if `text` begins with it. `glued` allows "buyhay"."""
         keys = set(map(key, self.spellings))
         if key(text) in keys:
             return ""
@@ -56,7 +59,10 @@ class Phrase:
         return None
 
 
+@lru_cache(maxsize=2048)
 def key(text: str) -> str:
+    """Return what is left of a text for matching. "1 2", "12" and "-12" stay apart."""
+    text = _BETWEEN_FIGURES.sub("/", _MINUS.sub("~", text))
     folded = fold(text).strip(_PUNCTUATION) or fold(text)
     for letters, plain in _RESPELT:
         folded = folded.replace(letters, plain)
@@ -64,21 +70,29 @@ def key(text: str) -> str:
 
 
 def names_of(names: Label) -> tuple[str, ...]:
+    """Return a pack's name for a thing in the player's language, and then in all that it has."""
     return (label(names), *names.values())
 
 
-def choose(text: str, choices: Mapping[T, Iterable[str]], *, whole: bool = False) -> T | None:
-    """The choice that has `text` as a name, or else the only one with a name that begins so.
+def matching(text: str, choices: Mapping[T, Iterable[str]], *, whole: bool = False) -> list[T]:
+    """Return the choices that have `text` as a name, or else those with a name that begins so.
 
     Ask for a `whole` name where a stray word could otherwise make a move.
     """
     wanted = key(text)
     keys = {choice: [key(name) for name in names] for choice, names in choices.items()}
-    # Of two with the same name, the one that has it earlier among its names.
-    if exact := [choice for choice in keys if wanted in keys[choice]]:
-        return min(exact, key=lambda choice: keys[choice].index(wanted))
-    begun = [choice for choice in keys if any(name.startswith(wanted) for name in keys[choice])]
-    return begun[0] if len(begun) == 1 and len(wanted) >= 3 and not whole else None
+    # A name that comes early among a choice's names counts for more.
+    if ranks := {choice: each.index(wanted) for choice, each in keys.items() if wanted in each}:
+        return [choice for choice, rank in ranks.items() if rank == min(ranks.values())]
+    if whole or len(wanted) < 3 or wanted[-1].isdecimal():
+        return []
+    return [choice for choice in keys if any(name.startswith(wanted) for name in keys[choice])]
+
+
+def choose(text: str, choices: Mapping[T, Iterable[str]]) -> T | None:
+    """Return the one choice that `text` names or begins the name of."""
+    found = matching(text, choices)
+    return found[0] if len(found) == 1 else None
 
 
 def read_amount(text: str, currency: Label) -> int | None:

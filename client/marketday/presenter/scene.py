@@ -75,6 +75,8 @@ class Zone:
     """The number of places, in a zone whose pieces keep their places."""
     rearrange: Callable[[int, int], Move] | None = None
     """Makes the move that takes a piece from one place to another, where the viewer may do so."""
+    spoken: str | None = None
+    """The zone in a sentence, if that is better than a list of its fields and pieces."""
 
     def __iter__(self) -> Iterator[Piece]:
         return filter(None, self.pieces)
@@ -241,6 +243,8 @@ class Row:
     total: bool = False
     piece: Piece | None = None
     """The piece that the line is about, whose picture or colour goes with it."""
+    spoken: str = ""
+    """The line in sentences, if those are better than a list of its cells."""
 
 
 @frozen

@@ -16,7 +16,7 @@ from marketday.link.storage.records import keep_record
 from marketday.presenter.beats import narrate
 from marketday.presenter.description import description_of
 from marketday.presenter.table.result import headline
-from marketday.screens.plain.replay import standings
+from marketday.screens.plain.telling import standings
 from marketday_protocol.games.petshop import Done
 from marketday_protocol.model import Abandon, Finish, ForfeitSeat
 from marketday_protocol.record import Turn

@@ -21,7 +21,7 @@ async def test_a_line_typed_twice_is_one_move(pair):
 async def test_anything_else_is_answered_with_the_choices(pair):
     ana, _ = await pair()
     for line in ("what?", "pass", "61", "buy hay"):
-        await ana.ask(line, "You must bid: 1 to 60")
+        await ana.ask(line, "open the bidding. Type a number: 1 to 60")
 
 
 async def test_the_hint_says_what_to_type(pair):
@@ -53,7 +53,7 @@ async def test_a_board_is_rearranged_in_words(pair):
     ana.type("move Fish Food to 7")
     await bo.hear("Ana rearranges")
     await ana.hear("Ana rearranges")
-    await ana.ask("board", "a bag of bird food in field 2 and a tub of fish food in field 7")
+    await ana.ask("board", "bird food in field 2 and fish food in field 7")
 
 
 async def test_forced_moves_are_made_without_asking(pair):
@@ -132,7 +132,7 @@ async def test_a_rematch_seats_the_same_people(pair):
 async def test_a_language_takes_its_own_words_and_the_english_ones(pair):
     ana, _ = await pair("petshop")
     language.switch("da")
-    await ana.ask("KØB Hø", "Ana køber hø for 5 kr")
+    await ana.ask("KØB Hø", "Ana køber en balle hø for 5 kr")
     await ana.ask("buy mouse", "Ana køber en mus for 10 kr")
     await ana.ask("hjaelp", "^sig TEKST")
     await ana.ask("faerdig", "Ana er færdig")

@@ -119,9 +119,10 @@ def replay(file: Path, plain: bool, html: Path | None) -> None:
 
         tui.run_replay(recorded)
     else:
-        from marketday.screens.plain.replay import print_replay
+        from marketday.screens.plain.output import write
+        from marketday.screens.plain.telling import replay_lines
 
-        print_replay(recorded)
+        write(*replay_lines(recorded))
 
 
 if TYPE_CHECKING:
@@ -138,7 +139,7 @@ def review(file: Path, json: bool) -> None:
 
     from marketday.app.services import LocalServices
     from marketday.screens.plain.output import write
-    from marketday.screens.plain.replay import review_lines
+    from marketday.screens.plain.telling import review_lines
     from marketday_protocol.analysis import Progress, Review
     from marketday_protocol.codec import to_json
     from marketday_server.engine import review as analysis

@@ -117,8 +117,22 @@ def _buying(table: Table[AuctionView]) -> tuple[Zone, ...]:
     plates += [None] * (len(products) - len(plates))
     return (
         Zone("products", _("Up for auction"), pieces=tuple(products)),
-        Zone("bids", _("Bids"), pieces=tuple(plates)),
+        Zone("bids", _("Bids"), pieces=tuple(plates), spoken=_standing_bids(table, bidders)),
     )
+
+
+def _standing_bids(table: Table[AuctionView], bidders: list[int]) -> str:
+    """Return each bid in words, with the product that it would take now."""
+    view, told = table.view, []
+    for seat, product in zip(bidders, view.products, strict=False):
+        text = (
+            _("{name} has passed at {amount} for {product}")
+            if view.out[seat]
+            else _("{name} offers {amount} for {product}")
+        )
+        bid, taken = money(view.pack, view.bids[seat]), words.named(view.pack, product)
+        told.append(text.format(name=table.names[seat], amount=bid, product=taken))
+    return _("As it stands, {bids}.").format(bids="; ".join(told)) if told else ""
 
 
 def _cheapest_bids(table: Table[AuctionView]) -> dict[int, Bid]:

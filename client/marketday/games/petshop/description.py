@@ -11,7 +11,7 @@ from attrs import evolve
 
 from marketday.games.petshop import words
 from marketday.games.petshop.lesson import lesson
-from marketday.language import N_, Money, _, label, money, ngettext, number
+from marketday.language import N_, Money, _, label, money, ngettext, number, written
 from marketday.language.typed import Phrase, names_of
 from marketday.presenter.description import (
     Cue,
@@ -107,6 +107,12 @@ def _shop(table: Table[PetShopView], seat: int) -> Zone:
         short = Money(pack, max(0, goal.price - view.money[seat]))
         to_save = _("To save for {tile}").format(tile=words.phrase(goal, 1))
         fields.append(Field(to_save, short, "short", evolve(_offer(view, goal), move=None)))
+    spoken = (
+        _("You have {money}, and your shop holds {tiles}.")
+        if seat == view.seat
+        else _("{name} has {money}, and a shop that holds {tiles}.")
+    )
+    cash, held = money(pack, view.money[seat]), words.counted(pack, view.tiles(seat))
     return Zone(
         f"shop {seat}",
         owner=seat,
@@ -115,6 +121,7 @@ def _shop(table: Table[PetShopView], seat: int) -> Zone:
         note=_doing(view, seat),
         size=pack.fields,
         rearrange=petshop.Rearrange if seat == view.seat and not view.result else None,
+        spoken=spoken.format(name=table.names[seat], money=cash, tiles=held or _("nothing")),
     )
 
 
@@ -146,7 +153,10 @@ def _prices(view: PetShopView) -> Zone:
         fields.append(Field(_("Tiles bought"), view.bought[view.me], "bought"))
         fields.append(Field(_("Most in a round"), view.pack.buys_per_round, "limit"))
     offers = tuple([_offer(view, tile) for tile in view.pack.tiles])
-    return Zone("prices", _("Price list"), fields=tuple(fields), pieces=offers)
+    goal = view.pack.tile(view.pack.winning_tile)
+    spoken = _("To win, buy {tile} for {amount} and sell it.")
+    spoken = spoken.format(tile=words.phrase(goal, 1), amount=money(view.pack, goal.price))
+    return Zone("prices", _("Price list"), fields=tuple(fields), pieces=offers, spoken=spoken)
 
 
 def _offer(view: PetShopView, tile: petshop.Tile) -> Piece:
@@ -187,10 +197,14 @@ def _customers(table: Table[PetShopView], customer: Customer) -> tuple[Zone, ...
             key = f"tile {holder} {fields[copy - 1]} {tile}"
         wants.append(_tile(pack, tile, key, "held" if copy <= len(fields) else "lacking"))
     drawn = Field(_("Customers this round"), ((view.drawer or 0) - view.starter) % view.seats + 1)
+    spoken = _("{name} has a customer who wants {tiles} and pays {amount}.")
+    spoken = spoken.format(name=table.names[holder], tiles=card.detail, amount=written(card.number))
     return (
-        Zone("deck", _("Deck"), fields=(drawn,), pieces=(Piece("deck", face_down=True),)),
-        Zone("customer", _("Customer"), pieces=(card,)),
-        Zone("wants", _("Wants"), pieces=tuple(wants)),
+        Zone(
+            "deck", _("Deck"), fields=(drawn,), pieces=(Piece("deck", face_down=True),), spoken=""
+        ),
+        Zone("customer", _("Customer"), pieces=(card,), spoken=spoken),
+        Zone("wants", _("Wants"), pieces=tuple(wants), spoken=""),
     )
 
 
@@ -218,7 +232,7 @@ def _winning_sale(table: Table[PetShopView]) -> Iterator[Zone]:
             sold = _("Sold: {tiles}").format(tiles=words.counted(pack, tiles))
             prize = _tile(pack, pack.winning_tile, "prize")
             prize = evolve(prize, number=Money(pack, amount), owner=seat)
-            yield Zone("prize", sold, pieces=(prize,))
+            yield Zone("prize", sold, pieces=(prize,), spoken=f"{sold}.")
 
 
 # The sheets
@@ -275,9 +289,10 @@ def price_list(table: Table[PetShopView]) -> list[Sheet]:
         Row(
             label(tile.name),
             (Money(pack, tile.price), _paid_for_alone(pack, tile) or None, left),
-            piece=_offer(view, tile),
+            piece=offer,
+            spoken=f"{offer.label}: {written(offer.number)}. {offer.detail} {offer.why_not}",
         )
-        for tile, left in zip(pack.tiles, view.stock, strict=True)
+        for tile, offer, left in zip(pack.tiles, _prices(view), view.stock, strict=True)
     ]
     return [Sheet((_("Price"), _("Customers pay"), _("In stock")), tuple(rows))]
 

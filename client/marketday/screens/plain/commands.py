@@ -6,9 +6,11 @@ from typing import Any
 
 from marketday.language import _, one_of
 from marketday.language.typed import InputError, Phrase, choose, read_amount
+from marketday.presenter.description import SheetPage
 from marketday.presenter.joining import leaving
 from marketday.presenter.lobby.settings import Setting, settings
 from marketday.presenter.questions import Cancelled
+from marketday.presenter.scene import Zone
 from marketday.presenter.table import actions, seats, status, votes
 from marketday.presenter.table.actions import Action
 from marketday.presenter.table.menu import is_of_use
@@ -24,27 +26,38 @@ from marketday.screens.plain.command import (
     read_switch,
     read_value,
 )
-from marketday.screens.plain.games.dialogue import Aside
 from marketday.screens.plain.keywords import FOR_ACTION, NO, QR, QUIT, YES
 from marketday.screens.plain.lobby_commands import lobby_commands
-from marketday.screens.plain.replay import review_lines, rules_lines
+from marketday.screens.plain.moves import read_rearrangement
 from marketday.screens.plain.table import PlainTable
+from marketday.screens.plain.telling import places_line, review_lines, rules_lines, sheet_lines
 from marketday_protocol.analysis import Review
 from marketday_protocol.games import GAMES
-from marketday_protocol.model import POLLS, Move
+from marketday_protocol.model import POLLS
 
 Found = tuple[Command, str]
 """A command, and what follows its phrase on the line."""
 
 
 def commands(table: PlainTable) -> list[Command]:
-    asides = [
-        Command(
-            aside.phrase, aside.argument, aside.explanation, partial(_aside, aside), Moment.GAME
-        )
-        for aside in table.dialogue.asides()
+    name, game = _("[NAME]"), Moment.GAME
+    pages = [
+        Command(page.typed, name, page.title.lower(), partial(_page, page), game)
+        for page in table.state.game.pages
     ]
-    return [*lobby_commands(), *asides, *_in_game(table), *_at_any_time(table)]
+    arranges = bool(table.state.view) and any(zone.rearrange for zone in table.scene.zones)
+    board = [
+        Command(Phrase("board,shop"), "", _("the fields of your board"), _board, game, arranges),
+        Command(
+            Phrase("move,rearrange"),
+            _("PIECE to FIELD"),
+            _("rearrange your board"),
+            _rearrange,
+            game,
+            arranges,
+        ),
+    ]
+    return [*lobby_commands(), *pages, *board, *_in_game(table), *_at_any_time(table)]
 
 
 def find_command(table: PlainTable, line: str) -> Found | None:
@@ -54,7 +67,13 @@ def find_command(table: PlainTable, line: str) -> Found | None:
         for command in commands(table)
         if (rest := command.phrase.rest(line)) is not None and (command.argument or not rest)
     ]
-    return min(found, key=lambda pair: len(pair[1]), default=None)
+    best = min(found, key=lambda pair: len(pair[1]), default=None)
+    if best and (moves := table.moves).is_named(line):
+        # A game's words may be a command's too, as "finish" is in the Pet Shop.
+        too_late = best[0].moment is Moment.LOBBY and not table.state.in_lobby
+        if too_late or not best[0].listed or moves.is_spelling(line):
+            return None
+    return best
 
 
 def ends_auto(table: PlainTable, found: Found | None) -> bool:
@@ -76,8 +95,6 @@ def _in_game(table: PlainTable) -> list[Command]:
         return Command(FOR_ACTION[kind], argument, does, run, moment, is_of_use(state, kind))
 
     replace = _("let a bot play for someone who is away or idle")
-    # Where the game cannot be finished early, "finish" keeps its meaning of "finish buying".
-    as_move = not is_of_use(state, "finish") and table.dialogue.is_move("finish", state.view)
     return [
         command("hint", "", _("suggest a move"), _hint, Moment.TURN),
         for_action(votes.undo, state, Moment.TURN),
@@ -93,7 +110,7 @@ def _in_game(table: PlainTable) -> list[Command]:
         command("let_in", name, _("give a seat to whoever asks"), partial(_answer, True)),
         command("turn_down", name, _("refuse a seat to whoever asks"), partial(_answer, False)),
         command("clock", _("NUMBER"), _("set the seconds for a decision"), _clock),
-        *([] if as_move else [for_action(votes.finish, state, Moment.TURN)]),
+        for_action(votes.finish, state, Moment.TURN),
         for_action(votes.abandon, state, Moment.TURN),
         for_action(actions.adjourn, state, game),
         for_action(actions.rematch, state, Moment.END),
@@ -112,7 +129,13 @@ def _at_any_time(table: PlainTable) -> list[Command]:
     switch, invites = _("on/off"), bool(table.presenter.page_link and table.console.has_qr)
     return [
         Command(FOR_ACTION["auto"], "", _("let a bot play for you until you type again"), _auto),
-        Command(FOR_ACTION["auto_off"], "", _("play for yourself again"), _what_now),
+        Command(
+            FOR_ACTION["auto_off"],
+            "",
+            _("play for yourself again"),
+            _what_now,
+            listed=table.state.autoplay == "all",
+        ),
         Command(Phrase("forced,auto forced"), switch, _("make your only move for you"), _forced),
         Command(Phrase("look,l,status"), "", _("how things stand"), _look),
         Command(Phrase("who,players"), "", _("who is at the table"), _who),
@@ -138,7 +161,7 @@ def _help(table: PlainTable, _text: str) -> None:
         fitting.add(Moment.LOBBY)
     listed = (each for each in commands(table) if each.listed and each.moment in fitting)
     table.say(
-        *table.dialogue.help(),
+        table.moves.help(),
         *(f"{each}: {each.explanation}." for each in listed),
         *table.what_now(),
     )
@@ -157,9 +180,7 @@ def _who(table: PlainTable, _text: str) -> None:
 
 
 def _rules(table: PlainTable, _text: str) -> None:
-    state = table.state
-    pack = state.pack or table.joiner.services.default_pack(state.table.game)
-    table.say(*rules_lines(pack, state.setup.options))
+    table.say(*rules_lines(table.pack, table.state.setup.options))
 
 
 def _settings(table: PlainTable, _text: str) -> None:
@@ -215,12 +236,22 @@ def _forced(table: PlainTable, text: str) -> None:
     table.say(made if on else _("You make every move yourself."))
 
 
-def _aside(aside: Aside[Any], table: PlainTable, text: str) -> None:
-    answer = aside.answer(text, table.state.view, table.state.names)
-    if isinstance(answer, Move):
-        table.presenter.play(answer)
-    else:
-        table.say(*answer)
+def _page(page: SheetPage[Any], table: PlainTable, name: str) -> None:
+    table.say(*sheet_lines(page.sheets(table.state.known), name))
+
+
+def _boards(table: PlainTable) -> list[Zone]:
+    if boards := [zone for zone in table.scene.zones if zone.rearrange]:
+        return boards
+    raise InputError(_("You have no board to arrange."))
+
+
+def _board(table: PlainTable, _text: str) -> None:
+    table.say(*map(places_line, _boards(table)))
+
+
+def _rearrange(table: PlainTable, text: str) -> None:
+    table.presenter.play(read_rearrangement(text, _boards(table)))
 
 
 def _hint(table: PlainTable, _text: str) -> None:

@@ -112,13 +112,13 @@ def _too_soon_or_late(table: PlainTable, moment: Moment) -> str:
 
 
 def _move(table: PlainTable, line: str) -> None:
-    state = table.state
-    if not table.dialogue.is_move(line, state.view):
+    state, moves = table.state, table.moves
+    if not moves.is_move(line):
         unknown = _("{line} is not a move or a command.").format(line=quoted(line))
         if guess := closest(line, [str(command.phrase) for command in commands(table)]):
             raise InputError(f"{unknown} {_('Did you mean {guess}?').format(guess=quoted(guess))}")
         raise InputError(unknown + " " + _('Type "help" for a list.'))
     if reason := actions.unless_my_turn(state):
         raise NotAllowed(reason)
-    move, prompt = table.dialogue.read(line, state.view), state.prompt.id if state.prompt else None
+    move, prompt = moves.read(line), state.prompt.id if state.prompt else None
     table.confirm(table.presenter.doubt(move), lambda: table.presenter.play(move, prompt))

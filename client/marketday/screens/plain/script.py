@@ -35,7 +35,9 @@ class Script:
         if found:
             moment = found[0].moment
         else:
-            moment = Moment.TURN if table.dialogue.is_move(line, table.state.view) else Moment.ANY
+            # A move's words may be known only with its prompt, but a typo must not hold up a lobby.
+            waits = table.moves.is_move(line) or not table.state.in_lobby
+            moment = Moment.TURN if waits else Moment.ANY
         if moment is Moment.GAME:
             await self._in_game(lambda: table.state.view is not None)
         elif moment in (Moment.TURN, Moment.END) and table.state.me:

@@ -2,23 +2,24 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterator
-from typing import Any
+
+from attrs import evolve
 
 from marketday.language import _, all_of
 from marketday.link.events import Finished, NewTable, Step
 from marketday.presenter.joining.invitation import join_command
 from marketday.presenter.joining.joiner import Joiner
 from marketday.presenter.lobby.settings import pack_name, settings
+from marketday.presenter.scene import Scene
 from marketday.presenter.table import actions, clock, result, status
 from marketday.presenter.table.messages import Message
 from marketday.presenter.table.presenter import TablePresenter, TableUpdate
 from marketday.presenter.table.state import TableState, is_new_prompt
 from marketday.screens.plain.console import Console
-from marketday.screens.plain.games import DIALOGUES
-from marketday.screens.plain.games.dialogue import Dialogue
 from marketday.screens.plain.keywords import with_offers
-from marketday.screens.plain.replay import standings
-from marketday_protocol.model import Move
+from marketday.screens.plain.moves import TypedMoves
+from marketday.screens.plain.telling import reminders, scene_lines, standings, with_round_name
+from marketday_protocol.model import Move, Pack
 from marketday_protocol.notices import Countdown, Refused, Suggestion, TableInfo
 
 _RECAP = 12
@@ -49,8 +50,17 @@ class PlainTable:
         return self.presenter.state
 
     @property
-    def dialogue(self) -> Dialogue[Any]:
-        return DIALOGUES[self.state.table.game]
+    def scene(self) -> Scene:
+        """The table as it stands. There must be a view."""
+        return self.state.game.scene(evolve(self.state.known, prompt=self.state.decision))
+
+    @property
+    def pack(self) -> Pack:
+        return self.state.pack or self.joiner.services.default_pack(self.state.table.game)
+
+    @property
+    def moves(self) -> TypedMoves:
+        return TypedMoves(self.pack, self.state.known if self.state.view else None)
 
     def confirm(self, question: str, then: Confirmable) -> Awaitable[None] | None:
         """Ask a person before doing something. A script is not asked."""
@@ -79,10 +89,8 @@ class PlainTable:
 
     def look(self) -> Iterator[str]:
         state = self.state
-        table = list(self.dialogue.look(state.view, state.names) if state.view else self._lobby())
+        table = scene_lines(self.scene) if state.view else list(self._lobby())
         yield from (*table, *self._questions())
-        if state.last_round:
-            yield _("This is the last round.")
         yield from (line for line in self.what_now() if line not in table)
         if (seconds := state.clock.left_for(state.seat)) and state.decision and not state.halted:
             yield clock.time_left(seconds)
@@ -92,7 +100,8 @@ class PlainTable:
         if state.lesson and state.prompt:
             yield self._with_words(state.tip, state.lesson.steps[state.prompt.id - 1][0])
         elif state.decision and not status.interruption(state):
-            yield from self.dialogue.ask(state.view, state.decision, state.names)
+            yield from reminders(scene := self.scene)
+            yield f"{scene.status} {self.moves.question()}"
         else:
             now = status.status(state)
             yield with_offers(now.text, now.offers)
@@ -109,7 +118,7 @@ class PlainTable:
         yield _("Table {code}: {title}, with {seats} seats.").format(
             code=table.table, title=state.game.title, seats=len(table.seats)
         )
-        yield state.game.in_force(state.setup.options)
+        yield from filter(None, [state.game.in_force(state.setup.options)])
         options = settings(state.setup, status.seat_names(state))[2 + len(state.game.house_rules) :]
         yield " ".join(f"{each}." for each in (*options, f"{_('Pack')}: {pack_name(table.pack)}"))
         yield from filter(None, (status.pack_note(state), *self.company()))
@@ -169,11 +178,13 @@ class PlainTable:
         return with_offers(message.text, message.offers)
 
     def _with_words(self, text: str, move: Move) -> str:
-        words = self.dialogue.spell(move, self.state.view)
+        words = self.moves.spell(move)
         return text + " " + _('Type "{words}".').format(words=words)
 
     def _step(self, step: Step, before: TableState, told: list[str]) -> Iterator[str]:
         state, fresh = self.state, is_new_prompt(before, step)
+        if step.live and not step.rewound:
+            told = with_round_name(told, before.view, step.events, state.known)
         if step.rewound:
             told = told[:1] + told[1:][-_RECAP:]
         elif before.view is None and not step.live:
@@ -190,7 +201,7 @@ class PlainTable:
         if not step.live:
             yield from self.look()
         elif (fresh and state.decision) or (turn_passed and self._waits_for_people()):
-            yield from self.what_now()
+            yield from (line for line in self.what_now() if line not in told)
         if fresh and state.decision and not before.prompt and self.presenter.store.preferences.bell:
             self.console.ring()
 

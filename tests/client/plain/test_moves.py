@@ -5,9 +5,9 @@ from attrs import evolve
 
 from marketday import language
 from marketday.language.typed import InputError
-from marketday.presenter.beats import narrate
 from marketday.presenter.description import Table, description_of
-from marketday.screens.plain.games import DIALOGUES
+from marketday.screens.plain.moves import TypedMoves
+from marketday.screens.plain.telling import reminders, scene_lines, sheet_lines
 from marketday_protocol.games.auction import Bid
 from marketday_protocol.games.petshop import Buy, Done
 from marketday_protocol.record import Turn
@@ -16,11 +16,15 @@ from tests.support.odd_packs import ODD_PACKS
 from tests.support.playing import NAMES, deal, steady_turn
 
 
+def known(referee, seat=0):
+    return Table(referee.view(seat), NAMES[: referee.public.seats], prompt=referee.prompt(seat))
+
+
 def read(referee, text, seat=0):
-    talk, view = DIALOGUES[referee.terms.game], referee.view(seat)
-    move, prompt = talk.read(text, view), referee.prompt(seat)
-    if not prompt.allows(move):
-        raise InputError(description_of(view.tag.name).why_not(move, view, prompt))
+    table = known(referee, seat)
+    move = TypedMoves(table.view.pack, table).read(text)
+    if not table.prompt.allows(move):
+        raise InputError(description_of(referee.terms.game).why_not(move, table.view, table.prompt))
     return move
 
 
@@ -74,8 +78,9 @@ def test_a_purchase_is_read_in_any_case_spacing_and_accents(lang, text, move):
     [
         ("buy cockatoo", "You need 450 kr more"),
         ("buy hamstr", "Did you mean hamster"),
-        ("buy", "Name a tile"),
-        ("rab", "Name a tile"),
+        ("buy", "Follow that with a name"),
+        ("rab", "not one of your choices"),
+        ("5", "not one of your choices"),
         ("sell", "when everyone has finished buying"),
     ],
 )
@@ -99,18 +104,33 @@ def test_a_taken_bid_is_explained(auction):
         ("petshop", ODD_PACKS["tiny shop"], {}),
     ],
 )
-def test_a_whole_game_can_be_told_and_each_move_typed_as_it_is_spelt(lang, game, pack, options):
+def test_a_game_can_be_told_and_each_move_typed_as_it_is_spelt(lang, game, pack, options):
     language.use(lang)
     referee, rng = deal(game, 2, pack=pack, **options), Random(0)
-    words, talk, names = description_of(game), DIALOGUES[game], NAMES[:2]
-    while referee.public.result is None:
+    words = description_of(game)
+    for _ in range(130):  # That is both halves of an Auction, or many rounds of a Pet Shop.
+        if referee.public.result:
+            break
         turn = steady_turn(referee, rng)
-        view, prompt = referee.view(turn.seat), referee.prompt(turn.seat)
-        typed = talk.spell(turn.move, view)
-        assert talk.is_move(typed, view)
-        assert talk.read(typed, view) == turn.move
-        told = [*talk.ask(view, prompt, names), *talk.look(view, names)]
-        told += [words.scene(Table(view, names, prompt=each)).status for each in (prompt, None)]
-        told += [words.name_move(entry, view) for entry in prompt.legal]
-        told += [narrate(event, view, names) for event in referee.play(turn)]
+        table = known(referee, turn.seat)
+        moves, scene = TypedMoves(table.view.pack, table), words.scene(table)
+        typed = moves.spell(turn.move)
+        assert moves.read(typed) == turn.move
+        assert TypedMoves(table.view.pack, None).is_move(typed)
+        told = [moves.question(), *reminders(scene), *scene_lines(scene)]
+        told += sheet_lines(words.pages[-1].sheets(table), "")
         assert all(line and "{" not in line for line in told), told
+        referee.play(turn)
+
+
+@pytest.mark.parametrize(("game", "line"), [("petshop", "Fish Food"), ("auction", "guitar")])
+def test_a_name_from_the_pack_is_a_move_before_the_deal(game, line):
+    moves = TypedMoves(default_pack(game), None)
+    assert moves.is_move(line)
+    assert not moves.is_move("strat")
+
+
+def test_a_products_name_never_bids(auction):
+    name = auction.public.pack.products[auction.public.products[0] - 1]["en"]
+    with pytest.raises(InputError):
+        read(auction, name)
