@@ -62,6 +62,7 @@ class Code(StrEnum):
     NO_UNDO = auto()
     DECLINED = auto()
     ADJOURNED = auto()
+    RULES_FAILED = auto()
     OTHER = auto()
     """Also stands for any code from a later release."""
 

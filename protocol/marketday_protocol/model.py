@@ -387,6 +387,11 @@ class GameSpec:
     parts: dict[str, object] = Factory(dict)
     """The parts that have been found in those folders, or that a game from outside brought."""
 
+    @property
+    def usual_seats(self) -> int:
+        """The number of seats where none is asked for: four, or as near as the game allows."""
+        return min(self.seats, key=lambda seats: abs(seats - 4))
+
     def fitted(self, pack: Pack) -> Pack:
         """Return a pack of this variant's base game as its own, and any other pack as it is."""
         if type(pack) is self.pack or not issubclass(self.pack, type(pack)):

@@ -12,7 +12,7 @@ from attrs import field, frozen
 from marketday_protocol.codec import as_dict, from_plain, parse_json, to_json
 from marketday_protocol.deal import Proof, Terms
 from marketday_protocol.errors import Malformed
-from marketday_protocol.games import GAMES
+from marketday_protocol.games import GAMES, lacking
 from marketday_protocol.model import ChangePlayer, Event, GameOver, Move, PlayerChanged
 from marketday_protocol.text import decode_file, quoted
 
@@ -158,10 +158,7 @@ def _header(plain: dict[str, Any]) -> tuple[Terms, Proof, BotSeed | None]:
     if version > FORMAT:
         raise Malformed(f"format {quoted(version)} needs a newer Market Day")
     if isinstance(game := plain.get("game"), str) and game not in GAMES:
-        raise Malformed(
-            f"there is no game called {quoted(game)} here. If you have that game's file, "
-            "give it before the command, as in `marketday --game-file FILE verify`"
-        )
+        raise Malformed(lacking(game))
     proof = {key: plain.pop(key) for key in ("secret", "values") if key in plain}
     bot_seed = (
         from_plain(plain.pop("bot_seed"), BotSeed, named=True) if "bot_seed" in plain else None

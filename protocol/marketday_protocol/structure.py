@@ -13,7 +13,7 @@ from typing import Any, Literal, Union, get_args, get_origin
 import attrs
 
 from marketday_protocol.errors import Code, Malformed, UnknownTag
-from marketday_protocol.games import GAMES, OWN_GAMES
+from marketday_protocol.games import GAMES, OWN_GAMES, lacking
 from marketday_protocol.model import COMMON_TYPES, Event, Move, Pack, Prompt, Tagged, View
 from marketday_protocol.notices import NOTICES, Notice, Occupant
 from marketday_protocol.requests import REQUESTS, Hello, Request
@@ -264,7 +264,9 @@ def _family(family: type[Tagged], named: bool, game: str) -> Reader:
             raise Malformed("expected a list that begins with a tag")
         if tag in readers:
             return readers[tag](value)
-        if family in (View, Pack) and type(tag) is str and tag in GAMES:
+        if family in (View, Pack) and type(tag) is str:
+            if tag not in GAMES:
+                raise UnknownTag(lacking(tag))
             kind: Any = GAMES[tag].view if family is View else GAMES[tag].pack
             return reader(kind, named, tag)(value)
         raise UnknownTag(f"there is no {family.family} {quoted(tag) if type(tag) is str else tag}")

@@ -178,7 +178,7 @@ class GameCheck:
         advice = "Either that gives a secret away, or `imagine` disagrees with what the seat knows."
         with self._while("A position that `imagine` guessed cannot be played."):
             guessed = rules.view(twin, seat)
-            moves = [rules.legal(at, seat) for at in (state, twin) if seat in view.to_move]
+            moves = [rules.legal(at, view.me) for at in (state, twin) if seat in view.to_move]
         for name, value in vars(view).items():
             other = getattr(guessed, name)
             if other != value:
@@ -207,12 +207,12 @@ class GameCheck:
         if self._turns and not public.result:  # To look from every seat would take too long.
             viewers = [self._rng.choice([*viewers, *public.to_move])]
         for seat in viewers:
-            view, old = rules.view(state, seat), before and rules.view(before, seat)
+            view, old = rules.view(state, seat), rules.view(before, seat) if before else None
             self._send(view, View)
             if old:
                 sent = patch(old, msgpack.unpackb(codec.pack(diff(old, view))))
                 require(sent == view, f"The change to this view does not arrive whole: {view}")
-            prompt = Prompt(1, rules.legal(state, seat)) if seat in view.to_move else None
+            prompt = Prompt(1, rules.legal(state, view.me)) if seat in view.to_move else None
             for move in prompt.legal if prompt else ():
                 self._send(move, Move)
             names = tuple([f"Player {seat}" for seat in range(self._seats)])

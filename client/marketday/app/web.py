@@ -42,7 +42,8 @@ class WebMount:
     ) -> None:
         await self._load()
         from marketday.app.web_services import WebServices
-        from marketday.presenter.joining.invitation import is_loopback, page_link
+        from marketday.link.address import page_link
+        from marketday.presenter.joining.invitation import is_loopback
         from marketday.screens.web import site
 
         origin = websocket.request.headers.get("Origin", "") if websocket.request else ""

@@ -43,6 +43,7 @@ _BY_CODE = {
     Code.DAMAGED: N_("The server cannot read that game."),
     Code.BAD_NAME: N_("That name cannot be used."),
     Code.STALLED: N_("The host cannot save games just now."),
+    Code.RULES_FAILED: N_("The rules of this game have a fault. The host's log has the details."),
     Code.OTHER: N_("The server said no."),
 }
 _CHECKED_HERE = (

@@ -10,6 +10,7 @@ from attrs import field, frozen
 from marketday.language import _
 from marketday_protocol.codec import DEFAULT_PORT
 from marketday_protocol.errors import MarketDayError
+from marketday_protocol.games import GAMES
 from marketday_protocol.notices import Notice
 from marketday_protocol.requests import Request
 from marketday_protocol.text import quoted
@@ -59,6 +60,24 @@ class Invitation:
 
     address: Address | None
     code: str | None
+
+
+def page_link(url: str, code: str = "") -> str:
+    """The link to the page of the server at this ws:// or wss:// URL."""
+    return "http" + url.removeprefix("ws") + (f"/t/{code}" if code else "")
+
+
+def check_game_is_here(game: str, address: Address | None = None, code: str = "") -> None:
+    """Raise MarketDayError if this computer lacks a game. The server's page can still play it."""
+    if game not in GAMES:
+        text = _("This computer lacks the game {game}. Give its file: marketday --game-file FILE")
+        if address:
+            text = _(
+                "This computer lacks the game {game}. Play it in a browser at {link} "
+                "or give its file: marketday --game-file FILE"
+            )
+        link = address and page_link(address.url, code)
+        raise MarketDayError(text.format(game=quoted(game), link=link))
 
 
 def read_invitation(typed: str) -> Invitation:

@@ -7,7 +7,8 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import Self
 
-from marketday.link.address import Address
+from marketday.language import _
+from marketday.link.address import Address, check_game_is_here
 from marketday.link.connection import Connection
 from marketday.link.credentials import Credentials, SeatRequest
 from marketday.link.events import (
@@ -26,7 +27,7 @@ from marketday.link.reconnect import reconnect
 from marketday.link.storage.folder_store import FolderStore
 from marketday.link.storage.store import Store, Ticket
 from marketday_protocol import notices, requests
-from marketday_protocol.errors import Code, Malformed, MarketDayError, ServerRefusal
+from marketday_protocol.errors import Code, Malformed, MarketDayError, Refusal, ServerRefusal
 from marketday_protocol.model import Move, Prompt
 from marketday_protocol.notices import Notice, TableInfo
 from marketday_protocol.record import Record, read_record
@@ -298,6 +299,7 @@ class Session:
                 self._events.put_nowait(notice)
 
     def _see_table(self, table: TableInfo) -> None:
+        check_game_is_here(table.game, self.address, table.table)  # A host can change the game.
         self.table, seated, self._seated = table, self._seated, None
         if seated:
             self.seat, held = seated.seat, self._credentials.ticket
@@ -348,6 +350,14 @@ class Session:
 
     def _take_refusal(self, refused: notices.Refused) -> None:
         code = refused.code
+        if code == Code.UNKNOWN_GAME and self._joining:
+            raise Refusal(
+                code,
+                _(
+                    "The server was started without that game. Stop it, and start it again "
+                    "with the game's file: marketday --game-file FILE serve"
+                ),
+            )
         left = self._leaving and code == Code.NOT_SEATED
         if left or code in _SEAT_IS_GONE:
             self._credentials.give_up()

@@ -4,7 +4,7 @@ from typing import Self
 
 from attrs import evolve
 
-from marketday.link.address import Address
+from marketday.link.address import Address, check_game_is_here
 from marketday.link.connection import Connection
 from marketday.link.credentials import Credentials
 from marketday.link.events import NewTable
@@ -54,6 +54,10 @@ class TournamentSession(Session):
         store = store or FolderStore()
         connection = await Connection.open(address)
         try:
+            if not isinstance(request, Organise):
+                for each in await connection.tournaments():
+                    if each.tournament == tournaments.normal_code(request.tournament):
+                        check_game_is_here(each.game, address, each.tournament)
             request, token = _signed(request, connection.welcome.server, store)
         except MarketDayError:
             await connection.close()

@@ -307,6 +307,11 @@ def description_of(game: str) -> Description[Any]:
     return description
 
 
+def title_of(game: str) -> str:
+    """Return a game's title, or only its name if this computer lacks the game."""
+    return description_of(game).title if game in GAMES else game
+
+
 def awaited_names(table: Table[Any]) -> str:
     """Return the names of the players for whom the table waits, as "Ana and Bo"."""
     return all_of(table.names[seat] for seat in table.view.to_move)

@@ -93,6 +93,14 @@ def game_spec(name: str) -> GameSpec:
     return spec
 
 
+def lacking(game: str) -> str:
+    """Return what to tell someone who has a record or a stored table of an unknown game."""
+    return (
+        f"there is no game called {quoted(game)} here. If you have that game's file, "
+        "give it before the command, as in `marketday --game-file FILE COMMAND`"
+    )
+
+
 def named_game(typed: str | os.PathLike[str]) -> GameSpec:
     """Find a game that the user of this computer has named, perhaps as a path that ends in .py.
 

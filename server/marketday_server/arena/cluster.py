@@ -13,6 +13,7 @@ from typing import Any
 from attrs import evolve
 
 from marketday_protocol.errors import MarketDayError
+from marketday_protocol.games import GAMES, OWN_GAMES
 from marketday_protocol.text import quoted
 from marketday_server.arena.bundle import Bundle, make_bundle
 from marketday_server.arena.match import Match, Report, ScheduledGame
@@ -32,6 +33,11 @@ def play_on_cluster(
     match: Match, games: Iterator[ScheduledGame], address: str
 ) -> Generator[Report, None, None]:
     """Yield the reports, a batch at a time. Closing this stops play. Raises MarketDayError."""
+    if GAMES[match.game] not in OWN_GAMES:
+        raise MarketDayError(
+            f"A game's code is never sent to another computer, so {match.game} cannot be played "
+            "on a cluster. Leave out --scheduler."
+        )
     distributed = _distributed()
     if not _ADDRESS.fullmatch(address):
         raise MarketDayError(f"Give --scheduler as tcp://HOST:PORT, not {quoted(address)}.")

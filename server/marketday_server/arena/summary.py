@@ -5,6 +5,7 @@ from math import fsum
 
 from attrs import evolve, frozen
 
+from marketday_protocol.games import GAMES
 from marketday_server.arena.competition.standings import Standing, head_to_head, standings
 from marketday_server.arena.match import Match, Report
 from marketday_server.arena.runners.specs import FileSpec
@@ -59,7 +60,8 @@ def summarise(match: Match, reports: Sequence[Report], *, pooled: bool = False) 
         names = [names[g[0]] + (f" ({len(g)} copies)" if len(g) > 1 else "") for g in groups]
         reports = _regrouped(reports, groups)
     results = [report.result for report in reports]
-    ranked = standings(names, results, by_rating=match.round_robin)
+    lowest_wins = GAMES[match.game].lowest_wins
+    ranked = standings(names, results, by_rating=match.round_robin, lowest_wins=lowest_wins)
     if not match.round_robin:  # Wins alone would favour the bot with the most copies.
         ranked.sort(key=lambda one: (one.games == one.forfeits, -round(one.win_rate, 9)))
         ranked = [evolve(one, rank=rank) for rank, one in enumerate(ranked, 1)]

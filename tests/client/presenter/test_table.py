@@ -8,7 +8,6 @@ from marketday.presenter.lobby.settings import changed, settings
 from marketday.presenter.table import result, status
 from marketday.presenter.table.actions import NotAllowed, action
 from marketday.presenter.table.menu import opened_by
-from marketday_protocol.errors import Code, Refusal
 from marketday_protocol.games.auction import Bid, Pick
 from marketday_protocol.model import Pass
 from marketday_server.engine.packs import default_pack
@@ -123,10 +122,3 @@ async def test_a_hint_says_why(room):
     await ana.hears("Hint: Bid")
     assert ana.state.prompt.allows(ana.state.hinted)
     assert ana.told[-1].count(".") >= 2
-
-
-async def test_a_game_from_a_newer_server_is_refused_by_name(room):
-    ana, _ = await room.family()
-    with pytest.raises(Refusal) as caught:
-        ana.presenter.receive(evolve(ana.state.table, game="chess"))
-    assert caught.value.code == Code.UNKNOWN_GAME

@@ -11,11 +11,10 @@ from marketday.link.address import Address
 from marketday.link.discovery import Host
 from marketday.link.join_options import JoinOptions
 from marketday.link.storage.store import Store, Ticket
-from marketday.presenter.description import description_of
+from marketday.presenter.description import description_of, title_of
 from marketday.presenter.joining.invitation import as_typed
 from marketday.presenter.lobby.settings import names_at
 from marketday.presenter.questions import Choice
-from marketday_protocol.games import GAMES
 from marketday_protocol.notices import TableInfo
 from marketday_protocol.tournaments import TournamentInfo
 
@@ -50,7 +49,7 @@ def unfinished_games(store: Store, options: JoinOptions) -> list[Destination]:
     return [
         _resuming(ticket)
         for ticket in tickets[:MOST_LISTED]
-        if ticket.game in GAMES and options.name in (None, ticket.name)
+        if options.name in (None, ticket.name)
         if bool(ticket.solo) == options.solo or not (options.solo or options.join)
     ]
 
@@ -59,7 +58,7 @@ def at_server(host: Host, options: JoinOptions, own: Iterable[Destination]) -> l
     """The tables that fit the command line, those with a free seat first, or else the server."""
     mine = {each.ticket.table for each in own if each.ticket and each.ticket.server == host.id}
     tables = [t for t in host.tables if _fits(t, options) and (t.has_room or t.table not in mine)]
-    events = [_entering(host, each) for each in host.tournaments if each.game in GAMES]
+    events = [_entering(host, each) for each in host.tournaments]
     if tables or mine or events:
         tables.sort(key=lambda table: not table.has_room)
         return events + [at_table(host, t, watch=options.watch or not t.has_room) for t in tables]
@@ -72,7 +71,7 @@ def at_table(host: Host, table: TableInfo, *, watch: bool) -> Destination:
     return Destination(
         "watch" if watch else "join",
         f"{host.id} {table.table}",
-        text.format(title=description_of(table.game).title, code=table.table),
+        text.format(title=title_of(table.game), code=table.table),
         all_of(filter(None, names_at(table))),
         table.game,
         host.address,
@@ -117,14 +116,14 @@ def local_time(utc: str) -> str:
 
 
 def _fits(table: TableInfo, options: JoinOptions) -> bool:
-    known = table.game in GAMES and table.phase != "over" and not options.new
+    is_on = table.phase != "over" and not options.new
     return (
-        known and options.game in (None, table.game) and options.seats in (None, len(table.seats))
+        is_on and options.game in (None, table.game) and options.seats in (None, len(table.seats))
     )
 
 
 def _entering(host: Host, info: TournamentInfo) -> Destination:
-    code, title = info.tournament, description_of(info.game).title
+    code, title = info.tournament, title_of(info.game)
     label = _("Tournament {code}: {title}").format(code=code, title=title)
     return Destination("enter", f"{host.id} {code}", label, "", info.game, host.address, code=code)
 
@@ -138,7 +137,7 @@ def _resuming(ticket: Ticket) -> Destination:
     return Destination(
         "resume",
         f"seat {ticket.id} {ticket.name}",
-        text.format(title=description_of(ticket.game).title, code=ticket.table),
+        text.format(title=title_of(ticket.game), code=ticket.table),
         f"{ticket.name}, {local_time(ticket.taken)}",
         ticket.game,
         ticket=ticket,

@@ -14,11 +14,6 @@ def join_command(url: str, code: str) -> str:
     return f"marketday join {as_typed(url)} --table {code}"
 
 
-def page_link(url: str, code: str = "") -> str:
-    """The link to the page of the server at this ws:// or wss:// URL."""
-    return "http" + url.removeprefix("ws") + (f"/t/{code}" if code else "")
-
-
 def local_name_url(url: str) -> str:
     """Return this computer's server by its .local name, which outlasts a change of address.
 

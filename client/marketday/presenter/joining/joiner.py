@@ -8,7 +8,7 @@ from typing import TypeVar
 from attrs import evolve
 
 from marketday.language import _
-from marketday.link.address import Address, read_invitation
+from marketday.link.address import Address, check_game_is_here, page_link, read_invitation
 from marketday.link.connection import Connection, Unreachable
 from marketday.link.credentials import WrongServer
 from marketday.link.discovery import Host, find_address, find_hosts, urls_of
@@ -20,7 +20,7 @@ from marketday.link.tournament import TournamentSession
 from marketday.presenter.description import description_of
 from marketday.presenter.joining import destinations
 from marketday.presenter.joining.destinations import Destination
-from marketday.presenter.joining.invitation import is_code, is_loopback, page_link
+from marketday.presenter.joining.invitation import is_code, is_loopback
 from marketday.presenter.lobby.setup import LobbySetup
 from marketday.presenter.questions import Asker, Question
 from marketday.presenter.services import Hosted, Services
@@ -203,6 +203,7 @@ class Joiner:
         return await self.pick(_("Choose a table"), [*own, *tables, *new], text)
 
     async def resume(self, ticket: Ticket) -> TablePresenter:
+        check_game_is_here(ticket.game)
         if not (ticket.solo or self.services.hosts(ticket.server)):
             return await self._resume_elsewhere(ticket)
         try:

@@ -9,7 +9,6 @@ from marketday.link.events import Confirmed, Dismissed, NewTable, SessionEvent, 
 from marketday.link.session import JoinRequest, Session
 from marketday.link.storage.store import Store, Ticket
 from marketday.presenter.beats import beats
-from marketday.presenter.description import description_of
 from marketday.presenter.lesson import Lesson
 from marketday.presenter.lobby.setup import LobbySetup
 from marketday.presenter.services import Hosted
@@ -214,10 +213,9 @@ class TablePresenter:
         return "".join(self.state.names[seat : seat + 1])
 
     def _join_table(self, table: TableInfo | None, *, starts_itself: bool) -> None:
-        """Raises Refusal. The session's queue may still hold older notices of this table."""
+        """The session's queue may still hold older notices of this table."""
         if table is None:
             table = self._joined_at = self.session.table
-        description_of(table.game)
         old = self.state
         state = TableState(
             table, self.session.seat, old.own_name, old.late, old.solo, starts_itself

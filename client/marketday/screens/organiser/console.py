@@ -8,8 +8,8 @@ import time
 from contextlib import suppress
 from typing import TextIO
 
+from marketday.link.address import page_link
 from marketday.link.tournament import TournamentSession
-from marketday.presenter.joining.invitation import page_link
 from marketday.presenter.joining.qr import qr_for_terminal
 from marketday.presenter.tasks import run_until_first_ends
 from marketday.screens.organiser import text

@@ -9,8 +9,8 @@ from textual.containers import Horizontal, VerticalScroll
 from textual.events import Key
 from textual.widgets import Input, Static
 
+from marketday.link.address import page_link
 from marketday.link.tournament import TournamentSession
-from marketday.presenter.joining.invitation import page_link
 from marketday.presenter.joining.qr import qr_lines
 from marketday.screens.organiser import text
 from marketday.screens.organiser.control import COMMANDS, Quit, Work, obey

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from rich.cells import cell_len, set_cell_size
 
-from marketday.presenter.joining.invitation import as_typed, page_link
+from marketday.link.address import page_link
+from marketday.presenter.joining.invitation import as_typed
 from marketday_protocol.tournaments import Entrant, Holdup, TournamentInfo
 
 

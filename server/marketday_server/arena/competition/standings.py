@@ -30,12 +30,16 @@ class Standing:
 
 
 def standings(
-    names: Sequence[str], results: Iterable[GameResult], *, by_rating: bool = False
+    names: Sequence[str],
+    results: Iterable[GameResult],
+    *,
+    by_rating: bool = False,
+    lowest_wins: bool = False,
 ) -> list[Standing]:
     """The best first: by wins or, for entrants with unequal numbers of games, `by_rating`.
 
     A tie goes to fewer forfeits, then to the higher rating (which, for equal wins, means stronger
-    rivals), then to the higher mean total, and last to the one that comes first in `names`.
+    rivals), then to the better mean total, and last to the one that comes first in `names`.
     One that forfeited every game comes after all that finished one, whatever its rating.
     """
     games = sorted(results, key=attrgetter("number"))
@@ -50,7 +54,7 @@ def standings(
     ]
 
     def merit(one: Standing) -> tuple[float, ...]:
-        rating, total = one.rating.value, one.mean_total or 0
+        rating, total = one.rating.value, (one.mean_total or 0) * (-1 if lowest_wins else 1)
         score = rating if by_rating else one.wins
         return (one.games > one.forfeits, one.games > 0, score, -one.forfeits, rating, total)
 

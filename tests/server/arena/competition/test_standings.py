@@ -58,6 +58,11 @@ def test_of_two_with_equal_wins_the_one_with_stronger_rivals_is_first():
     assert order(((0, 3), (0,)), ((1, 2), (0,)), *c_is_strong) == "cbad"
 
 
+def test_a_tie_goes_to_the_lower_total_where_lowest_wins():
+    results = [GameResult(0, (0, 1), (0,), (5, 9)), GameResult(1, (0, 1), (1,), (3, 2))]
+    assert [standings("ab", results, lowest_wins=low)[0].name for low in (True, False)] == [*"ab"]
+
+
 def test_before_any_game_the_order_is_that_of_entry():
     assert order() == "abcd"
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from textual.content import Content
 
 from marketday.language import _, all_of
-from marketday.presenter.description import description_of
+from marketday.presenter.description import title_of
 from marketday.presenter.joining.destinations import Destination, local_time
 from marketday.presenter.services import PastGame
 from marketday.presenter.table.result import bot_shares
@@ -19,9 +19,7 @@ def destination_row(destination: Destination, act: Callable[[], object]) -> Row:
         seats = "".join("●" if occupant else "○" for occupant in table.seats)
         return Row(
             destination.id,
-            Content.assemble(
-                text(table.table, "bold $gold"), "  ", description_of(table.game).title
-            ),
+            Content.assemble(text(table.table, "bold $gold"), "  ", title_of(table.game)),
             act,
             value=f"{seats} " + (_("join") if joining else _("watch")),
             detail=destination.detail,
@@ -43,7 +41,7 @@ def past_row(game: PastGame, act: Callable[[], object]) -> Row:
     winners = all_of(game.seats[seat] for seat in game.result.winners)
     return Row(
         str(game.record),
-        f"{local_time(game.started)}  {description_of(game.game).title}",
+        f"{local_time(game.started)}  {title_of(game.game)}",
         act,
         value=f"★ {winners}" if winners else "",
         detail=", ".join(game.seats),
