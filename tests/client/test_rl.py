@@ -1,6 +1,8 @@
 import copy
 import importlib
+import os
 import pickle
+import subprocess
 import sys
 from random import Random
 
@@ -15,8 +17,11 @@ from marketday.petshop import Buy, Done, Sell
 from marketday.rl import PolicyBot, env, feature_names, gym_env
 from marketday.rl.encoding import encoding
 from marketday_protocol.bot import ask_new_bot
+from marketday_protocol.games import named_game
 from marketday_server.engine.packs import default_pack, default_text
 from tests.support.arena import write_bot, write_program
+from tests.support.own_games import game_file
+from tests.support.playing import deal
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning:pettingzoo")
 TABLES = [
@@ -74,7 +79,7 @@ def test_an_illegal_action_is_refused_and_changes_nothing(action):
 
 
 def test_the_layout_that_policies_are_trained_on_stays_as_documented():
-    auction, petshop = (encoding(default_pack(game)).actions for game in ("auction", "petshop"))
+    auction, petshop = ([*encoding(default_pack(game)).actions] for game in ("auction", "petshop"))
     assert [auction[n] for n in (0, 1, 60, 61, 84)] == [Pass(), Bid(1), Bid(60), Pick(1), Pick(24)]
     assert petshop[:4] == [Pass(), Sell(), Done(), Buy("fish_food")]
     for game, size in [("auction", 306), ("petshop", 305)]:
@@ -263,3 +268,53 @@ def test_each_feature_has_its_own_documented_name(game, values):
     named = dict(zip(feature_names(game), features, strict=True))
     assert len(named) == len(features)
     assert {name: named[name] for name in values} == values
+
+
+def test_a_game_from_a_file_passes_both_libraries_checks(tmp_path):
+    starter = game_file(tmp_path)
+    for file in (starter, game_file(tmp_path, "half_back"), game_file(tmp_path, "lowball")):
+        api_test(env(file), num_cycles=30)
+    seed_test(lambda: env(str(starter)), num_cycles=10)
+    check_env(gym_env(starter, ["random"]), skip_render_check=True)
+
+
+def test_derived_features_hold_the_hand_the_seats_and_the_cards_gone_by(tmp_path):
+    file = game_file(tmp_path)
+    table = env(file, seats=2, options={"first": 0})
+    table.reset(seed=1)
+    card, *kept = table._table.referee.view(0).hand
+    table.step(card - 1)
+    seen = dict(zip(feature_names(file), table.observe("player_0")["observation"], strict=True))
+    assert [n for n in range(1, 31) if seen[f"hand={n}"]] == kept
+    assert seen[f"seen.thrown.card={card}"] == 1
+    assert (seen["seat+0.thrown"], seen["seat+1.thrown"]) == (pytest.approx(card / 30), 0)
+
+
+def test_another_process_loads_a_pickled_environment_with_the_same_layout(tmp_path):
+    table = gym_env(game_file(tmp_path), ["random"])
+    table.reset(seed=1)
+    code = "import pickle, sys; print(pickle.load(sys.stdin.buffer).step(int(sys.argv[1])))"
+    action = table.action_masks().argmax()
+    printed = subprocess.check_output(
+        [sys.executable, "-c", code, str(action)],
+        input=pickle.dumps(table),
+        env=os.environ | {"PYTHONHASHSEED": "7"},
+    )
+    assert printed.decode().split() == str(table.step(action)).split()
+
+
+def test_spare_actions_reach_every_move_that_was_not_foreseen(monkeypatch, tmp_path):
+    class Furthest(PolicyBot):
+        def act(self, observation):
+            return legal_actions(observation)[-1]
+
+    monkeypatch.setattr("marketday.rl.survey._POSITIONS", 4)
+    monkeypatch.setattr("marketday.rl.survey._MOST", 3)
+    file = game_file(tmp_path, "darts")
+    table = env(file)
+    assert (len(table.agents), table.action_space("player_0").n) == (3, 3 + 16)
+    while table.agent_selection == "player_0":
+        table.step(legal_actions(table.last()[0])[-1])
+    assert [turn.move.at for turn in table._table.referee.record().turns()] == [299]
+    referee = deal(named_game(file).name)
+    assert Furthest().move(referee.view(0), referee.legal(0)).at == 299

@@ -29,7 +29,7 @@ class Heard:
         return self.seated.table
 
     def hear(self, frame):
-        notice = codec.unpack(frame, n.Notice)
+        notice = codec.unpack(frame, n.Notice, self.terms.game if self.terms else "")
         self.frames.append(frame)
         self.notices.append(notice)
         match notice:

@@ -1,4 +1,4 @@
-"""Both games as Gymnasium and PettingZoo environments, and a bot that plays a trained policy."""
+"""Any game as a Gymnasium or PettingZoo environment, and a bot that plays a trained policy."""
 
 from importlib.util import find_spec
 
@@ -8,9 +8,7 @@ if find_spec("pettingzoo") is None:
         name="pettingzoo",
     )
 
-from marketday.rl.encoding import feature_names
-from marketday.rl.multi_agent import env
-from marketday.rl.policy import PolicyBot
-from marketday.rl.single_agent import gym_env
+from marketday.rl.encoding import PolicyBot, feature_names
+from marketday.rl.environments import env, gym_env
 
 __all__ = ["PolicyBot", "env", "feature_names", "gym_env"]

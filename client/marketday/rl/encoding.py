@@ -1,6 +1,6 @@
-"""Views as numbers and moves as indexes. Trained policies depend on both, so neither may change."""
+"""Views as numbers and moves as indexes, for training a policy and for playing it as a bot."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from operator import index
@@ -11,64 +11,97 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from marketday.games.auction import training as auction
-from marketday.games.petshop import training as petshop
+from marketday.rl.survey import SurveyedLayout, in_order
+from marketday_protocol.bot import Bot
 from marketday_protocol.errors import MarketDayError
-from marketday_protocol.games import GAMES, game_spec
+from marketday_protocol.games import GAMES, OWN_GAMES, Part, named_game
 from marketday_protocol.model import Event, Move, Pack, View
 from marketday_protocol.text import quoted
 from marketday_server.engine.referee.offline import checked_pack
 from marketday_server.engine.rules import clockwise
 
 Observation = dict[str, NDArray[Any]]
-_GAMES: dict[str, Any] = {"auction": auction, "petshop": petshop}
+_LAYOUT = Part[Callable[[Pack], Any]]("marketday.games.{}.training", "TRAINING")
+"""A game's own class in place of `SurveyedLayout`, with the same attributes and methods."""
+SPARE_ACTIONS = 16
 
 
 class Encoding:
-    """For one pack. Sizes are the same at every seat count, so one policy fits every table."""
+    """One pack's actions and features. They are alike at every seat count, as a policy needs."""
 
     def __init__(self, pack: Pack) -> None:
-        self._game = _GAMES[pack.tag.name]
-        self._most_seats = GAMES[pack.tag.name].seats[-1]
-        self.actions: list[Move] = self._game.actions(pack)
-        self._numbers = {move: number for number, move in enumerate(self.actions)}
-        self._pack = pack
-        of_a_seat = ["taken", "to_move", *self._game.seat_feature_names(pack)]
+        spec, self._pack = GAMES[pack.tag.name], pack
+        self._layout = layout = (_LAYOUT.of(spec.name) or SurveyedLayout)(pack)
+        self._most_seats = spec.seats[-1]
+        self.actions: dict[Move, int] = {move: at for at, move in enumerate(layout.actions)}
+        self.size = len(self.actions) + (0 if spec in OWN_GAMES else SPARE_ACTIONS)
+        of_a_seat = ["taken", "to_move", *layout.seat_names]
         self.feature_names: list[str] = [
-            *self._game.table_feature_names(pack),
+            *layout.table_names,
             *(f"seat+{gap}.{name}" for gap in range(self._most_seats) for name in of_a_seat),
         ]
 
     def __reduce__(self) -> tuple[object, ...]:
         return Encoding, (self._pack,)
 
-    def observe(self, view: View, events: Sequence[Event], legal: Iterable[Move]) -> Observation:
-        """The table, and then each seat, clockwise from this one."""
+    def observe(self, view: View, events: Sequence[Event], legal: Sequence[Move]) -> Observation:
+        """Return the mask, and the features: the table's, then each seat's clockwise from this."""
         seats = [
-            [1, seat in view.to_move, *self._game.seat_features(view, seat)]
+            [1, seat in view.to_move, *self._layout.seat(view, seat)]
             for seat in clockwise(view.me, view.seats)
         ]
         empty = [0] * len(seats[0]) * (self._most_seats - view.seats)
-        features = np.concatenate([self._game.table_features(view, events), *seats, empty])
+        features = np.concatenate([self._layout.table(view, events), *seats, empty])
         observation = features.clip(0, 1).astype(np.float32)
         return {"observation": observation, "action_mask": self.mask(legal)}
 
-    def mask(self, legal: Iterable[Move]) -> NDArray[np.int8]:
-        mask = np.zeros(len(self.actions), np.int8)
-        mask[[self._numbers[move] for move in legal]] = 1
+    def mask(self, legal: Sequence[Move]) -> NDArray[np.int8]:
+        mask = np.zeros(self.size, np.int8)
+        mask[list(self._numbered(legal))] = 1
         return mask
 
-    def move(self, action: object, legal: Sequence[Move]) -> Move:
-        """Return the legal move that an action stands for. Raises MarketDayError."""
-        number, allowed = action_number(action), {self._numbers[move]: move for move in legal}
+    def moves(self, action: object, legal: Sequence[Move]) -> list[Move]:
+        """Return the move that an action stands for, or those to choose among next.
+
+        Raises MarketDayError.
+        """
+        number, allowed = action_number(action), self._numbered(legal)
         if number not in allowed:
             raise MarketDayError(
                 f"Action {number} is not legal now: choose an index at which action_mask is 1."
             )
         return allowed[number]
 
+    def _numbered(self, legal: Sequence[Move]) -> dict[int, list[Move]]:
+        """Unforeseen moves take the spare actions in order. The last stands for all the rest."""
+        numbered = {self.actions[move]: [move] for move in legal if move in self.actions}
+        unforeseen = {move for move in legal if move not in self.actions}
+        for number, move in enumerate(sorted(unforeseen, key=in_order), len(self.actions)):
+            numbered.setdefault(min(number, self.size - 1), []).append(move)
+        return numbered
+
 
 encoding = lru_cache(maxsize=8)(Encoding)
+
+
+class PolicyBot(Bot):
+    """A trained policy as a bot. Write `act`, which is shown just what it was in training."""
+
+    __events: tuple[Event, ...] = ()  # Set here, so that a subclass need not call our __init__.
+
+    def act(self, observation: Observation) -> object:
+        """Return an action at which `observation["action_mask"]` is 1."""
+        raise NotImplementedError(f"{type(self).__name__} needs a method act(self, observation).")
+
+    def saw(self, event: Event) -> None:
+        self.__events += (event,)
+
+    def move(self, view: View, legal: list[Move]) -> Move:
+        code = encoding(view.pack)
+        while True:
+            legal = code.moves(self.act(code.observe(view, self.__events, legal)), legal)
+            if len(legal) == 1:
+                return legal[0]
 
 
 def action_number(action: object) -> int:
@@ -88,7 +121,8 @@ def action_number(action: object) -> int:
     )
 
 
-def feature_names(game: str, pack: str | PathLike[str] | None = None) -> list[str]:
-    """The name of each number in an observation, in order. Raises MarketDayError."""
-    cards = checked_pack(game, game_spec(game).seats[0], {}, None if pack is None else Path(pack))
+def feature_names(game: str | PathLike[str], pack: str | PathLike[str] | None = None) -> list[str]:
+    """Return the name of each number in an observation, in order. Raises MarketDayError."""
+    spec = named_game(game)
+    cards = checked_pack(spec.name, spec.seats[0], {}, None if pack is None else Path(pack))
     return list(encoding(cards).feature_names)

@@ -9,6 +9,7 @@ from typing import Any
 from marketday.rl.encoding import Observation, encoding
 from marketday_protocol.bot_runner import BotFailure, BotRunner
 from marketday_protocol.errors import MarketDayError
+from marketday_protocol.games import named_game
 from marketday_protocol.model import Event, GameOver, Move, Scalar
 from marketday_protocol.record import Turn
 from marketday_server.arena.runners.opening import open_runner
@@ -23,11 +24,11 @@ _TIME_LIMIT = 60
 
 
 class TrainingTable:
-    """It can be pickled and copied. Call `deal` before anything else."""
+    """A table that can be pickled and copied. Call `deal` first. Raises MarketDayError."""
 
     def __init__(
         self,
-        game: str,
+        game: str | PathLike[str],
         seats: int,
         opponents: Sequence[BotArgument],
         options: Mapping[str, Scalar] | None,
@@ -35,10 +36,9 @@ class TrainingTable:
         skip_forced: bool,
         render_mode: str | None,
     ) -> None:
-        """Raises MarketDayError."""
         if isinstance(opponents, str):
             raise MarketDayError(f'Give opponents as a list, as in ["{opponents}"].')
-        self._options = dict(options or {})
+        game, self._options = named_game(game).name, dict(options or {})
         self.pack = checked_pack(game, seats, self._options, None if pack is None else Path(pack))
         if len(opponents) >= seats:
             raise MarketDayError(f"Give opponents as a list of at most {seats - 1} bots.")
@@ -49,7 +49,7 @@ class TrainingTable:
         self.seats = seats
         self.names = [f"player_{seat}" for seat in range(seats)]
         self.encoding = encoding(self.pack)
-        self._render_mode = render_mode
+        self.render_mode = render_mode
         self._skip_forced = skip_forced
         self._bots = [
             (spec.name, open_runner(spec, _TIME_LIMIT)) for spec in map(one_bot, opponents)
@@ -57,6 +57,8 @@ class TrainingTable:
         self._opponents: dict[int, tuple[str, BotRunner]] = {}
         self._referee: Referee | None = None
         self._events: list[Event] = []
+        self._narrowed: list[Move] = []
+        """The moves that the agent's last action stood for, if it must choose among them."""
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_referee": self._referee and self._referee.record()}
@@ -84,10 +86,10 @@ class TrainingTable:
         return self.referee.public.result
 
     def deal(self, rng: Random, first_opponent: int) -> None:
-        """The opponents sit clockwise from `first_opponent`. Raises MarketDayError."""
+        """Start a game, with the opponents clockwise from `first_opponent`."""
         game, secret = self.pack.tag.name, rng.randbytes(16).hex()
         self._referee = deal_offline(game, self.names, secret, self._options, self.pack)
-        self._events = list(self._referee.events())
+        self._events, self._narrowed = list(self._referee.events()), []
         self._opponents = {
             seat % self.seats: bot for seat, bot in enumerate(self._bots, first_opponent)
         }
@@ -97,19 +99,21 @@ class TrainingTable:
         self._play_until_an_agent_must_choose()
 
     def observe(self, seat: int) -> Observation:
-        """The mask is all zeros unless it is that seat's turn."""
+        """Return a seat's observation. Its mask is all zeros unless it is that seat's turn."""
         legal = self.legal(seat)
         return self.encoding.observe(self.referee.view(seat), self._events, legal)
 
     def legal(self, seat: int) -> list[Move]:
-        return self.referee.legal(seat) if not self.result and seat == self.to_move else []
+        is_due = not self.result and seat == self.to_move
+        return self._narrowed or self.referee.legal(seat) if is_due else []
 
     def step(self, action: object) -> None:
-        """Raises MarketDayError: for an illegal action, before anything has changed."""
-        seat = self.to_move
-        self._play(seat, self.encoding.move(action, self.referee.legal(seat)))
-        self._play_until_an_agent_must_choose()
-        if self._render_mode == "human":
+        """Play an action. Raises MarketDayError for an illegal one, and changes nothing."""
+        self._narrowed = self.encoding.moves(action, self.legal(self.to_move))
+        if len(self._narrowed) == 1:
+            self._play(self.to_move, self._narrowed.pop())
+            self._play_until_an_agent_must_choose()
+        if self.render_mode == "human":
             self.render()
 
     def reward(self, seat: int) -> float:
@@ -117,15 +121,15 @@ class TrainingTable:
         return 1 / len(winners) if seat in winners else 0.0
 
     def ending(self) -> tuple[bool, bool]:
-        """Terminated and truncated. A game that nobody won was cut off at the cap on rounds."""
+        """Return `terminated` and `truncated`. A game that nobody won was cut off at its cap."""
         result = self.result
         return (bool(result.winners), not result.winners) if result else (False, False)
 
     def render(self) -> str | None:
         text = repr(self.referee.public)
-        if self._render_mode == "human":
+        if self.render_mode == "human":
             print(text)
-        return text if self._render_mode == "ansi" else None
+        return text if self.render_mode == "ansi" else None
 
     def close(self) -> None:
         for _, runner in self._bots:

@@ -59,7 +59,8 @@ class Steady(Thinker):
             return usual
         if len(legal) == 1 or self.rng.random() < self.whims:
             return self.rng.choice(legal)
-        return playouts.Playouts(self.events, view, self.rng).advise(playouts.STEADY_MOVES).move
+        trials = playouts.Playouts(self.events, view, self.rng, playouts.SHORT_HORIZON)
+        return trials.advise(playouts.STEADY_MOVES).move
 
 
 class Gentle(Steady):

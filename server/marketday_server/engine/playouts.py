@@ -18,8 +18,8 @@ from marketday_server.engine.rules import State, game_over, rules_of
 
 STEADY_MOVES, EXPERT_MOVES, REVIEW_MOVES = 2_000, 24_000, 5_000
 """About how many moves are played to choose a move, and for each figure of a review."""
-RANDOM_HORIZON, GUIDED_HORIZON = 60, 400
-"""A playout stops after so many moves, and its leader has won. Random play says little sooner."""
+SHORT_HORIZON, LONG_HORIZON = 50, 400
+"""A playout stops after so many moves, and its leader has won. The long one needs base bots."""
 SHORTEST = 12
 """A playout counts as at least so many moves, because its guess is work too."""
 PLAYOUTS_A_MOVE = 4
@@ -48,10 +48,11 @@ def base_bots_move(level: str, view: View, legal: list[Move], rng: Random) -> Mo
 class Playouts:
     """Plays games on from what one view and the events show."""
 
-    def __init__(self, events: Sequence[Event], view: View, rng: Random) -> None:
+    def __init__(self, events: Sequence[Event], view: View, rng: Random, horizon: int = 0) -> None:
         self._events, self._view, self._rng = events, view, rng
         self._rules = rules_of(view.tag.name)
         self._guided = bool(self._rules.spec.folder)
+        self._horizon = horizon or (LONG_HORIZON if self._guided else SHORT_HORIZON)
 
     def chances(self, budget: int) -> tuple[float, ...]:
         """Return each seat's mean share of the win."""
@@ -117,8 +118,7 @@ class Playouts:
 
     def _play_out(self, state: State[Any, Any], rng: Random) -> Playout:
         rules, moves = self._rules, 0
-        horizon = GUIDED_HORIZON if self._guided else RANDOM_HORIZON
-        while state.public.result is None and moves < horizon:
+        while state.public.result is None and moves < self._horizon:
             seat = state.public.to_move[0]
             legal, move = Prompt(0, rules.legal(state, seat)).moves(), None
             if self._guided and len(legal) > 1:

@@ -1,65 +1,57 @@
-"""The Auction's actions and features."""
+"""The Auction's actions and features. Trained policies depend on them, so they never change."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 
 from marketday_protocol.games.auction import AuctionPack, AuctionView, Bid, Pick, unseen
-from marketday_protocol.model import Event, Move, Pass
+from marketday_protocol.model import Event, Pass
 
 
-def actions(pack: AuctionPack) -> list[Move]:
-    bids = map(Bid, range(1, pack.start_money + 1))
-    return [Pass(), *bids, *map(Pick, range(1, len(pack.products) + 1))]
+class AuctionLayout:
+    def __init__(self, pack: AuctionPack) -> None:
+        self._products = products = range(1, len(pack.products) + 1)
+        self._copies = cheques = dict(sorted(Counter(pack.cheques).items()))
+        self.actions = [Pass(), *map(Bid, range(1, pack.start_money + 1)), *map(Pick, products)]
+        self.table_names = [
+            *("buying", "selling", "round"),
+            *("raise_over_highest", "cheques_per_seller", "challenges"),
+            *(f"{kind}.{n}" for kind in ("product_up", "product_unseen", "pick") for n in products),
+            *(f"{kind}.{amount}" for kind in ("cheque_up", "cheque_unseen") for amount in cheques),
+        ]
+        self.seat_names = ["money", "bid", "out", "earned", *(f"hand.{n}" for n in products)]
+
+    def table(self, view: AuctionView, events: Sequence[Event]) -> list[float]:
+        products, cheques = unseen(view, events)
+        return [
+            view.stage == "buying",
+            view.stage == "selling",
+            view.round / (2 * (len(self._products) // view.seats)),
+            view.options.raise_over == "highest",
+            view.options.cheques == "per_seller",
+            view.options.challenges,
+            *self._which(view.products),
+            *self._which(products),
+            *self._which([view.pick]),
+            *self._shares(view.cheques),
+            *self._shares(cheques),
+        ]
+
+    def seat(self, view: AuctionView, seat: int) -> list[float]:
+        return [
+            view.money[seat] / view.pack.start_money,
+            view.bids[seat] / view.pack.start_money,
+            view.out[seat],
+            view.earned(seat) / sum(view.pack.cheques),
+            *self._which(view.hand(seat)),
+        ]
+
+    def _which(self, products: Collection[int | None]) -> list[bool]:
+        return [product in products for product in self._products]
+
+    def _shares(self, cheques: Iterable[int]) -> list[float]:
+        """Return, for each amount, the share of such cheques that are among these."""
+        among = Counter(cheques)
+        return [among[amount] / copies for amount, copies in self._copies.items()]
 
 
-def table_features(view: AuctionView, events: Sequence[Event]) -> list[float]:
-    pack, options = view.pack, view.options
-    products, cheques = unseen(view, events)
-    return [
-        view.stage == "buying",
-        view.stage == "selling",
-        view.round / (2 * (len(pack.products) // view.seats)),
-        options.raise_over == "highest",
-        options.cheques == "per_seller",
-        options.challenges,
-        *_products(pack, view.products),
-        *_products(pack, products),
-        *_products(pack, [view.pick]),
-        *_cheques(pack, view.cheques),
-        *_cheques(pack, cheques),
-    ]
-
-
-def table_feature_names(pack: AuctionPack) -> list[str]:
-    products, cheques = range(1, len(pack.products) + 1), sorted(set(pack.cheques))
-    return [
-        *("buying", "selling", "round", "raise_over_highest", "cheques_per_seller", "challenges"),
-        *(f"{kind}.{n}" for kind in ("product_up", "product_unseen", "pick") for n in products),
-        *(f"{kind}.{amount}" for kind in ("cheque_up", "cheque_unseen") for amount in cheques),
-    ]
-
-
-def seat_features(view: AuctionView, seat: int) -> list[float]:
-    pack = view.pack
-    return [
-        view.money[seat] / pack.start_money,
-        view.bids[seat] / pack.start_money,
-        view.out[seat],
-        view.earned(seat) / sum(pack.cheques),
-        *_products(pack, view.hand(seat)),
-    ]
-
-
-def seat_feature_names(pack: AuctionPack) -> list[str]:
-    hand = (f"hand.{product}" for product in range(1, len(pack.products) + 1))
-    return ["money", "bid", "out", "earned", *hand]
-
-
-def _products(pack: AuctionPack, products: Collection[int | None]) -> list[bool]:
-    return [product in products for product in range(1, len(pack.products) + 1)]
-
-
-def _cheques(pack: AuctionPack, cheques: Iterable[int]) -> list[float]:
-    """For each amount, the share of such cheques that are among these."""
-    among = Counter(cheques)
-    return [among[amount] / count for amount, count in sorted(Counter(pack.cheques).items())]
+TRAINING = AuctionLayout

@@ -1,0 +1,194 @@
+"""A game as a PettingZoo environment for agents in turn, and as a Gymnasium one for one agent."""
+
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from random import Random
+from typing import Any
+
+import numpy as np
+from gymnasium import Env, spaces
+from numpy.typing import NDArray
+from pettingzoo import AECEnv
+
+from marketday.rl.encoding import Observation, action_number
+from marketday.rl.table import RENDER_MODES, TrainingTable
+from marketday_protocol.errors import MarketDayError
+from marketday_protocol.games import named_game
+from marketday_protocol.model import Scalar
+from marketday_server.arena.runners.specs import BotArgument
+
+Features = NDArray[np.float32]
+
+
+def env(
+    game: str | PathLike[str],
+    *,
+    seats: int | None = None,
+    opponents: Sequence[BotArgument] = (),
+    options: Mapping[str, Scalar] | None = None,
+    pack: str | PathLike[str] | None = None,
+    skip_forced: bool = False,
+    render_mode: str | None = None,
+) -> AECEnv:
+    """Return an environment whose agents are player_0, player_1 and so on, by seat.
+
+    The bots in `opponents` take the last seats, and are not agents. `options` are house rules,
+    and `pack` is a pack's file. Raises MarketDayError.
+    """
+    seats = _usual_seats(game) if seats is None else seats
+    table = TrainingTable(game, seats, opponents, options, pack, skip_forced, render_mode)
+    return _MultiAgentEnv(table, seats - len(opponents))
+
+
+def _usual_seats(game: str | PathLike[str]) -> int:
+    """Return 4, or the nearest number of seats that the game allows."""
+    return min(named_game(game).seats, key=lambda seats: abs(seats - 4))
+
+
+class _MultiAgentEnv(AECEnv):  # type: ignore[misc]
+    def __init__(self, table: TrainingTable, agents: int) -> None:
+        super().__init__()
+        self.metadata = {
+            "name": f"marketday_{table.pack.tag.name}_v1",
+            "render_modes": list(RENDER_MODES),
+            "is_parallelizable": False,
+        }
+        self.render_mode = table.render_mode
+        self.possible_agents = table.names[:agents]
+        self._table = table
+        self._rng = Random()
+        features, actions = len(table.encoding.feature_names), table.encoding.size
+        self.action_spaces = {agent: spaces.Discrete(actions) for agent in self.possible_agents}
+        self.observation_spaces = {
+            agent: spaces.Dict(
+                observation=spaces.Box(0, 1, (features,), np.float32),
+                action_mask=spaces.Box(0, 1, (actions,), np.int8),
+            )
+            for agent in self.possible_agents
+        }
+        self.reset()
+
+    def observation_space(self, agent: str) -> spaces.Space[Any]:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Space[Any]:
+        return self.action_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        if seed is not None:
+            self._rng = Random(int(seed))
+        self._table.deal(self._rng, first_opponent=len(self.possible_agents))
+        self.agents = list(self.possible_agents)
+        self.agent_selection = self.agents[0]
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
+        self.terminations = dict.fromkeys(self.agents, False)
+        self.truncations = dict.fromkeys(self.agents, False)
+        self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
+        self._select_agent_or_end()
+
+    def observe(self, agent: str) -> Observation:
+        return self._table.observe(self._table.names.index(agent))
+
+    def step(self, action: object) -> None:
+        """Play an action. Raises MarketDayError for an illegal one, and changes nothing."""
+        if not self.agents:
+            raise MarketDayError("The game is over: call reset().")
+        if self._table.result:
+            self._was_dead_step(action)
+        else:
+            self._table.step(action)
+            self._select_agent_or_end()
+
+    def render(self) -> str | None:
+        return self._table.render()
+
+    def close(self) -> None:
+        self._table.close()
+
+    def _select_agent_or_end(self) -> None:
+        table = self._table
+        if table.result is None:
+            self.agent_selection = table.names[table.to_move]
+            return
+        for seat, agent in enumerate(self.agents):
+            self.rewards[agent] = table.reward(seat)
+            self.terminations[agent], self.truncations[agent] = table.ending()
+            self.infos[agent] = {"total": table.result.totals[seat]}
+        self._accumulate_rewards()
+
+
+def gym_env(
+    game: str | PathLike[str],
+    opponents: Sequence[BotArgument] | None = None,
+    *,
+    seat: int | None = None,
+    options: Mapping[str, Scalar] | None = None,
+    pack: str | PathLike[str] | None = None,
+    skip_forced: bool = False,
+    render_mode: str | None = None,
+) -> "SingleAgentEnv":
+    """Return an environment in which the agent plays `opponents`, who sit clockwise from it.
+
+    Without `seat`, the agent moves on a seat with each game. Raises MarketDayError.
+    """
+    if opponents is None:
+        opponents = ["steady"] * (_usual_seats(game) - 1)
+    seats = len(opponents) + 1
+    table = TrainingTable(game, seats, opponents, options, pack, skip_forced, render_mode)
+    if seat is not None and seat not in range(seats):
+        raise MarketDayError(f"Set seat to a number from 0 to {seats - 1}, or to None to rotate.")
+    return SingleAgentEnv(table, seat)
+
+
+class SingleAgentEnv(Env[Features, Any]):
+    metadata = {"render_modes": list(RENDER_MODES), "render_fps": 1}  # noqa: RUF012
+
+    def __init__(self, table: TrainingTable, seat: int | None) -> None:
+        self.render_mode = table.render_mode
+        self.observation_space = spaces.Box(0, 1, (len(table.encoding.feature_names),), np.float32)
+        self.action_space = spaces.Discrete(table.encoding.size)
+        self._table = table
+        self._rotates = seat is None
+        self._seat = -1 if seat is None else seat
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Features, dict[str, Any]]:
+        super().reset(seed=seed)
+        if self._rotates:
+            self._seat = (self._seat + 1 if seed is None else seed) % self._table.seats
+        self._table.deal(Random(self.np_random.bytes(16)), first_opponent=self._seat + 1)
+        return self._observe()
+
+    def step(self, action: object) -> tuple[Features, float, bool, bool, dict[str, Any]]:
+        """Play an action. A number outside the mask forfeits: the game ends with no reward.
+
+        Raises MarketDayError, and changes nothing, if the action is not one whole number.
+        """
+        table = self._table
+        if table.result is None:
+            number, mask = action_number(action), self.action_masks()
+            if not (0 <= number < len(mask) and mask[number]):
+                features, info = self._observe()
+                return features, 0.0, True, False, info | {"forfeited": True}
+            table.step(number)
+        features, info = self._observe()
+        return features, table.reward(self._seat), *table.ending(), info
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        """Return which actions are legal now."""
+        return self._table.encoding.mask(self._table.legal(self._seat)).astype(bool)
+
+    def render(self) -> Any:
+        return self._table.render()
+
+    def close(self) -> None:
+        self._table.close()
+
+    def _observe(self) -> tuple[Features, dict[str, Any]]:
+        seen, result = self._table.observe(self._seat), self._table.result
+        info: dict[str, Any] = {"seat": self._seat, "action_mask": seen["action_mask"]}
+        if result:
+            info["total"] = result.totals[self._seat]
+        return seen["observation"], info
