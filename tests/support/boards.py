@@ -6,10 +6,11 @@ from unittest.mock import patch
 
 from attrs import evolve
 from textual import events
-from textual.app import App
 
-from marketday.screens.tui.boards import board_for
-from marketday.screens.tui.widgets.theme import DARK, LIGHT
+from marketday.presenter.beats import Beat, beats
+from marketday.presenter.description import Table, description_of
+from marketday.screens.tui.boards.board import Board
+from marketday.screens.tui.widgets.base_app import BaseApp
 from marketday_protocol.record import Turn
 from marketday_server.engine.rules import State
 from tests.support.playing import steady_turn
@@ -28,6 +29,19 @@ def played_until(referee, holds):
     return referee
 
 
+def known(referee, seat=0, names=None):
+    """Return what a seat knows of the referee's game, as a description is given it."""
+    prompt = None if seat is None else referee.prompt(seat)
+    names = tuple(names or referee.terms.seats)[: referee.public.seats]
+    return Table(referee.view(seat), names, tuple(referee.events()), prompt)
+
+
+def beats_of(referee, turn, seat=0, names=None):
+    """Make a move, and return the beats in which `seat` is shown it."""
+    before = referee.view(seat)
+    return beats(before, referee.play(turn), known(referee, seat, names))
+
+
 def place_of(words, lines):
     """The column and the row at which `words` first stand."""
     for y, line in enumerate(lines):
@@ -40,41 +54,48 @@ def shows(words, lines):
     return any(words in line for line in lines)
 
 
-class Bench(App):
+class Source:
+    """Stands in for the presenter's board, with a progress that the test sets."""
+
+    def __init__(self, beat):
+        self.show(beat)
+
+    def show(self, beat):
+        self.beat, self.scene, self.progress = beat, beat.scene(), 1
+
+    def select(self, move):
+        view, choice = self.beat.table.view, self.scene.choice
+        chosen = description_of(view.tag.name).option(move, view, choice.prompt)
+        self.scene = evolve(self.scene, choice=evolve(choice, chosen=chosen))
+
+
+class Bench(BaseApp):
+    moving = True
+
     def __init__(self, referee, seat, names):
         super().__init__()
-        self.referee, self.seat = referee, seat
-        names = names or referee.terms.seats
-        self.board = board_for(referee.terms.game)(referee.view(seat), names, [*referee.events()])
+        self.referee, self.seat, self.names = referee, seat, names
+        self.source = Source(Beat(known(referee, seat, names)))
+        self.board = Board(self.source, self._take)
         self.now = 1000.0
-        self.chosen = []
-        """Each move that the board has sent, with its prompt's id."""
+        self.moves = []
         self.unused = []
         """The keys that the board left to the screen."""
-        self.frames = []
-        self.register_theme(DARK)
-        self.register_theme(LIGHT)
-        self.theme = DARK.name
 
     def compose(self):
         yield self.board
 
-    def on_board_move_chosen(self, chosen):
-        self.chosen.append((chosen.move, chosen.prompt))
-
     def on_key(self, event):
         self.unused.append(event.key)
 
-    @property
-    def moves(self):
-        return [move for move, _prompt in self.chosen]
+    def _take(self, move):
+        self.moves.append(move)
+        if move.prompted:
+            self.source.scene = evolve(self.source.scene, choice=None)
 
     @property
     def lines(self):
         return [self.board.render_line(y).text for y in range(self.board.size.height)]
-
-    def offer(self):
-        self.board.offer(None if self.seat is None else self.referee.prompt(self.seat))
 
     async def press(self, *keys, after=1.0):
         """`after` is the seconds that pass before each key."""
@@ -83,42 +104,36 @@ class Bench(App):
             event = events.Key(key, key if len(key) == 1 else None)
             event.time = self.now
             self.post_message(event)
-        for _ in range(3):  # Down to the board, and what it says back up.
+        for _ in range(3):  # Down to the board, and what it leaves back up.
             await self.pilot._wait_for_screen()
 
     async def click(self, words, after=1.0, top=0):
         """On the first place that shows `words`, from row `top` down."""
         x, y = place_of(words, self.lines[top:])
-        await self.click_at(x, y + top, after)
-
-    async def click_at(self, x, y, after=1.0):
         self.now += after
         with patch("textual._time.get_time", lambda: self.now):
-            await self.pilot.click(offset=(x, y))
+            await self.pilot.click(offset=(x, y + top))
 
-    async def play(self, seat, move, seconds=0):
-        """Make a move, and return the frames in which the board acts it out."""
-        self.frames = []
-        step = self.referee.play(Turn(seat, move))
-        await self.board.play_step(step, self.referee.view(self.seat), seconds)
-        self.offer()
-        return self.frames
+    def play(self, seat, move, frames=0):
+        """Make a move, and return this many frames of each of its beats."""
+        shown = []
+        for beat in beats_of(self.referee, Turn(seat, move), self.seat, self.names):
+            self.board.canvas  # noqa: B018 - pieces set out from where they were last drawn
+            self.source.show(beat)
+            for frame in range(1, frames + 1):
+                self.source.progress = frame / frames
+                self.board.update()
+                shown.append(self.lines)
+            self.board.update()
+        return shown
 
-    async def play_chosen(self):
-        await self.play(self.seat, self.moves[-1])
-
-    async def next_frame(self, seconds):
-        self.frames.append(self.lines)
-        self.now += seconds + 1e-9
+    def play_chosen(self):
+        self.play(self.seat, self.moves[-1])
 
 
 @asynccontextmanager
 async def bench(referee, seat=0, size=(80, 20), names=None):
     app = Bench(referee, seat, names)
-    with (
-        patch("marketday.screens.tui.boards.board.monotonic", lambda: app.now),
-        patch("marketday.screens.tui.boards.board.sleep", app.next_frame),
-    ):
+    with patch("marketday.screens.tui.boards.board.monotonic", lambda: app.now):
         async with app.run_test(size=size) as app.pilot:
-            app.offer()
             yield app

@@ -1,19 +1,20 @@
-"""What both boards promise the screen and the player."""
-
-import asyncio
-from unittest.mock import patch
+"""What the board does with keys and clicks, in any game."""
 
 import pytest
+from attrs import evolve
+from textual.events import Click, MouseUp
 
 from marketday.screens.tui.widgets.theme import LIGHT
-from marketday_protocol.games.auction import Bid
-from marketday_protocol.games.petshop import Buy, Done
+from marketday_protocol.games.auction import Bid, Pick
+from marketday_protocol.games.petshop import Buy, Done, Rearrange, Sell
 from marketday_protocol.model import Pass
-from marketday_protocol.notices import Occupant
-from marketday_protocol.record import Turn
-from tests.support.boards import bench, set_up, shows
+from tests.support.boards import bench, place_of, set_up, shows
+from tests.support.odd_packs import ODD_PACKS
 from tests.support.playing import deal
+from tests.support.positions import bidding, selling, serving
 
+MY_SHOP = 14
+"""The row at which the viewer's shop begins."""
 GAMES = ("petshop", "auction")
 
 
@@ -27,7 +28,7 @@ async def hold_enter(table, delay):
 async def test_a_doubled_or_held_enter_buys_one_tile(delay):
     async with bench(deal("petshop")) as table:
         await table.press("down", "down", "down", "enter")
-        await table.play_chosen()
+        table.play_chosen()
         await hold_enter(table, delay)
         assert table.moves == [Buy("hay")]
         await table.press("enter")
@@ -37,7 +38,7 @@ async def test_a_doubled_or_held_enter_buys_one_tile(delay):
 async def test_an_enter_held_since_a_pass_makes_no_opening_bid():
     async with bench(set_up(deal("auction", first=1), bids=(1, 2), to_move=(0,))) as table:
         await table.press("enter")
-        await table.play_chosen()
+        table.play_chosen()
         assert shows("► Bid A$ 1", table.lines)
         await hold_enter(table, 0.5)
         assert table.moves == [Pass()]
@@ -47,7 +48,7 @@ async def test_an_enter_pressed_as_the_prompt_appears_makes_no_bid():
     async with bench(deal("auction", first=1)) as table:
         await table.press("4", "enter")
         table.now += 60
-        await table.play(1, Bid(9))
+        table.play(1, Bid(9))
         await table.press("enter", after=0.1)
         assert table.moves == []
 
@@ -56,7 +57,7 @@ async def test_a_player_who_moves_the_highlight_is_never_held_back():
     async with bench(deal("petshop")) as table:
         for _ in range(3):
             await table.press("down", "enter", after=0.01)
-            await table.play_chosen()
+            table.play_chosen()
         assert table.moves == [Buy("fish_food"), Buy("bird_food"), Buy("hay")]
 
 
@@ -66,20 +67,9 @@ async def test_a_highlight_left_on_a_tile_buys_nothing_in_the_next_round():
         await table.press("down")
         while referee.public.round == 1:
             seat = referee.public.to_move[0]
-            await table.play(seat, referee.prompt(seat).legal[-1])
+            table.play(seat, referee.prompt(seat).legal[-1])
         await table.press("enter")
         assert table.moves == [Done()]
-
-
-async def test_a_prompt_is_answered_once_unless_the_move_is_refused():
-    async with bench(deal("auction", first=0)) as table:
-        await table.press("enter")
-        table.offer()
-        await table.press("enter")
-        assert table.chosen == [(Bid(1), 1)]
-        table.board.reopen()
-        await table.press("enter")
-        assert table.chosen == [(Bid(1), 1)] * 2
 
 
 @pytest.mark.parametrize("game", GAMES)
@@ -94,58 +84,137 @@ async def test_the_screen_keeps_its_keys_and_a_replay_its_arrows(game):
             assert table.unused == keys
 
 
-@pytest.mark.parametrize(("game", "key"), [("petshop", "r"), ("auction", "s")])
-async def test_escape_closes_what_the_board_has_open_before_it_opens_the_menu(game, key):
-    async with bench(deal(game, first=0)) as table:
-        before = table.lines
-        await table.press(key)
-        assert table.lines != before
-        await table.press("escape", "escape")
-        assert (table.lines, table.unused) == (before, ["escape"])
+@pytest.mark.parametrize(
+    ("keys", "move"),
+    [
+        ((), Pass()),
+        (("up", "up"), Bid(10)),
+        (("pageup",), Bid(12)),
+        (("1", "1"), Bid(11)),
+        (("8", "3", "backspace"), Bid(8)),
+        (("8", "backspace"), Pass()),
+        (("9", "right"), Bid(10)),
+        (("right", "x"), Pass()),
+    ],
+)
+async def test_an_amount_is_typed_or_stepped_to(keys, move):
+    async with bench(bidding()) as table:
+        await table.press(*keys, "enter")
+        assert table.moves == [move]
 
 
-async def test_a_step_keeps_to_its_seconds():
-    async with bench(deal("auction", first=0)) as table:
-        start = table.now
-        assert await table.play(0, Bid(3), seconds=0.1)
-        assert table.now - start == pytest.approx(0.1)
-        assert await table.play(1, Bid(4), seconds=0) == []
+async def test_an_amount_that_is_not_legal_is_explained_and_not_sent():
+    async with bench(bidding()) as table:
+        await table.press(*"9" * 30, "enter")
+        assert (table.board.status, table.moves) == ("You have only A$ 12.", [])
 
 
-@pytest.mark.parametrize("overtaken", [False, True])
-async def test_a_cancelled_step_loses_nothing(overtaken):
-    referee, acting = deal("auction", first=0), asyncio.Event()
+async def test_a_list_says_why_a_piece_is_not_on_offer():
+    async with bench(deal("petshop")) as table:
+        await table.press("up", "enter")
+        assert (table.board.status, table.moves) == ("You need 450 kr more for it.", [])
 
-    async def for_ever(_seconds):
-        acting.set()
-        await asyncio.Future()
 
+async def test_the_arrows_reach_every_tile_of_the_largest_pack():
+    referee = deal("petshop", 4, pack=ODD_PACKS["big shop"])
     async with bench(referee) as table:
-        step = referee.play(Turn(0, Bid(3)))
-        with patch("marketday.screens.tui.boards.board.sleep", for_ever):
-            task = asyncio.create_task(table.board.play_step(step, referee.view(0), 1))
-            await acting.wait()
-        task.cancel()
-        if overtaken:
-            await table.play(1, Bid(4))
-        await asyncio.wait([task])
-        assert table.board.view == referee.view(0)
-        assert table.board.scene.history == tuple(referee.events())
-        assert table.board.scene.act is None
+        for tile in referee.public.pack.tiles:
+            await table.press("down")
+            assert shows(f"► {tile.id} ", table.lines)
+
+
+async def test_left_and_right_cross_the_columns_of_a_list():
+    async with bench(deal("petshop")) as table:
+        await table.press("down", "down", "right", "enter")
+        assert table.moves == [Buy("hamster")]
+
+
+@pytest.mark.parametrize(
+    ("position", "move"),
+    [
+        (lambda: serving(("hay",)), Sell()),
+        (lambda: serving(("hay", "hay")), Pass()),
+        (lambda: serving(("hay",), may_decline=True), Pass()),
+    ],
+)
+async def test_the_arrows_choose_among_the_buttons_that_there_are(position, move):
+    async with bench(position()) as table:
+        await table.press("right", "enter")
+        assert table.moves == [move]
+
+
+async def test_a_hint_moves_the_highlight():
+    async with bench(deal("petshop")) as table:
+        table.board.choose(Buy("rabbit"))
+        await table.press("enter", after=0)
+        assert table.moves == [Buy("rabbit")]
+
+
+async def test_the_mouse_chooses_an_amount_and_bids_it():
+    async with bench(bidding()) as table:
+        await table.click("11", top=15)
+        await table.click("Bid A$ 11")
+        assert table.moves == [Bid(11)]
+
+
+async def test_one_click_chooses_a_piece_and_the_next_plays_it():
+    async with bench(selling()) as table:
+        await table.click("guitar")
+        assert table.moves == []
+        await table.click("guitar")
+        assert table.moves == [Pick(15)]
+
+
+async def test_a_third_click_buys_no_second_tile():
+    async with bench(deal("petshop")) as table:
+        await table.click("budgie")
+        await table.click("budgie", after=0.1)
+        table.play_chosen()
+        await table.click("budgie", after=0.1)
+        await table.click("Done")
+        assert table.moves == [Buy("budgie"), Done()]
+
+
+async def test_keys_arrange_a_zone():
+    async with bench(deal("petshop")) as table:
+        x, y = place_of("fish food", table.lines[MY_SHOP:])
+        await table.press("r", "enter", "right", "down", "enter", "escape", "escape")
+        assert (table.moves, table.unused) == ([Rearrange(0, 5)], ["escape"])
+        table.play_chosen()
+        new_x, new_y = place_of("fish food", table.lines[MY_SHOP:])
+        assert (new_x > x, new_y) == (True, y + 1)
+
+
+async def test_clicks_and_drags_arrange_a_zone():
+    async with bench(deal("petshop")) as table:
+        await table.click("fish food", top=MY_SHOP)
+        await table.click("bird food", top=MY_SHOP)
+        x, y = place_of("bird food", table.lines[MY_SHOP:])
+        await table.pilot.mouse_down(offset=(x, y + MY_SHOP))
+        # The pilot's click would press the button again.
+        await table.pilot._post_mouse_events([MouseUp, Click], offset=(x, y + MY_SHOP + 2))
+        assert table.moves == [Rearrange(0, 1), Rearrange(1, 3)]
+
+
+@pytest.mark.parametrize(("seat", "closing"), [(0, "enter"), (None, "b")])
+async def test_a_page_of_sheets_opens_on_its_key_and_closes_without_a_move(seat, closing):
+    async with bench(serving(("hay",)), seat) as table:
+        await table.press("b")
+        shown = [strip.text for strip in table.screen._compositor.render_strips()]
+        assert any("cockatoo" in line and "500 kr" in line for line in shown)
+        await table.press(closing)
+        assert (len(table.screen_stack), table.moves) == (1, [])
 
 
 @pytest.mark.parametrize("game", GAMES)
 async def test_seats_show_who_is_away_and_the_time_left(game):
-    def occupant(kind="person", connected=True, auto="off", stand_in=False):
-        return Occupant("", kind, connected, auto, stand_in, left_out=False)
-
-    async with bench(deal(game, 4, first=0), seat=None) as table:
-        away = occupant(connected=False)
-        stood_in = occupant(connected=False, stand_in=True)
-        seats = [occupant(auto="all"), away, occupant("house"), stood_in]
-        table.board.show_seats(table.board.scene.names, seats, [64.2, None, None, None])
-        for words in ("auto", "away", "bot", "stand-in", "1:05"):
-            assert shows(words, table.lines)
+    async with bench(deal(game, 2, first=0), seat=None) as table:
+        scene = table.source.scene
+        seats = evolve(scene.seats[0], seconds=64.2), evolve(scene.seats[1], note="away")
+        table.source.scene = evolve(scene, seats=seats)
+        table.board.update()
+        assert shows("1:05", table.lines)
+        assert shows("away", table.lines)
 
 
 @pytest.mark.parametrize("game", GAMES)

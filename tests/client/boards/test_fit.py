@@ -10,14 +10,14 @@ from textual.app import App
 from textual.geometry import Region
 
 from marketday import language
-from marketday.games.auction.tui.layout import Layout
-from marketday.games.petshop.tui.tiles import tile_name
-from marketday.screens.tui.boards import board_for
-from marketday.screens.tui.boards.paint.canvas import Canvas
-from marketday.screens.tui.boards.paint.lettering import figure, fit, wrap
-from marketday_protocol.games.petshop import Tile
+from marketday.games.auction.tui import Layout
+from marketday.games.petshop.tui.tiles import short_names
+from marketday.presenter.description import description_of
+from marketday.screens.tui.boards.canvas import Canvas
+from marketday.screens.tui.boards.lettering import figure, fit, wrap
+from marketday.screens.tui.boards.sheet import Sheets
 from marketday_server.engine.packs import default_pack
-from tests.support.boards import bench, played_until, set_up, shows
+from tests.support.boards import bench, known, played_until, set_up, shows
 from tests.support.odd_packs import ODD_PACKS
 from tests.support.playing import deal, played_out, steady_turn
 
@@ -46,14 +46,13 @@ def huge_auction():
     )
 
 
-async def watch(table, seconds, steps):
+def watch(table, frames, steps):
     """Every frame of the first steps of a game."""
     rng = Random(0)
     for _ in range(steps):
         if not table.referee.public.result:
             turn = steady_turn(table.referee, rng)
-            for frame in (*await table.play(turn.seat, turn.move, seconds), table.lines):
-                yield frame
+            yield from table.play(turn.seat, turn.move, frames)
 
 
 @pytest.mark.usefixtures("_each_language")
@@ -63,7 +62,7 @@ async def test_four_full_shops_show_a_named_stack_of_every_kind():
     referee = set_up(deal("petshop", 4), shops=(full,) * 4)
     async with bench(referee, names=ODD_NAMES[:4]) as table:
         lines = table.lines
-    names = {tile_name(pack, tile.id, 6) for tile in pack.tiles}
+    names = {*short_names(tuple(enumerate(language.label(t.name) for t in pack.tiles)), 6).values()}
     assert len(names) == 16
     shown = re.findall(r"2×([^×│┃]+?) *(?=2×|[│┃])", "".join(lines[1:5] + lines[15:19]))
     assert sorted(shown) == sorted([*names] * 4)
@@ -85,10 +84,10 @@ async def test_six_bidders_show_every_bid_and_name():
 
 @pytest.mark.usefixtures("_each_language")
 @pytest.mark.parametrize(("game", "seats"), [("petshop", 2), ("auction", 3)])
-async def test_instructions_fit_a_line_and_glyphs_are_common_ones(game, seats):
+async def test_the_status_fits_a_line_and_glyphs_are_common_ones(game, seats):
     async with bench(deal(game, seats), size=(120, 36)) as table:
-        async for frame in watch(table, seconds=0, steps=30):
-            assert cell_len(table.board.instruction) <= 76
+        for frame in watch(table, frames=1, steps=30):
+            assert cell_len(table.board.status) <= 76
             assert {glyph for glyph in "".join(frame) if glyph > "\xff"} <= GLYPHS
 
 
@@ -105,7 +104,7 @@ async def test_instructions_fit_a_line_and_glyphs_are_common_ones(game, seats):
 async def test_odd_packs_are_drawn_in_every_frame(game, pack, seats, seat, size):
     options = {"challenges": True} if game == "auction" else {}
     async with bench(deal(game, seats, pack=pack, **options), seat, size, ODD_NAMES) as table:
-        async for frame in watch(table, seconds=0.1, steps=40):
+        for frame in watch(table, frames=3, steps=40):
             assert {cell_len(line) for line in frame} == {size[0]}
 
 
@@ -122,7 +121,7 @@ async def test_the_chosen_card_of_a_hand_of_fifty_is_whole():
 @pytest.mark.parametrize("game", ["petshop", "auction"])
 async def test_the_score_sheet_is_as_tall_as_it_needs_and_ends_in_the_totals(game):
     referee = played_out(deal(game, 2))
-    sheet = board_for(game).score_sheet(referee.public, ODD_NAMES[:2], [*referee.events()])
+    sheet = Sheets(description_of(game).pages[0].sheets(known(referee, None, ODD_NAMES[:2])))
     async with App().run_test(size=(76, 40)) as pilot:
         await pilot.app.mount(sheet)
         await pilot.pause()
@@ -135,9 +134,8 @@ async def test_the_score_sheet_is_as_tall_as_it_needs_and_ends_in_the_totals(gam
 
 @pytest.mark.parametrize("width", range(2, 13))
 def test_tiles_with_like_names_never_look_alike(width):
-    tiles = [Tile(f"t{n}", {"en": f"a very long name, number {n % 20}"}, 1, 1) for n in range(40)]
-    pack = evolve(default_pack("petshop"), tiles=tuple(tiles))
-    names = [tile_name(pack, tile.id, width) for tile in tiles]
+    kinds = tuple((n, f"a very long name, number {n % 20}") for n in range(40))
+    names = short_names(kinds, width).values()
     assert len(set(names)) == 40
     assert max(map(cell_len, names)) <= width
 
@@ -157,6 +155,6 @@ def test_half_a_wide_letter_is_never_left_behind():
 
 def test_bids_cover_no_name_on_a_board_that_a_long_hint_has_shortened():
     for height in range(18, 47):
-        layout = Layout(Region(0, 0, 80, height), 3, has_hand=True)
+        layout = Layout.of(Region(0, 0, 80, height), 3, has_hand=True)
         assert layout.heading.y >= 0
         assert layout.bid(0).bottom <= layout.panel(0).y, height

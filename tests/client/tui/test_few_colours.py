@@ -2,7 +2,7 @@ import pytest
 from rich.color import ColorType
 
 from marketday.game import MOST_SEATS
-from marketday.screens.tui.boards.paint.canvas import Canvas
+from marketday.screens.tui.boards.canvas import Canvas
 from marketday.screens.tui.widgets.few_colours import filters_for
 from marketday.screens.tui.widgets.theme import colours
 from tests.support.screens import laptop

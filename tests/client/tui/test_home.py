@@ -132,12 +132,12 @@ async def test_an_unfinished_solo_game_is_offered_again_and_can_be_forgotten(ser
         await at_table(me)
         await me.type("7")
         await me.press("enter")
-        await me.until(lambda: BidMade(0, 7) in me.screen.playback.events)
+        await me.until(lambda: BidMade(0, 7) in me.screen.board.beat.table.events)
     services = Lent(server)
     async with laptop(server, services=services) as me:
         await me.sees("The Auction against bots")
         await me.press("enter")
-        assert BidMade(0, 7) in (await at_table(me)).playback.events
+        assert BidMade(0, 7) in (await at_table(me)).board.beat.table.events
         await me.press("m")
         await me.choose("Leave the table")
         await me.choose("Go, and finish the game later")

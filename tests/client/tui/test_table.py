@@ -3,9 +3,10 @@ import re
 from unittest.mock import Mock
 
 import pytest
+from attrs import evolve
 
-from marketday.link.events import Step
 from marketday.link.storage.folder_store import FolderStore
+from marketday.presenter.beats import Beat, Sentence
 from marketday.screens.tui.table.screen import TableScreen
 from marketday_protocol.games.auction import Bid, BidMade
 from marketday_protocol.model import Propose
@@ -142,7 +143,7 @@ async def test_a_lost_link_is_told_and_a_move_made_meanwhile_counts(server):
         await bid(me, 9)
         relay.down = False
         await me.sees("● connected")
-        await me.until(lambda: BidMade(0, 9) in table.playback.events)
+        await me.until(lambda: BidMade(0, 9) in table.board.beat.table.events)
         assert [line.text for line in table.presenter.log].count("Ana bids A$ 9.") == 1
 
 
@@ -174,7 +175,7 @@ async def test_news_that_comes_while_the_table_is_being_cleared_away_does_no_har
         me.app.pop_screen()
         while table.parent:
             me.receive(table.state.table)
-            table.playback.add(Step((), table.board.view, None))
+            table.presenter.board.add([Beat(table.state.known, seconds=1)])
             await asyncio.sleep(0)
         assert me.app.return_code is None
 
@@ -221,8 +222,28 @@ async def test_with_reduced_motion_nothing_is_acted_out(server, motion, animatio
     FolderStore().remember(motion=motion)
     async with with_soren(server, pace=0.7) as (me, _):
         me.app.animation_level = animations
-        board = me.screen.board
-        board.play_step = Mock(wraps=board.play_step)
         await bid(me, 3)
         await me.sees("Søren's turn")
-        assert [call.args[2] for call in board.play_step.call_args_list] == [0]
+        me.app.presenter.board.add([Beat(me.screen.state.known, seconds=60)])
+        assert me.app.presenter.board.progress < me.screen.board.progress == 1
+
+
+async def test_the_log_line_keeps_in_step_with_the_board(server):
+    async with with_soren(server, pace=0.7) as (me, _):
+        me.app.animation_level = "full"
+        table, board = me.screen.state.known, me.app.presenter.board
+        reveal = Sentence("Turned over.", None), Sentence("Paid out.", None)
+        held = Beat(evolve(table, happening=table.events), reveal, seconds=600)
+        board.add([held, Beat(table, (Sentence("New cheques.", None),))])
+        await me.sees("Turned over.")
+        assert "Paid out." not in me.text
+        board.hurry()
+        await me.sees("New cheques.")
+
+
+async def test_the_key_bar_offers_forced_moves_before_arranging(server):
+    async with solo(server, "petshop", size=(140, 24)) as me:
+        await at_table(me)
+        assert me.lines[-1].index("f forced moves") < me.lines[-1].index("r arrange")
+        await me.pilot.resize_terminal(80, 24)
+        await me.until(lambda: "f forced moves" in me.lines[-1] and len(me.lines[-1]) == 80)

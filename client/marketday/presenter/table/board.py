@@ -63,7 +63,7 @@ class Board:
     def prompt(self) -> Prompt | None:
         """The decision that the player can make, once the board has caught up with it."""
         state, shown = self._state(), self.beat and self.beat.table.prompt
-        return shown if shown == state.decision and state.connected and not state.halted else None
+        return shown if shown == state.decision and not state.halted else None
 
     @property
     def scene(self) -> Scene:

@@ -13,7 +13,7 @@ from marketday.presenter.table import status
 from marketday.presenter.table.actions import Action, action
 from marketday.presenter.table.state import TableState
 from marketday_protocol.errors import Code
-from marketday_protocol.model import Event, Move, RuleChanged, VoteClosed
+from marketday_protocol.model import Move, RuleChanged, VoteClosed
 from marketday_protocol.notices import Nudged, Refused, Said, Stalled, Suggestion, TableInfo
 
 
@@ -72,11 +72,6 @@ def news_in(shown: Iterable[Beat], step: Step, state: TableState) -> Iterator[Me
     outcomes = {narrate(event, step.view, state.names) for event in decided if step.live}
     for message in (message for beat in shown for message in told_in(beat)):
         yield evolve(message, kind="table") if message.text in outcomes else message
-
-
-def narrated(state: TableState, event: Event) -> Message:
-    text = narrate(event, state.view or state.known.view, state.names)
-    return Message(text, "event", getattr(event, "seat", None))
 
 
 def _as_message(now: status.Status) -> Message:

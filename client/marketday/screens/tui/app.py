@@ -110,7 +110,7 @@ class MarketDay(BaseApp):
 
     async def _pass_on(self, presenter: TablePresenter, update: TableUpdate) -> None:
         if isinstance(update.event, Step) and update.before.view is None:
-            await self.show(TableScreen(presenter, self._joiner.services, update.event))
+            await self.show(TableScreen(presenter, self._joiner.services))
         else:
             for screen in self.screen_stack:
                 if isinstance(screen, TablePage) and screen.is_mounted:

@@ -3,11 +3,10 @@
 from math import ceil, pi, sin
 
 from attrs import frozen
-from textual.geometry import Region
+from textual.geometry import Offset, Region
 
-from marketday.screens.tui.boards.paint.motion import blend, centre_in, window
-from marketday.screens.tui.boards.paint.pieces import inside
-from marketday_protocol.games.petshop import PetShopView
+from marketday.screens.tui.boards.shapes import centre_in, inside, window
+from marketday.screens.tui.boards.stage import blend
 
 # The table's corners are numbered clockwise from the bottom left.
 _CORNERS = {2: (0, 2), 3: (0, 1, 2), 4: (0, 1, 2, 3)}
@@ -33,7 +32,7 @@ class Fields:
     def line(self, field: int) -> Region:
         """The line that a tile's name stands on."""
         column, row = divmod(field, self.rows)
-        column = max(0, min(column, self.columns[-1]) - self.columns.start)
+        column -= self.columns.start
         left = self.region.x + (self.region.width - len(self.columns) * self.width + 1) // 2
         top = self.region.y + row * self.row_height + (self.row_height == 3)
         return Region(left + column * self.width, top, self.width - 1, 1)
@@ -44,10 +43,6 @@ class Layout:
     area: Region
     seats: int
     viewer: int
-
-    @staticmethod
-    def of(area: Region, view: PetShopView) -> "Layout":
-        return Layout(area, view.seats, view.seat or 0)
 
     @property
     def felt(self) -> Region:
@@ -70,6 +65,10 @@ class Layout:
     def walls(self, seat: int) -> Region:
         """The shop without its awning, which only a tall one has."""
         return self.shop(seat).shrink((int(self._shop_height >= 8), 0, 0, 0))
+
+    def till(self, seat: int) -> Offset:
+        """Return where a shop's money is written."""
+        return self.walls(seat).top_right - Offset(6, 0)
 
     def fields(self, seat: int, used: int, count: int, focus: int = 0) -> Fields:
         """The fewer fields are in use, the wider they are, and the more of a name they hold."""

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from attrs import frozen
 from textual.geometry import Offset
 
-from marketday.screens.tui.boards.paint.canvas import Canvas
+from marketday.screens.tui.boards.canvas import Canvas
 
 
 @frozen

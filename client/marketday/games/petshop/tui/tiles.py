@@ -6,21 +6,23 @@ from itertools import chain
 
 from textual.geometry import Region
 
-from marketday.language import label
-from marketday.screens.tui.boards.paint.canvas import Canvas
-from marketday.screens.tui.boards.paint.lettering import cut, fit, letters, span
-from marketday_protocol.games.petshop import PetShopPack
-
-_TINTS = 7
-
-
-def tile_name(pack: PetShopPack, tile: str, width: int) -> str:
-    names = tuple(label(kind.name) for kind in pack.tiles)
-    return _short_names(names, width)[pack.places[tile]]
+from marketday.presenter.scene import Piece
+from marketday.screens.tui.boards import parts
+from marketday.screens.tui.boards.canvas import Canvas
+from marketday.screens.tui.boards.lettering import cut, fit, letters, span
+from marketday.screens.tui.boards.stage import Stage
 
 
-def tint(pack: PetShopPack, tile: str) -> str:
-    return "white" if tile == pack.winning_tile else f"tile-{pack.places[tile] % _TINTS}"
+def tile_name(stage: Stage, tile: Piece, width: int) -> str:
+    """Return a name that fits, and is unlike that of any other kind of tile on the table."""
+    if span(tile.label) <= width:
+        return tile.label
+    kinds = {p.colour: p.label for p in (*stage.scene.pieces(), tile) if p.colour is not None}
+    return short_names(tuple(sorted(kinds.items())), width)[tile.colour or 0]
+
+
+def tint(tile: Piece) -> str:
+    return "white" if "winning" in tile.marks else parts.tint(tile)
 
 
 def slab(canvas: Canvas, line: Region, ground: str, *, tall: bool) -> None:
@@ -32,36 +34,27 @@ def slab(canvas: Canvas, line: Region, ground: str, *, tall: bool) -> None:
 
 
 def draw_tile(
-    canvas: Canvas,
-    line: Region,
-    pack: PetShopPack,
-    tile: str,
-    pitch: int,
-    *,
-    lit: bool = False,
-    count: int = 1,
+    stage: Stage, line: Region, tile: Piece, *, pitch: int, lit: bool = False, count: int = 1
 ) -> None:
     """`pitch` is the rows from one tile to the next. A `count` above 1 makes it a stack."""
     # Tiles on neighbouring lines touch, and two of a kind would melt into one.
     shade = " shaded" if pitch == 1 and line.y % 2 else ""
-    slab(canvas, line, "gold" if lit else tint(pack, tile) + shade, tall=pitch == 3)
+    slab(stage.canvas, line, "gold" if lit else tint(tile) + shade, tall=pitch == 3)
     times = f"{count}×" if count > 1 else ""
-    name = times + tile_name(pack, tile, max(2, line.width - len(times)))
-    bold = " bold" if tile == pack.winning_tile else ""
-    canvas.centred(line, 0, name, "ground bold" if lit else f"paper-ink{bold}")
+    name = times + tile_name(stage, tile, max(2, line.width - len(times)))
+    bold = " bold" if "winning" in tile.marks else ""
+    stage.canvas.centred(line, 0, name, "ground bold" if lit else f"paper-ink{bold}")
 
 
 @lru_cache(maxsize=64)
-def _short_names(names: tuple[str, ...], width: int) -> tuple[str, ...]:
-    uses = Counter(word for name in names for word in set(name.split()))
-    taken = {name for name in names if span(name) <= width}
-    short = []
-    for index, name in enumerate(names):
-        if span(name) > width:
-            name = _unlike(taken, _gist(name, uses, width), width, index)
-            taken.add(name)
-        short.append(name)
-    return tuple(short)
+def short_names(kinds: tuple[tuple[int, str], ...], width: int) -> dict[int, str]:
+    """Given each kind's number and name, return its name in at most `width` cells."""
+    uses = Counter(word for _kind, name in kinds for word in set(name.split()))
+    short = {kind: name for kind, name in kinds if span(name) <= width}
+    for kind, name in kinds:
+        if kind not in short:
+            short[kind] = _unlike(set(short.values()), _gist(name, uses, width), width, kind)
+    return short
 
 
 def _gist(name: str, uses: Counter[str], width: int) -> str:

@@ -1,266 +1,379 @@
-"""What every game's board does for the screen that holds it. A board knows no network."""
+"""The board of any game: it has a skin draw the scene, and turns keys and clicks into moves."""
 
-from asyncio import sleep
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable
 from time import monotonic
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Protocol
 
 from attrs import evolve
-from textual import events as textual_events
-from textual.geometry import Region, Size
+from textual import events, getters
+from textual.geometry import Size
 from textual.message import Message
-from textual.widget import Widget
 
 from marketday.language import _
-from marketday.presenter.description import Table, description_of
+from marketday.presenter.beats import Beat
+from marketday.presenter.description import description_of
+from marketday.presenter.scene import Choice, Piece, Scene, Zone
+from marketday.screens.tui.boards import default_skin
+from marketday.screens.tui.boards.canvas import Canvas, Picture
 from marketday.screens.tui.boards.key_guard import KeyGuard
-from marketday.screens.tui.boards.paint.canvas import Canvas
-from marketday.screens.tui.boards.paint.lettering import fit
-from marketday.screens.tui.boards.paint.motion import centre_in
-from marketday.screens.tui.boards.paint.picture import Picture
-from marketday.screens.tui.boards.paint.scene import Act, Scene
+from marketday.screens.tui.boards.lettering import first_fit
+from marketday.screens.tui.boards.parts import Button, chip_text
+from marketday.screens.tui.boards.shapes import centre_in
+from marketday.screens.tui.boards.sheet import SheetDialog
+from marketday.screens.tui.boards.stage import Place, Stage
 from marketday.screens.tui.widgets.bars import Key
-from marketday_protocol.model import Event, Move, Prompt, View
-from marketday_protocol.notices import Occupant
-from marketday_protocol.text import clean
+from marketday.screens.tui.widgets.base_app import BaseApp
+from marketday_protocol.games import Part
+from marketday_protocol.model import Move, View
 
-V = TypeVar("V", bound=View)
+SKIN = Part[Callable[[Stage], None]]("marketday.games.{}.tui", "TUI_SKIN")
 _FRAME = 1 / 30
 _SMALLEST, _LARGEST = Size(66, 17), Size(168, 46)
+_STATUS_WIDTH, _MOST_DIGITS, _ALL_THE_WAY = 76, 6, 10**6
+_FORWARD = {"right": 1, "up": 1, "pageup": 10, "end": _ALL_THE_WAY}
+_STEPS = _FORWARD | {"left": -1, "down": -1, "pagedown": -10, "home": -_ALL_THE_WAY}
 
 
-class Guidance(Protocol):
-    """A board's `guidance` module."""
+class Source(Protocol):
+    """What a board shows: the presenter's board, or the place that a replay has reached."""
 
-    def instruction(self, scene: Scene[Any], pointer: Any, waiting: str) -> str:
-        """It is `waiting` while the player has nothing to decide."""
+    beat: Beat | None
 
-    def keys(self, scene: Scene[Any], pointer: Any) -> Sequence[Key]:
-        """Those that do something now, for the key bar, the most useful first."""
+    @property
+    def scene(self) -> Scene: ...
 
-    def all_keys(self) -> Sequence[Key]:
-        """For the help page."""
+    @property
+    def progress(self) -> float: ...
+
+    def select(self, move: Move) -> None: ...
 
 
-class Board(Picture, Generic[V], can_focus=True):
-    """A game's table. It fills the room it is given, 80x20 or more, and wants the focus.
+class Board(Picture, can_focus=True):
+    """A game's table. It fills the room that it is given, and wants 80x20 and the focus.
 
-    Every method may be called before the board is mounted. It takes keys only when it has a
-    use for them, and none of the screen's own: ? h c v a f p m l q. Escape it takes only to
-    close something that it has open.
+    It leaves to the screen every key that it has no use for just now.
     """
 
-    guidance: Guidance
-    _pointer: Any
-    """What is highlighted."""
+    app = getters.app(BaseApp)
 
-    class MoveChosen(Message):
-        """The player chose `move` for the prompt with this id; None if it needs no prompt."""
+    class Changed(Message):
+        """The board's beat, `status` or `keys` may have changed."""
 
-        def __init__(self, move: Move, prompt: int | None) -> None:
-            super().__init__()
-            self.move = move
-            self.prompt = prompt
+    class Progressed(Message):
+        """The board has drawn another frame of its beat."""
 
-    class GuidanceChanged(Message):
-        """`instruction` or `keys` has changed."""
-
-    def __init__(self, view: V, names: Sequence[str], events: Sequence[Event] = ()) -> None:
-        """`names` are by seat, and `events` are all that led to `view`."""
+    def __init__(self, source: Source, play: Callable[[Move], None] = lambda move: None) -> None:
         super().__init__()
-        self.scene = Scene(view, [clean(name) for name in names], tuple(events))
+        assert source.beat is not None, "there is no board before the deal"
+        self.beat, self.scene = source.beat, source.scene
+        self._source, self._play = source, play
+        self._game = description_of(self.beat.table.view.tag.name)
+        self._skin = SKIN.of(self.beat.table.view.tag.name) or default_skin.draw
         self._guard = KeyGuard()
-        self._answered: Prompt | None = None
-        self._last_guidance: object = None
-        self._landing: Scene[V] | None = None
-        """Where the step that is being acted out will end."""
+        self._stage: Stage | None = None
+        self._before: Stage | None = None
+        self._made: Move | None = None
+        """The move that the player has just made."""
+        self._typing = False
+        """The next digit is added to the amount on the dial."""
+        self._cursor: Place | None = None
+        """The place that the player points at while arranging."""
+        self._lifted: int | None = None
+        self._pressed_on: Hashable = None
+        """What was under the mouse when its button went down."""
+
+    def on_mount(self) -> None:
+        self._frames = self.set_interval(_FRAME, self._draw_frame, pause=True)
 
     # What the screen tells the board
 
-    def jump_to(self, view: V, events: Sequence[Event]) -> None:
-        """Show `view` at once, after joining, a broken link or a leap in a replay."""
-        self._landing = self._answered = None
-        self._show(view=view, history=tuple(events), act=None)
-
-    def duration(self, events: Sequence[Event]) -> float:
-        """The seconds that a step with these events takes when nothing hurries it."""
-        return sum(self._beat(event, events) for event in events)
-
-    async def play_step(self, events: Sequence[Event], view: V, seconds: float) -> None:
-        """Act out one step in at most `seconds`; 0 is at once. Cancelled, it lands on `view`."""
-        self._land()
-        history = (*self.scene.history, *events)
-        landing = self._landing = evolve(self.scene, view=view, history=history)
-        try:
-            if seconds > 0 and (natural := self.duration(events)):
-                await self._act_out(events, view, min(1, seconds / natural))
-        finally:
-            # A cancelled task ends a little later, when the board may already have moved on.
-            if self._landing is landing:
-                self._land()
-
-    def offer(self, prompt: Prompt | None) -> None:
-        """Let the player answer `prompt`. One that is already open, or answered, stays so."""
-        if prompt == self.scene.prompt or (prompt and prompt == self._answered):
+    def update(self) -> None:
+        """Show what the source shows now."""
+        if self._source.beat is None:  # The table is being left.
             return
-        if self.scene.prompt:  # Someone else answered it, so what was aimed at is gone.
-            self._guard.aimed = False
-        if prompt:
-            self._guard.offered(monotonic())
-            self._prompted(prompt)
-        self._show(prompt=prompt)
+        if self._source.beat is not self.beat:
+            self.beat, self._before = self._source.beat, self._stage
+        earlier, self.scene = self.scene.choice, self._source.scene
+        if (choice := self.scene.choice) and (not earlier or earlier.prompt.id != choice.prompt.id):
+            self._offer(choice)
+        if not self._arranged:
+            self._cursor = self._lifted = None
+        if self.progress < 1 and self.is_mounted:
+            self._frames.resume()
+        self.repaint()
+        self.post_message(self.Changed())
 
-    def reopen(self) -> None:
-        """The chosen move was refused or lost: let the player answer the same prompt again."""
-        prompt, self._answered = self._answered, None
-        if prompt and self.scene.prompt is None:
-            self.offer(prompt)
+    def choose(self, move: Move) -> None:
+        """Put the highlight on a move, as an arrow key or a hint does."""
+        self._source.select(move)
+        self._cursor, self._typing = None, False
+        self.update()
+        self._guard.aimed = True
 
-    def suggest(self, move: Move) -> None:
-        """Put the highlight on a hinted move."""
-        if self.scene.allows(move):
-            self._aim_at(move)
-            self._guard.aimed = True
-            self._show()
-
-    def show_seats(
-        self,
-        names: Sequence[str],
-        occupants: Sequence[Occupant | None],
-        seconds: Sequence[float | None] = (),
-    ) -> None:
-        """By seat, who is there and the time left. Tell it every second: it does not count."""
-        now = {
-            "names": [*map(clean, names)],
-            "occupants": tuple(occupants),
-            "clock": tuple(seconds),
-        }
-        if any(getattr(self.scene, field) != value for field, value in now.items()):
-            self._show(**now)
+    def _offer(self, choice: Choice) -> None:
+        made, self._made, self._typing, self._guard.aimed = self._made, None, False, False
+        self._guard.offered(monotonic())
+        # The highlight stays on a piece that is still listed, so that Enter takes another.
+        listed = made is not None and made in self._listed() and not choice.forced
+        if made and listed and choice.chosen.move == choice.default:
+            self._source.select(made)
+            self.scene = self._source.scene
 
     # What the screen asks of it
 
     @property
-    def view(self) -> V:
-        return self.scene.view
+    def view(self) -> View:
+        view: View = self.beat.table.view
+        return view
 
     @property
-    def instruction(self) -> str:
-        """Whose turn it is and what to do. Plain text with players' names in it, never markup."""
-        names = tuple(fit(name, 16) for name in self.scene.names)
-        waiting = (
-            description_of(self.view.tag.name).describe(Table(self.view, names)).status
-            if self.view.to_move
-            else ""
-        )
-        return self.guidance.instruction(self.scene, self._pointer, waiting)
+    def progress(self) -> float:
+        """How far the beat has come. It is always 1 for a player who has turned motion off."""
+        return self._source.progress if self.app.moving else 1
 
     @property
-    def keys(self) -> Sequence[Key]:
-        return self.guidance.keys(self.scene, self._pointer)
+    def untold(self) -> int:
+        """How many of the beat's sentences tell of what the board has yet to show."""
+        count = len(self.beat.sentences)
+        return max(0, count - 1 - int(self.progress * count))
 
-    @classmethod
-    def score_sheet(cls, view: V, names: Sequence[str], events: Sequence[Event]) -> Widget:
-        """The game's score sheet. It is as tall as its width needs: put it in a scrolling box."""
-        raise NotImplementedError
+    @property
+    def status(self) -> str:
+        """What is going on, and what Enter does. It is plain text, with players' names in it."""
+        scene, choice = self.scene, self.scene.choice
+        if self._cursor:
+            doing = self._arranging_status(self._cursor)
+            return f"{doing} {_('It is your turn: r stops arranging.')}" if choice else doing
+        if choice is None or choice.chosen.why_not:
+            return choice.chosen.why_not if choice else scene.status
+        enter = _("Enter: {move}.").format(move=choice.chosen.label)
+        return first_fit(_STATUS_WIDTH, f"{scene.status} {enter}", f"{_('Your turn.')} {enter}")
 
-    # What each game adds
+    @property
+    def keys(self) -> list[Key]:
+        """The keys that lead to a move just now, the most useful first."""
+        if self._cursor:
+            does = _("lift") if self._lifted is None else _("put down")
+            return [Key("←↑↓→", _("choose")), Key("Enter", does), Key("r", _("stop"))]
+        if (choice := self.scene.choice) is None:
+            return []
+        chosen = choice.chosen
+        arrows = Key("←→ 0-9", _("amount")) if choice.dial else Key("←↑↓→", _("choose"))
+        keys = [] if choice.forced else [arrows]
+        keys += [] if chosen.why_not else [Key("Enter", chosen.verb.word.lower())]
+        verbs = dict.fromkeys(button.verb for button in choice.buttons if button != chosen)
+        return keys + [Key(verb.key, verb.word.lower()) for verb in verbs if verb.key]
 
-    def _draw(self, canvas: Canvas, area: Region) -> None:
-        raise NotImplementedError
+    @property
+    def side_keys(self) -> list[Key]:
+        """The keys for the game's sheets, and for arranging."""
+        keys = [Key(page.key, page.title.lower()) for page in reversed(self._game.pages)]
+        return keys + [Key("r", _("arrange"))] * bool(self._arranged and not self._cursor)
 
-    def _beat(self, event: Event, step: Sequence[Event]) -> float:
-        """The seconds that one event of a step takes."""
-        raise NotImplementedError
+    def open_sheets(self, page: int = 0) -> None:
+        """Show one of the game's pages of sheets. The first is the score sheet."""
+        self.app.push_screen(SheetDialog(self._game.pages[page], self.beat.table))
 
-    def _after(self, event: Event, outcome: V) -> V:
-        """The table as it is shown between this event and the next of the same step."""
-        raise NotImplementedError
+    # Drawing
 
-    def _prompted(self, prompt: Prompt) -> None:
-        """Put the highlight where it starts."""
-        raise NotImplementedError
+    def _draw_frame(self) -> None:
+        if self.progress == 1:
+            self._frames.pause()
+        self.next_frame()
+        self.post_message(self.Progressed())
 
-    def _aim_at(self, move: Move) -> None:
-        raise NotImplementedError
+    def _paint(self, size: Size, *, colour: bool) -> Canvas:
+        canvas = Canvas(*size, colour=colour)
+        if not _has_room(size):
+            canvas.centred(canvas.area, size.height // 2, _("Make the window larger."), "gold")
+            return canvas
+        area = centre_in(size.region, *map(min, _LARGEST, size))
+        scene = self._while_arranging(self._cursor) if self._cursor else self.scene
+        seconds = self.beat.seconds if self.app.moving else 0
+        stage = Stage(canvas, area, scene, self._cursor, self._before, self.progress, seconds)
+        self._skin(stage)
+        stage.finish()
+        self._stage = stage
+        return canvas
 
-    def _press(self, key: str) -> bool:
-        """Returns whether the board had a use for the key."""
-        raise NotImplementedError
+    # Keys and clicks
 
-    def _point(self, target: Hashable) -> None:
-        """Act on a click on something that was marked on the canvas."""
-        raise NotImplementedError
-
-    # What they share
-
-    def on_key(self, event: textual_events.Key) -> None:
+    def on_key(self, event: events.Key) -> None:
         self._guard.pressed(event.time)
         if _has_room(self.size) and self._press("enter" if event.key == "space" else event.key):
             event.stop()
             event.prevent_default()
-            self._show()
+            self.update()
 
-    def on_click(self, event: textual_events.Click) -> None:
-        self._guard.pressed(event.time)
-        if (target := self.canvas.target_at(event.offset)) is not None:
-            self._point(target)
-            self._show()
+    def _press(self, key: str) -> bool:
+        """Return whether the board had a use for the key."""
+        choice, pages = self.scene.choice, [page.key for page in self._game.pages]
+        buttons = {b.verb.key: b.move for b in reversed(choice.buttons)} if choice else {}
+        if key in buttons:
+            self._make(buttons[key])
+        elif key in pages:
+            self.open_sheets(pages.index(key))
+        elif self._cursor:
+            return self._press_arranging(key, self._cursor)
+        elif key == "r" and self._arranged:
+            self._cursor, self._lifted = Place(self._arranged.key, 0), None
+        elif choice and key == "enter":
+            self._make(choice.chosen.move)
+        elif choice and key in _STEPS:
+            self.choose(self._stepped(choice, key))
+        elif choice and choice.dial and (key == "backspace" or key in tuple("0123456789")):
+            self._type(choice, key)
+        else:
+            return False
+        return True
 
-    def _choose(self, move: Move, *, spends: bool = False) -> None:
-        """Answer the prompt, if the move is legal and the latest press was meant for it."""
-        prompt = self.scene.prompt
-        if prompt is None or not prompt.allows(move):
-            return
-        forced = len(prompt.legal) == 1
-        if self._guard.may_spend() if spends else forced or self._guard.may_choose():
-            self._guard.moved()
-            self._answered = prompt
-            self._show(prompt=None)
-            self.post_message(self.MoveChosen(move, prompt.id))
+    def _stepped(self, choice: Choice, key: str) -> Move:
+        """In a list, the arrows also stop at what is not on offer, to say why it is not."""
+        listed = self._listed()
+        if not listed:
+            return choice.stepped(_STEPS[key])
+        moves, chosen = [*(button.move for button in choice.buttons), *listed], choice.chosen.move
+        steps = self._steps_in(listed[chosen], key) if chosen in listed else _list_steps(key, 1)
+        at = (moves.index(chosen) if chosen in moves else 0) + steps
+        # Up from the first leads to the last, and down from the last to the first.
+        return moves[at % len(moves) if abs(steps) == 1 else max(0, min(at, len(moves) - 1))]
+
+    def _listed(self) -> dict[Move, str]:
+        """Return the moves of the pieces that the skin lists in columns, each with its zone."""
+        zones = [zone for zone in self.scene.zones if zone.key in self._columns]
+        return {piece.move: zone.key for zone in zones for piece in zone if piece.move}
 
     @property
-    def _area(self) -> Region:
-        """The part of the board that is drawn on."""
-        width, height = map(max, _SMALLEST, map(min, _LARGEST, self.size))
-        return centre_in(self.size.region, width, height)
+    def _columns(self) -> dict[str, int]:
+        self.canvas  # noqa: B018 - the skin notes the columns as it draws
+        return self._stage.rows if self._stage else {}
 
-    def _show(self, **changes: Any) -> None:
-        self.scene = evolve(self.scene, **changes)
-        if self.scene.act:
-            self.next_frame()
-        else:
-            self.repaint()
-        if (guidance := (self.instruction, self.keys)) != self._last_guidance:
-            self._last_guidance = guidance
-            self.post_message(self.GuidanceChanged())
+    def _steps_in(self, zone: str, key: str) -> int:
+        return _list_steps(key, self._columns.get(zone, 1))
 
-    async def _act_out(self, events: Sequence[Event], outcome: V, haste: float) -> None:
-        landing, start = self._landing, monotonic()
-        for event in events:
-            length = self._beat(event, events) * haste
-            while (left := start + length - monotonic()) > 0:
-                # A frame shows where things are at its end, so the very first one has moved.
-                progress = 1 - max(left - _FRAME, 0) / length
-                self._show(act=Act(event, progress, events, outcome))
-                await sleep(min(_FRAME, left))
-                if self._landing is not landing:
-                    return
-            start += length
-            self._show(view=self._after(event, outcome), history=(*self.scene.history, event))
+    def _type(self, choice: Choice, key: str) -> None:
+        assert choice.dial is not None
+        amount = choice.dial.amount_of(choice.chosen.move) or 0
+        rubbing_out = key == "backspace"
+        amount = amount // 10 if rubbing_out else amount * 10 * self._typing + int(key)
+        if rubbing_out and not amount:
+            self.choose(choice.default)
+        elif amount < 10**_MOST_DIGITS:
+            self.choose(choice.dial.move(amount))
+            self._typing = True
 
-    def _land(self) -> None:
-        if landing := self._landing:
-            self._landing = None
-            self._show(view=landing.view, history=landing.history, act=None)
+    def _make(self, move: Move) -> None:
+        """Make a move, if it is legal and the latest press was meant for this choice."""
+        choice, guard = self.scene.choice, self._guard
+        if choice and choice.prompt.allows(move):
+            spends = self._game.verb(type(move)).spends
+            if guard.may_spend() if spends else choice.forced or guard.may_choose():
+                guard.moved()
+                self._made = move
+                self._play(move)
 
-    def _paint(self, size: Size, *, colour: bool) -> Canvas:
-        canvas = Canvas(*size, colour=colour)
-        if _has_room(size):
-            self._draw(canvas, self._area)
-        else:
-            canvas.centred(canvas.area, size.height // 2, _("Make the window larger."), "gold")
-        return canvas
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        self._pressed_on = self.canvas.target_at(event.offset)
+
+    def on_click(self, event: events.Click) -> None:
+        self._guard.pressed(event.time)
+        match self.canvas.target_at(event.offset):
+            case Place() as place:
+                self._click_place(place)
+            case Button(move):
+                self._make(move)
+            case Move() as move if self.scene.choice and move == self.scene.choice.chosen.move:
+                self._make(move)
+            case Move() as move:
+                self.choose(move)
+        self.update()
+
+    def on_mouse_scroll_up(self) -> None:
+        self._press("up")
+
+    def on_mouse_scroll_down(self) -> None:
+        self._press("down")
+
+    # Arranging
+
+    @property
+    def _arranged(self) -> Zone | None:
+        """The zone that the player is arranging, or else the first that they may arrange."""
+        zones = (zone for zone in self.scene.zones if zone.rearrange)
+        return next((z for z in zones if not self._cursor or z.key == self._cursor.zone), None)
+
+    def _places(self) -> list[Piece | None]:
+        zone = self._arranged or Zone("")
+        return [*zone.pieces, *[None] * (zone.size - len(zone.pieces))] or [None]
+
+    def _press_arranging(self, key: str, cursor: Place) -> bool:
+        if key in ("r", "escape"):
+            self._cursor = None
+        elif key == "enter":
+            self._lift_or_put_down(cursor)
+        elif key not in _STEPS:
+            return False
+        elif 0 <= (index := cursor.index + self._steps_in(cursor.zone, key)) < len(self._places()):
+            self._cursor = Place(cursor.zone, index)
+        return True
+
+    def _click_place(self, place: Place) -> None:
+        """A click lifts a piece and the next puts it down. A drag does both."""
+        start, self._cursor = self._pressed_on, place
+        if isinstance(start, Place) and start.zone == place.zone and start != place:
+            self._lifted = start.index
+        self._lift_or_put_down(place)
+        if self._lifted is None:
+            self._cursor = None
+
+    def _lift_or_put_down(self, place: Place) -> None:
+        zone, lifted, self._lifted = self._arranged, self._lifted, None
+        if lifted is None or not self._piece_at(lifted):
+            self._lifted = place.index if self._piece_at(place.index) else None
+        elif lifted != place.index and zone and zone.rearrange:
+            self._play(zone.rearrange(lifted, place.index))
+
+    def _piece_at(self, index: int) -> Piece | None:
+        return next(iter(self._places()[index:]), None)
+
+    def _while_arranging(self, cursor: Place) -> Scene:
+        """Return the scene with no choice, and with a lifted piece where it would be put down."""
+        zones, places = self.scene.zones, self._places()
+        if (lifted := self._lifted) is not None and max(lifted, cursor.index) < len(places):
+            places[lifted], places[cursor.index] = places[cursor.index], places[lifted]
+            pieces = tuple(places)
+            zones = tuple([evolve(z, pieces=pieces) if z.key == cursor.zone else z for z in zones])
+        return evolve(self.scene, zones=zones, choice=None)
+
+    def _arranging_status(self, cursor: Place) -> str:
+        piece = self._piece_at(cursor.index if self._lifted is None else self._lifted)
+        if piece is None:
+            return _("Choose a tile to move.")
+        text = _("Enter lifts: {tile}.") if self._lifted is None else _("Enter puts down: {tile}.")
+        return text.format(tile=chip_text(piece))
+
+
+def help_keys(game: str) -> list[Key]:
+    """Return all the keys that a game's board may take, for the help page."""
+    description = description_of(game)
+    verbs = description.verbs.values()
+    dial = [Key("0-9", _("Type an amount; Backspace rubs out"))] * any(verb.dial for verb in verbs)
+    return [
+        Key("←↑↓→", _("Move the highlight")),
+        Key("PgUp PgDn", _("Ten steps at a time")),
+        *dial,
+        Key("Enter", _("Make the move that is highlighted")),
+        *(Key(verb.key, verb.word) for verb in verbs if verb.key),
+        *(Key(page.key, page.title) for page in description.pages),
+        Key("r", _("Arrange your pieces, where the game allows it")),
+        Key(_("Mouse"), _("Click a piece to choose it, and again to play it")),
+    ]
+
+
+def _list_steps(key: str, rows: int) -> int:
+    """Return how far a key goes in a list that is read down columns of `rows` places."""
+    across = {"left": -rows, "right": rows, "home": -_ALL_THE_WAY, "end": _ALL_THE_WAY}
+    return across.get(key, -_STEPS[key])
 
 
 def _has_room(size: Size) -> bool:

@@ -3,6 +3,7 @@
 import asyncio
 from bisect import bisect_left, bisect_right
 from pathlib import Path
+from time import monotonic
 from typing import ClassVar
 
 from textual import events, work
@@ -13,18 +14,20 @@ from textual.message import Message
 from textual.widget import Widget
 
 from marketday.language import _, number
+from marketday.presenter.beats import Beat
 from marketday.presenter.description import description_of
-from marketday.presenter.replay import messages_by_step
+from marketday.presenter.replay import beats_at, messages_by_step
+from marketday.presenter.scene import Scene
 from marketday.presenter.services import Replay, Services
-from marketday.screens.tui.boards import board_for
+from marketday.screens.tui.boards.board import Board
 from marketday.screens.tui.shared.board_area import BoardArea
 from marketday.screens.tui.shared.help import help_page
 from marketday.screens.tui.shared.log import LastLines, log_page, styled
 from marketday.screens.tui.widgets.bars import NOTHING, Key, KeyBar, TextBar, text
 from marketday.screens.tui.widgets.base_app import BaseApp, Page
-from marketday.screens.tui.widgets.dialogs import ScrollDialog, explained, notice
+from marketday.screens.tui.widgets.dialogs import explained, notice
 from marketday_protocol.errors import MarketDayError
-from marketday_protocol.model import Event
+from marketday_protocol.model import Move
 from marketday_protocol.options import DEFAULT_PACE
 from marketday_protocol.record import Record
 
@@ -50,8 +53,27 @@ class Slider(Widget):
         self.post_message(self.Slid((click.x - self.gutter.left) / max(1, self.size.width - 1)))
 
 
+class _Playhead:
+    """The beat that a replay shows, as the source of its board."""
+
+    def __init__(self, beat: Beat) -> None:
+        self.beat: Beat | None
+        self.show(beat)
+
+    def show(self, beat: Beat, seconds: float = 0) -> None:
+        self.beat, self._began, self._seconds = beat, monotonic(), seconds
+        self.scene: Scene = beat.scene()
+
+    @property
+    def progress(self) -> float:
+        return min(1.0, (monotonic() - self._began) / self._seconds) if self._seconds else 1.0
+
+    def select(self, move: Move) -> None:
+        """Do nothing, since a replay offers no choice."""
+
+
 class ReplayScreen(Page):
-    AUTO_FOCUS = ""
+    AUTO_FOCUS = "Board"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("right", "forward"),
         Binding("left", "back"),
@@ -60,7 +82,6 @@ class ReplayScreen(Page):
         Binding("home", "leap(0)"),
         Binding("end", "leap(1)"),
         Binding("enter,space", "play"),
-        Binding("s", "sheet"),
         Binding("l", "log"),
         Binding("question_mark", "help"),
         Binding("escape,q", "dismiss"),
@@ -69,13 +90,14 @@ class ReplayScreen(Page):
     def __init__(self, replay: Replay) -> None:
         super().__init__()
         self.at = 0
-        self._terms, self._steps = replay.record.terms, replay.steps
+        self._replay, self._terms, self._steps = replay, replay.record.terms, replay.steps
         self._rounds = [view.round for _events, view in replay.steps]
         self._story: list[Content] = []
         self._playing = False
-        events, view = replay.steps[0]
-        self.board = board_for(self._terms.game)(view, self._terms.seats, events)
-        self.board.can_focus = False
+        self._untold = 0
+        """How many lines of this step belong to beats that are still to come."""
+        self._playhead = _Playhead(beats_at(replay, 0)[-1])
+        self.board = Board(self._playhead)
         names = self._terms.seats
         self._lines = [[styled(each, names) for each in step] for step in messages_by_step(replay)]
 
@@ -119,37 +141,39 @@ class ReplayScreen(Page):
             self._playing = True
             self._play_on()
 
-    def action_sheet(self) -> None:
-        sheet = self.board.score_sheet(self._steps[self.at][1], self._terms.seats, self._events())
-        self.app.push_screen(ScrollDialog(_("Score sheet"), sheet))
-
     def action_log(self) -> None:
         self.app.push_screen(log_page(self._story))
 
     def action_help(self) -> None:
         self.app.push_screen(help_page(self._terms.pack, self._terms.options))
 
-    def _events(self) -> list[Event]:
-        return [event for events, _view in self._steps[: self.at + 1] for event in events]
-
     def _go_to(self, step: int) -> None:
         self.workers.cancel_group(self, "acting")
         self.at, self._playing = max(0, min(step, len(self._steps) - 1)), False
-        self.board.jump_to(self._steps[self.at][1], self._events())
-        self._redraw()
+        self._show(beats_at(self._replay, self.at)[-1])
 
     def _advance(self) -> bool:
         more = self.at < len(self._steps) - 1
         self.at += more
         self._playing &= more
-        self._redraw()
+        if not more:
+            self._redraw()
         return more
 
+    def _show(self, beat: Beat, seconds: float = 0, untold: int = 0) -> None:
+        self._playhead.show(beat, seconds)
+        self._untold = untold
+        self.board.update()
+        self._redraw()
+
     async def _act_out(self) -> float:
-        events, view = self._steps[self.at]
-        seconds = self.board.duration(events) if self.app.moving else 0
-        await self.board.play_step(events, view, seconds)
-        return seconds
+        """Show the beats of the step, and return the seconds that they took."""
+        beats, told = beats_at(self._replay, self.at), 0
+        for beat in beats:
+            told += len(beat.sentences)
+            self._show(beat, beat.seconds, len(self._lines[self.at]) - told if beat.holds else 0)
+            await asyncio.sleep(beat.seconds)
+        return sum(beat.seconds for beat in beats)
 
     @work(group="acting")
     async def _act_once(self) -> None:
@@ -163,7 +187,9 @@ class ReplayScreen(Page):
 
     def _redraw(self) -> None:
         terms, last = self._terms, len(self._steps) - 1
-        self._story[:] = [line for lines in self._lines[: self.at + 1] for line in lines]
+        earlier = [line for lines in self._lines[: self.at] for line in lines]
+        now = self._lines[self.at]
+        self._story[:] = earlier + (now[: -self._untold] if self._untold else now)
         title = text(description_of(terms.game).title, "bold $gold")
         move = _("move {number} of {moves}").format(number=number(self.at), moves=number(last))
         self.query_one("#title", TextBar).show(
@@ -178,7 +204,7 @@ class ReplayScreen(Page):
             Key("←→", _("step")),
             Key("↑↓", _("round")),
             Key("Enter", _("pause") if self._playing else _("play")),
-            Key("s", _("score sheet")),
+            *self.board.side_keys,
             Key("l", _("log")),
         ]
         self.query_one(KeyBar).show(keys, [Key("Esc", _("back"))])

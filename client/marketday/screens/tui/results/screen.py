@@ -1,7 +1,7 @@
 """After the game: the standings, the chart, the score sheet, the deal's check, and a rematch."""
 
 import asyncio
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from textual import work
 from textual.app import ComposeResult
@@ -16,7 +16,7 @@ from marketday.presenter.services import Services
 from marketday.presenter.table import actions, result
 from marketday.presenter.table.messages import Message
 from marketday.presenter.table.presenter import TablePresenter, TableUpdate
-from marketday.screens.tui.boards.board import Board
+from marketday.screens.tui.boards.sheet import Sheets
 from marketday.screens.tui.replay.screen import open_replay
 from marketday.screens.tui.results.standings import Headline, Standings
 from marketday.screens.tui.shared.log import styled
@@ -38,14 +38,14 @@ class ResultsScreen(TablePage):
         Binding("down", "scroll_sheet(3)"),
     ]
 
-    def __init__(self, presenter: TablePresenter, services: Services, board: Board[Any]) -> None:
+    def __init__(self, presenter: TablePresenter, services: Services) -> None:
         super().__init__(presenter, services)
         assert self.state.finished
         assert self.state.view
-        self._finished, self._view, self._board = self.state.finished, self.state.view, board
+        self._finished, self._view = self.state.finished, self.state.view
 
     def compose(self) -> ComposeResult:
-        names, events = self.state.names, self.state.events
+        names = self.state.names
         yield TextBar(id="title")
         yield Headline(result.headline(self._view, names))
         with Horizontal(id="summary"):
@@ -53,7 +53,7 @@ class ResultsScreen(TablePage):
             yield Standings(placings, self.state.game.score_name)
             yield Container(id="chart", classes="panel")
         with VerticalScroll(id="sheet", classes="panel", can_focus=False):
-            yield self._board.score_sheet(self._board.view, names, events)
+            yield Sheets(self.state.game.pages[0].sheets(self.state.known))
         yield Static(self._remarks(), id="record")
         with Horizontal(id="buttons"):
             yield _button("flip", _("Score sheet"))

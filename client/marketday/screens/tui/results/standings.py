@@ -8,7 +8,7 @@ from textual.widget import Widget
 
 from marketday.language import _
 from marketday.presenter.table.result import Placing
-from marketday.screens.tui.boards.paint.lettering import fit
+from marketday.screens.tui.boards.lettering import fit
 from marketday.screens.tui.widgets.bars import spread, text
 from marketday.screens.tui.widgets.theme import seat_style
 

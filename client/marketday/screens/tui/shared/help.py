@@ -7,7 +7,7 @@ from textual.widgets import Static
 
 from marketday.language import _
 from marketday.presenter.description import description_of
-from marketday.screens.tui.boards import board_for
+from marketday.screens.tui.boards.board import help_keys
 from marketday.screens.tui.widgets.bars import Key, text
 from marketday.screens.tui.widgets.dialogs import ScrollDialog
 from marketday_protocol.model import Pack, Scalar
@@ -23,7 +23,7 @@ def help_page(
     if with_keys:
         parts += [
             _heading(_("Keys")),
-            _keys([*board_for(pack.tag.name).guidance.all_keys(), *_table_keys()]),
+            _keys([*help_keys(pack.tag.name), *_table_keys()]),
         ]
     for section in game.rules(pack, options):
         parts.append(_heading(section.heading))

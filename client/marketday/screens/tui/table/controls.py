@@ -52,8 +52,10 @@ def question_line(state: TableState) -> tuple[Content, Content]:
     return text(next(waiting, ""), "$gold"), NOTHING
 
 
-def table_keys(state: TableState, board: Sequence[Key], *, my_turn: bool) -> list[Key]:
-    """The most useful first. `board` are the board's own, which a bot has no use for."""
+def table_keys(
+    state: TableState, board: Sequence[Key], side: Sequence[Key], *, my_turn: bool
+) -> list[Key]:
+    """The most useful first. `board` are the keys for a move, and `side` the board's others."""
     playing = state.playing and state.me is not None
     on_auto = playing and (state.autoplay == "all" or state.covered)
     keys = [Key("a", _("play yourself"))] if on_auto else list(board)
@@ -61,6 +63,9 @@ def table_keys(state: TableState, board: Sequence[Key], *, my_turn: bool) -> lis
         keys.insert(2, Key("u", _("undo")))
     if any(question.offers for question in open_questions(state)):
         keys.insert(0, Key("v", _("answer") if state.me else _("ask for a seat")))
+    keys += [] if on_auto else side[:1]
+    if playing and not on_auto and state.autoplay == "off" and is_of_use(state, "forced"):
+        keys.append(Key("f", _("forced moves")))
     if my_turn and not on_auto and is_of_use(state, "hint"):
         keys.append(Key("h", _("hint")))
     if not state.solo:
@@ -71,4 +76,4 @@ def table_keys(state: TableState, board: Sequence[Key], *, my_turn: bool) -> lis
         keys.append(Key("p", _("pause")))
     if not actions.resume(state).off:
         keys.append(Key("p", _("resume")))
-    return [*keys, Key("l", _("log")), Key("q", _("quit"))]
+    return [*keys, *side[1:], Key("l", _("log")), Key("q", _("quit"))]

@@ -1,7 +1,6 @@
 """A game in progress: its board, in a frame of four rows."""
 
 import math
-from collections.abc import Sequence
 from functools import partial
 from typing import ClassVar
 
@@ -18,21 +17,18 @@ from marketday.presenter.services import Services
 from marketday.presenter.table import actions, status, votes
 from marketday.presenter.table.actions import NotAllowed
 from marketday.presenter.table.menu import game_menu, is_of_use
-from marketday.presenter.table.messages import Message, narrated
+from marketday.presenter.table.messages import Message
 from marketday.presenter.table.presenter import TablePresenter, TableUpdate
-from marketday.screens.tui.boards import board_for
 from marketday.screens.tui.boards.board import Board
 from marketday.screens.tui.shared.board_area import BoardArea
 from marketday.screens.tui.shared.log import LastLines, LatestLine, log_page, styled
 from marketday.screens.tui.shared.preferences import Settings
 from marketday.screens.tui.shared.table_page import TablePage
 from marketday.screens.tui.table.controls import KEYS, question_line, table_keys, with_key
-from marketday.screens.tui.table.playback import Playback
 from marketday.screens.tui.widgets.bars import Key, KeyBar, TextBar, badge, text
-from marketday.screens.tui.widgets.dialogs import Choose, KeyedChoose, ScrollDialog, notice
+from marketday.screens.tui.widgets.dialogs import Choose, KeyedChoose, notice
 from marketday.screens.tui.widgets.menu import Row, caption
-from marketday_protocol.model import POLLS, Event, Move, Prompt
-from marketday_protocol.notices import Refused
+from marketday_protocol.model import POLLS, Move, Prompt
 
 _LAST_LOOK = 1.5
 """Seconds in which the last position stays up, before the results cover it."""
@@ -47,13 +43,9 @@ class TableScreen(TablePage):
         Binding("enter", "results"),
     ]
 
-    def __init__(self, presenter: TablePresenter, services: Services, first: Step) -> None:
+    def __init__(self, presenter: TablePresenter, services: Services) -> None:
         super().__init__(presenter, services)
-        self.board = board_for(first.view.tag.name)(first.view, self.state.names, first.events)
-        self.playback = Playback(
-            self.board, first, tempo=self._tempo, tell=self._narrate, changed=self.redraw
-        )
-        self.offered: Prompt | None = None
+        self.board = Board(presenter.board, self._ask_or_play)
         self._story: list[Content] = []
         """The events that the board has shown."""
         self._latest = LatestLine()
@@ -62,6 +54,11 @@ class TableScreen(TablePage):
         self._before_tip = ""
         """In a lesson, why the last move was refused."""
         self._rung = self._results_shown = False
+
+    @property
+    def offered(self) -> Prompt | None:
+        """The decision that the board lets the player make."""
+        return self.board.scene.choice.prompt if self.board.scene.choice else None
 
     def compose(self) -> ComposeResult:
         aside = [LastLines(self._story, _("Log"), id="log")]
@@ -78,27 +75,19 @@ class TableScreen(TablePage):
 
     def on_mount(self) -> None:
         self.set_class(self.state.lesson is not None, "-lesson")
-        self._narrate(self.playback.events)
-        self.run_worker(self.playback.run())
+        self.presenter.board.watch(lambda _beat: self.board.update())
         self.set_interval(1, self._tick)
 
     def updated(self, update: TableUpdate) -> None:
         if update.calls_player:
             self.app.ring()
-        match event := update.event:
-            case Step():
-                self._results_shown &= not event.rewound
-                self.playback.add(event)
-                if not event.rewound:
-                    return  # The playback tells its events and redraws, when their turn comes.
-            case Refused(prompt=int()):
-                self.playback.hurry()
-                self.board.reopen()
+        if isinstance(update.event, Step) and update.event.rewound:
+            self._results_shown = False
         super().updated(update)
 
     def tell(self, message: Message) -> None:
         if message.move:
-            self.board.suggest(message.move)
+            self.board.choose(message.move)
         if self.state.lesson and message.kind == "refusal":
             self._before_tip = message.text + " "
         elif message.kind not in ("event", "status"):
@@ -109,38 +98,38 @@ class TableScreen(TablePage):
             if KEYS.get(action.kind) == key.key:
                 self.perform(action)
 
-    def on_board_move_chosen(self, chosen: Board.MoveChosen) -> None:
-        doubt, asking = self.presenter.doubt(chosen.move), (chosen.move, chosen.prompt)
-        if doubt and asking != self._doubted:
-            self._doubted = asking
-            label = self.state.game.name_move(chosen.move, self.board.view)
-            rows = [Row("back", _("Cancel")), Row("yes", label, partial(self._play, chosen))]
-            self.board.reopen()
+    def _ask_or_play(self, move: Move) -> None:
+        prompt = self.offered.id if self.offered else None
+        if (doubt := self.presenter.doubt(move)) and (move, prompt) != self._doubted:
+            self._doubted = move, prompt
+            label = self.state.game.name_move(move, self.board.view)
+            rows = [Row("back", _("Cancel")), Row("yes", label, partial(self._play, move, prompt))]
             self.app.push_screen(Choose(_("Are you sure?"), rows, doubt))
         else:
-            self._play(chosen)
+            self._play(move, prompt)
 
-    def _play(self, chosen: Board.MoveChosen) -> None:
+    def _play(self, move: Move, prompt: int | None) -> None:
         self._latest.release()
         self._before_tip = ""
         try:
-            self.presenter.play(chosen.move, chosen.prompt)
+            self.presenter.play(move, prompt)
         except NotAllowed as reason:
             self.tell(Message(str(reason), "refusal"))
-            self.board.reopen()
-        self.playback.hurry(chosen.prompt)
         self.redraw()
 
-    def on_board_guidance_changed(self) -> None:
-        self._guide()
-
-    def redraw(self) -> None:
-        super().redraw()
-        self._offer()
-        self.board.show_seats(self.state.names, self.state.table.seats, self.state.clock.left())
+    def on_board_changed(self) -> None:
+        self._narrate()
+        self._call_player()
         self._guide()
         if self._at_the_end and not self._results_shown and self.is_active:
             self.set_timer(_LAST_LOOK * min(self.state.pace, 1) or 0.01, self._conclude)
+
+    def on_board_progressed(self) -> None:
+        self._narrate()
+
+    def redraw(self) -> None:
+        super().redraw()
+        self.board.update()
 
     def badges(self) -> list[Content]:
         state = self.state
@@ -183,7 +172,7 @@ class TableScreen(TablePage):
             from marketday.screens.tui.results.screen import ResultsScreen
 
             self._results_shown = True
-            self.app.push_screen(ResultsScreen(self.presenter, self.services, self.board))
+            self.app.push_screen(ResultsScreen(self.presenter, self.services))
 
     def action_menu(self) -> None:
         def row(action: str, words: str, key: str = "") -> Row:
@@ -218,12 +207,11 @@ class TableScreen(TablePage):
         self.app.push_screen(Settings(at_table=True))
 
     def action_sheet(self) -> None:
-        sheet = self.board.score_sheet(self.board.view, self.state.names, self.playback.events)
-        self.app.push_screen(ScrollDialog(_("Score sheet"), sheet))
+        self.board.open_sheets()
 
     @property
     def _at_the_end(self) -> bool:
-        return self.state.finished is not None and self.playback.idle
+        return self.state.finished is not None and self.presenter.board.settled
 
     def _conclude(self) -> None:
         if not (self._results_shown or self.state.lesson):
@@ -233,29 +221,22 @@ class TableScreen(TablePage):
         if self.state.clock.seconds:
             self.redraw()
 
-    def _tempo(self) -> float:
-        return min(self.state.pace, 1) if self.app.moving else 0
-
-    def _narrate(self, shown: Sequence[Event]) -> None:
-        if shown and self.state.view:
-            self._story += (styled(narrated(self.state, each), self.state.names) for each in shown)
+    def _narrate(self) -> None:
+        """Add to the log what the board has shown, and nothing that it has yet to show."""
+        told = [message for message in self.presenter.log if message.kind == "event"]
+        if fresh := told[len(self._story) : len(told) - self.board.untold]:
+            self._story += (styled(message, self.state.names) for message in fresh)
             self._latest.report(self._story[-1])
             self.query_one("#log").refresh()
 
-    def _offer(self) -> None:
-        """Offer the prompt of the step on the board, if the server still waits for its answer."""
-        state, shown = self.state, self.playback.shown.prompt
-        is_open = shown == state.prompt and not (state.answered or state.halted)
-        self.offered = shown if is_open else None
-        fresh = self.offered != self.board.scene.prompt
-        self.board.offer(self.offered)
-        if fresh and state.hinted:
-            self.board.suggest(state.hinted)
+    def _call_player(self) -> None:
+        """Ring when the player's turn comes, and in a lesson show the tip for it."""
+        state = self.state
         if state.lesson and (self.offered or self._at_the_end):
             self.query_one("#tip", Static).update(text(self._before_tip + state.tip))
-        if shown is None:
+        if self.board.beat.table.prompt is None:
             self._rung = False
-        elif self.offered and not self._rung and not state.automatic:
+        elif self.offered and not self._rung:
             self._rung = True  # Once a turn, however many moves it has.
             self.app.ring()
 
@@ -264,10 +245,9 @@ class TableScreen(TablePage):
         if interrupted := status.interruption(self.state):
             self.show_status(evolve(interrupted, text=with_key(interrupted)))
         else:
-            self.show_status(
-                status.Status(self.board.instruction, "turn" if self.offered else "calm")
-            )
-        keys = table_keys(self.state, self.board.keys, my_turn=self.offered is not None)
+            self.show_status(status.Status(self.board.status, "turn" if self.offered else "calm"))
+        board, my_turn = self.board, self.offered is not None
+        keys = table_keys(self.state, board.keys, board.side_keys, my_turn=my_turn)
         if self._at_the_end:
             keys.insert(0, Key("Enter", _("leave") if self.state.lesson else _("results")))
         self.query_one(KeyBar).show(keys, [Key("m", _("menu")), Key("?", _("help"))])

@@ -5,8 +5,8 @@ from functools import lru_cache
 
 from rich.cells import cell_len, split_graphemes
 
-from marketday.language import current, money, number
-from marketday_protocol.model import Pack
+from marketday.language import current, number, written
+from marketday.presenter.scene import Value
 from marketday_protocol.text import clean
 
 _SYLLABLE = re.compile("[b-df-hj-np-tv-xzñ][aeiouyæøåáéíóú](?=[a-zæøåáéíóúñ])")
@@ -86,11 +86,9 @@ def figure(amount: int, width: int) -> str:
     return first_fit(width, *rounded)
 
 
-def price(pack: Pack, amount: int, width: int) -> str:
-    """An amount, with its currency if there is room for it."""
-    whole = money(pack, amount)
-    return whole if span(whole) <= width else figure(amount, width)
-
-
-def signed(pack: Pack, amount: int, width: int) -> str:
-    return ("-" if amount < 0 else "+") + price(pack, abs(amount), width - 1)
+def value_text(value: Value | None, width: int) -> str:
+    """Return a value as text. An amount keeps its currency only if there is room for it."""
+    whole = written(value)
+    if isinstance(value, int) and span(whole) > width:
+        return figure(value, width)
+    return fit(whole, width)

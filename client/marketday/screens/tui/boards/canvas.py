@@ -1,4 +1,4 @@
-"""A grid of cells to paint on, in the theme's roles and not in colours."""
+"""A grid of cells to paint on, in the theme's roles and not in colours, and its widget."""
 
 from collections.abc import Hashable
 from functools import lru_cache
@@ -7,10 +7,11 @@ from itertools import groupby
 from rich.segment import Segment
 from rich.style import Style
 from textual.color import Color
-from textual.geometry import Offset, Region
+from textual.geometry import Offset, Region, Size
 from textual.strip import Strip
+from textual.widget import Widget
 
-from marketday.screens.tui.boards.paint.lettering import fit, letters, span
+from marketday.screens.tui.boards.lettering import fit, letters, span
 from marketday.screens.tui.widgets.theme import colours
 
 _DIM = frozenset({"muted", "faint", "felt-ink", "paper-muted"})
@@ -71,13 +72,6 @@ class Canvas:
         else:
             self.text(x, y, "█", role)
 
-    def paste(self, other: "Canvas", region: Region, skip: int = 0) -> None:
-        """Show `other` in a region as wide as it is, less its first `skip` rows."""
-        for y, row in zip(region.line_range, range(skip, other.area.height), strict=False):
-            self._put(region.x, y, tuple(other._letters[row]), "ink", None)
-            self._inks[y][region.x : region.right] = other._inks[row]
-            self._grounds[y][region.x : region.right] = other._grounds[row]
-
     def mark(self, region: Region, target: Hashable) -> None:
         """Say what a click in `region` means."""
         self._targets.append((region, target))
@@ -115,6 +109,39 @@ class Canvas:
         self._inks[y][x:end] = [ink] * len(cells)
         if ground:
             self._grounds[y][x:end] = [ground] * len(cells)
+
+
+class Picture(Widget):
+    """A widget that shows a canvas. It paints when it is shown, so unseen changes cost nothing."""
+
+    DEFAULT_CSS = "Picture { width: 1fr; height: 1fr; }"
+    ALLOW_SELECT = False
+    _painted: tuple[Size, Canvas] | None = None
+
+    @property
+    def canvas(self) -> Canvas:
+        if self._painted is None or self._painted[0] != self.size:
+            self._painted = self.size, self._paint(self.size, colour=not self.app.no_color)
+        return self._painted[1]
+
+    def repaint(self) -> None:
+        self._painted = None
+        self.refresh()
+
+    def next_frame(self) -> None:
+        """Paint now and send only the rows that changed, which a slow terminal is glad of."""
+        if self._painted is None or self._painted[0] != self.size:
+            self.repaint()
+            return
+        before, self._painted = self._painted[1], None
+        if rows := self.canvas.rows_unlike(before):
+            self.refresh(*(Region(0, y, self.size.width, 1) for y in rows))
+
+    def render_line(self, y: int) -> Strip:
+        return self.canvas.strip(y, dark=self.app.current_theme.dark)
+
+    def _paint(self, size: Size, *, colour: bool) -> Canvas:
+        raise NotImplementedError
 
 
 @lru_cache(maxsize=2048)

@@ -1,1 +1,0 @@
-"""The Auction's board: cards on the felt, the bidders below it, and one's own hand below them."""
