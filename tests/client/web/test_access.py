@@ -49,7 +49,7 @@ async def test_no_screen_has_a_serious_fault(server, room, game, seats, size, sc
     await move(phone)
     await check(phone, PRIMARY)
     for intent, shown in [
-        ("dialog sheet", ".sheet"),
+        ("sheet 0", ".sheet"),
         ("rules", "dialog h3"),
         ("act abandon", ".danger"),
     ]:

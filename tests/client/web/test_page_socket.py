@@ -52,10 +52,21 @@ async def test_intents_that_make_no_sense_change_nothing(server):
     page = await alone_with_a_bot(server)
     await page.until(lambda page: page.primary)
     before = page.primary
-    for verb in ("play", "select", "slide", "act", "dialog", "page", "free", "player", "set", "x"):
+    for verb in (
+        "play",
+        "select",
+        "slide",
+        "act",
+        "dialog",
+        "sheet",
+        "arrange",
+        "player",
+        "set",
+        "x",
+    ):
         for argument in ("", "9" * 5000, '1 {"type": "bid", "amount": []}'):
             await page.do(f"{verb} {argument}", slider="²")
-    await page.do("dialog sheet")
+    await page.do("sheet 0")
     await page.until("Money left")
     await page.do("close")
     await page.until(lambda page: page.primary == before)
@@ -154,7 +165,7 @@ async def test_an_odd_pack_is_drawn_and_played(server, name):
     page = await alone_with_a_bot(server, pack.tag.name, pack)
     for _ in range(4):
         await page.press()
-    await page.do("dialog sheet")
+    await page.do("sheet 0")
     await page.until('class="sheet')
 
 
@@ -251,4 +262,4 @@ async def test_spectators_who_share_a_drawing_see_each_move_in_their_own_languag
     await players[0].play(Bid(7))
     for page, text in zip(pages, ("P0 bids A$ 7", "P0 bids A$ 7", "P0 byder 7 A$"), strict=True):
         await page.until(text)
-        assert 'data-key="claim 0"' in page.html
+        assert 'data-key="bid 0"' in page.html

@@ -63,9 +63,9 @@ async def test_a_double_tap_buys_once_and_does_not_finish_buying(server, room):
 async def test_a_bid_is_chosen_without_a_keyboard(server, room):
     phone, _code = await room.host(server.port, "Anna", "auction", 2, {"first": 0})
     await move(phone)
-    await press(phone, "Bid more")
+    await press(phone, "More")
     await expect(phone.locator(PRIMARY)).to_have_text("Bid A$ 2")
-    await phone.get_by_label("Your bid").fill("9")
+    await phone.get_by_role("slider").fill("9")
     await expect(phone.locator(PRIMARY)).to_have_text("Bid A$ 10")
     await press(phone, "Get a hint")
     await expect(phone.locator("footer .hint")).to_contain_text(re.compile(r"Hint: .+\. \w.+\."))
@@ -79,9 +79,7 @@ async def test_a_shop_is_arranged_by_two_taps(server, room):
     await phone.locator(".fields button").first.click()
     await expect(phone.locator("dialog")).to_contain_text("Choose where")
     await phone.locator(".fields button").nth(5).click()
-    await expect(phone.locator(".mine .shelf svg").first).to_have_attribute(
-        "aria-label", "bird food"
-    )
+    await expect(phone.locator(".mine .shelf li").first).to_have_text("bird food")
 
 
 async def test_names_and_chat_stay_text(server, room):

@@ -9,7 +9,7 @@ from http.client import HTTPConnection
 
 import pytest
 
-from marketday.screens.web.artwork import picture_for, sprite
+from marketday.screens.web.artwork import picture_called, sprite
 from marketday_server.engine.packs import default_pack
 from tests.support.raw import seated
 from tests.support.server import serving
@@ -101,19 +101,19 @@ def test_everything_in_our_packs_has_a_picture_of_its_own():
     names = [tile.name for tile in default_pack("petshop").tiles] + [
         *default_pack("auction").products
     ]
-    pictures = {picture_for(name) for name in names}
+    pictures = {picture_called(*name.values()) for name in names}
     assert len(pictures) == len(names)
-    assert all(f'id="{picture}"' in sprite() for picture in pictures)
+    assert all(f'id="art-{picture}"' in sprite() for picture in pictures)
 
 
 @pytest.mark.parametrize(
     ("name", "picture"),
     [
-        ("Baby Rabbit", "tiles-rabbit"),
-        ("kanin", "tiles-rabbit"),
-        ("DOG", "tiles-puppy"),
-        ("dragon", None),
+        ("Baby Rabbit", "rabbit"),
+        ("kanin", "rabbit"),
+        ("DOG", "puppy"),
+        ("dragon", ""),
     ],
 )
 def test_a_users_tile_gets_the_picture_that_its_name_matches(name, picture):
-    assert picture_for({"en": name}) == picture
+    assert picture_called(name) == picture

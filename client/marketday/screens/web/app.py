@@ -28,11 +28,10 @@ from marketday.screens.web.screens.table import TableScreen
 from marketday.screens.web.screens.tournament import TournamentScreen
 from marketday.screens.web.screens.tv import TvScreen
 from marketday_protocol.errors import Code, MarketDayError, Refusal
-from marketday_protocol.games import OWN_GAMES
 from marketday_protocol.tournaments import is_tournament_code, normal_code
 
 ROUTE = re.compile(
-    rf"/learn/(?P<lesson>{'|'.join(spec.name for spec in OWN_GAMES)})(?:/(?P<done>\d{{1,2}}))?"
+    r"/learn/(?P<lesson>\w{1,24})(?:/(?P<done>\d{1,2}))?"
     r"|/(?:(?P<tv>tv)|t(?=/\w))?(?:/(?P<code>\w{1,16}))?/?",
     re.ASCII,
 )

@@ -1,13 +1,16 @@
-"""The geometry of what the page draws as SVG: QR codes and charts."""
+"""What the templates need worked out: figures, QR codes and charts."""
 
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import groupby
 
 from attrs import frozen
+from markupsafe import Markup
 
+from marketday.language import Money, number, written
 from marketday.presenter.joining.qr import qr_modules
 from marketday.presenter.table.result import chart_ceiling
+from marketday.screens.web.artwork import picture
 
 WIDTH, HEIGHT = 300, 120
 _MOST_POINTS = 300
@@ -21,6 +24,13 @@ class Chart:
     """By seat, the height at which its line ends."""
     top: int
     """The figure at the top edge."""
+
+
+def figure(value: int | str) -> str:
+    """Return a figure as HTML. Money has a coin in place of its currency."""
+    if isinstance(value, Money):
+        return Markup(f'<span class="coins">{picture("coin")}{number(value)}</span>')
+    return written(value)
 
 
 @lru_cache(maxsize=64)

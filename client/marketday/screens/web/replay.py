@@ -8,14 +8,11 @@ import re
 
 from markupsafe import Markup
 
-from marketday.presenter.replay import heading, messages_by_step
+from marketday.presenter.replay import beats_at, heading, messages_by_step
 from marketday.presenter.services import Replay
 from marketday.screens.web.artwork import sprite
 from marketday.screens.web.assets import source, style_sheet
-from marketday.screens.web.boards import BOARDS
-from marketday.screens.web.boards.board import Scene
 from marketday.screens.web.templating import environment, render
-from marketday_protocol.model import Event
 
 
 def replay_page(replay: Replay) -> str:
@@ -32,7 +29,7 @@ def replay_page(replay: Replay) -> str:
             first=Markup(frames[0]),
             last=len(frames) - 1,
             frames=packed,
-            sprite=Markup(sprite()),
+            sprite=sprite(),
             script=Markup(script),
             style=Markup(style),
             policy=f"default-src 'none'; script-src {_hash(script)}; style-src {_hash(style)}",
@@ -41,22 +38,14 @@ def replay_page(replay: Replay) -> str:
 
 
 def _frames(replay: Replay) -> list[str]:
-    """One for each move, and before it one more where the move would clear something away."""
-    record = replay.record
-    board, names, frames = BOARDS[record.terms.game], record.names, []
-    history: list[Event] = []
-    before = None
-    for (events, view), told in zip(replay.steps, messages_by_step(replay), strict=True):
-        history += events
-        if before and (moment := board.moment(before, events)):
-            scene = Scene(moment.view, names, history, moment.events)
-            frames.append(render("replay.html", "frame", board, scene, told))
-        frames.append(render("replay.html", "frame", board, Scene(view, names, history), told))
-        before = view
-    if before and before.result:
-        frames[-1] = render(
-            "replay.html", "ending", board, Scene(before, names, history), record, told
-        )
+    """Return a frame for each beat, and one for the result."""
+    record, frames = replay.record, []
+    for step, told in enumerate(messages_by_step(replay)):
+        notes = [message.text for message in told if message.kind == "hint"]
+        for beat in beats_at(replay, step):
+            frames.append(render("replay.html", "frame", record.terms.game, beat, notes))
+    if beat.table.view.result:
+        frames.append(render("replay.html", "ending", beat, record))
     return [*map(str, frames)]
 
 

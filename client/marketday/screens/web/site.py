@@ -12,7 +12,6 @@ from http import HTTPStatus
 from time import monotonic
 from typing import Any
 
-from markupsafe import Markup
 from websockets.asyncio.server import ServerConnection
 from websockets.datastructures import Headers
 from websockets.exceptions import ConnectionClosed
@@ -148,6 +147,6 @@ def _shell(code: str) -> Asset:
     def rendered() -> str:
         language.use(code)
         template = environment().get_template("shell.html")
-        return template.render(version=version(), sprite=Markup(sprite()))
+        return template.render(version=version(), sprite=sprite())
 
     return Asset("text/html; charset=utf-8", copy_context().run(rendered).encode())

@@ -1,7 +1,6 @@
 """The Jinja environment. Everything that a template prints is escaped."""
 
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -14,15 +13,14 @@ from marketday.presenter.lobby import settings
 from marketday.presenter.table import actions, menu, result, status, votes
 from marketday.screens.web import artwork, drawing
 from marketday_protocol.codec import to_json
+from marketday_protocol.games import GAMES
 from marketday_protocol.requests import CHAT_LENGTH, NAME_LENGTH
-
-_FOLDER = Path(__file__).parent
 
 
 @cache
 def environment() -> Environment:
     env = Environment(
-        loader=FileSystemLoader([_FOLDER / "templates", _FOLDER.parents[1] / "games"]),
+        loader=FileSystemLoader([artwork.FOLDER / "templates", artwork.GAMES_FOLDER]),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -32,9 +30,20 @@ def environment() -> Environment:
     modules = (actions, artwork, drawing, menu, result, review, settings, status, votes)
     env.globals |= {module.__name__.rpartition(".")[2]: module for module in modules}
     env.globals |= {name: getattr(language, name) for name in language.__all__}
-    env.globals |= {"description_of": description_of, "to_json": to_json}
+    env.globals |= {"description_of": description_of, "to_json": to_json, "GAMES": GAMES}
+    env.globals |= {"picture": artwork.picture, "figure": drawing.figure, "skin": skin}
     env.globals |= {"NAME_LENGTH": NAME_LENGTH, "CHAT_LENGTH": CHAT_LENGTH}
     return env
+
+
+def skin(game: str) -> Any:
+    """Return the macros `board(scene)` and `emblem(game)`: a game's own, or the generic ones."""
+    return _skin_in(GAMES[game].folder)
+
+
+@cache
+def _skin_in(folder: str) -> Any:
+    return environment().select_template([f"{folder}/web/board.html", "board.html"]).module
 
 
 def render(template: str, macro: str, *arguments: Any) -> Markup:

@@ -36,12 +36,12 @@ async def pry_by_page(server, player):
     details = ("auction", 3, "P0", True, "2026-12-24T19:30:00Z", seated.token, "")
     ticket = Ticket(server.id, server.url, None, seated.id, seated.table, *details)
     saved = {"format": 1, "tickets": [as_dict(ticket)]}
-    for path, dialogs in ((f"/t/{seated.table}", ("sheet", "log")), ("/tv", ())):
+    for path, dialogs in ((f"/t/{seated.table}", ("sheet 0", "dialog log")), ("/tv", ())):
         page = await PageSocket.open(server, path, saved=saved)
         await page.in_phase("playing")
         for dialog in dialogs:
-            await page.do(f"dialog {dialog}")
-            await page.until(f'data-key="{dialog}"')
+            await page.do(dialog)
+            await page.until('class="sheet' if dialog == "sheet 0" else 'class="log"')
             shown.append(page.shown["dialog"])
         shown += [page.shown[part] for part in ("header", "main", "footer")]
     return [html.replace(f":{server.port}", "") for html in shown]

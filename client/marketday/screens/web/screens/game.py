@@ -1,143 +1,138 @@
 """What a page shows of one presenter's table, for players, spectators and the TV alike."""
 
 import asyncio
+from collections.abc import Callable
 from contextlib import suppress
+from typing import Any
 
 from attrs import evolve
 
 from marketday.language import _
-from marketday.link.events import Finished, NewTable, Step
-from marketday.presenter.beats import narrate
+from marketday.link.events import Finished, NewTable
+from marketday.presenter.beats import Beat
+from marketday.presenter.description import Table
+from marketday.presenter.scene import Scene, Verb, Zone
 from marketday.presenter.table import result, status
 from marketday.presenter.table.presenter import TablePresenter, TableUpdate
 from marketday.presenter.table.state import TableState
 from marketday.presenter.table.status import Status
-from marketday.screens.web.boards import BOARDS
-from marketday.screens.web.boards.board import Board, Moment, Scene
 from marketday.screens.web.page import Page, Phase, Toast
+from marketday.screens.web.templating import skin
 from marketday_protocol.errors import MarketDayError
-from marketday_protocol.model import Move
 
 _FOR_ONE_PLAYER = ("hint", "refusal", "nudge")
+_MOST_ANNOUNCED = 8
 
 
 class GameView:
-    def __init__(self, page: Page, presenter: TablePresenter) -> None:
-        self.presenter = presenter
-        self.selected: Move | None = None
-        """What the player has tapped, for the open prompt."""
+    def __init__(
+        self, page: Page, presenter: TablePresenter, on_beat: Callable[[], None] = lambda: None
+    ) -> None:
+        self.presenter, self.board = presenter, presenter.board
+        self.speaks = True
+        """Of several seats on one device, only one tells what all of them hear."""
+        self.dial_verb: Verb | None = None
+        """The last decision's dial stays between turns, so that nothing moves under a thumb."""
         self.worths: list[tuple[int, ...]] = []
-        """For the chart of a finished game."""
-        self._page = page
-        self._moment: Moment | None = None
-        self._timer: asyncio.TimerHandle | None = None
+        """The figures for the chart of a finished game."""
+        self._page, self._on_beat = page, on_beat
+        self._announced = 0
+        """How much of the log a screen reader has been given."""
+        self._had_turn = False
+        self.board.watch(self._show)
 
     @property
     def state(self) -> TableState:
         return self.presenter.state
 
     @property
-    def board(self) -> Board:
-        return BOARDS[self.state.table.game]
+    def scene(self) -> Scene:
+        return self.board.scene
+
+    @property
+    def skin(self) -> Any:
+        return skin(self.state.table.game)
 
     @property
     def phase(self) -> Phase:
-        if self.state.view is None:
+        if self.board.beat is None:
             return "waiting"
-        return "over" if self.state.finished and not self._moment else "playing"
+        return "over" if self.state.finished and self.board.settled else "playing"
 
     @property
     def offline(self) -> str:
-        """See `Screen.offline`. Empty unless the server is expected to go away."""
+        """See `Screen.offline`. It is empty unless the server is expected to go away."""
         expected = self.state.table.adjourned or self.state.stopped
         return _("The game is saved, and goes on when the server is back.") if expected else ""
 
     @property
+    def status(self) -> Status:
+        """The status line. It offers nothing for after the game until the board has got there."""
+        now = status.status(self.state, self.scene if self.board.beat else None)
+        return evolve(now, offers=()) if self.state.finished and self.phase != "over" else now
+
+    @property
     def latest(self) -> str:
-        """The last event, unless it would give away what the board has not shown yet."""
-        log = self.presenter.log
-        return log[-1].text if log and log[-1].kind == "event" and not self._moment else ""
+        """The last event that the board has shown, unless the status line tells it."""
+        last = next((each.text for each in self.presenter.log[-1:] if each.kind == "event"), "")
+        return "" if last == self.scene.status else last
+
+    @property
+    def public(self) -> Table[Any]:
+        """The table on show, for its sheets. A shared device's has no secrets."""
+        assert self.board.beat is not None
+        table = self.board.beat.table
+        view = table.view.without_secrets() if self.board.shared else table.view
+        return evolve(table, view=view, names=self.state.names)
+
+    @property
+    def arranged(self) -> Zone | None:
+        """The zone whose pieces the player may rearrange."""
+        zones = self.scene.zones if self.board.beat else ()
+        return next((zone for zone in zones if zone.rearrange), None)
 
     @property
     def shown(self) -> object:
-        """Equal for two spectators who see the same, and quick to compare."""
-        state = self.state
-        return evolve(state, events=(), own_name=""), len(state.events), self.latest, self._moment
+        """A value that is equal for two spectators who see the same, and is quick to compare."""
+        table, state = self.public, evolve(self.state, events=(), own_name="")
+        return state, table.view, table.happening, self.presenter.log[-1:]
 
-    @property
-    def status(self) -> Status:
-        """It does not run ahead of a board that holds a moment."""
-        state = self.state
-        if self._moment and state.view and not status.interruption(state):
-            told = narrate(self._moment.events[0], state.view, state.names)
-            return Status(self._moment.caption or told)
-        return status.status(state)
-
-    def scene(self, *, covered: bool = False) -> Scene:
-        """With `covered`, the player's own secrets are hidden too."""
-        state, moment = self.state, self._moment
-        assert state.view is not None
-        prompt = None if moment or state.halted or not state.connected else state.decision
-        chosen = (
-            (self.selected or state.hinted or self.board.default_move(prompt)) if prompt else None
-        )
-        return Scene(
-            moment.view if moment else state.view,
-            state.names,
-            state.events,
-            moment.events if moment else (),
-            prompt,
-            chosen,
-            state,
-            covered,
-        )
-
-    async def follow(self, update: TableUpdate, *, first: bool = True) -> None:
-        """Take in an update. Of several seats on one device, the `first` tells what all hear."""
-        event, before, state, page = update.event, update.before, self.state, self._page
-        if state.prompt is not before.prompt or state.hinted != before.hinted:
-            self.selected = None
-            if page.toast and page.toast.kind == "hint":
-                page.notify(None)
-        if isinstance(event, NewTable) or (isinstance(event, Step) and not event.live):
-            self._end_moment()
-        elif isinstance(event, Step) and before.view:
-            self._hold(self.board.moment(before.view, event.events), audible=first)
-        if update.calls_player or (state.decision and not before.prompt and not self._moment):
+    async def follow(self, update: TableUpdate) -> None:
+        """Take in an update. Its events are told when the board shows them."""
+        before, state, page = update.before, self.state, self._page
+        if isinstance(update.event, NewTable):
+            self._announced, self.dial_verb = len(self.presenter.log), None
+        if state.hinted and not before.hinted:
+            self.board.select(state.hinted)
+        elif before.hinted and not state.hinted and page.toast and page.toast.kind == "hint":
+            page.notify(None)
+        if update.calls_player:
             page.sound("turn")
-        for message in update.messages[-8:]:
-            if not (first or message.kind in _FOR_ONE_PLAYER):
-                continue
-            page.announce(f"{message.speaker} {message.text}")
-            if message.kind not in ("event", "status") and not (state.lesson and message.move):
-                page.notify(Toast(message.text, message.kind, message.speaker))
+        for message in update.messages:
+            if message.kind != "event" and (self.speaks or message.kind in _FOR_ONE_PLAYER):
+                page.announce(f"{message.speaker} {message.text}")
+                if message.kind != "status" and not (state.lesson and message.move):
+                    page.notify(Toast(message.text, message.kind, message.speaker))
         page.redraw()
-        if isinstance(event, Finished):
-            await self._draw_chart(event)
+        if isinstance(update.event, Finished):
+            await self._draw_chart(update.event)
 
-    def _hold(self, moment: Moment | None, *, audible: bool) -> None:
-        """Show a moment at once, in place of any other, so that all screens show it together."""
-        if moment is None:
+    def _show(self, beat: Beat | None) -> None:
+        """A beat has begun, or with None the last one has settled."""
+        page, log = self._page, self.presenter.log
+        if beat or self.state.finished:
+            page.redraw()
+        if beat is None:
             return
-        self._page.sound(moment.sound if audible else "")
-        pace = min(self.state.pace, 1.5)
-        self._end_moment()
-        if pace:
-            self._moment = moment
-            self._timer = asyncio.get_running_loop().call_later(
-                moment.seconds * pace, self._after_moment
-            )
-
-    def _after_moment(self) -> None:
-        self._end_moment()
-        if self.state.decision or self.state.finished:
-            self._page.sound("turn" if self.state.decision else "win")
-        self._page.redraw()
-
-    def _end_moment(self) -> None:
-        if self._timer:
-            self._timer.cancel()
-        self._moment = self._timer = None
+        for message in log[self._announced :][-_MOST_ANNOUNCED:]:
+            if message.kind == "event" and self.speaks:
+                page.announce(message.text)
+        choice = self.scene.choice if self.board.prompt else None
+        page.sound("turn" if choice and not self._had_turn else beat.sound * self.speaks)
+        if choice:
+            self.dial_verb = choice.dial.verb if choice.dial else None
+        self._announced, self._had_turn = len(log), bool(choice)
+        self._on_beat()
 
     async def _draw_chart(self, finished: Finished) -> None:
         self.worths = []

@@ -12,7 +12,6 @@ from marketday.presenter.joining.destinations import Destination
 from marketday.presenter.joining.joiner import Joiner, Presenter
 from marketday.presenter.lobby.settings import bot_levels
 from marketday.presenter.lobby.setup import LobbySetup
-from marketday.screens.web.boards import BOARDS
 from marketday.screens.web.page import Dialog, Fields, Page, Screen
 from marketday.screens.web.screens.settings_form import with_choice
 from marketday_protocol.errors import MarketDayError
@@ -37,8 +36,6 @@ async def join_by_code(joiner: Joiner, code: str, *, watch: bool = False) -> lis
 
 class _Listing(Screen):
     """A screen that keeps up with the server's tables, and takes the player's name."""
-
-    boards = BOARDS
 
     def __init__(self, page: Page, joiner: Joiner) -> None:
         super().__init__(page)

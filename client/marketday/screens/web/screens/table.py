@@ -5,8 +5,9 @@ Two or more people may share the device. Each has a seat and a presenter, and on
 
 import asyncio
 import base64
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import TypeVar
 
 from marketday.language import _, current, error_text
 from marketday.link.events import NewTable
@@ -19,7 +20,6 @@ from marketday.presenter.table.actions import Action
 from marketday.presenter.table.presenter import TablePresenter, TableUpdate
 from marketday.presenter.table.state import TableState
 from marketday.presenter.table.status import Status
-from marketday.screens.web.boards.board import Scene
 from marketday.screens.web.page import Dialog, Fields, Page, Phase, Screen, Toast
 from marketday.screens.web.screens.game import GameView
 from marketday.screens.web.screens.home import join_by_code
@@ -30,7 +30,8 @@ from marketday_protocol.errors import MarketDayError
 from marketday_protocol.model import Move
 from marketday_protocol.text import tidy
 
-_DIALOGS = ("table_menu", "log", "sheet", "house_rules", "clock", "add_bot", "share", "invite")
+T = TypeVar("T")
+_DIALOGS = ("table_menu", "log", "house_rules", "clock", "add_bot", "share", "invite")
 _MAIN_ACTIONS = ("start", "resume", "rematch", "ask_seat")
 """Those for the big button. None of them takes anything from another player."""
 _last_watched: dict[str, tuple[object, dict[str, str]]] = {}
@@ -44,11 +45,11 @@ class TableScreen(Screen):
 
     def __init__(self, page: Page, joiner: Joiner, presenters: list[TablePresenter]) -> None:
         super().__init__(page)
-        self.views = [GameView(page, presenter) for presenter in presenters]
+        self.views = [GameView(page, each, self._pass_device) for each in presenters]
         self.game = self.views[0]
         """That of the player who has the device."""
-        self.next_player: GameView | None = None
-        """Someone to whom the device must be passed before anything more is shown."""
+        self._holder: GameView | None = None
+        """The player who has said that they have the device, until their turn is over."""
         self._joiner = joiner
         self._lesson_done = 0
         self._leaving: set[GameView] = set()
@@ -88,8 +89,11 @@ class TableScreen(Screen):
         return self.game.offline or super().offline
 
     @property
-    def scene(self) -> Scene:
-        return self.game.scene(covered=len(self.views) > 1)
+    def covered(self) -> bool:
+        """Whether the board is hidden until a shared device has been passed to its player."""
+        board = self.game.board
+        choice = board.scene.choice if board.shared and board.beat else None
+        return bool(choice and choice.secret and self._holder is not self.game)
 
     @property
     def status(self) -> Status:
@@ -118,6 +122,7 @@ class TableScreen(Screen):
     async def run(self) -> None:
         """Raises MarketDayError when the device has no seat left."""
         self.page.show(self)
+        self._share()
         self._save_seats()
         tasks = {asyncio.create_task(self._follow(view)): view for view in self.views}
         joining = asyncio.create_task(self._joining.get())
@@ -143,7 +148,7 @@ class TableScreen(Screen):
             self.page.open(None)
         if prompt := view.state.prompt:
             self._lesson_done = prompt.id - 1
-        await view.follow(update, first=view is self.views[0])
+        await view.follow(update)
         self._pass_device()
 
     def offered(self) -> Iterator[Action]:
@@ -160,22 +165,20 @@ class TableScreen(Screen):
     # Moves
 
     def do_select(self, move: str, _fields: Fields) -> None:
-        self._select(from_json(move, Move))
+        self._select(from_json(move, Move, self.state.table.game))
 
     def do_slide(self, _argument: str, fields: Fields) -> None:
-        """The slider's value is a place among the legal moves."""
-        legal, place = (
-            self.state.decision.moves() if self.state.decision else [],
-            fields.get("slider", ""),
-        )
-        if place.isdecimal() and len(place) < 9 and int(place) < len(legal):
-            self._select(legal[int(place)])
+        """The slider's value is a place among the dial's amounts."""
+        choice = self.game.board.prompt and self.game.scene.choice
+        dial = choice.dial if choice else None
+        if dial and (amount := _item(dial.amounts, fields.get("slider", ""))) is not None:
+            self._select(dial.move(amount))
 
     def do_play(self, argument: str, _fields: Fields, *, sure: bool = False) -> None:
         """The argument is the id of the prompt that the player saw, and the move."""
         prompt, _space, text = argument.partition(" ")
-        move, decision = from_json(text, Move), self.state.decision
-        if decision is None or str(decision.id) != prompt or self.next_player:
+        move, decision = from_json(text, Move, self.state.table.game), self.game.board.prompt
+        if decision is None or str(decision.id) != prompt or self.covered:
             self.page.open(None)  # It was tapped twice, or just as the table moved on.
         elif not sure and (doubt := self.game.presenter.doubt(move)):
             self.page.open(Dialog("doubt", (doubt, move, argument)))
@@ -187,19 +190,20 @@ class TableScreen(Screen):
     def do_really(self, argument: str, fields: Fields) -> None:
         self.do_play(argument, fields, sure=True)
 
-    def do_page(self, argument: str, _fields: Fields) -> None:
-        """Open one of the board's own pages. A number for it may follow its name."""
-        name, _space, number = argument.partition(" ")
-        if self.state.view and name in self.game.board.pages(self.state):
-            given = int(number) if number.isdecimal() and len(number) < 5 else None
-            self.page.open(Dialog("board_page", (name, given)))
+    def do_sheet(self, number: str, _fields: Fields) -> None:
+        if self.game.board.beat and (page := _item(self.state.game.pages, number)):
+            self.page.open(Dialog("sheet", page))
 
-    def do_free(self, text: str, _fields: Fields) -> None:
-        """Make a move that needs no prompt, from one of the board's own pages."""
-        dialog, move = self.page.dialog, from_json(text, Move)
-        if dialog and dialog.name == "board_page" and not move.prompted:
-            self.page.open(Dialog(dialog.name, (dialog.subject[0], None)))
-            self.game.presenter.play(move)
+    def do_arrange(self, number: str, _fields: Fields) -> None:
+        """Lift the piece at a place, or put the lifted one there. With no place, begin."""
+        zone, dialog = self.game.arranged, self.page.dialog
+        if zone is None or zone.rearrange is None:
+            return
+        lifted = dialog.subject if dialog and dialog.name == "arrange" else None
+        place = _item(range(max(zone.size, len(zone.pieces))), number)
+        self.page.open(Dialog("arrange", place if lifted is None else None))
+        if lifted is not None and place is not None and place != lifted:
+            self.game.presenter.play(zone.rearrange(lifted, place))
 
     # Everything else at a table
 
@@ -222,7 +226,7 @@ class TableScreen(Screen):
         self.do_act(id, fields, sure=True)
 
     def do_dialog(self, name: str, _fields: Fields) -> None:
-        if name in _DIALOGS and (self.state.view or name != "sheet"):
+        if name in _DIALOGS:
             self.page.open(Dialog(name))
 
     def do_rules(self, _argument: str, _fields: Fields) -> None:
@@ -292,15 +296,16 @@ class TableScreen(Screen):
         self.page.open(None)
         presenter = await joiner.at_server((await joiner.services.host()).address, options)
         assert isinstance(presenter, TablePresenter)
-        self.views.append(view := GameView(self.page, presenter))
+        self.views.append(view := GameView(self.page, presenter, self._pass_device))
         self._joining.put_nowait(view)
+        self._share()
         self._save_seats()
         self._pass_device()
 
     def do_player(self, number: str, _fields: Fields) -> None:
         """Show another of the device's players."""
-        views = {str(at): view for at, view in enumerate(self.views)}
-        self.game, self.next_player = views.get(number, self.game), None
+        self.game = self._holder = _item(self.views, number) or self.game
+        self._share()
         self.page.open(None)
         self.page.notify(None)
 
@@ -308,22 +313,25 @@ class TableScreen(Screen):
         self.page.open(None)
         self._pass_device()
 
+    def _share(self) -> None:
+        for view in self.views:
+            view.board.shared, view.speaks = len(self.views) > 1, view is self.views[0]
+
     def _pass_device(self) -> None:
-        """To whoever is needed most. The player who has it keeps it in a tie."""
-        needed = max((self.game, *self.views), key=lambda view: _need(view.state))
-        decision, self.next_player = needed.state.decision, None
-        if needed is not self.game and decision and needed.board.is_secret(decision):
-            self.next_player = needed
-        elif not self.page.dialog:
-            self.game = needed
+        """Turn to whoever is needed most. The player who has the device keeps it in a tie."""
+        if len(self.views) > 1 and not self.page.dialog:
+            self.game = max((self.game, *self.views), key=lambda view: _need(view.state))
+        beat = self.game.board.beat
+        if self._holder is not self.game or not (beat and beat.table.prompt):
+            self._holder = None
 
     def _select(self, move: Move) -> None:
-        state = self.state
-        if state.decision and state.decision.allows(move):
-            self.game.selected = move
-            self.page.notify(None)
-        elif state.decision:
-            self.page.notify(Toast(state.game.why_not(move, state.view, state.decision)))
+        board = self.game.board
+        if board.prompt and not self.covered:
+            why_not = self.state.game.option(move, self.state.view, board.prompt).why_not
+            self.page.notify(Toast(why_not) if why_not else None)
+            if not why_not:
+                board.select(move)
 
     async def _follow(self, view: GameView) -> None:
         async for update in view.presenter:
@@ -336,7 +344,8 @@ class TableScreen(Screen):
         error = None if view in self._leaving else error
         if len(self.views) > 1:
             self.views.remove(view)
-            self.game, self.next_player = self.views[0], None
+            self.game, self._holder = self.views[0], None
+            self.game.speaks = True
             self.page.notify(
                 Toast(error_text(error)) if isinstance(error, MarketDayError) else None
             )
@@ -353,6 +362,12 @@ class TableScreen(Screen):
         held = tuple(filter(None, (view.presenter.session.ticket for view in self.views)))
         if not self.state.lesson:
             self.page.store.keep(at=self.state.table.table, seats=held, watching=not held)
+
+
+def _item(items: Sequence[T], index: str) -> T | None:
+    """Return the item whose index a browser has sent, if there is one."""
+    known = index.isdecimal() and len(index) < 9 and int(index) < len(items)
+    return items[int(index)] if known else None
 
 
 def _need(state: TableState) -> tuple[bool, ...]:

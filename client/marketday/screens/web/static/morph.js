@@ -1,7 +1,8 @@
 // Changes a part of the page into new HTML in place, so that focus, scrolling and typed text stay.
-// An element with a data-key slides from where it was, or else from the one that its data-from names.
+// A keyed row or piece slides from where it was, or else from the element that its data-from names.
 
 const SLIDE = { duration: 380, easing: "cubic-bezier(0.3, 0.9, 0.4, 1)" };
+const FITS = [1, 0.92, 0.85, 0.78, 0.7, 0.62];
 const lessMotion = matchMedia("(prefers-reduced-motion: reduce)");
 
 /** @param {Element} part @param {string} html */
@@ -11,16 +12,25 @@ export function morph(part, html) {
   morphChildren(part, template.content);
 }
 
-/** As `morph`, with the pieces seen to move. @param {Element} part @param {string} html */
+/** Shrink a board that is too tall, as a TV cannot scroll. @param {HTMLElement} part */
+export function fit(part) {
+  for (const scale of FITS) {
+    part.style.setProperty("--fit", String(scale));
+    if (!part.querySelector(".board") || part.scrollHeight <= part.clientHeight) return;
+  }
+}
+
+/** As `morph`, with the pieces seen to move. @param {HTMLElement} part @param {string} html */
 export function morphAndSlide(part, html) {
-  const before = new Map(pieces(part).map((piece) => [keyOf(piece), piece.getBoundingClientRect()]));
-  morph(part, html);
-  if (lessMotion.matches || document.hidden) return;
+  const before = new Map([...part.querySelectorAll("[data-key]")].map((old) => [keyOf(old), old.getBoundingClientRect()]));
   for (const slide of part.getAnimations({ subtree: true })) {
     if (slide.id === "slide") slide.cancel();
   }
-  const moves = pieces(part).map((piece) => {
-    const from = before.get(keyOf(piece)) ?? before.get(piece.dataset.from ?? "");
+  morph(part, html);
+  fit(part);
+  if (lessMotion.matches || document.hidden) return;
+  const moves = [...part.querySelectorAll("li[data-key], tr[data-key], [data-from]")].map((piece) => {
+    const from = before.get(keyOf(piece)) ?? before.get(piece.getAttribute("data-from"));
     const to = piece.getBoundingClientRect();
     return { piece, x: from ? from.x - to.x : 0, y: from ? from.y - to.y : 0 };
   });
@@ -28,12 +38,6 @@ export function morphAndSlide(part, html) {
     if (Math.hypot(x, y) < 4) continue;
     piece.animate({ translate: [`${x}px ${y}px`, "0 0"] }, { ...SLIDE, id: "slide" });
   }
-}
-
-/** The keyed elements that hold no others: what holds them stays still. @param {Element} part */
-function pieces(part) {
-  const keyed = /** @type {NodeListOf<HTMLElement>} */ (part.querySelectorAll("[data-key]"));
-  return [...keyed].filter((each) => each.matches("li, tr, [data-from], [role=group], section"));
 }
 
 /** @param {Node} node */

@@ -3,7 +3,7 @@
 // An element's data-do, data-enter, data-change, data-input or data-file is the intent that it sends.
 
 import { countDown } from "./countdown.js";
-import { morph, morphAndSlide } from "./morph.js";
+import { fit, morph, morphAndSlide } from "./morph.js";
 import { load, store } from "./saved.js";
 import { Socket } from "./socket.js";
 import { allowSound, playSound } from "./sound.js";
@@ -123,6 +123,7 @@ document.addEventListener("input", ({ target }) => {
   }, SLIDER_DELAY);
 });
 
+new ResizeObserver(() => fit(part("main"))).observe(part("main"));
 dialog.addEventListener("cancel", () => send("close"));
 
 for (const waking of ["visibilitychange", "pageshow", "online"]) {

@@ -1,1 +1,0 @@
-"""The Auction on a page."""

@@ -1,1 +1,0 @@
-"""The Pet Shop on a page."""
