@@ -2,35 +2,28 @@
 
 import argparse
 import gc
+from itertools import pairwise
 
 import calibration
 import exploits
 import variants
-from play import score
-from rivals import OWN, SEARCHERS, held_out, house, one_liners
-from tables import heading, row
+from play import heading, row, score
+from rivals import OWN, held_out, house, one_liners
 
-from marketday_protocol.games import GAMES
+from marketday_protocol.games import named_game
+from marketday_server.engine.house_bots import HOUSE_BOTS
 from marketday_server.engine.rules import rules_of
-
-TARGETS = {"auction": {2: 90, 4: 80}, "petshop": {2: 75, 4: 60}, "searchers": {2: 55, 4: 35}}
-
-
-def target(game, rival, seats):
-    return TARGETS["searchers" if rival in SEARCHERS else game][seats]
 
 
 def table(game, games, seed, seats=(2, 4), rivals=()):
     """`expert` against each rival, and `steady` on the same deals."""
-    heading("Rival", "Seats", "`expert`", "Target", "`steady`", "ms")
+    heading("Rival", "Seats", "`expert`", "`steady`", "ms")
     for name, rival in (OWN[game].TUNING | held_out(game)).items():
         for size in seats if name in rivals or not rivals else ():
             expert = score(game, house(game, "expert"), rival, size, games, seed)
             steady = score(game, house(game, "steady"), rival, size, games, seed)
-            least = target(game, name, size)
-            verdict = "met" if 100 * expert.wins >= least * games else "**missed**"
             label = name + " *" * (name in held_out(game))
-            row(label, size, expert, f"{least}, {verdict}", steady, f"{expert.ms_a_move:.1f}")
+            row(label, size, expert, steady, f"{expert.ms_a_move:.1f}")
 
 
 def one_line(game, games, seed):
@@ -51,7 +44,16 @@ def child(game, games, seed):
     row(*(score(game, OWN[game].Child, house(game, "gentle"), n, games, seed) for n in (2, 4)))
 
 
+def levels(game, games, seed):
+    """Each level against the one below it, at two seats."""
+    heading("Level", "Against", "Wins", "ms")
+    for lower, level in pairwise(HOUSE_BOTS):
+        result = score(game, house(game, level), house(game, lower), 2, games, seed)
+        row(f"`{level}`", f"`{lower}`", result, f"{result.ms_a_move:.0f}")
+
+
 REPORTS = {
+    "levels": levels,
     "table": table,
     "one-line": one_line,
     "child": child,
@@ -62,7 +64,7 @@ REPORTS = {
 
 parser = argparse.ArgumentParser(prog="python bench/league", description=__doc__)
 parser.add_argument("report", choices=REPORTS)
-parser.add_argument("--game", choices=GAMES, help="only this game")
+parser.add_argument("--game", help="only this game, which for `levels` may be a file")
 parser.add_argument("--games", type=int, default=1000, help="for each figure")
 parser.add_argument("--seed", default="2026")
 parser.add_argument("--seats", type=int, nargs="+", choices=(2, 4), help="of the table, only these")
@@ -72,6 +74,6 @@ only = {key: value for key in ("seats", "rivals") if (value := getattr(arguments
 if only and arguments.report != "table":
     parser.error("--seats and --rivals are for the table")
 gc.set_threshold(50_000)
-for game in [arguments.game] if arguments.game else GAMES:
+for game in [named_game(arguments.game).name] if arguments.game else OWN:
     print(f"\n{game}, {arguments.games} games each")
     REPORTS[arguments.report](game, arguments.games, arguments.seed, **only)

@@ -4,9 +4,8 @@ from collections import defaultdict
 from random import Random
 from statistics import fmean
 
-from play import play
+from play import heading, play, row
 from rivals import OWN, house
-from tables import heading, row
 
 from marketday_server.engine.house_bots import analyst_of
 from marketday_server.engine.referee.verify import replay

@@ -1,4 +1,4 @@
-"""Seeded games of one bot against copies of another."""
+"""Seeded games of one bot against copies of another, and the rows that report them."""
 
 import time
 from math import sqrt
@@ -66,3 +66,13 @@ def score(game, bot, rival, seats, games, seed, options=None, pack=None):
         wins += (seat in winners) / (len(winners) or 1)
         seconds += taken
     return Score(games, wins, 1000 * sum(seconds) / (len(seconds) or 1))
+
+
+def row(*cells):
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def heading(*cells):
+    print()
+    row(*cells)
+    print("|---" * len(cells) + "|")

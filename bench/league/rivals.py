@@ -8,7 +8,6 @@ from marketday_server.engine.house_bots import house_bot
 from marketday_server.engine.rules import rules_of
 
 OWN = {"auction": auction_rivals, "petshop": petshop_rivals}
-SEARCHERS = ("monte carlo",)
 
 
 def house(game, name):

@@ -5,9 +5,8 @@ from pathlib import Path
 
 from attrs import evolve
 from calibration import banded, positions
-from play import score
+from play import heading, row, score
 from rivals import house, one_liners
-from tables import heading, row
 
 from marketday_server.engine.packs import default_pack
 

@@ -50,7 +50,7 @@ class Expert(Thinker):
 
 
 class Steady(Thinker):
-    """In a variant it plays as in the base game where it may. Otherwise it tries a few playouts."""
+    """A bot that tries a few playouts, unless a variant allows the move of its base game's bot."""
 
     level, whims = "steady", 0.0
 
@@ -64,7 +64,7 @@ class Steady(Thinker):
 
 
 class Gentle(Steady):
-    """Half of the moves that `Steady` would think about, it makes at random."""
+    """A bot that makes half of the moves at random that `Steady` would think about."""
 
     level, whims = "gentle", 0.5
 

@@ -46,7 +46,7 @@ def base_bots_move(level: str, view: View, legal: list[Move], rng: Random) -> Mo
 
 
 class Playouts:
-    """Plays games on from what one view and the events show."""
+    """The games that could follow from what one view and the events show."""
 
     def __init__(self, events: Sequence[Event], view: View, rng: Random, horizon: int = 0) -> None:
         self._events, self._view, self._rng = events, view, rng

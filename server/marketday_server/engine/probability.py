@@ -1,4 +1,4 @@
-"""The arithmetic of chances that both games need."""
+"""The arithmetic of chances that the analysts share."""
 
 from collections.abc import Iterable, Sequence
 from math import exp
@@ -14,7 +14,7 @@ def logistic(x: float) -> float:
 
 
 def normalised(weights: Sequence[float]) -> list[float]:
-    """Scaled to add up to 1. Equal if all are zero."""
+    """Return the weights scaled to add up to 1, or equal shares if all are zero."""
     total = sum(weights)
     return [weight / total for weight in weights] if total else [1 / len(weights)] * len(weights)
 
@@ -25,7 +25,7 @@ def softmax(scores: Sequence[float]) -> list[float]:
 
 
 def count_distribution(chances: Iterable[float]) -> list[float]:
-    """The chance that exactly 0, 1, 2, ... of these independent things happen."""
+    """Return the chance that exactly 0, 1, 2, ... of these independent things happen."""
     counts = [1.0]
     for chance in chances:
         carried = 0.0
@@ -40,7 +40,7 @@ def count_distribution(chances: Iterable[float]) -> list[float]:
 def posteriors(
     prior: Sequence[float], evidence: Sequence[Sequence[Sequence[float]]]
 ) -> list[list[float]]:
-    """For each rival, the chance of each habit. What the others did counts as a hint.
+    """Return, for each rival, the chance of each habit. What the others did counts as a hint.
 
     `evidence` holds, for each rival and each thing it did, the log-likelihood of each habit.
     """

@@ -21,14 +21,14 @@ from marketday_server.engine.rules import rules_of
 
 LEAST_LOSS = 0.005
 """A move is a mistake only if it loses this much under every assumption tried."""
-LISTED = 3
+MISTAKES_LISTED = 3
 MOST_CHARTED, MOST_JUDGED = 800, 400
-"""In positions and choices of a usual effort. A longer game is sampled at even steps."""
+"""The most positions charted and choices judged, at an effort of 1. A longer game is sampled."""
 MOST_IMAGINED, FEWEST_A_CARD = 1600, 4
-"""Likewise, in positions with another card than the one that came."""
+"""The most positions with another card than the one that came, and the fewest for each card."""
 EVENTS_AN_EFFORT = 4000
 """Reading this many events costs as much as looking at a position."""
-REPORTS = 100
+PROGRESS_REPORTS = 100
 DIGITS = 4
 
 
@@ -45,7 +45,7 @@ def review(record: Record) -> Iterator[Progress | Review]:
     """
     steps, analyst = list(replay(record)), analyst_of(record.terms.game)
     turns = [(record.line_of(at), t) for at, t in enumerate(record.log) if isinstance(t, Turn)]
-    choices = _choices(record)
+    choices = _views_of_choices(record)
     effort = analyst.effort(steps[0][1]) + len(record.log) / EVENTS_AN_EFFORT
     judged = {step: choices[step] for step in _sample(list(choices), MOST_JUDGED / effort)}
     charted = set(_sample(range(len(turns), 0, -1), MOST_CHARTED / effort))
@@ -72,11 +72,11 @@ def review(record: Record) -> Iterator[Progress | Review]:
         luck.card_shown |= step in dealt
         if step in charted:
             chances.append(_chances(analyst, events, view, chances[-1]))
-            usual = _usual(analyst, events, view, imagined) if step in weighed else []
+            usual = _mean_chances(analyst, events, view, imagined) if step in weighed else []
             luck.move_to(chances[-1], usual)
         else:
             chances.append(chances[-1])
-        if step % ceil(len(turns) / REPORTS) == 0:
+        if step % ceil(len(turns) / PROGRESS_REPORTS) == 0:
             yield Progress(step, len(turns))
     seats = [
         _seat_review(name, [d.mistake for d in standing if d.seat == seat], luck.totals[seat])
@@ -86,7 +86,7 @@ def review(record: Record) -> Iterator[Progress | Review]:
 
 
 class _Luck:
-    """Adds up how much better each seat stood after a card was shown than it could expect."""
+    """The sum of how much better each seat stood after a card was shown than it could expect."""
 
     def __init__(self, chances: Sequence[float]) -> None:
         self._chances = chances
@@ -97,14 +97,14 @@ class _Luck:
 
     def move_to(self, chances: Sequence[float], usual: Sequence[float]) -> None:
         if self.card_shown:
-            expected = usual or self._last_less_mistakes()
+            expected = usual or self._chances_less_mistakes()
             for seat, (now, before) in enumerate(zip(chances, expected, strict=True)):
                 self.totals[seat] += now - before
         if self.card_shown or chances != self._chances:
             self.unexplained.clear()
         self._chances, self.card_shown = chances, False
 
-    def _last_less_mistakes(self) -> Sequence[float]:
+    def _chances_less_mistakes(self) -> Sequence[float]:
         chances = self._chances
         for decision in self.unexplained:
             if decision.mistake:
@@ -112,8 +112,10 @@ class _Luck:
         return chances
 
 
-def _usual(analyst: Analyst[Any], events: Sequence[Event], view: View, most: int) -> list[float]:
-    """The mean chances over the cards that could have come in place of the last.
+def _mean_chances(
+    analyst: Analyst[Any], events: Sequence[Event], view: View, most: int
+) -> list[float]:
+    """Return the mean chances over the cards that could have come in place of the last.
 
     The chances before the card will not do: they assume fair play, so a weak player's fall at
     every card, and that is not luck.
@@ -135,7 +137,7 @@ def _after_loss(chances: Sequence[float], seat: int, loss: float) -> list[float]
 def _chances(
     analyst: Analyst[Any], events: Sequence[Event], view: View, before: tuple[float, ...] = ()
 ) -> tuple[float, ...]:
-    """A game that ends without a winner keeps the chances that it had."""
+    """Return each seat's chance. A game that ends without a winner keeps those that it had."""
     if view.result is None:
         return analyst.chances(events, view)
     winners = view.result.winners
@@ -144,8 +146,8 @@ def _chances(
     )
 
 
-def _choices(record: Record) -> dict[int, View]:
-    """By step, what a player saw before a move that was neither forced nor made for them."""
+def _views_of_choices(record: Record) -> dict[int, View]:
+    """Return, by step, the view before each move that was neither forced nor made by a bot."""
     referee, views = Referee(record.terms, record.proof), {}
     for step, turn in enumerate(record.turns(), 1):
         own = turn.move.prompted and not turn.timed_out and not turn.by
@@ -181,4 +183,6 @@ def _take_back(standing: list[_Decision], undone: Undone) -> None:
 def _seat_review(name: str, judged: Sequence[Mistake | None], luck: float) -> SeatReview:
     mistakes = sorted(filter(None, judged), key=lambda mistake: -mistake.loss)
     loss = sum((mistake.loss for mistake in mistakes), 0.0)
-    return SeatReview(name, round(loss, DIGITS), round(luck, DIGITS), tuple(mistakes[:LISTED]))
+    return SeatReview(
+        name, round(loss, DIGITS), round(luck, DIGITS), tuple(mistakes[:MISTAKES_LISTED])
+    )

@@ -7,13 +7,13 @@ from marketday_server.games.auction.analysis.bidding_habits import bid_over
 from marketday_server.games.auction.analysis.worth import rounds_to_come
 
 MOST_BUDGETS = 1.7
-"""It never bids more than this many rounds' share of its money, unless it keeps being outbid."""
+"""The highest bid, in rounds' shares of the bot's money, unless it keeps being outbid."""
 OUTBID = 0.5
-"""How much more it will bid for each round in a row in which it got the poorest product."""
+"""How much more the bot will bid for each round in a row in which it got the poorest product."""
 OPENING_SHARE = 0.4
-"""Every bid is paid, so it opens with only this much of what it would give for the best product."""
+"""The opening bid, as a share of the limit for the best product. Every bid is paid."""
 RAISES = 12
-"""It raises in steps that reach its limit within so many, however much money a pack hands out."""
+"""The most raises in which the bot reaches its limit, however much money a pack hands out."""
 BIDDING_WHIM = 0.2
 
 
@@ -21,7 +21,7 @@ class Steady(Bot):
     picking_whim = 0.15
 
     def keenness(self, seats: int) -> float:
-        """What it bids for a usual gap between the products, in rounds' shares of its money."""
+        """Return the bid for a usual gap between products, in rounds' shares of its money."""
         return 1.1
 
     def move(self, view: AuctionView, legal: list[Move]) -> Move:
@@ -36,7 +36,7 @@ class Steady(Bot):
 
 
 class Gentle(Steady):
-    """It gives up early in the bidding, and is vague about when to sell its best products."""
+    """A bot that gives up early in the bidding, and is vague about when to sell its best."""
 
     picking_whim = 0.9
 
@@ -45,7 +45,7 @@ class Gentle(Steady):
 
 
 def _limits(view: AuctionView, keenness: float) -> list[float]:
-    """The most to bid for each product: within budget, and less than it earns over the poorest."""
+    """Return the most to bid for each product: within budget, and less than it would gain."""
     pack, money, rounds = view.pack, view.money[view.me], rounds_to_come(view)
     usual_gap = (view.seats - 1) / (view.seats + 1)
     urgency, spread = 1 + OUTBID * _times_outbid(view), max(pack.cheques) - min(pack.cheques)
@@ -59,7 +59,7 @@ def _limits(view: AuctionView, keenness: float) -> list[float]:
 
 
 def _times_outbid(view: AuctionView) -> int:
-    """In how many of the last rounds, in a row, it paid least."""
+    """Return in how many of the last rounds, in a row, the seat paid least."""
     played = view.round - 1
     prices = [[entry.price for entry in row] for row in view.sheet if len(row) == played]
     times = 0
@@ -78,7 +78,7 @@ def _opening(view: AuctionView, limit: float) -> int:
 
 
 def _raise(view: AuctionView, limits: list[float]) -> int:
-    """The best bargain among the covers, or 0 to pass."""
+    """Return the best bargain among the covers, or 0 to pass."""
     bids, mine, step = view.bids, view.bids[view.me], max(0, int(limits[0] / RAISES))
 
     def bargain(amount: int) -> float:
@@ -92,7 +92,7 @@ def _raise(view: AuctionView, limits: list[float]) -> int:
 
 
 def _unevenness(view: AuctionView) -> float:
-    """From 0 to 1, how much it matters to have the best product for these cheques."""
+    """Return, from 0 to 1, how much it matters to have the best product for these cheques."""
     cheques, widest = view.cheques, max(view.pack.cheques) - min(view.pack.cheques)
     usual = (len(cheques) - 1) / (len(cheques) + 1) * widest
     return max(0.0, min(1.0, 0.5 + 1.5 * (cheques[0] - cheques[-1] - usual) / (widest or 1)))

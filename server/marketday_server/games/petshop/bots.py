@@ -5,7 +5,7 @@ from collections import defaultdict
 from marketday_protocol.bot import Bot
 from marketday_protocol.games.petshop import Buy, Done, PetShopView, Sell
 from marketday_protocol.model import Move
-from marketday_server.games.petshop.analysis.orders import (
+from marketday_server.games.petshop.analysis.forecast import (
     Tiles,
     in_stock,
     lacking,
@@ -14,7 +14,7 @@ from marketday_server.games.petshop.analysis.orders import (
 )
 
 SAVE_FROM = 2.2
-"""It stops stocking up once its money and wares come to this many times the price of winning."""
+"""A bot stops stocking up once its money and wares come to this many times the price of winning."""
 
 
 class Steady(Bot):
@@ -43,13 +43,13 @@ class Steady(Bot):
 
 
 class Gentle(Steady):
-    """It often leaves the shelves as they are, but never misses the winning tile."""
+    """A bot that often leaves the shelves as they are, but never misses the winning tile."""
 
     idleness = 0.42
 
 
 def _gains(view: PetShopView) -> dict[Tiles, float]:
-    """For each purchase that completes an order, the profit on it in one pass through the deck.
+    """Return each purchase that completes an order, with its profit in one pass of the deck.
 
     Only whole orders count, so that no money is sunk in half a pair.
     """
@@ -64,7 +64,7 @@ def _gains(view: PetShopView) -> dict[Tiles, float]:
 
 
 def _takings(view: PetShopView) -> float:
-    """What the shop's wares would fetch, with no tile counted twice."""
+    """Return what the shop's wares would fetch, with no tile counted twice."""
     shop, takings = list(view.tiles(view.me)), 0.0
     for order in order_book(view.pack).ordinary:
         if not lacking(tuple(shop), order.wants):

@@ -48,7 +48,7 @@ class HouseBots:
         return await self.in_worker(advise, _PackedEvents(referee), view, legal, rng)
 
     async def in_worker(self, function: Callable[..., T], *arguments: object) -> T | None:
-        """Call a function in a worker process. None if that fails, because play must go on."""
+        """Return a function's result from a worker, or None if that fails: play must go on."""
         try:
             return await self._workers.call(function, *arguments)
         except MarketDayError as error:

@@ -1,4 +1,4 @@
-"""The Auction's analysis."""
+"""The Auction's analyst: the expert's moves, and the judging of others."""
 
 from collections.abc import Sequence
 from random import Random
@@ -16,11 +16,9 @@ from marketday_protocol.model import Event, Move, Pass, changed
 from marketday_server.engine.analyst import Analyst, Verdict
 from marketday_server.games.auction.analysis.bidding import Bidder
 from marketday_server.games.auction.analysis.bidding_habits import limits
-from marketday_server.games.auction.analysis.chances import outlook
-from marketday_server.games.auction.analysis.picking import Picker
-from marketday_server.games.auction.analysis.picking_habits import Guess
-from marketday_server.games.auction.analysis.suspicion import guesses
-from marketday_server.games.auction.analysis.worth import Worth
+from marketday_server.games.auction.analysis.picking import LikelyPick, Picker
+from marketday_server.games.auction.analysis.picking_habits import likely_picks
+from marketday_server.games.auction.analysis.worth import Worth, outlook
 
 REVIEW_ITERATIONS = 64
 OTHER_DEALS = 32
@@ -33,7 +31,7 @@ def chances(events: Sequence[Event], view: AuctionView) -> tuple[float, ...]:
 def advise(events: Sequence[Event], view: AuctionView, rng: Random) -> Advice:
     products, cheques = unseen(view, events)
     if view.stage == "selling":
-        picker = Picker(view, cheques, guesses(events, view))
+        picker = Picker(view, cheques, likely_picks(events, view))
         [product] = rng.choices(picker.hand, picker.mix)
         return Advice(Pick(product), picker.reason(product))
     bidder = Bidder(view, Worth(view, products), limits(events, view))
@@ -48,7 +46,7 @@ def judge(events: Sequence[Event], view: AuctionView, played: Move) -> Verdict |
 
 
 def _judge_bid(events: Sequence[Event], view: AuctionView, played: int) -> Verdict | None:
-    """As the expert sees it, then with money worth less and more, and with nothing learned."""
+    """Judge a bid as the expert does, with money worth less and more, and with nothing learned."""
     worth, learned = Worth(view, unseen(view, events)[0]), limits(events, view)
     bidders = [Bidder(view, worth, learned, thrift) for thrift in (1.0, 0.6, 1.6)]
     bidders.append(Bidder(view, worth, limits((), view)))
@@ -61,9 +59,9 @@ def _judge_bid(events: Sequence[Event], view: AuctionView, played: int) -> Verdi
 
 
 def _judge_pick(events: Sequence[Event], view: AuctionView, played: int) -> Verdict | None:
-    """Against the rivals' habits, and against rivals who have none and play their best."""
-    cheques, learned = unseen(view, events)[1], guesses(events, view)
-    cunning = {seat: Guess(guess.chances, 1.0) for seat, guess in learned.items()}
+    """Judge a pick against the rivals' habits, and against rivals who play their best."""
+    cheques, learned = unseen(view, events)[1], likely_picks(events, view)
+    cunning = {seat: LikelyPick(guess.chances, 1.0) for seat, guess in learned.items()}
     pickers = [Picker(view, cheques, each, REVIEW_ITERATIONS) for each in (learned, cunning)]
     hand, at = pickers[0].hand, pickers[0].hand.index(played)
     # What this seat gains from a pick, the others lose.
@@ -86,7 +84,7 @@ def _losses(events: Sequence[Event], view: AuctionView, costs: list[float]) -> t
 
 
 def other_cards(events: Sequence[Event], view: AuctionView) -> list[tuple[Event, AuctionView]]:
-    """A sample of the deals of a round. There is none after a reveal, which was luck too."""
+    """Return a sample of the deals of a round. There is none after a reveal, which was luck too."""
     laid, rng = events[-1], Random(view.round)
     products, cheques = unseen(view, events)
 

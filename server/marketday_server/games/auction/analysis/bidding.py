@@ -12,13 +12,13 @@ from typing import NamedTuple
 from marketday_protocol.analysis import Reason
 from marketday_protocol.games.auction import AuctionView
 from marketday_server.engine.probability import count_distribution
-from marketday_server.games.auction.analysis.bidding_habits import Limit, bid_over
+from marketday_server.games.auction.analysis.bidding_habits import BidLimit, bid_over
 from marketday_server.games.auction.analysis.worth import Worth, useful_share
 
 MOST_RAISES = 64
-"""It raises in steps that reach its ceiling within so many, however rich a pack makes it."""
+"""The most raises in which the expert reaches its ceiling, however rich a pack makes it."""
 CAPS = (0, 1, 2, 3, 4, 6, 8, 11, 15, 20, 27, 36, 48, 64)
-"""How many more steps it considers going."""
+"""How many more steps the expert considers going."""
 DRAIN = 0.75
 """What making a rival pay is worth, beside saving as much itself, where money is short."""
 GROWTH = 0.1
@@ -35,10 +35,10 @@ class Plan(NamedTuple):
 
 
 class Bidder:
-    """Weighs the bids of the seat whose view it is given. A bid of 0 is a pass."""
+    """A bidder weighs the bids of the seat whose view it is given. A bid of 0 is a pass."""
 
     def __init__(
-        self, view: AuctionView, worth: Worth, limits: Mapping[int, Limit], thrift: float = 1.0
+        self, view: AuctionView, worth: Worth, limits: Mapping[int, BidLimit], thrift: float = 1.0
     ) -> None:
         """`thrift` scales what money is taken to be worth in later rounds."""
         self._view, self._worth, self._limits, self._thrift = view, worth, limits, thrift
@@ -63,7 +63,7 @@ class Bidder:
         self._above: dict[int, list[float]] = {}
 
     def best(self) -> int:
-        """Open low while rivals have yet to speak. Then cover the highest bid worth beating."""
+        """Return a low bid while rivals have yet to open, then one over the best worth beating."""
         bids, least = self._view.bids, self._least()
         if self._mine and least > self._money:
             return 0
@@ -78,7 +78,7 @@ class Bidder:
         return max([least, *(cover for cover in covers if cover <= plan.cap)])
 
     def plan(self, first: int) -> Plan:
-        """The best way to go on after bidding `first`."""
+        """Return the best way to go on after bidding `first`."""
         view = self._view
         if not first:
             return Plan(self._product(self._mine) + self._kept(self._mine), self._mine)
@@ -94,7 +94,7 @@ class Bidder:
         return max(plans, key=lambda plan: plan.value)
 
     def reason(self, amount: int, instead: int | None = None) -> Reason:
-        """Why `amount` is best, or why it is better than the bid `instead`."""
+        """Return why `amount` is best, or why it is better than the bid `instead`."""
         if not amount or amount < (instead or 0):
             return self._reason_against(instead or self._least(), amount)
         if self._is_low_opening(amount):
@@ -135,7 +135,7 @@ class Bidder:
         return Reason("keep_for_later_rounds", numbers)
 
     def _is_low_opening(self, amount: int) -> bool:
-        """Whether this is the least opening bid, with rivals yet to speak and money to raise."""
+        """Return whether this is the least opening, with rivals yet to open and money to raise."""
         least = not self._mine and amount == self._least()
         return least and self._openers() > 0 and self._money > amount + self._view.seats
 
@@ -143,7 +143,7 @@ class Bidder:
         return round(self._worth.product(product) - self._worth.product(poorer))
 
     def _least(self) -> int:
-        """The lowest bid that the rules allow, which the seat may be unable to pay."""
+        """Return the lowest bid that the rules allow, which the seat may be unable to pay."""
         bids = self._view.bids
         if not self._mine:
             return bid_over(bids, 0)
@@ -152,11 +152,11 @@ class Bidder:
         return bid_over(bids, max(above) if highest else min(above))
 
     def _openers(self) -> int:
-        """How many rivals have yet to make their opening bid."""
+        """Return how many rivals have yet to make their opening bid."""
         return sum(not self._view.bids[seat] for seat in self._rivals)
 
     def _chances_above(self, amount: int) -> list[float]:
-        """By rival, the chance that it will end above this seat's bid of `amount`."""
+        """Return, by rival, the chance that it will end above this seat's bid of `amount`."""
         if amount not in self._above:
             view, chances = self._view, []
             for seat in self._rivals:
@@ -180,7 +180,7 @@ class Bidder:
         return 1 - prod(1 - chance for seat, chance in chances if self._view.bids[seat] < amount)
 
     def _product_at(self, amount: int) -> int:
-        """What `amount` would take if nobody bid again."""
+        """Return what `amount` would take if nobody bid again."""
         view = self._view
         return view.products[sum(view.bids[seat] > amount for seat in self._rivals)]
 
@@ -194,7 +194,7 @@ class Bidder:
         return self._worths[paid]
 
     def _kept_up_to(self, cap: int, amounts: Sequence[int]) -> float:
-        """The worth of the money left, if it raises through `amounts` only when overtaken."""
+        """Return the worth of the money left after raising through `amounts` when overtaken."""
         # A rival who already stands above the cap is not chased.
         chased = [self._view.bids[seat] < cap for seat in self._rivals]
         kept = self._kept(amounts[0])
@@ -204,7 +204,7 @@ class Bidder:
         return kept
 
     def _drained(self, low: int, high: int) -> float:
-        """What rivals lose by answering a bid of `high`, beyond their answer to `low`."""
+        """Return what rivals lose by answering a bid of `high`, beyond their answer to `low`."""
         view, total = self._view, 0.0
         for seat, chance in zip(self._rivals, self._chances_above(high), strict=True):
             if chance and view.bids[seat] < high:

@@ -26,16 +26,16 @@ STEP = 0.3
 BASES = 5
 MULTIPLES = range(-6, 10)
 SHARPNESS = (3.0, 10.0)
-"""Of the log-logistic noise on a limit: a loose habit, and a strict one."""
+"""The sharpness of the log-logistic noise on a limit, for a loose habit and a strict one."""
 SURPRISE = 0.04
 """The chance that a round has nothing to do with the rival's habit."""
 MEMORY = 16
-"""In rounds."""
+"""How many rounds of a rival's bids are remembered."""
 _HABITS = [(b, m, s) for b in range(BASES) for m in MULTIPLES for s in SHARPNESS]
 _PRIOR = normalised([1 / (1 + (multiple / 3) ** 2) for _, multiple, _ in _HABITS])
 
 
-class Observation(NamedTuple):
+class BidEvidence(NamedTuple):
     """What one round showed of a rival's limit."""
 
     bases: tuple[float, ...]
@@ -45,7 +45,7 @@ class Observation(NamedTuple):
     """The least that it could have raised to when it passed; 0 if it had no such choice."""
 
 
-class Limit:
+class BidLimit:
     """A belief about the most that one rival will bid in this round."""
 
     def __init__(self, bases: Sequence[float], beliefs: Sequence[float]) -> None:
@@ -59,7 +59,7 @@ class Limit:
         self._total = sum(weight for weight, _, _ in self._parts)
 
     def reaches(self, amount: int) -> float:
-        """The chance that it is willing to bid `amount`."""
+        """Return the chance that it is willing to bid `amount`."""
         if amount not in self._known:
             x = max(0.0, amount - 0.5)
             chance = sum([w / (1 + (x * inverse) ** s) for w, inverse, s in self._parts])
@@ -67,8 +67,8 @@ class Limit:
         return self._known[amount]
 
 
-def limits(events: Sequence[Event], view: AuctionView) -> dict[int, Limit]:
-    """By rival, among those with money."""
+def limits(events: Sequence[Event], view: AuctionView) -> dict[int, BidLimit]:
+    """Return the likely limit of each rival that has money."""
     rivals = [seat for seat in range(view.seats) if seat != view.seat and view.money[seat]]
     seen, left = _observations(events, view), rounds_to_come(view) + 1
     found = _limits(
@@ -80,14 +80,14 @@ def limits(events: Sequence[Event], view: AuctionView) -> dict[int, Limit]:
 
 @lru_cache(maxsize=32)
 def _limits(
-    seen: tuple[tuple[Observation, ...], ...], bases: tuple[tuple[float, ...], ...]
-) -> list[Limit]:
+    seen: tuple[tuple[BidEvidence, ...], ...], bases: tuple[tuple[float, ...], ...]
+) -> list[BidLimit]:
     beliefs = posteriors(_PRIOR, [list(map(_log_likelihoods, rival)) for rival in seen])
-    return list(map(Limit, bases, beliefs))
+    return list(map(BidLimit, bases, beliefs))
 
 
 def _bases(view: AuctionView, products: Sequence[int], money: int, left: int) -> tuple[float, ...]:
-    """What a limit may go by. Each is about one round's share of the money at the start."""
+    """Return what a limit may go by. Each is about one round's share of the money at the start."""
     size, seats = len(view.pack.products), view.seats
     rounds = size // seats
     useful = useful_share(view)
@@ -98,10 +98,10 @@ def _bases(view: AuctionView, products: Sequence[int], money: int, left: int) ->
     return budget, budget * spread, share * spread, share * best, purse / rounds
 
 
-def _observations(events: Sequence[Event], view: AuctionView) -> list[list[Observation]]:
-    """By seat. A bid that was taken back can blur its own round, but no other."""
+def _observations(events: Sequence[Event], view: AuctionView) -> list[list[BidEvidence]]:
+    """Return each seat's evidence. A bid that was taken back blurs only its own round."""
     seats = view.seats
-    seen: list[list[Observation]] = [[] for _ in range(seats)]
+    seen: list[list[BidEvidence]] = [[] for _ in range(seats)]
     money, left = [view.pack.start_money] * seats, len(view.pack.products) // seats + 1
     products: Sequence[int] = ()
     bids, chosen, refused = [0] * seats, [False] * seats, [0] * seats
@@ -122,13 +122,13 @@ def _observations(events: Sequence[Event], view: AuctionView) -> list[list[Obser
             if seat != view.seat:
                 bases = _bases(view, products, money[seat], left)
                 choice = refused[seat] if price < refused[seat] <= money[seat] else 0
-                seen[seat].append(Observation(bases, price * chosen[seat], choice))
+                seen[seat].append(BidEvidence(bases, price * chosen[seat], choice))
             money[seat] -= price
     return seen
 
 
 @lru_cache(maxsize=256)
-def _log_likelihoods(seen: Observation) -> list[float]:
+def _log_likelihoods(seen: BidEvidence) -> list[float]:
     logs = []
     low, high = max(0.0, seen.reached - 0.5), seen.refused - 0.5
     for base, multiple, sharpness in _HABITS:
@@ -141,7 +141,7 @@ def _log_likelihoods(seen: Observation) -> list[float]:
 
 
 def bid_over(bids: Sequence[int], amount: int) -> int:
-    """The least amount over `amount` that nobody has bid."""
+    """Return the least amount over `amount` that nobody has bid."""
     amount += 1
     while amount in bids:
         amount += 1

@@ -4,38 +4,104 @@ Each rival follows its habit, or with some chance plays against this seat's own 
 the answer exploits a rival that has been easy to read, and is hard to read for one that has not.
 """
 
+from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from itertools import accumulate
 from operator import mul
+from typing import NamedTuple
 
 from marketday_protocol.analysis import Reason
 from marketday_protocol.games.auction import AuctionView
 from marketday_server.engine.probability import count_distribution, normalised
-from marketday_server.games.auction.analysis.picking_habits import Guess
-from marketday_server.games.auction.analysis.reveal import Mixes, Reveal
 from marketday_server.games.auction.analysis.worth import expected_range
 
+CURVE = 0.5
+"""How much more a strong product gains than a weak one from waiting for the right cheques."""
+LEVEL = 0.9
+"""What a middling product is worth later, beside one that must be picked blindly."""
 ITERATIONS = 12
 RARE = 0.08
 """Below this share of the likeliest pick's chance, a pick is left over from early iterations."""
 
 
+Mixes = Mapping[int, Sequence[float]]
+"""By seat, the chance of picking each product in its hand."""
+
+
+class LikelyPick(NamedTuple):
+    """What a rival will pick."""
+
+    chances: tuple[float, ...]
+    """The chance of each place in its hand, if it follows its habit."""
+    cunning: float
+    """The chance that it picks whatever is best against this seat instead."""
+
+
+class PickPayoffs:
+    """What each pick earns in a round of selling, against given mixes of the others' picks."""
+
+    def __init__(
+        self, hands: Mapping[int, Sequence[int]], cheques: Sequence[int], gap: float
+    ) -> None:
+        """`hands` is by seller. `gap` is the usual step between two cheques of a later round."""
+        self.hands, self._cheques = hands, cheques
+        self._below: dict[int, dict[int, list[int]]] = {}
+        """By seller and rival, how many of the rival's products each of its own beats."""
+        self._meetings: dict[int, list[float]] = {}
+        """By seller and rival, what a product earns in later rounds by being the better of two."""
+        self._keeping: dict[int, list[float]] = {}
+        for seat, hand in hands.items():
+            others = {other: theirs for other, theirs in hands.items() if other != seat}
+            self._below[seat] = {
+                other: [bisect_left(theirs, product) for product in hand]
+                for other, theirs in others.items()
+            }
+            sizes = list(map(len, others.values()))
+            meetings = [gap / max(1, len(hand) - 1, size - 1) for size in sizes]
+            choice = max(0.0, 1 - 2 / len(hand))
+            self._meetings[seat] = meetings
+            self._keeping[seat] = [
+                sum(map(mul, beaten, meetings))
+                * (1 + choice * (LEVEL - 1 + CURVE * (sum(beaten) / sum(sizes) - 0.5)))
+                for beaten in zip(*self._below[seat].values(), strict=True)
+            ] or [0.0] * len(hand)
+
+    def beaten(self, seat: int, mixes: Mixes) -> list[tuple[float, ...]]:
+        """Return, for each product in hand, each other seller's chance to pick a better one."""
+        chances = []
+        for other, places in self._below[seat].items():
+            lower = [0.0, *accumulate(mixes[other])]
+            chances.append([1 - lower[place] for place in places])
+        return list(zip(*chances, strict=True)) or [()] * len(self._keeping[seat])
+
+    def payoffs(self, seat: int, mixes: Mixes) -> list[float]:
+        """Return, for each product in hand, its cheque now less what it would earn later."""
+        cheques, meetings = self._cheques, self._meetings[seat]
+        # A rival's product that loses now is one fewer for the rest of the hand to beat later.
+        return [
+            sum(map(mul, count_distribution(chances), cheques))
+            - sum(map(mul, chances, meetings))
+            - keeping
+            for chances, keeping in zip(self.beaten(seat, mixes), self._keeping[seat], strict=True)
+        ]
+
+
 class Picker:
-    """Weighs the picks of the seat whose view it is given."""
+    """A picker weighs the picks of the seat whose view it is given."""
 
     def __init__(
         self,
         view: AuctionView,
         cheques_to_come: Sequence[int],
-        guesses: Mapping[int, Guess],
+        rivals: Mapping[int, LikelyPick],
         iterations: int = ITERATIONS,
     ) -> None:
         self._view = view
-        self._hands = {seat: view.hand(seat) for seat in (view.me, *guesses)}
+        self._hands = {seat: view.hand(seat) for seat in (view.me, *rivals)}
         self.hand = self._hands[view.me]
         self._usual_range = expected_range(tuple(cheques_to_come), view.seats)
-        self._reveal = Reveal(self._hands, view.cheques, self._usual_range / (view.seats - 1))
-        self._mixes = solve(self._reveal, view.me, guesses, iterations)
+        self._reveal = PickPayoffs(self._hands, view.cheques, self._usual_range / (view.seats - 1))
+        self._mixes = best_mixes(self._reveal, view.me, rivals, iterations)
         likeliest = max(self._mixes[view.me])
         self.mix = [p if p >= RARE * likeliest else 0.0 for p in self._mixes[view.me]]
         """The weight with which to pick each product in the hand."""
@@ -43,7 +109,7 @@ class Picker:
         """What each pick earns, less what the product would have earned later."""
 
     def reason(self, product: int, instead: int | None = None) -> Reason:
-        """Why `product` is a good pick, or why it is better than the pick `instead`."""
+        """Return why `product` is a good pick, or why it is better than the pick `instead`."""
         view, place = self._view, self.hand.index(product)
         ranks = count_distribution(self._reveal.beaten(view.me, self._mixes)[place])
         stronger = [hand for s, hand in self._hands.items() if s != view.me and hand[-1] > product]
@@ -64,12 +130,12 @@ class Picker:
         return Reason("likely_cheque", {"cheque": view.cheques[likely]})
 
 
-def solve(
-    reveal: Reveal, me: int, guesses: Mapping[int, Guess], iterations: int = ITERATIONS
+def best_mixes(
+    reveal: PickPayoffs, me: int, rivals: Mapping[int, LikelyPick], iterations: int = ITERATIONS
 ) -> Mixes:
-    """Regret matching+, with later iterations weighing more in the mean."""
-    hands = {seat: reveal.hands[seat] for seat in (me, *guesses)}
-    mixes: dict[int, Sequence[float]] = {seat: guess.chances for seat, guess in guesses.items()}
+    """Return every seller's mix, by regret matching+. Later iterations weigh more in the mean."""
+    hands = {seat: reveal.hands[seat] for seat in (me, *rivals)}
+    mixes: dict[int, Sequence[float]] = {seat: guess.chances for seat, guess in rivals.items()}
     free = {seat: [1 / len(hand)] * len(hand) for seat, hand in hands.items()}
     regrets = {seat: [0.0] * len(hand) for seat, hand in hands.items()}
     sums = dict(regrets)
@@ -83,7 +149,7 @@ def solve(
             ]
             mix = free[seat] = normalised(regrets[seat]) if any(regrets[seat]) else free[seat]
             if seat != me:
-                habit, cunning = guesses[seat]
+                habit, cunning = rivals[seat]
                 mix = [h + cunning * (p - h) for h, p in zip(habit, mix, strict=True)]
             mixes[seat] = mix
             weight = iteration**2

@@ -1,6 +1,6 @@
-"""The Pet Shop's analysis."""
+"""The Pet Shop's analyst: the expert's moves, the reasons for them, and the judging of others."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from random import Random
 
 from marketday_protocol.analysis import Advice, Reason
@@ -16,19 +16,23 @@ from marketday_protocol.games.petshop import (
 from marketday_protocol.model import Event, Move, Pass, changed
 from marketday_server.engine.analyst import Analyst, Verdict
 from marketday_server.engine.rules import clockwise, replaced
-from marketday_server.games.petshop.analysis import reasons
 from marketday_server.games.petshop.analysis.baskets import Shopper
-from marketday_server.games.petshop.analysis.forecast import Deck, habits, seen_deck
-from marketday_server.games.petshop.analysis.market import INTEREST, Market, market
-from marketday_server.games.petshop.analysis.orders import (
+from marketday_server.games.petshop.analysis.forecast import (
+    Deck,
+    Draw,
     Tiles,
+    habits,
     lacking,
     order_book,
+    seen_deck,
     way_to_win,
     without,
 )
-from marketday_server.games.petshop.analysis.projection import Projection
-from marketday_server.games.petshop.analysis.race import Race
+from marketday_server.games.petshop.analysis.market import INTEREST, Market, market
+from marketday_server.games.petshop.analysis.race import Projection, Race
+
+SOON = 2
+"""How many rounds ahead count as soon."""
 
 
 def chances(events: Sequence[Event], view: PetShopView) -> tuple[float, ...]:
@@ -41,7 +45,7 @@ def advise(events: Sequence[Event], view: PetShopView, rng: Random) -> Advice:
         return Advice(*_sell_or_pass(view, deck))
     way = _affordable_way_to_win(view)
     if way and not _can_wait(way, view, deck):
-        return Advice(Buy(way[0]), reasons.reason_to_get_ready(view, deck))
+        return Advice(Buy(way[0]), _reason_to_get_ready(view, deck))
     today = market(view, deck, habits(events, view, view.me))
     shopper, book = Shopper(view, today), order_book(view.pack)
     basket = shopper.best()
@@ -78,7 +82,7 @@ def judge(events: Sequence[Event], view: PetShopView, played: Move) -> Verdict |
             each.stake_now + max(0.0, shopper.chance(()) - chance(shopper, played))
             for each, shopper in zip(markets, shoppers, strict=True)
         ]
-        return Verdict(Buy(way[0]), reasons.reason_to_get_ready(view, deck), tuple(losses))
+        return Verdict(Buy(way[0]), _reason_to_get_ready(view, deck), tuple(losses))
     basket = shoppers[0].best()
     if isinstance(played, Buy) and played.tile in basket:
         return None
@@ -86,24 +90,24 @@ def judge(events: Sequence[Event], view: PetShopView, played: Move) -> Verdict |
     if better == played:
         return None
     if isinstance(played, Buy):
-        reason = reasons.reason_against(view, deck, markets[0], played.tile) or reason
+        reason = _reason_against(view, deck, markets[0], played.tile) or reason
     return Verdict(better, reason, tuple(chance(s, better) - chance(s, played) for s in shoppers))
 
 
 def _affordable_way_to_win(view: PetShopView) -> Tiles:
-    """The winning tile comes first, as no other customer can take it away."""
+    """Return the winning tile comes first, as no other customer can take it away."""
     way = way_to_win(view, view.me) or ()
     affordable = order_book(view.pack).cost(way) <= view.money[view.me]
     return tuple(sorted(way, key=lambda tile: tile != view.pack.winning_tile)) * affordable
 
 
 def _can_wait(way: Tiles, view: PetShopView, deck: Deck) -> bool:
-    """Whether the tile can safely be left for a later round, so that the money serves customers."""
+    """Return whether the tile can safely wait a round, so that the money serves customers."""
     return len(way) == 1 and not view.in_turn and not any(d.wins for d in deck.draws(view, 0))
 
 
 def _keeps_open(way: Tiles, view: PetShopView, played: Move) -> bool:
-    """Whether the seat can still buy these tiles in this round after that move."""
+    """Return whether the seat can still buy these tiles in this round after that move."""
     if not isinstance(played, Buy):
         return False
     room = view.pack.buys_per_round - view.bought[view.me]
@@ -113,9 +117,9 @@ def _keeps_open(way: Tiles, view: PetShopView, played: Move) -> bool:
 
 def _first_of(basket: Tiles, view: PetShopView, deck: Deck, today: Market) -> tuple[Move, Reason]:
     if not basket:
-        return Done(), reasons.reason_to_stop(view, deck, today)
+        return Done(), _reason_to_stop(view, deck, today)
     tile = max(basket, key=order_book(view.pack).prices.__getitem__)
-    return Buy(tile), reasons.reason_to_buy(view, today, basket, tile)
+    return Buy(tile), _reason_to_buy(view, today, basket, tile)
 
 
 def _sell_or_pass(view: PetShopView, deck: Deck) -> tuple[Move, Reason]:
@@ -170,6 +174,70 @@ def other_cards(events: Sequence[Event], view: PetShopView) -> list[tuple[Event,
 
 def effort(view: PetShopView) -> float:
     return max(1.0, len(view.pack.customers) / 40)
+
+
+def _reason_to_get_ready(view: PetShopView, deck: Deck) -> Reason:
+    """Return when the next winning card comes, or how likely it is."""
+    winner = (view.pack.winning_tile,)
+    ahead, draw = next((ahead, draw) for ahead, draw in _to_come(view, deck) if draw.wins)
+    if not draw.card:
+        numbers = {"count": draw.pool.winning, "cards": draw.pool.cards}
+        return Reason("winner_may_come", numbers, winner)
+    return (
+        Reason("winner_later", {"rounds": ahead}, winner)
+        if ahead
+        else Reason("winner_due", {}, winner)
+    )
+
+
+def _reason_to_buy(view: PetShopView, market: Market, basket: Tiles, tile: str) -> Reason:
+    """Return the reason for buying `tile`, as part of `basket`."""
+    shop, due = view.tiles(view.me) + basket, []
+    for visit in market.known:
+        if visit.chance and not lacking(shop, visit.wants):
+            shop = without(shop, visit.wants) if visit.chance > 0.5 else shop
+            due += [visit] * (tile in visit.wants)
+    unknown = [draw.pool for draw in market.draws[0] if not draw.card]
+    if due and (len(due) > view.tiles(view.me).count(tile) or not unknown):
+        return Reason("customer_due", {"pays": round(due[-1].pays)}, due[-1].wants)
+    if not unknown:
+        visit = next(visit for visit in market.known if tile in visit.wants)
+        return Reason("customer_due", {"pays": round(visit.pays)}, visit.wants)
+    if unknown[0].cards == 1 and tile in (last := unknown[0].orders[0]).wants:
+        return Reason("customer_due", {"pays": round(last.pays)}, last.wants)
+    wanting = sum(order.cards for order in unknown[0].orders if tile in order.wants)
+    return Reason("customers_to_come", {"count": wanting, "cards": unknown[0].cards}, (tile,))
+
+
+def _reason_to_stop(view: PetShopView, deck: Deck, market: Market) -> Reason:
+    way = None if view.last_round else way_to_win(view, view.me)
+    short = order_book(view.pack).cost(way or ()) - view.money[view.me]
+    if way and short <= 0 and (ready := _reason_to_get_ready(view, deck)).code == "winner_later":
+        return ready
+    if short > 0 and market.goals[0].ahead <= SOON:
+        return Reason("saving", {"short": short}, (view.pack.winning_tile,))
+    return Reason("nothing_pays")
+
+
+def _reason_against(view: PetShopView, deck: Deck, market: Market, tile: str) -> Reason | None:
+    """Return the reason against `tile`, if the cards that were seen show it to be of no use now."""
+    for ahead, draw in _to_come(view, deck):
+        orders = [draw.card] if draw.card else draw.pool.orders
+        if any(tile in order.wants for order in orders):
+            if ahead >= SOON:
+                return Reason("no_customer_soon", {"rounds": ahead}, (tile,))
+            break
+    visits = [visit for visit in market.known if tile in visit.wants]
+    if visits and not any(visit.chance for visit in visits):
+        return Reason("rival_sells_first", {}, (tile,))
+    return None
+
+
+def _to_come(view: PetShopView, deck: Deck) -> Iterator[tuple[int, Draw]]:
+    """Yield at least one pass through the deck, with how many rounds ahead each card is."""
+    for ahead in range(len(deck.ring) // view.seats + 2):
+        for draw in deck.draws(view, ahead):
+            yield ahead, draw
 
 
 ANALYST = Analyst(chances, advise, judge, effort, other_cards)

@@ -5,8 +5,7 @@ from math import sqrt
 
 from marketday_protocol.games.petshop import PetShopView
 from marketday_server.engine.probability import LOGISTIC_SCALE, logistic
-from marketday_server.games.petshop.analysis.market import Market, Visit
-from marketday_server.games.petshop.analysis.orders import (
+from marketday_server.games.petshop.analysis.forecast import (
     Tiles,
     in_stock,
     lacking,
@@ -14,10 +13,11 @@ from marketday_server.games.petshop.analysis.orders import (
     way_to_win,
     without,
 )
+from marketday_server.games.petshop.analysis.market import Market, Visit
 
 BEAM = 3
 MOST_TILES = 6
-"""In one basket. Where a round allows more, the next move searches again."""
+"""The most tiles in one basket. Where a round allows more, the next move searches again."""
 MOST_ADDITIONS = 12
 CROWDING = 10
 """How much a basket's share of the money counts against growing it. Without this, a poor shop
@@ -31,7 +31,7 @@ THRIFT = 3e-6
 
 
 class Shopper:
-    """Weighs the baskets of the seat whose view it is given."""
+    """A shopper weighs the baskets of the seat whose view it is given."""
 
     def __init__(self, view: PetShopView, market: Market) -> None:
         self._view, self._market = view, market
@@ -43,10 +43,10 @@ class Shopper:
         self._chances: dict[Tiles, float] = {}
         need = self._book.cost(way_to_win(view, view.me) or ())
         self._to_keep = need if need <= self._sure_money(()) else 0
-        """Once it is sure to have the money for the winning tile, it never risks that."""
+        """The money for the winning tile, which a seat that is sure to have it never risks."""
 
     def best(self, start: Tiles = ()) -> Tiles:
-        """The best basket that holds `start`. Each step adds what one more customer wants."""
+        """Return the best basket that holds `start`, adding one customer's wants at a time."""
         tried, beam = {start: self.chance(start)}, [start]
         wanted, money = self._wanted(start), self._view.money[self._view.me]
 
@@ -70,18 +70,18 @@ class Shopper:
         return max(tried, key=tried.__getitem__)
 
     def best_gamble(self) -> Tiles:
-        """The best purchase that could serve a customer in this round, even if it does not pay."""
+        """Return the best purchase that could serve a customer this round, even at a loss."""
         baskets = [lacking(self._shop, wants) for wants in self._wanted(())]
         return max(filter(self._allowed, baskets), key=self.chance, default=())
 
     def chance(self, basket: Tiles) -> float:
-        """The chance to win after this round, up to a constant, if the seat buys just these."""
+        """Return the chance to win after this round with these tiles, up to a constant."""
         if basket not in self._chances:
             self._chances[basket] = self._chance(basket)
         return self._chances[basket]
 
     def _wanted(self, start: Tiles) -> list[Tiles]:
-        """The orders to buy for: those that it cannot serve, and any that a known card repeats."""
+        """Return the orders to buy for: those it cannot serve, and any that a known card has."""
         market, shop = self._market, self._shop + start
         known = [visit.wants for visit in market.known if visit.chance]
         possible = [v.wants for v in market.possible if v.chance and lacking(shop, v.wants)]
@@ -101,7 +101,7 @@ class Shopper:
         return self._view.money[self._view.me] - self._book.cost(basket)
 
     def _sure_money(self, basket: Tiles) -> float:
-        """The least that it can have when this round ends."""
+        """Return the least that it can have when this round ends."""
         shop, money = self._shop + basket, self._money_after(basket)
         for wants, pays, chance, _ in () if self._market.possible else self._market.known:
             if chance and not lacking(shop, wants):

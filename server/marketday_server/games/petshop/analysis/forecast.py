@@ -1,8 +1,11 @@
-"""Which customers are to come, and how likely each shop is to be able to serve them."""
+"""The customers: what they ask for, which are to come, and how well each shop serves them."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
+
+from attrs import frozen
 
 from marketday_protocol.games.petshop import (
     CardPassed,
@@ -17,13 +20,92 @@ from marketday_protocol.games.petshop import (
     unseen,
 )
 from marketday_protocol.model import Event
-from marketday_server.games.petshop.analysis.orders import Order, orders_among
 
 PRIOR_CARDS = 4
 """The weight, in cards, of what is assumed of a shop before it has been seen to sell."""
 USUAL_SERVICE = 0.4
 USUAL_RESTOCKING = 0.05
 USUAL_FORESIGHT = 0.5
+
+
+Tiles = tuple[str, ...]
+
+
+class Order(NamedTuple):
+    """All the cards, among some, that want the same tiles."""
+
+    wants: Tiles
+    cards: int
+    pays: float
+    """What such a card pays on average."""
+    profit: float
+    wins: bool
+
+
+@frozen
+class OrderBook:
+    ordinary: tuple[Order, ...]
+    winning: tuple[Order, ...]
+    prices: dict[str, int]
+    full_shop: int
+    """The cost of one of every tile but the winning one, and at least 1."""
+
+    def cost(self, tiles: Tiles) -> int:
+        return sum(map(self.prices.__getitem__, tiles))
+
+
+def orders_among(pack: PetShopPack, cards: tuple[Customer, ...]) -> tuple[Order, ...]:
+    offers = defaultdict(list)
+    for card in cards:
+        offers[tuple(sorted(card.wants))].append(card.pays)
+    orders = []
+    for wants, pays in offers.items():
+        mean, cost = sum(pays) / len(pays), sum([pack.tile(tile).price for tile in wants])
+        orders.append(Order(wants, len(pays), mean, mean - cost, pack.winning_tile in wants))
+    return tuple(orders)
+
+
+@lru_cache(maxsize=32)
+def order_book(pack: PetShopPack) -> OrderBook:
+    """Return the orders that a shop can hold."""
+    orders = [
+        order
+        for order in orders_among(pack, pack.customers)
+        if all(order.wants.count(tile) <= pack.max_of_a_kind for tile in order.wants)
+    ]
+    return OrderBook(
+        ordinary=tuple(order for order in orders if not order.wins),
+        winning=tuple(order for order in orders if order.wins),
+        prices={tile.id: tile.price for tile in pack.tiles},
+        full_shop=sum(tile.price for tile in pack.tiles if tile.id != pack.winning_tile) or 1,
+    )
+
+
+def lacking(shop: tuple[str | None, ...], wants: Tiles) -> Tiles:
+    """Return what `shop` must add before it can serve a card. A card wants one tile or two."""
+    if len(wants) == 1:
+        return () if wants[0] in shop else wants
+    if wants[0] == wants[1]:
+        return wants[shop.count(wants[0]) :]
+    return tuple([tile for tile in wants if tile not in shop])
+
+
+def without(shop: Tiles, tiles: Tiles) -> Tiles:
+    left = list(shop)
+    for tile in tiles:
+        left.remove(tile)
+    return tuple(left)
+
+
+def in_stock(view: PetShopView, tiles: Tiles) -> bool:
+    return all(view.stock[view.pack.places[tile]] >= tiles.count(tile) for tile in tiles)
+
+
+def way_to_win(view: PetShopView, seat: int) -> Tiles | None:
+    """Return the cheapest tiles in stock that would let the seat serve a winning card."""
+    book, shop = order_book(view.pack), view.shops[seat]
+    ways = [lacking(shop, order.wants) for order in book.winning]
+    return min((way for way in ways if in_stock(view, way)), key=book.cost, default=None)
 
 
 class Habit(NamedTuple):
@@ -54,7 +136,7 @@ class Draw(NamedTuple):
 
     drawer: int
     card: Order | None
-    """None if this seat cannot know it yet."""
+    """The card, or None if this seat cannot know it yet."""
     pool: Pool
     foreseen: bool
     """Whether it can be known by the start of its round."""
@@ -70,7 +152,7 @@ class Deck(NamedTuple):
     whole: Pool
 
     def draws(self, view: PetShopView, ahead: int) -> list[Draw]:
-        """The cards still to be drawn in the round that is `ahead` rounds from this one."""
+        """Return the cards still to be drawn in the round that is `ahead` rounds from this one."""
         seats, size, reshuffle = view.seats, len(self.ring), view.options.reshuffle
         first = (view.round - 1 + ahead) * seats
         draws = []
@@ -113,7 +195,7 @@ def _order(pack: PetShopPack, card: Customer) -> Order:
 def habits(
     events: Sequence[Event], view: PetShopView, planner: int | None = None
 ) -> tuple[Habit, ...]:
-    """By seat. The other seats' foresight counts as a hint, except the `planner`'s."""
+    """Return each seat's habit. The others' foresight counts as a hint, except the `planner`'s."""
     seats, size = range(view.seats), len(view.pack.customers)
     sold = [0 for _ in seats]
     # By seat, and then by whether the card could be remembered.
@@ -150,7 +232,7 @@ def _rate(hits: int, misses: int, usual: float) -> float:
 
 
 def is_buying(view: PetShopView, seat: int) -> bool:
-    """Whether the seat may still buy in this round."""
+    """Return whether the seat may still buy in this round."""
     if view.stage != "buying":
         return False
     if view.in_turn:

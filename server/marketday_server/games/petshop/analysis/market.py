@@ -9,13 +9,20 @@ from typing import NamedTuple
 from marketday_protocol.games.petshop import PetShopView
 from marketday_protocol.model import changed
 from marketday_server.engine.rules import clockwise, replaced
-from marketday_server.games.petshop.analysis.forecast import Deck, Draw, Habit, is_buying
-from marketday_server.games.petshop.analysis.orders import Order, Tiles, lacking, order_book
-from marketday_server.games.petshop.analysis.projection import Projection
-from marketday_server.games.petshop.analysis.race import Deadline, Race
+from marketday_server.games.petshop.analysis.forecast import (
+    Deck,
+    Draw,
+    Habit,
+    Order,
+    Tiles,
+    is_buying,
+    lacking,
+    order_book,
+)
+from marketday_server.games.petshop.analysis.race import Deadline, Projection, Race
 
 GOALS = 3
-"""How many deadlines it plans for at once."""
+"""How many deadlines the expert plans for at once."""
 INTEREST = 0.01
 """What money is taken to earn in a round, and so what a tile loses by lying on the shelf."""
 DENIAL = 0.6
@@ -32,7 +39,7 @@ Demand = dict[str, tuple[float, float]]
 
 
 class Goal(NamedTuple):
-    """Having the money for the winning tile by some round."""
+    """The goal of having the money for the winning tile by some round."""
 
     ahead: int
     stake: float
@@ -54,7 +61,7 @@ class Visit(NamedTuple):
 
 
 class Market:
-    """It does not depend on what the seat has bought in this round, so one serves a whole turn."""
+    """A seat's market. It ignores what the seat has bought this round, so one serves a turn."""
 
     def __init__(
         self, view: PetShopView, deck: Deck, habits: Sequence[Habit], interest: float
@@ -71,7 +78,7 @@ class Market:
         self.known = [
             self._known_visit(0, at) for at, d in enumerate(self.draws[0]) if d.card and not d.wins
         ]
-        """In the order of drawing."""
+        """The customers that are known to come in this round, in the order of drawing."""
         self.possible = self._possible_visits([d for d in self.draws[0] if not d.card], 0.0)
         self._discount = 1 / (1 + interest)
         self.goals = self._goals([d for d in deadlines if d.ahead] or [Deadline(1, 0.0)])
@@ -83,7 +90,7 @@ class Market:
             return [self._goal_of_being_richest()]
 
         def weight(deadline: Deadline) -> float:
-            """Greatest where much is at stake and the seat may or may not be ready."""
+            """Return most where much is at stake, and the seat may or may not be ready."""
             ready = self._race.ready[deadline.ahead][me]
             return max(1e-9, deadline.stake) * (ready + 1e-9) * (1.2 - ready)
 
@@ -103,13 +110,13 @@ class Market:
         return goals
 
     def _goal_of_being_richest(self) -> Goal:
-        """When the table has voted to finish, tiles count at their list price."""
+        """Return the goal once the table has voted to finish, when tiles count at their price."""
         worths, scatter = self._race.final_worths()
         del worths[self._view.me]
         return Goal(1, 1.0, -max(worths), scatter, dict(order_book(self._view.pack).prices))
 
     def _worths(self, demand: Sequence[Demand]) -> dict[str, float]:
-        """Never more than the price, as it could be bought later; nothing when time is up."""
+        """Return each tile's worth: at most its price, as it could be bought later."""
         prices, discount = order_book(self._view.pack).prices, self._discount
         worths = {}
         for tile, price in prices.items():
@@ -144,7 +151,7 @@ class Market:
         return demand
 
     def _usual_demand(self, draw: Draw) -> Demand:
-        """For a whole round of unknown cards."""
+        """Return the demand in a whole round of unknown cards."""
         key = draw.pool.cards, draw.foreseen
         if key not in self._unknown_demand:
             book = order_book(self._view.pack)
@@ -166,7 +173,7 @@ class Market:
         return self._visit(draw.card, chance, denial)
 
     def _possible_visits(self, draws: Sequence[Draw], drift: float) -> list[Visit]:
-        """One for each order that these unknown cards may be."""
+        """Return a visit for each order that these unknown cards may be."""
         if not draws:
             return []
         view, pool, drawers = self._view, draws[0].pool, [draw.drawer for draw in draws]
@@ -193,7 +200,7 @@ class Market:
         return Visit(order.wants, order.pays, chance, denial * denied)
 
     def _passing(self, service: Sequence[float], drawers: Sequence[int]) -> tuple[float, float]:
-        """How many of these drawers' cards reach this seat, and the threat of who would be next."""
+        """Return how many of the drawers' cards reach this seat, and the next seller's threat."""
         me, arrivals, threat = self._view.me, 0.0, 0.0
         for drawer in drawers:
             reach, arrived = 1.0, False
@@ -206,7 +213,7 @@ class Market:
         return arrivals, threat / (arrivals or 1)
 
     def _rivals_threats(self, deadlines: Sequence[Deadline]) -> list[float]:
-        """By seat, the chance to win that this seat loses for each coin that the other gains."""
+        """Return, by rival, the chance to win that this seat loses for each coin it gains."""
         view, ready = self._view, self._race.ready
         threats = [0.0] * view.seats
         for ahead, stake in deadlines:

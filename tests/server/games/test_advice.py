@@ -10,9 +10,8 @@ from marketday_protocol.games.petshop import Buy, Customer, CustomerDrawn, Done,
 from marketday_protocol.model import Pass, changed
 from marketday_server.engine.house_bots import advise, analyst_of
 from marketday_server.engine.probability import normalised
-from marketday_server.games.auction.analysis.picking import Picker
-from marketday_server.games.auction.analysis.picking_habits import Guess
-from marketday_server.games.auction.analysis.suspicion import guesses
+from marketday_server.games.auction.analysis.picking import LikelyPick, Picker
+from marketday_server.games.auction.analysis.picking_habits import likely_picks
 from tests.support.analysis import decisions, winners
 from tests.support.odd_packs import ODD_PACKS
 from tests.support.playing import Position, deal
@@ -202,15 +201,15 @@ def test_it_stops_trusting_the_habit_of_a_rival_who_answers_its_mix():
             return pick(list(referee.events()), view) if view.seat and view.cheques else None
 
         return next(
-            guesses(events, view)[1].cunning
+            likely_picks(events, view)[1].cunning
             for events, view, legal in decisions(referee, ["steady"], instead=rival)
             if view.seat == 0 and view.cheques and len(legal) == 6
         )
 
     def answer(events, view):
         theirs, cheques = changed(view, seat=0), unseen(view, events)[1]
-        mix = normalised(Picker(theirs, cheques, guesses(events, theirs)).mix)
-        mine = Picker(view, cheques, {0: Guess(tuple(mix), 0.0)}, 1)
+        mix = normalised(Picker(theirs, cheques, likely_picks(events, theirs)).mix)
+        mine = Picker(view, cheques, {0: LikelyPick(tuple(mix), 0.0)}, 1)
         return Pick(mine.hand[mine.values.index(max(mine.values))])
 
     assert cunning(answer) > 0.9

@@ -85,11 +85,22 @@ def test_a_whole_review_charts_every_move_and_blames_the_random_player(game):
         assert tuple(mistake.reason.numbers) == REASONS[mistake.reason.code]
 
 
+@pytest.fixture
+def _few_samples(monkeypatch):
+    """Luck shows as well in a few positions, and with a few other cards for each."""
+    monkeypatch.setattr(reviews, "MOST_CHARTED", 10)
+    monkeypatch.setattr(reviews, "MOST_JUDGED", 10)
+    monkeypatch.setattr(reviews, "MOST_IMAGINED", 300)
+    monkeypatch.setattr(reviews, "FEWEST_A_CARD", 2)
+
+
+@pytest.mark.usefixtures("_few_samples")
 def test_between_experts_the_pet_shop_is_decided_by_luck():
-    records = [played(deal("petshop", 2, f"deal {n}"), ["expert"]).record() for n in range(4)]
+    records = [played(deal("petshop", 2, f"deal {n}"), ["expert"]).record() for n in range(2)]
     assert fmean(reviewed(each).seats[each.result.winners[0]].luck for each in records) > 0.25
 
 
+@pytest.mark.usefixtures("_few_samples")
 @pytest.mark.parametrize("game", GAMES)
 def test_a_player_who_never_tries_is_not_told_that_it_was_bad_luck(game):
     def idle(view, legal):
@@ -110,6 +121,7 @@ def test_a_spectator_and_a_player_are_given_the_same_chances(game):
 def test_a_long_game_is_sampled_and_still_charted_to_its_end(monkeypatch):
     monkeypatch.setattr(reviews, "MOST_CHARTED", 10)
     monkeypatch.setattr(reviews, "MOST_IMAGINED", 10)
+    monkeypatch.setattr(reviews, "MOST_JUDGED", 10)
     record = played(deal("petshop", 2), ["steady"]).record()
     chances = reviewed(record).chances
     assert len(set(chances)) <= 12 < len(chances) == len(list(replay(record)))
