@@ -25,12 +25,11 @@ def copy_of(table, number):
 def copy_tables(journal, wanted):
     """Return each copy's number with its original's."""
     tables = [journal.read.table(game.id) for game in journal.read.finished()]
-    results = [journal.read.finished_game(table.setup.id).public.result for table in tables]
-    games = cycle(zip(tables, results, strict=True))
+    games = cycle(tables)
     copies = []
     for _ in range(wanted - len(tables)):
-        (table, result), number = next(games), next(journal.numbers)
-        journal.save(copy_of(table, number), result)
+        table, number = next(games), next(journal.numbers)
+        journal.save(copy_of(table, number), finished=True)
         copies.append((number, table.number))
     journal.commit()
     return copies

@@ -1,6 +1,6 @@
 """Tables without sockets: a lobby on a real journal, and clients that are plain objects."""
 
-from contextlib import ExitStack, contextmanager
+from contextlib import closing, contextmanager
 
 from marketday_protocol import codec
 from marketday_protocol import notices as n
@@ -8,20 +8,22 @@ from marketday_protocol import requests as r
 from marketday_protocol.record import read_record
 from marketday_protocol.wire_formats import WIRE_FORMATS
 from marketday_server.live.journal.journal import Journal
-from marketday_server.live.tables import dispatch, joining
+from marketday_server.live.tables import dispatch
 from marketday_server.live.tables.client import Client
 from marketday_server.live.tables.limits import Limits
-from marketday_server.live.tables.lobby import open_lobby
+from marketday_server.live.tables.lobby import Lobby
 from tests.support.raw import Heard, cheaply, person
 
 
 @contextmanager
 def fake_server(folder, **limits):
     """Opening the same folder again is a restart."""
-    with ExitStack() as stack:
-        journal = Journal(folder / "server.db", durable=False)
-        stack.callback(journal.close)
-        yield stack.enter_context(open_lobby(journal, Limits(**limits), {}))
+    with (
+        closing(Journal(folder / "server.db", durable=False)) as journal,
+        closing(Lobby(journal, Limits(**limits), {})) as lobby,
+    ):
+        lobby.restore()
+        yield lobby
 
 
 class Fake(Heard):
@@ -52,7 +54,7 @@ class Fake(Heard):
         return [notice for notice in self.notices if isinstance(notice, kind)]
 
     def close(self):
-        joining.disconnect(self.lobby, self.client)
+        self.lobby.detach(self.client)
         self.lobby.resources.outbox.flush()
 
     def reconnected(self, lobby):

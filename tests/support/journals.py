@@ -12,12 +12,12 @@ RELEASED_JOURNAL = Path(__file__).parents[1] / "released" / "v1" / "home" / "ser
 
 
 def released_game():
-    """A finished table from the released journal, with its moves and its result."""
+    """A finished table from the released journal, with its moves."""
     with closing(sqlite3.connect(f"{RELEASED_JOURNAL.as_uri()}?immutable=1", uri=True)) as db:
         reader = Reader(db)
         tables = [reader.table(game.id) for game in reader.finished()]
         table = next(table for table in tables if table.pack.tag.name == "auction")
-        return table, list(reader.turns(table)), reader.finished_game(table.setup.id).public.result
+        return table, list(reader.turns(table))
 
 
 def copy_of(table, journal, **setup):
@@ -26,9 +26,9 @@ def copy_of(table, journal, **setup):
     return evolve(table, number=number, setup=evolve(table.setup, id=f"{number:016x}", **setup))
 
 
-def add_finished(journal, tables, turns, result):
+def add_finished(journal, tables, turns):
     for table in tables:
-        journal.save(table, result)
+        journal.save(table, finished=True)
         for step, turn in enumerate(turns, 1):
             journal.append(table.number, step, turn)
         journal.commit()

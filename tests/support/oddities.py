@@ -174,10 +174,11 @@ def audit_every_request(monkeypatch):
     handle = dispatch.handle
 
     def audited(lobby, guest, request):
-        before, covered = _state(lobby, guest), guest.covered
+        before, table = _state(lobby, guest), lobby.table_of(guest)
+        idle = guest.seat is not None and table.occupant(guest.seat).absence == "idle"
         done = handle(lobby, guest, request)
         unchanged = _state(lobby, guest) == before
-        assert done or covered or unchanged, f"A refusal changed something: {request}"
+        assert done or idle or unchanged, f"A refusal changed something: {request}"
         assert guest.table_id is None or guest in lobby.table_of(guest).clients
         for table in lobby.tables.values():
             _check(lobby, table)
@@ -200,14 +201,14 @@ def _check(lobby, table):
     assert len(here) == len(set(here))
     assert all(setup.seats[at].key for at in here)
     assert any(seat and seat.key for seat in setup.seats)
-    assert table.clients or table in lobby._unload_timers
+    assert table.clients or table.unload_timer.running
     if table.phase == "waiting":
         assert None in setup.seats or not (setup.quick or setup.rematch)
     elif table.phase == "dealing":
-        assert table._reveal_timer in lobby.resources.timers.pending
+        assert table._reveal_timer.running
     elif table.phase == "playing":
         game, public = table.game, table.game.referee.public
         assert not any(setup.seats[at].stand_in for at in public.people)
-        assert all(setup.seats[at].stand_in == table.client_at(at).covered for at in here)
-        if game._pacer.waiting() and not (setup.paused or game._hold_timer):
-            assert game._move_timer in lobby.resources.timers.pending or game._thinking
+        assert all(setup.seats[at].absence in (None, "idle") for at in here)
+        if game._pacer.waiting() and not (setup.paused or game._hold_timer.running):
+            assert game._move_timer.running or game._thinking

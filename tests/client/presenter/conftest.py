@@ -1,6 +1,7 @@
 """Presenters at a real server's tables, with no terminal and no port."""
 
 import asyncio
+from contextlib import closing
 from types import SimpleNamespace
 
 import pytest
@@ -13,7 +14,7 @@ from marketday.link.storage.store import Store
 from marketday.presenter.joining.joiner import Joiner
 from marketday.presenter.table.actions import action
 from marketday_server.live.network.gateway import Gateway
-from marketday_server.live.tournaments.directory import open_directory
+from marketday_server.live.tournaments.directory import Directory
 from tests.support.fake import fake_server
 from tests.support.raw import eventually
 
@@ -52,7 +53,7 @@ class Person:
 @pytest.fixture
 async def room(tmp_path):
     people = []
-    with fake_server(tmp_path) as lobby, open_directory(lobby) as directory:
+    with fake_server(tmp_path) as lobby, closing(Directory(lobby)) as directory:
         gateway = Gateway(directory, "")
         address = Address("room", dial=lambda: InProcessTransport(gateway.connect("10.0.0.1")))
 

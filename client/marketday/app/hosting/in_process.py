@@ -11,13 +11,14 @@ from marketday_protocol.options import DEFAULT_PACE
 from marketday_protocol.record import Turn
 from marketday_protocol.requests import Join, Request
 from marketday_server.engine.rules import rules_of
+from marketday_server.live.journal.journal import IN_MEMORY, Journal
 from marketday_server.live.journal.stored import StoredDeal, StoredSeat, StoredTable, TableSetup
 from marketday_server.live.network.in_process import InProcessClient, InProcessConnection
 from marketday_server.live.network.password import PasswordCheck
 from marketday_server.live.tables.limits import Limits
-from marketday_server.live.tables.lobby import empty_lobby
+from marketday_server.live.tables.lobby import Lobby
 from marketday_server.live.tables.resources import Resources
-from marketday_server.live.tables.scripted import NoJournal, Script, ScriptedTable
+from marketday_server.live.tables.scripted import Script, ScriptedTable
 from marketday_server.live.tables.seating import checked_options
 from marketday_server.live.tournaments.directory import Directory
 
@@ -53,7 +54,8 @@ class LessonTransport(InProcessTransport):
         """`done` is how many of the lesson's steps the learner has taken already."""
         self._lesson, self._name, self._done = lesson, name, done
         cleanup = ExitStack()
-        self._lobby = cleanup.enter_context(empty_lobby(NoJournal(), Limits(), {}))
+        journal = cleanup.enter_context(closing(Journal(IN_MEMORY)))
+        self._lobby = cleanup.enter_context(closing(Lobby(journal, Limits(), {})))
         connection = cleanup.enter_context(closing(InProcessConnection(self._lobby)))
         client = InProcessClient(connection, "", Directory(self._lobby))
         self._serving = asyncio.create_task(client.serve(PasswordCheck("")))
@@ -69,11 +71,11 @@ class LessonTransport(InProcessTransport):
 
 
 def _table(resources: Resources, lesson: Lesson, learner: StoredSeat, done: int) -> ScriptedTable:
-    game = rules_of(lesson.pack.tag.name)
+    rules = rules_of(lesson.pack.tag.name)
     seats = (learner, StoredSeat(_("Teacher"), "house"))
     given = {"first": _LEARNER, "forgiving": False, "pace": DEFAULT_PACE}
-    options = checked_options(game, len(seats), given, lesson.pack)
-    deal = StoredDeal(game.version, utc_now(), lesson.secret, (None, None))
+    options = checked_options(rules, len(seats), given, lesson.pack)
+    deal = StoredDeal(rules.version, utc_now(), lesson.secret, (None, None))
     stored = StoredTable(0, TableSetup("lesson", "", seats, options, deal=deal), lesson.pack)
     referee = stored.replay(())
     assert referee is not None

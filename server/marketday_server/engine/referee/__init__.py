@@ -4,31 +4,15 @@ from collections.abc import Iterator
 
 from marketday_protocol.deal import Proof, Terms
 from marketday_protocol.errors import Code, Refusal
-from marketday_protocol.model import Event, Move, Prompt, View
+from marketday_protocol.model import Event, GameOver, Move, Prompt, View, changed
 from marketday_protocol.record import Record, Turn
-from marketday_server.engine.referee.polls import (
-    PollKeeper,
-    apply,
-    is_poll_move,
-    without_forfeited_winners,
-)
-from marketday_server.engine.rules import Deal, rules_of
+from marketday_protocol.result import result_of
+from marketday_server.engine.referee.polls import PollKeeper, apply, is_poll_move
+from marketday_server.engine.rules import Deal, State, rules_of
 
 
 class Referee:
     """Holds a game's position and its log, and lets only legal moves change them."""
-
-    __slots__ = (
-        "_answers",
-        "_prompts",
-        "log",
-        "polls",
-        "proof",
-        "rules",
-        "state",
-        "step",
-        "terms",
-    )
 
     def __init__(self, terms: Terms, proof: Proof) -> None:
         self.rules = rules_of(terms.game, terms.rules)
@@ -38,9 +22,9 @@ class Referee:
         self.log: list[Turn | Event] = list(events)
         self.step = 0
         self.polls: PollKeeper | None = None
-        """None until they are needed, so that other games do not pay for keeping a history."""
+        """The keeper is made when it is needed, so that other games do not pay for a history."""
         self._answers: list[list[Turn | None]] = [[] for _ in terms.seats]
-        """By seat, the answer to each prompt so far; None for one that an undo closed."""
+        """Each seat's answers to its prompts so far, with None where an undo closed a prompt."""
         self._prompts: list[Prompt | None] = [None] * len(terms.seats)
 
     @property
@@ -59,7 +43,7 @@ class Referee:
         return Record(self.terms, self.proof, tuple(self.log))
 
     def prompt(self, seat: int) -> Prompt | None:
-        """The seat's open decision. Ids count the seat's own decisions, so they tell no secret."""
+        """Return the seat's open prompt. Ids count its own decisions, so they tell no secret."""
         prompt = self._prompts[seat]
         if prompt is None and seat in self.state.public.to_move:
             legal = self.rules.legal(self.state, seat)
@@ -67,12 +51,12 @@ class Referee:
         return prompt
 
     def legal(self, seat: int) -> list[Move]:
-        """Every move that would answer the seat's prompt, as a bot is handed them."""
+        """Return every move that would answer the seat's prompt, as a bot is handed them."""
         prompt = self.prompt(seat)
         return prompt.moves() if prompt else []
 
     def answer_to(self, seat: int, prompt: int) -> Turn | None:
-        """The move with which `seat` has already answered a prompt."""
+        """Return the move with which `seat` has already answered a prompt."""
         answers = self._answers[seat]
         return answers[prompt - 1] if 1 <= prompt <= len(answers) else None
 
@@ -80,9 +64,9 @@ class Referee:
         """Keep the history that an undo needs, from the deal on."""
         if self.polls is None:
             state, _ = self.rules.start(Deal(self.proof.seed, self.terms))
-            self.polls = PollKeeper(self.rules)
+            self.polls = PollKeeper(self.rules, state)
             for turn in self.record().turns():
-                state = self.polls.play(state, turn).state
+                state, _ = self.polls.play(state, turn)
         return self.polls
 
     def play(self, turn: Turn) -> tuple[Event, ...]:
@@ -103,14 +87,17 @@ class Referee:
         elif self.polls is None and not is_poll_move(move):
             self.state, events = apply(self.rules, state, turn)
         else:
-            effect = self.enable_polls().play(state, turn)
-            self.state, events = effect.state, tuple(effect.events)
-            for other in effect.reopened:
+            polls = self.enable_polls()
+            self.state, events = polls.play(state, turn)
+            for other in polls.reopened:
                 if other in state.public.to_move:
                     self._answers[other].append(None)
                     self._prompts[other] = None
         if self.state.public.result and self.state.public.forfeited:
-            self.state, events = without_forfeited_winners(self.state, events)
+            # The rules know nothing of forfeits, so their winners need correcting.
+            end = GameOver(result_of(self.public).winners, self.state.public.result.totals)
+            self.state = State(changed(self.public, result=end), self.state.hidden)
+            events = tuple(end if isinstance(event, GameOver) else event for event in events)
         if move.prompted:
             self._answers[seat].append(turn)
             self._prompts[seat] = None

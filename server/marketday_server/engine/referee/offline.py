@@ -16,7 +16,7 @@ TABLE = "ARENA"
 def checked_pack(
     game: str, seats: int, options: Mapping[str, Scalar], pack: Pack | Path | None
 ) -> Pack:
-    """The pack, or the default, once it is known to suit this table. Raises MarketDayError."""
+    """Return the pack, or the default, if it suits this table. Raises MarketDayError."""
     rules = rules_of(game)
     settled = house_rules(settle_options(rules.spec, seats, options))
     pack = load_pack(pack) if isinstance(pack, Path) else pack or default_pack(rules.spec.name)

@@ -43,7 +43,7 @@ def recorded_result(record: Record) -> Result:
 
 
 def replay(record: Record) -> Iterator[Step]:
-    """The events and the spectator's view after the deal, and then after each move.
+    """Yield the events and the spectator's view after the deal, and then after each move.
 
     The record may be unfinished. Raises MarketDayError, naming the first line that differs.
     """
@@ -59,15 +59,15 @@ def _deal(record: Record) -> Referee:
 
 
 def _check_terms(terms: Terms) -> None:
-    """The rules trust their terms, and anyone can have written these."""
-    game, seats = rules_of(terms.game, terms.rules), len(terms.seats)
-    settled = house_rules(settle_options(game.spec, seats, terms.options))
+    """Check the terms, which the rules trust and anyone can have written."""
+    rules, seats = rules_of(terms.game, terms.rules), len(terms.seats)
+    settled = house_rules(settle_options(rules.spec, seats, terms.options))
     if terms.options != settled:
         raise MarketDayError(f"Its options must be exactly {listed(settled, 'and')}.")
     if sorted(terms.people) != [seat for seat in range(seats) if seat in terms.people]:
         raise MarketDayError(f"Its people must be different seats from 0 to {seats - 1}.")
-    check_pack(game, terms.pack)
-    check_house_rules(game, terms.pack, settled)
+    check_pack(rules, terms.pack)
+    check_house_rules(rules, terms.pack, settled)
 
 
 def _check_commitments(record: Record) -> None:

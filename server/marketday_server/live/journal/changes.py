@@ -10,14 +10,14 @@ from typing import NamedTuple
 from attrs import Factory, define
 
 from marketday_protocol import codec
-from marketday_protocol.model import GameOver, Pack
+from marketday_protocol.model import Pack
 from marketday_protocol.record import file_name
 from marketday_server.live.journal.stored import StoredGame, StoredTable, StoredTournament
 
 _SAVE_TABLE = """
-INSERT INTO tables VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (number) DO UPDATE SET
-    pack = excluded.pack, setup = excluded.setup, open = excluded.open,
-    record = excluded.record, result = excluded.result, ended = coalesce(ended, excluded.ended)
+INSERT INTO tables (number, id, pack, setup, open, record, ended) VALUES (?, ?, ?, ?, ?, ?, ?)
+ON CONFLICT (number) DO UPDATE SET pack = excluded.pack, setup = excluded.setup,
+    open = excluded.open, record = excluded.record, ended = coalesce(ended, excluded.ended)
 """
 _MOVES_AT_ONCE = 64
 """Each statement makes the writer wait for the interpreter's lock, so moves share one."""
@@ -26,17 +26,17 @@ _MOVES_AT_ONCE = 64
 class SavedTable(NamedTuple):
     table: StoredTable
     is_open: bool
-    result: GameOver | None
+    finished: bool
 
 
 @define
 class Changes:
     tables: dict[str, SavedTable | None] = Factory(dict)
-    """By id. None deletes the table."""
+    """The changed tables, by id. None deletes the table."""
     moves: list[tuple[int, int, bytes]] = Factory(list)
-    """The table's number, the step and the packed turn."""
+    """Each move is its table's number, its step and the packed turn."""
     tournaments: dict[str, tuple[StoredTournament, bool]] = Factory(dict)
-    """By code, each with whether it is open."""
+    """The changed tournaments, by code, each with whether it is open."""
     tournament_games: dict[tuple[str, int], StoredGame] = Factory(dict)
 
     def __bool__(self) -> bool:
@@ -70,23 +70,19 @@ class Changes:
                 row = (code, tournament.key, is_open, codec.pack(tournament))
                 db.execute("INSERT OR REPLACE INTO tournaments VALUES (?, ?, ?, ?)", row)
             for (code, number), game in self.tournament_games.items():
-                db.execute(
-                    "INSERT OR REPLACE INTO tournament_games VALUES (?, ?, ?)",
-                    (code, number, codec.pack(game)),
-                )
+                values = (code, number, codec.pack(game))
+                db.execute("INSERT OR REPLACE INTO tournament_games VALUES (?, ?, ?)", values)
 
 
-def _write_table(
-    db: sqlite3.Connection, table: StoredTable, is_open: bool, result: GameOver | None
-) -> None:
-    setup = table.setup
-    digest, pack = _packed(table.pack)
-    ending: tuple[str | None, bytes | None, int | None] = (None, None, None)
-    if result and setup.deal:
-        name = file_name(setup.deal.started, table.pack.tag.name, setup.code, setup.id)
-        ending = (name, codec.pack(result), time.time_ns())
+def _write_table(db: sqlite3.Connection, table: StoredTable, is_open: bool, finished: bool) -> None:
+    setup, (digest, pack) = table.setup, _packed(table.pack)
+    record = ended = None
+    if finished and setup.deal:
+        record = file_name(setup.deal.started, table.pack.tag.name, setup.code, setup.id)
+        ended = time.time_ns()
     db.execute("INSERT OR IGNORE INTO packs VALUES (?, ?)", (digest, pack))
-    db.execute(_SAVE_TABLE, (table.number, setup.id, digest, codec.pack(setup), is_open, *ending))
+    row = (table.number, setup.id, digest, codec.pack(setup), is_open, record, ended)
+    db.execute(_SAVE_TABLE, row)
 
 
 @lru_cache(maxsize=16)

@@ -10,19 +10,19 @@ from pathlib import Path
 from marketday_protocol.errors import MarketDayError
 
 CHECKED_AT_ONCE = 2**21
-"""Bytes. A larger journal is checked in the background, so that start-up does not grow with it."""
+"""A journal of more bytes is checked in the background, so that start-up does not grow."""
 _WAL_HEADER = struct.Struct(">I20x2I")
 _WAL_BYTE_ORDERS = {0x377F0682: "<", 0x377F0683: ">"}
 log = logging.getLogger(__name__)
 
 
 def wal_of(path: Path) -> Path:
-    """The write-ahead log, which holds the newest commits until a checkpoint."""
+    """Return the write-ahead log, which holds the newest commits until a checkpoint."""
     return path.with_name(f"{path.name}-wal")
 
 
 def size_of(path: Path) -> int:
-    """0 for a missing file. Raises OSError."""
+    """Return a file's size, or 0 if it is missing. Raises OSError."""
     try:
         return path.stat().st_size
     except FileNotFoundError:
@@ -30,14 +30,13 @@ def size_of(path: Path) -> int:
 
 
 def is_damage(error: Exception) -> bool:
-    """Whether the file's content is at fault, and not the disk, a lock or a permission."""
-    return isinstance(error, sqlite3.DatabaseError) and not isinstance(
-        error, sqlite3.OperationalError
-    )
+    """Return whether the file's content is at fault, and not the disk, a lock or a permission."""
+    passing = isinstance(error, sqlite3.OperationalError)
+    return isinstance(error, sqlite3.DatabaseError) and not passing
 
 
 def unusable(path: Path, error: Exception) -> MarketDayError:
-    """What to tell the owner of a journal that failed with an OSError or an sqlite3.Error."""
+    """Return the error for the owner of a journal that raised OSError or sqlite3.Error."""
     if is_damage(error):
         # SQLite's own words for it sound like a fault of the disk.
         fault = str(error).replace("database disk image", "a page")
@@ -66,7 +65,7 @@ def check_wal(path: Path) -> None:
 
 
 def _is_wal_header(data: bytes) -> bool:
-    """See https://www.sqlite.org/fileformat2.html#checksum_algorithm."""
+    """Check the checksum of https://www.sqlite.org/fileformat2.html#checksum_algorithm."""
     magic, *checksum = _WAL_HEADER.unpack_from(data)
     if magic not in _WAL_BYTE_ORDERS:
         return False
@@ -80,12 +79,15 @@ def _is_wal_header(data: bytes) -> bool:
 class IntegrityCheck:
     """Reads every page of a journal once: a small one at once, and a large one in a thread."""
 
-    def __init__(self, db: sqlite3.Connection, path: Path) -> None:
-        """`db` is a read-only connection for this check alone. Raises sqlite3.Error."""
-        self.damage: sqlite3.Error | None = None
-        self._db = db
+    def __init__(self) -> None:
+        self.damage: Exception | None = None
+        """What has been found wrong with the file since it was opened. Then nothing is written."""
         self._stopped = False
         self._thread: threading.Thread | None = None
+
+    def start(self, db: sqlite3.Connection, path: Path) -> None:
+        """Check through `db`, a read-only connection for this alone. Raises sqlite3.Error."""
+        self._db = db
         if size_of(path) <= CHECKED_AT_ONCE:
             self._check()
         else:

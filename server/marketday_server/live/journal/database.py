@@ -12,7 +12,7 @@ from marketday_server.live.journal.migrations import APPLICATION_ID, VERSION, mi
 
 
 def open_to_read(path: Path) -> sqlite3.Connection | None:
-    """None if there is no journal yet. Raises MarketDayError, OSError or sqlite3.Error."""
+    """Open the journal, if there is one yet. Raises MarketDayError, OSError or sqlite3.Error."""
     check_wal(path)
     if not size_of(path):
         return None
@@ -52,14 +52,20 @@ def open_to_write(path: Path, *, durable: bool) -> sqlite3.Connection:
     return db
 
 
+def open_in_memory() -> sqlite3.Connection:
+    db = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+    migrate(db, 0)
+    return db
+
+
 def read_only_uri(path: PurePath) -> str:
-    """`as_uri` would make a host of a Windows share's computer, and SQLite takes no host."""
+    """Return the file's URI. `as_uri` would give a Windows share a host, which SQLite refuses."""
     start = "file://" if path.as_posix().startswith("/") else "file:///"
     return f"{start}{quote(os.fsencode(path.as_posix()), safe='/:')}?mode=ro"
 
 
 def _version(db: sqlite3.Connection, path: Path) -> int:
-    """The journal's format, or 0 for a file that is still empty."""
+    """Return the journal's format, or 0 for a file that is still empty."""
     (application,) = db.execute("PRAGMA application_id").fetchone()
     (version,) = db.execute("PRAGMA user_version").fetchone()
     if version > VERSION:

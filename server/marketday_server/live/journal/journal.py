@@ -3,29 +3,42 @@
 import logging
 import secrets
 import sqlite3
-from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, closing, contextmanager, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext
 from itertools import count
 from pathlib import Path
+from queue import SimpleQueue
+from threading import Thread
 
 from filelock import FileLock, Timeout
 
 from marketday_protocol import codec
-from marketday_protocol.errors import MarketDayError
-from marketday_protocol.model import GameOver
+from marketday_protocol.errors import Code, MarketDayError, Refusal
 from marketday_protocol.record import Turn
 from marketday_server.live.journal.changes import Changes, SavedTable
 from marketday_server.live.journal.damage import IntegrityCheck, is_damage, unusable
-from marketday_server.live.journal.database import open_to_read, open_to_write
+from marketday_server.live.journal.database import open_in_memory, open_to_read, open_to_write
 from marketday_server.live.journal.reader import Reader
 from marketday_server.live.journal.stored import StoredGame, StoredTable, StoredTournament
 
+IN_MEMORY = Path(":memory:")
+"""The path of a journal that has no file, as in a lesson."""
 _LOG_PAGES = 1000
 """The commit that makes the log this long also copies it into the main file."""
-_TURN = 30
-"""Seconds to wait for a shared journal's lock. SQLite's own locks would let one server commit
+_SHARED_LOCK_SECONDS = 30
+"""How long to wait for a shared journal's lock. SQLite's own locks would let one server commit
 while another checkpoints, which can damage the file in versions up to 3.51.2."""
+_TAKE_IN_SECONDS = 3
+"""How long to wait for another server that is taking in the same old journal."""
+_COPY_TABLES = """
+BEGIN;
+INSERT OR IGNORE INTO packs SELECT * FROM old.packs;
+INSERT OR IGNORE INTO tables
+    SELECT number + {offset}, id, pack, setup, 0, record, result, ended FROM old.tables;
+INSERT INTO moves SELECT number + {offset}, step, turn FROM old.moves
+    WHERE number + {offset} IN (SELECT number FROM main.tables);
+COMMIT;
+"""
 log = logging.getLogger(__name__)
 
 
@@ -34,7 +47,7 @@ class InUse(MarketDayError):
 
 
 class CommitFailed(sqlite3.Error):
-    """`str(error)` is a sentence for the players, and `advice` one for the server's owner."""
+    """A commit stored nothing. The error's text is for the players, and `advice` for the host."""
 
     def __init__(self, reason: str, advice: str) -> None:
         super().__init__(reason)
@@ -42,31 +55,34 @@ class CommitFailed(sqlite3.Error):
 
 
 class Journal:
-    """A server's journal. `read` sees every change, committed or not."""
+    """A server's journal. Its reader, `read`, sees every change, committed or not."""
 
     def __init__(
         self, path: Path, *, durable: bool = True, shared: bool = False, patience: float = 0
     ) -> None:
-        """Wait `patience` seconds for another server to let go. Raises MarketDayError.
+        """Open it, waiting `patience` seconds for another server to let go. Raises MarketDayError.
 
-        Several servers may use a `shared` journal, each for other tables. So none is restored at
-        start-up, and the servers hold the file's lock only to open it and to commit.
+        Several servers may use a `shared` journal, each for other tables. So no table is restored
+        at start-up, and the servers hold the file's lock only to open it and to commit.
         """
         self.path = path
+        self.check = IntegrityCheck()
         self._shared = shared
-        self._lock = FileLock(
-            path.with_suffix(".lock"), timeout=_TURN if shared else patience, thread_local=False
-        )
+        self._commit_lock: AbstractContextManager[object] = nullcontext()
         self._changes = Changes()
         self._committing = Changes()
         """The changes of the commit that is under way, or that failed last."""
-        self._commit_damage: Exception | None = None
         self._checkpoints = False
+        # These two queues cost a move far less than an executor and its futures.
+        self._commits: SimpleQueue[Callable[[], object] | None] = SimpleQueue()
+        self._outcomes: SimpleQueue[Exception | None] = SimpleQueue()
         with ExitStack() as stack:
             try:
-                path.parent.mkdir(parents=True, exist_ok=True)
-                stack.enter_context(self._lock)
-                self._open(stack, durable=durable)
+                if path == IN_MEMORY:
+                    self._db = reader = stack.enter_context(closing(open_in_memory()))
+                else:
+                    reader = self._open_file(stack, patience, durable=durable)
+                self.read = Reader(reader, self._uncommitted)
                 self.server_id = self.read.server_id()
                 (last,) = self._db.execute("SELECT max(number) FROM tables").fetchone()
             except Timeout:
@@ -76,28 +92,32 @@ class Journal:
                 ) from None
             except (OSError, sqlite3.Error) as error:
                 raise unusable(path, error) from None
-            self._writer = stack.enter_context(ThreadPoolExecutor(1, "journal"))
             self.numbers = count(secrets.randbits(62) if shared else (last or 0) + 1)
-            if shared:
-                self._lock.release()
+            writer = Thread(target=self._run_commits, name="journal", daemon=True)
+            writer.start()
+            stack.callback(writer.join)
+            stack.callback(self._commits.put, None)
             self.close = stack.pop_all().close
 
-    @property
-    def damage(self) -> Exception | None:
-        """What has been found wrong with the file since it was opened. Then nothing is written."""
-        return self._commit_damage or self._check.damage
+    @contextmanager
+    def reading(self) -> Iterator[Reader]:
+        """Lend the reader, and raise Refusal for whatever cannot be read or replayed."""
+        try:
+            yield self.read
+        except (MarketDayError, LookupError, TypeError, sqlite3.Error) as error:
+            raise Refusal(Code.DAMAGED, f"The server cannot read that game: {error}") from None
+
+    # Changes
 
     @property
     def changed(self) -> bool:
         """Whether anything has changed since the last commit began."""
         return bool(self._changes)
 
-    def save(
-        self, table: StoredTable, result: GameOver | None = None, *, shelved: bool = False
-    ) -> None:
-        """A finished or shelved table is not restored at start-up, but when a player asks."""
-        is_open = not (shelved or result or self._shared)
-        self._changes.tables[table.setup.id] = SavedTable(table, is_open, result)
+    def save(self, table: StoredTable, *, finished: bool = False, shelved: bool = False) -> None:
+        """Store a table. A finished or shelved one is not restored until a player asks for it."""
+        is_open = not (shelved or finished or self._shared)
+        self._changes.tables[table.setup.id] = SavedTable(table, is_open, finished)
 
     def delete(self, table: StoredTable) -> None:
         """Forget a table whose game never began."""
@@ -107,100 +127,107 @@ class Journal:
         self._changes.moves.append((number, step, codec.pack(turn)))
 
     def save_tournament(self, tournament: StoredTournament, *, shelved: bool = False) -> None:
-        """A finished or shelved one is not restored at start-up, but when someone asks."""
+        """Store a tournament. A finished or shelved one is not restored until someone asks."""
         is_open = not shelved and tournament.phase != "over"
         self._changes.tournaments[tournament.code] = (tournament, is_open)
 
     def save_tournament_game(self, code: str, game: StoredGame) -> None:
         self._changes.tournament_games[code, game.number] = game
 
-    def start_commit(self) -> Future[None] | None:
-        """Hand all changes to the writer, or return None if there are none. One at a time.
-
-        The future fails with CommitFailed, and then the next commit has these changes too.
-        """
-        changes = self._uncommitted()
-        if not changes:
-            return None
-        self._committing, self._changes = changes, Changes()
-        return self._writer.submit(self._write)
-
-    def commit(self) -> None:
-        """Store all changes, and wait for the disk. Raises CommitFailed."""
-        if commit := self.start_commit():
-            commit.result()
-
-    @contextmanager
-    def writing(self) -> Iterator[sqlite3.Connection]:
-        """Lend the connection that writes, while no other server writes. Raises OSError."""
-        with self._lock if self._shared else nullcontext():
-            yield self._db
-
     def _uncommitted(self) -> Changes:
         return self._committing.followed_by(self._changes) if self._committing else self._changes
 
+    # Commits
+
+    def start_commit(self, on_end: Callable[[], object]) -> bool:
+        """Hand all changes to the writer's thread, and return False if there are none.
+
+        That thread calls `on_end`. Call `finish_commit` before starting another.
+        """
+        if not (changes := self._uncommitted()):
+            return False
+        self._committing, self._changes = changes, Changes()
+        self._commits.put(on_end)
+        return True
+
+    @property
+    def commit_has_ended(self) -> bool:
+        return not self._outcomes.empty()
+
+    def finish_commit(self) -> None:
+        """Wait for the commit. If it raises CommitFailed, the next commit has its changes too."""
+        if error := self._outcomes.get():
+            raise error
+
+    def commit(self) -> None:
+        """Store all changes, and wait for the disk. Raises CommitFailed."""
+        if self.start_commit(lambda: None):
+            self.finish_commit()
+
+    def _run_commits(self) -> None:
+        while on_end := self._commits.get():
+            try:
+                self._write()
+                self._outcomes.put(None)
+            except Exception as error:
+                self._outcomes.put(error)
+            on_end()
+
     def _write(self) -> None:
-        """Store the changes that are being committed. This runs in the writer's thread."""
-        try:
-            checked = not self._check.running  # First, as a check that has ended has its verdict.
-            if not self.damage:
+        checked = not self.check.running  # Read first, as a check that has ended has its verdict.
+        if not self.check.damage:
+            try:
                 if checked and not self._checkpoints:
                     self._db.execute(f"PRAGMA wal_autocheckpoint = {_LOG_PAGES}")
                     self._checkpoints = True
-                with self.writing() as db:
-                    self._committing.write(db)
+                with self._commit_lock:
+                    self._committing.write(self._db)
                 self._committing = Changes()
                 return
-        except (OSError, sqlite3.Error) as error:
-            if not is_damage(error):
-                raise CommitFailed(
-                    f"The host's disk does not take moves ({error}).",
-                    f"Play waits until {self.path} can be written.",
-                ) from None
-            self._commit_damage = error
-        assert self.damage is not None
+            except (OSError, sqlite3.Error) as error:
+                if not is_damage(error):
+                    raise CommitFailed(
+                        f"The host's disk does not take moves ({error}).",
+                        f"Play waits until {self.path} can be written.",
+                    ) from None
+                self.check.damage = error
         raise CommitFailed(
             f"The host's journal, {self.path.name}, is damaged. The host must stop the server, "
             "and restore a copy or move the journal away.",
-            str(unusable(self.path, self.damage)),
+            str(unusable(self.path, self.check.damage)),
         )
 
-    def _open(self, stack: ExitStack, *, durable: bool) -> None:
-        """Check the file through a connection that cannot write, and only then open it to write."""
-        if (checker := open_to_read(self.path)) is None:
-            if self.path.exists():
-                log.warning("%s is empty, so the server starts with no games.", self.path)
-            open_to_write(self.path, durable=durable).close()
-            checker = open_to_read(self.path)
+    # The file
+
+    def _open_file(self, stack: ExitStack, patience: float, *, durable: bool) -> sqlite3.Connection:
+        """Check the file before opening it to write, and return a connection that reads it."""
+        path, seconds = self.path, _SHARED_LOCK_SECONDS if self._shared else patience
+        path.parent.mkdir(parents=True, exist_ok=True)
+        lock = stack.enter_context(FileLock(path.with_suffix(".lock"), seconds, thread_local=False))
+        if (checker := open_to_read(path)) is None:
+            if path.exists():
+                log.warning("%s is empty, so the server starts with no games.", path)
+            open_to_write(path, durable=durable).close()
+            checker = open_to_read(path)
             assert checker is not None
-        self._checker = stack.enter_context(closing(checker))
-        self._check = IntegrityCheck(checker, self.path)
-        stack.callback(self._check.stop)
-        self._db = open_to_write(self.path, durable=durable)
-        stack.callback(self._close_writer)
-        reader = open_to_read(self.path)
+        stack.callback(checker.close)
+        self.check.start(checker, path)
+        stack.callback(self.check.stop)
+        self._db = open_to_write(path, durable=durable)
+        stack.callback(self._close_writer, checker)
+        reader = open_to_read(path)
         assert reader is not None
-        self.read = Reader(stack.enter_context(closing(reader)), self._uncommitted)
+        if self._shared:
+            lock.release()
+            self._commit_lock = lock
+        return stack.enter_context(closing(reader))
 
-    def _close_writer(self) -> None:
-        """The last connection to close copies the log into the main file, unless it only reads."""
-        self._check.stop()
-        if not self.damage:
-            self._checker.close()
+    def _close_writer(self, checker: sqlite3.Connection) -> None:
+        """Close the writer last, which makes it checkpoint, unless the file is damaged."""
+        self.check.stop()
+        if not self.check.damage:
+            checker.close()
         self._db.close()
-
-
-_PATIENCE = 3
-"""Seconds to wait for another server that is taking in the same journal."""
-_COPY = """
-BEGIN;
-INSERT OR IGNORE INTO packs SELECT * FROM old.packs;
-INSERT OR IGNORE INTO tables
-    SELECT number + {offset}, id, pack, setup, 0, record, result, ended FROM old.tables;
-INSERT INTO moves SELECT number + {offset}, step, turn FROM old.moves
-    WHERE number + {offset} IN (SELECT number FROM main.tables);
-COMMIT;
-"""
 
 
 def take_in(old: Path, shared: Path) -> None:
@@ -210,12 +237,12 @@ def take_in(old: Path, shared: Path) -> None:
     """
     try:
         with (
-            closing(Journal(old, patience=_PATIENCE)),  # This locks, checks and migrates it.
+            closing(Journal(old, patience=_TAKE_IN_SECONDS)),  # This locks, checks and migrates it.
             closing(Journal(shared, shared=True)) as journal,
-            journal.writing() as db,
+            journal._commit_lock,
         ):
-            db.execute("ATTACH ? AS old", (str(old),))
-            db.executescript(_COPY.format(offset=next(journal.numbers)))
+            journal._db.execute("ATTACH ? AS old", (str(old),))
+            journal._db.executescript(_COPY_TABLES.format(offset=next(journal.numbers)))
         for path in sorted(old.parent.glob(f"{old.stem}.*"), reverse=True):
             path.unlink(missing_ok=True)  # The log goes first, as one left alone means damage.
     except (OSError, sqlite3.Error) as error:

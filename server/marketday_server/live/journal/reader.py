@@ -25,19 +25,19 @@ _BATCH = 100
 
 class FinishedGame(NamedTuple):
     record: str
-    """Its record's file name."""
+    """The file name of the game's record."""
     id: str
     ended: int
-    """Nanoseconds since 1970."""
+    """The time at which the game ended, in nanoseconds since 1970."""
 
 
 class Reader:
-    """Methods raise sqlite3.Error for a damaged file, and Malformed for a damaged table."""
+    """Reads a journal. It raises sqlite3.Error for a damaged file, and Malformed for a table."""
 
     def __init__(
         self, db: sqlite3.Connection, uncommitted: Callable[[], Changes] = Changes
     ) -> None:
-        """A table or a tournament is read with the `uncommitted` changes laid over the file.
+        """Read tables and tournaments with the `uncommitted` changes laid over the file.
 
         They are fetched before the file is read, so that a commit in between loses none.
         """
@@ -51,7 +51,7 @@ class Reader:
         return str(row[0])
 
     def open_tables(self) -> list[str]:
-        """Their ids, the oldest first."""
+        """Return the ids of the tables to restore, the oldest first."""
         rows = self._db.execute("SELECT id FROM tables WHERE open ORDER BY number")
         return [table_id for (table_id,) in rows]
 
@@ -80,7 +80,7 @@ class Reader:
             yield Turn(turn.seat, ForfeitSeat()) if forfeit else turn
 
     def finished(self) -> Iterator[FinishedGame]:
-        """By record name, the last first. A caller that pauses keeps no transaction open."""
+        """Yield the finished games, the last name first. No transaction stays open meanwhile."""
         (version,) = self._db.execute("PRAGMA user_version").fetchone()
         # Format 1 has no time of ending, and the order of opening stands in for it.
         ended = "coalesce(ended, number)" if version > 1 else "number"
@@ -99,11 +99,11 @@ class Reader:
         return referee
 
     def open_tournaments(self) -> list[str]:
-        """Their codes."""
+        """Return the codes of the tournaments to restore."""
         return [code for (code,) in self._db.execute("SELECT code FROM tournaments WHERE open")]
 
     def tournament_code(self, key: str) -> str | None:
-        """The code of the tournament whose organiser's token has this hash."""
+        """Return the code of the tournament whose organiser's token has this hash."""
         for tournament, _ in self._uncommitted().tournaments.values():
             if tournament.key == key:
                 return tournament.code
@@ -118,7 +118,7 @@ class Reader:
         return row and codec.unpack(row[0], StoredTournament)
 
     def tournament_games(self, code: str) -> list[StoredGame]:
-        """By number."""
+        """Return a tournament's games, in the order of its schedule."""
         changed = self._uncommitted().tournament_games
         query = "SELECT number, game FROM tournament_games WHERE code = ? ORDER BY number"
         rows = self._db.execute(query, (code,)).fetchall()
@@ -145,5 +145,5 @@ class Reader:
 
 @lru_cache(maxsize=16)
 def _pack(data: Any) -> Pack:
-    """Cached, so that a thousand restored tables share one."""
+    """Decode a pack once, so that a thousand restored tables share it."""
     return codec.unpack(data, Pack)

@@ -1,4 +1,4 @@
-"""A table as it is stored. Fields are kept by position: add them last, with a default."""
+"""Tables and tournaments as stored. Fields are kept by position: add them last, with a default."""
 
 from collections.abc import Iterable
 
@@ -27,15 +27,15 @@ class StoredSeat:
     auto: Autoplay = "off"
     stand_in: bool = False
     clock: float | None = None
-    """Seconds for a decision, where they differ from the table's option."""
+    """The seconds for a decision, where they differ from the table's option."""
     absence: Absence | None = None
-    """Why there is a stand-in."""
+    """The reason for the stand-in."""
     earlier_wins: int = 0
-    """In the games of which this is a rematch."""
+    """The owner's wins in the games of which this is a rematch."""
     came_from: int | None = None
-    """At a rematch, the owner's seat at the table before."""
+    """The seat that the owner had at the table before this rematch."""
     receipts: tuple[str, ...] = ()
-    """The ids of its last moves that were sent with `once`."""
+    """The ids of the seat's last moves that came in idempotent requests."""
 
 
 @frozen
@@ -44,15 +44,15 @@ class StoredDeal:
     started: str
     secret: str = field(repr=False)
     values: tuple[str | None, ...] | None = field(default=None, repr=False)
-    """None until the seats have revealed theirs."""
+    """The seats' random values, once they have been revealed."""
     names: tuple[str, ...] | None = None
     people: tuple[int, ...] | None = None
-    """With `names`, as the terms have them. They are stored once a seat has changed hands."""
+    """The terms' `seats` and `people` are stored here once a seat has changed hands."""
 
 
 @frozen
 class TableSetup:
-    """All about a table but its pack and its moves."""
+    """Everything about a table, except its pack and its moves."""
 
     id: str
     code: str
@@ -62,35 +62,35 @@ class TableSetup:
     """The seat that hosts the table whenever its owner is there."""
     quick: bool = False
     rematch: bool = False
-    """It is a rematch that starts when full."""
+    """Whether the table is a rematch that starts when full."""
     paused: bool = False
     deal: StoredDeal | None = None
     tournament: str | None = None
-    """The code of the tournament that runs this table. It then has no host."""
+    """The code of the tournament that runs this table. Such a table has no host."""
     off: tuple[str, ...] = ()
     """The features that whoever opened the table switched off."""
     paused_by: str | None = None
     adjourned: bool = False
     next_id: str | None = None
     next_code: str | None = None
-    """With `next_id`, the table of the rematch."""
+    """The id and the code of the rematch's table."""
     hold_rematch: bool = False
     earlier_games: int = 0
     paced: bool = False
-    """Bots keep to the pace even with no person at the table."""
+    """Whether bots keep to the pace even with no person at the table."""
 
     @property
     def forgiving(self) -> bool:
-        """The option is missing in a quick match, and at a table that the first release stored."""
+        """Whether polls are allowed. Quick matches and journals of format 1 lack the option."""
         default = not (self.quick or self.rematch)
         return bool(self.options.get("forgiving", default)) and not self.tournament
 
     def games(self, result: GameOver | None) -> int:
-        """How many games have had a winner, over all rematches."""
+        """Return how many games have had a winner, over all rematches."""
         return self.earlier_games + bool(result and result.winners)
 
     def wins(self, at: int, result: GameOver | None) -> int:
-        """A seat's wins over all rematches. A stand-in's win for someone who left is nobody's."""
+        """Return a seat's wins over all rematches. A stand-in wins nothing for one who left."""
         seat = self.seats[at]
         if seat is None:
             return 0
@@ -124,7 +124,7 @@ class StoredTable:
         )
 
     def replay(self, turns: Iterable[Turn]) -> Referee | None:
-        """The game after these moves, or None if it has not been dealt. Raises Refusal."""
+        """Return the game after these moves, or None if it has not been dealt. Raises Refusal."""
         deal = self.setup.deal
         if deal is None or deal.values is None:
             return None
@@ -141,15 +141,15 @@ class StoredEntrant:
     name: str
     kind: Kind
     key: str | None = field(default=None, repr=False)
-    """The hash of its token."""
+    """The hash of the entrant's token."""
     bot: str | None = None
-    """The house bot that it is."""
+    """The name of the house bot, if the entrant is one."""
     removed: bool = False
 
 
 @frozen
 class StoredTournament:
-    """All about a tournament but its games."""
+    """Everything about a tournament, except its games."""
 
     code: str
     key: str = field(repr=False)
@@ -163,18 +163,18 @@ class StoredTournament:
     phase: TournamentPhase = "waiting"
     paused: bool = False
     entrants: tuple[StoredEntrant, ...] = ()
-    """From the start on, none is added or taken out, and a lineup names them by index."""
+    """No entrant is added or taken out after the start, so a lineup names them by index."""
 
 
 @frozen
 class StoredGame:
     number: int
-    """Its place in the schedule, from 0."""
+    """The game's place in the schedule, from 0."""
     lineup: tuple[int | None, ...]
-    """By seat, the entrant, or None for a house bot that fills the table."""
+    """The entrant in each seat, or None for a house bot that fills the table."""
     final: bool = False
     table_id: str | None = None
-    """None until it begins."""
+    """The id of the game's table, once it has begun."""
     result: PlayedGame | None = None
 
     def with_result(self, referee: Referee) -> "StoredGame":

@@ -22,7 +22,7 @@ _VIRTUAL = re.compile(
 
 
 def urls(host: str, port: int, *, tls: bool) -> list[str]:
-    """The URLs of a server bound to `host`: the likeliest for friends first, and loopback last."""
+    """Return the URLs of a server on `host`: the likeliest for friends first, loopback last."""
     hosts = [host]
     if host in _WILDCARDS:
         hosts = [*map(str, lan_addresses(host)), "::1" if host == "::" else "127.0.0.1"]
@@ -30,7 +30,7 @@ def urls(host: str, port: int, *, tls: bool) -> list[str]:
 
 
 def lan_addresses(host: str) -> list[IP]:
-    """Where other machines reach a server bound to `host`. Looking up a name may block."""
+    """Return where other machines reach a server on `host`. Looking up a name may block."""
     if host in _WILDCARDS:
         ranked = sorted(_adapter_addresses(), key=lambda each: _unlikeliness(*each))
         found = [ip for _, ip in ranked if ip.version in _WILDCARDS[host]]
@@ -44,7 +44,7 @@ def lan_addresses(host: str) -> list[IP]:
 
 
 def is_loopback(host: str) -> bool:
-    """Whether a server bound to `host` is for this machine alone. Looking up a name may block."""
+    """Return whether a server on `host` is for this machine alone. Looking up a name may block."""
     return host not in _WILDCARDS and all(ip.is_loopback for ip in _resolve(host))
 
 
@@ -71,7 +71,7 @@ def _resolve(host: str) -> list[IP]:
 
 
 def _is_ours(ip: IP) -> bool:
-    """An adapter also lists addresses that it has not yet got, or has lost. Those do not bind."""
+    """Return whether the address binds. An adapter also lists some that it has not got."""
     family = socket.AF_INET if ip.version == 4 else socket.AF_INET6
     try:
         with socket.socket(family, socket.SOCK_DGRAM) as trial:

@@ -5,7 +5,7 @@ import logging
 import secrets
 from importlib import import_module
 
-from marketday_protocol.lan import SERVICE, Announcement, discovery_is_off, machine_name
+from marketday_protocol.lan import SERVICE, Announcement, discovery_is_off
 from marketday_server.live.network.addresses import IP, is_loopback, lan_addresses
 
 _WATCH_GAP = 1.0
@@ -13,11 +13,10 @@ _RETRY_GAP = 5.0
 _log = logging.getLogger(__name__)
 
 
-async def announce(server_id: str, host: str, port: int, *, tls: bool, locked: bool) -> None:
+async def announce(announcement: Announcement, host: str, port: int) -> None:
     """Announce a server bound to `host`, wherever it moves. Cancelling this withdraws it."""
     if discovery_is_off() or await asyncio.to_thread(is_loopback, host):
         return
-    announcement = Announcement(server_id, machine_name(), tls, locked)
     warned = False
     while True:
         try:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 LOOK_SECONDS = 2.0
 LINGER_LOOKS = 150
-"""Five minutes. A locked phone drops its link, and a break must not put the host to sleep."""
+"""These make five minutes, as a locked phone drops its link and a break must not bring sleep."""
 log = logging.getLogger(__name__)
 
 

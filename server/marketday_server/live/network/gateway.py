@@ -1,8 +1,6 @@
 """Where every client comes in, whatever its transport, and is counted against the limits."""
 
 import asyncio
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from marketday_protocol.errors import Refusal
 from marketday_server.live.network.handler import ClientHandler
@@ -19,19 +17,16 @@ class Gateway:
         self._password = PasswordCheck(password)
         limits = lobby.resources.limits
         self._clients = AddressQuota("connections", limits.connections_per_address)
-        self._pages = AddressQuota("pages", limits.connections_per_address)
         self._in_process: set[asyncio.Task[None]] = set()
 
     async def serve(self, client: ClientHandler) -> None:
         """Serve a client until it disconnects, or reject it if there are too many."""
-        connected, limit = (
-            self._lobby.resources.outbox.connected,
-            self._lobby.resources.limits.connections,
-        )
+        resources = self._lobby.resources
+        connected, limit = resources.outbox.connected, resources.limits.connections
         try:
             if len(connected) >= limit:
                 raise past_limit(limit, "connections to this server")
-            self._clients.take(client.address)
+            self._clients.take(client, client.address)
         except Refusal as refusal:
             await client.reject(refusal)
             return
@@ -40,27 +35,17 @@ class Gateway:
             await client.serve(self._password)
         finally:
             connected.remove(client)
-            self._clients.release(client.address)
+            self._clients.release(client)
 
     def connect(self, address: str) -> InProcessConnection:
         """Connect from this process, on behalf of the peer with this IP address."""
         connection = InProcessConnection(self._lobby)
-        task = asyncio.create_task(
-            self.serve(InProcessClient(connection, address, self._directory))
-        )
+        client = InProcessClient(connection, address, self._directory)
+        task = asyncio.create_task(self.serve(client))
         self._in_process.add(task)
         task.add_done_callback(self._in_process.remove)
         task.add_done_callback(lambda _: connection.close())
         return connection
-
-    @contextmanager
-    def counting_page(self, address: str) -> Iterator[None]:
-        """Count a page's websocket for as long as it is open. Raises Refusal."""
-        self._pages.take(address)
-        try:
-            yield
-        finally:
-            self._pages.release(address)
 
     async def close(self) -> None:
         """End the connections from this process."""

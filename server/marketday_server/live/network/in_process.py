@@ -23,7 +23,7 @@ class _Pipe:
         self._closed = False
 
     def put(self, frame: Frame) -> bool:
-        """Return False if the pipe is closed or too full."""
+        """Add a frame, or return False if the pipe is closed or too full."""
         if self._closed or self._waiting > self._backlog + self._largest:
             return False
         self._largest = max(self._largest, len(frame)) if self._waiting else len(frame)
@@ -32,7 +32,7 @@ class _Pipe:
         return True
 
     async def get(self) -> Frame | None:
-        """None once the pipe is closed and empty."""
+        """Return the next frame, or None once the pipe is closed and empty."""
         if self._closed and self._frames.empty():
             return None
         frame = await self._frames.get()
@@ -45,7 +45,7 @@ class _Pipe:
 
 
 class InProcessConnection:
-    """The client's end. Send `Hello` first, and read notices with `async for` until it closes."""
+    """The client's end of a connection. Send `Hello` first, and read notices with `async for`."""
 
     def __init__(self, lobby: Lobby) -> None:
         limits = lobby.resources.limits
@@ -54,7 +54,7 @@ class InProcessConnection:
         self.requests, self.notices = _Pipe(limits.backlog), _Pipe(limits.backlog)
 
     def send(self, request: Request) -> None:
-        """Never waits. A closed connection shows in the notices ending, and not here."""
+        """Send without waiting. A closed connection shows in the notices ending, and not here."""
         frame = codec.pack(request)
         if len(frame) > self._largest_frame or not self.requests.put(frame):
             self.close()
@@ -64,13 +64,13 @@ class InProcessConnection:
             yield self._reader.unpack(frame)
 
     def close(self) -> None:
-        """Each end can still read what was sent before."""
+        """Close the connection. Each end can still read what was sent before."""
         self.requests.close()
         self.notices.close()
 
 
 class InProcessClient(ClientHandler):
-    """The server's end."""
+    """The server's end of a connection."""
 
     __slots__ = ("_connection",)
 

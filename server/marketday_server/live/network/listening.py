@@ -27,10 +27,7 @@ class _PortUnavailable(MarketDayError):
 
 
 def listen(host: str, ports: Sequence[int]) -> socket.socket:
-    """One socket for all of `host`'s addresses, on the first port to be had.
-
-    Raises MarketDayError.
-    """
+    """Listen on all of `host`'s addresses, at the first free port. Raises MarketDayError."""
     for port in ports[:-1]:
         with suppress(_PortUnavailable):
             return _listen(host, port)
@@ -110,7 +107,7 @@ def _is_reset(error: object) -> bool:
 
 
 def tls_context(certificate: Path, key: Path | None) -> ssl.SSLContext:
-    """Raises MarketDayError."""
+    """Load the server's certificate and its key. Raises MarketDayError."""
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     try:
         context.load_cert_chain(certificate, key, password="")

@@ -14,7 +14,7 @@ from websockets.http11 import Request, Response
 from marketday_server.live.network.in_process import InProcessConnection
 
 RESPONSE_SECONDS = 120
-"""How long a slow link may take over one HTTP response."""
+"""A slow link may take this long over one HTTP response."""
 
 
 @frozen
@@ -23,9 +23,9 @@ class Pages:
 
     subprotocol: str
     respond: Callable[[ServerConnection, Request], Awaitable[Response]]
-    """Answer a request that is not a websocket handshake."""
+    """This answers a request that is not a websocket handshake."""
     handle: Callable[[ServerConnection, Callable[[], InProcessConnection]], Awaitable[None]]
-    """Serve a websocket with `subprotocol`. The function connects to the server as that peer."""
+    """This serves a websocket with `subprotocol`, given a way to connect as that peer."""
 
 
 class RequestFilter:
@@ -61,7 +61,7 @@ class RequestFilter:
         return connection.respond(HTTPStatus.FORBIDDEN, "Pages from that origin may not connect.\n")
 
     def _is_ours(self, host: str) -> bool:
-        """False for a name that anyone could point at this computer (DNS rebinding)."""
+        """Return False for a name that anyone could point at this computer (DNS rebinding)."""
         name = _name_in(f"//{host}")
         try:
             ip_address(name)
@@ -71,7 +71,7 @@ class RequestFilter:
 
 
 def with_request_timeout(seconds: float) -> type[ServerConnection]:
-    """A connection class that drops a peer whose request has not come after `seconds`.
+    """Return a connection class that drops a peer whose request has not come after `seconds`.
 
     The library's own time-out also covers sending the response, so pages need that one long.
     """

@@ -18,7 +18,7 @@ class PasswordCheck:
     def __init__(self, password: str) -> None:
         self._digest = _digest(password) if password else None
         self._free_at: dict[str, float] = {}
-        """By address, when the delay for its wrong guesses so far ends."""
+        """The time at which the delay for its wrong guesses ends, by address."""
 
     async def verify(self, address: str, password: str) -> None:
         """Return if `password` is right. Raises Refusal."""

@@ -2,9 +2,10 @@
 
 import asyncio
 import socket
+import sqlite3
 import ssl
 from collections.abc import AsyncIterator, Callable, Mapping
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, closing
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -15,9 +16,11 @@ from websockets.frames import CloseCode
 from websockets.typing import Subprotocol
 
 from marketday_protocol.errors import Refusal
+from marketday_protocol.lan import Announcement, machine_name
 from marketday_protocol.model import Pack
 from marketday_protocol.wire_formats import WIRE_FORMATS
 from marketday_server.arena.processes.child import allow_open_files
+from marketday_server.live.journal.damage import unusable
 from marketday_server.live.journal.journal import Journal
 from marketday_server.live.network.addresses import urls
 from marketday_server.live.network.announce import announce
@@ -36,9 +39,9 @@ from marketday_server.live.network.websocket import (
     WebSocketClient,
     remote_address,
 )
-from marketday_server.live.tables.limits import Limits
-from marketday_server.live.tables.lobby import Lobby, open_lobby
-from marketday_server.live.tournaments.directory import Directory, open_directory
+from marketday_server.live.tables.limits import AddressQuota, Limits
+from marketday_server.live.tables.lobby import Lobby
+from marketday_server.live.tournaments.directory import Directory
 
 _CLOSE_SECONDS = 1
 
@@ -47,9 +50,9 @@ _CLOSE_SECONDS = 1
 class Settings:
     journal: Path
     host: str = "127.0.0.1"
-    """Empty for all interfaces."""
+    """An empty host stands for all interfaces."""
     ports: tuple[int, ...] = (0,)
-    """It listens on the first that is free; 0 is any."""
+    """The server listens on the first port that is free; 0 is any."""
     password: str = field(default="", repr=False)
     origins: tuple[str, ...] = ()
     tls: ssl.SSLContext | None = None
@@ -66,11 +69,11 @@ class Server:
     id: str
     port: int
     urls: list[str]
-    """The likeliest for a friend first, and the nearest last."""
+    """The server's URLs: the likeliest for a friend first, and the nearest last."""
     lobby: Lobby
     tournaments: Directory
     connect: Callable[[str], InProcessConnection]
-    """Connect from this process, on behalf of the peer with this IP address."""
+    """This connects from this process, on behalf of the peer with this IP address."""
 
     @property
     def in_use(self) -> bool:
@@ -95,16 +98,18 @@ async def serve(settings: Settings) -> AsyncIterator[Server]:
         stack.callback(journal.close)
         sock = stack.enter_context(listen(settings.host, settings.ports))
         port, tls = sock.getsockname()[1], settings.tls is not None
-        lobby = stack.enter_context(open_lobby(journal, settings.limits, settings.packs))
-        tournaments = stack.enter_context(open_directory(lobby))
+        lobby = stack.enter_context(closing(Lobby(journal, settings.limits, settings.packs)))
+        tournaments = stack.enter_context(closing(Directory(lobby)))
+        try:
+            lobby.restore()
+            tournaments.restore()
+        except sqlite3.Error as error:
+            raise unusable(journal.path, error) from None
         gateway = Gateway(tournaments, settings.password)
         stack.push_async_callback(gateway.close)
         await stack.enter_async_context(_accept_websockets(settings, sock, tournaments, gateway))
-        announcing = asyncio.create_task(
-            announce(
-                journal.server_id, settings.host, port, tls=tls, locked=bool(settings.password)
-            )
-        )
+        announcement = Announcement(journal.server_id, machine_name(), tls, bool(settings.password))
+        announcing = asyncio.create_task(announce(announcement, settings.host, port))
         try:
             addresses = urls(settings.host, port, tls=tls)
             yield Server(journal.server_id, port, addresses, lobby, tournaments, gateway.connect)
@@ -118,6 +123,7 @@ async def _accept_websockets(
     settings: Settings, sock: socket.socket, tournaments: Directory, gateway: Gateway
 ) -> AsyncIterator[None]:
     limits, pages, lobby = settings.limits, settings.pages, tournaments.lobby
+    open_pages = AddressQuota("pages", limits.connections_per_address)
 
     async def handle(websocket: websockets.ServerConnection) -> None:
         if not pages or websocket.subprotocol != pages.subprotocol:
@@ -125,10 +131,12 @@ async def _accept_websockets(
             return
         address = remote_address(websocket)
         try:
-            with gateway.counting_page(address):
-                await pages.handle(websocket, partial(gateway.connect, address))
+            open_pages.take(websocket, address)
+            await pages.handle(websocket, partial(gateway.connect, address))
         except Refusal as refusal:
             await websocket.close(CloseCode.TRY_AGAIN_LATER, refusal.code)
+        finally:
+            open_pages.release(websocket)
 
     subprotocols = [pages.subprotocol, *WIRE_FORMATS] if pages else WIRE_FORMATS
     allow_open_files(limits.connections + BACKLOG)

@@ -17,9 +17,9 @@ from marketday_server.live.network.handler import ClientHandler
 from marketday_server.live.tournaments.directory import Directory
 
 PING_SECONDS = 4
-"""Short, so that a table soon sees that a laptop has gone to sleep."""
+"""Pings are frequent, so that a table soon sees that a laptop has gone to sleep."""
 _BOT_PING_SECONDS = 30
-"""Long, because thousands of bots would cost more in pings than in moves."""
+"""Bots are seldom pinged, because thousands would cost more in pings than in moves."""
 
 # At DEBUG the library logs frames, and the host is a player too.
 QUIET_LOG = logging.getLogger("marketday_server.websockets")
@@ -41,7 +41,7 @@ class WebSocketClient(ClientHandler):
             websocket.response.headers.clear()
         self._backlog = directory.lobby.resources.limits.backlog
         self._largest = 0
-        """The largest frame that may be waiting. A long game's snapshot is not a backlog."""
+        """The size of the largest frame that may be waiting. One long snapshot is no backlog."""
 
     def write(self, frame: Frame) -> None:
         transport = self._websocket.transport
@@ -80,13 +80,13 @@ class WebSocketClient(ClientHandler):
 
 
 def remote_address(websocket: ServerConnection) -> str:
-    """The peer's IP address, or an empty string if it has gone already."""
+    """Return the peer's IP address, or an empty string if it has gone already."""
     return str(websocket.remote_address[0]) if websocket.remote_address else ""
 
 
 @lru_cache(maxsize=4096)
 def _header(size: int, is_text: bool) -> bytes:
-    """What goes before a payload. With no mask or compression, it is the same for every client."""
+    """Return what goes before a payload. With no mask or compression, all clients get the same."""
     protocol = ServerProtocol(state=OPEN, logger=QUIET_LOG)
     (protocol.send_text if is_text else protocol.send_binary)(bytes(size))
     frame = b"".join(protocol.data_to_send())

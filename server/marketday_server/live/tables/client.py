@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 
-from attrs import field, frozen
+from attrs import define, field, frozen
 
 from marketday_protocol.notices import Kind
 from marketday_protocol.wire_formats import Frame, WireFormat
@@ -17,41 +17,22 @@ class SeatRequest:
     newcomer: StoredSeat
     token: str = field(repr=False)
 
-    @property
-    def name(self) -> str:
-        return self.newcomer.name
 
-
+@define(eq=False)
 class Client(ABC):
-    __slots__ = (
-        "address",
-        "covered",
-        "game",
-        "is_bot",
-        "name",
-        "seat",
-        "seat_request",
-        "table_id",
-        "whole_views",
-        "wire",
-    )
-
-    def __init__(self, wire: WireFormat, address: str) -> None:
-        self.wire = wire
-        self.address = address
-        """The IP address that it connects from."""
-        self.whole_views = False
-        self.table_id: str | None = None
-        self.game = ""
-        """The game last dealt to it, within which its moves are decoded."""
-        self.seat: int | None = None
-        """None for a spectator."""
-        self.name = ""
-        self.is_bot = False
-        """It has taken a bot's seat, or entered a tournament as a bot."""
-        self.covered = False
-        """A house bot plays its seat until it acts."""
-        self.seat_request: SeatRequest | None = None
+    wire: WireFormat
+    address: str
+    """The IP address that the client connects from."""
+    whole_views: bool = False
+    table_id: str | None = None
+    game: str = ""
+    """The name of the game that was last dealt to the client, within which its moves are read."""
+    seat: int | None = None
+    """A spectator has no seat."""
+    name: str = ""
+    is_bot: bool = False
+    """Whether the client has taken a seat, or entered a tournament, as a bot."""
+    seat_request: SeatRequest | None = None
 
     @abstractmethod
     def write(self, frame: Frame) -> None:
@@ -62,5 +43,5 @@ class Client(ABC):
         return True
 
     def seated_as(self, kind: Kind) -> None:
-        """Note whether the seat that it takes is a person's or a bot's."""
+        """Note whether the seat that the client takes is a person's or a bot's."""
         self.is_bot = kind != "person"

@@ -1,7 +1,7 @@
 """A server's limits. Each limit is far above real use."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 
 from attrs import fields_dict, frozen
 
@@ -18,38 +18,42 @@ class Limits:
     tournaments: int = 100
     tournaments_per_address: int = 20
     spectators: int = 500
-    """At one table."""
+    """The spectators at one table."""
     messages: int = 100
-    """A second, on one connection. Moves that answer a prompt do not count."""
+    """The messages a second on one connection. Moves that answer a prompt do not count."""
     frame: int = 512 * 2**10
-    """Bytes in a message from a client."""
+    """The bytes in a message from a client."""
     backlog: int = 2**20
-    """Bytes that may wait for a slow reader before it is dropped."""
+    """The bytes that may wait for a slow reader before it is dropped."""
     hello: float = 10
-    """Seconds from connecting to saying hello."""
+    """The seconds from connecting to saying hello."""
     reveal: float = 5
-    """Seconds to reveal one's random value before the deal goes on without it."""
+    """The seconds to reveal one's random value before the deal goes on without it."""
     abandoned: float = 15 * 60
-    """Seconds for which a table with nobody connected stays in memory."""
+    """The seconds for which a table with nobody connected stays in memory."""
 
 
 class AddressQuota:
-    """Counts how many of something each IP address has in use."""
+    """Limits how many connections, tables or tournaments one IP address has at a time."""
 
     def __init__(self, what: str, limit: int) -> None:
         self._what, self._limit = what, limit
         self._used: Counter[str] = Counter()
+        self._addresses: dict[Hashable, str] = {}
 
-    def take(self, address: str) -> None:
-        """Raises Refusal."""
+    def take(self, thing: Hashable, address: str) -> None:
+        """Count a thing against an address. Raises Refusal."""
         if self._used[address] >= self._limit:
             raise past_limit(self._limit, f"{self._what} from one address")
         self._used[address] += 1
+        self._addresses[thing] = address
 
-    def release(self, address: str) -> None:
-        self._used[address] -= 1
-        if not self._used[address]:
-            del self._used[address]
+    def release(self, thing: Hashable) -> None:
+        """Stop counting a thing, if it was counted."""
+        if (address := self._addresses.pop(thing, None)) is not None:
+            self._used[address] -= 1
+            if not self._used[address]:
+                del self._used[address]
 
 
 def parse_limits(pairs: Iterable[str]) -> Limits:

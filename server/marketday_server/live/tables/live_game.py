@@ -22,17 +22,16 @@ from marketday_server.engine.house_bots import STAND_IN
 from marketday_server.engine.referee import Referee
 from marketday_server.live.journal.stored import StoredSeat, StoredTable
 from marketday_server.live.tables.client import Client
-from marketday_server.live.tables.clock import Clock
 from marketday_server.live.tables.limits import past_limit
 from marketday_server.live.tables.pacer import Pacer
 from marketday_server.live.tables.resources import Resources
-from marketday_server.live.tables.timers import Timer
-from marketday_server.live.tables.updates import UpdateSender
+from marketday_server.live.tables.timers import Clock, Timer
+from marketday_server.live.tables.updates import Transcript, UpdateSender
 
 _MOST_UNPROMPTED = 2_000
-"""By one seat. Each is kept for good, and a record that grew without end could not be sent."""
+"""A seat may make this many moves without a prompt. An endless record could not be sent."""
 _UNDO_HOLD = 20
-"""Seconds for which bots and the clock wait for a poll on an undo, as they could show a card."""
+"""Bots and the clock wait this many seconds for a poll on an undo, as they could show a card."""
 
 
 class LiveGame:
@@ -44,8 +43,9 @@ class LiveGame:
         on_end: Callable[[], None],
     ) -> None:
         self.referee = referee
+        self.transcript = Transcript(referee)
         self.on_timeout: Callable[[int], None] | None = None
-        """Called with the seat, after the clock has made a move for it."""
+        """A function that is called with the seat, after the clock has made a move for it."""
         self._resources = resources
         self._on_end: Callable[[], None] | None = on_end
         self._hints: dict[int, Suggestion] = {}
@@ -53,13 +53,12 @@ class LiveGame:
             turn.seat for turn in referee.log if isinstance(turn, Turn) and not turn.move.prompted
         )
         self._updates = UpdateSender(referee, resources.outbox)
-        self.transcript = self._updates.transcript
         pace = cast(float, stored.setup.options["pace"])
         self._pacer = Pacer(referee, pace, resources.timers.now(), always=stored.setup.paced)
         self._clock: Clock | None = None
-        self._move_timer: Timer | None = None
-        self._clock_timer: Timer | None = None
-        self._hold_timer: Timer | None = None
+        self._move_timer = Timer(resources.timers)
+        self._clock_timer = Timer(resources.timers)
+        self._hold_timer = Timer(resources.timers)
         self._thinking: dict[int, asyncio.Task[None]] = {}
         self.refresh(stored, ())
         self._polls = self._current_polls()
@@ -76,19 +75,19 @@ class LiveGame:
 
     def catch_up(self, client: Client) -> None:
         """Send the game so far."""
-        self._updates.send_snapshot(client)
+        send = partial(self._resources.outbox.send, (client,))
+        send(self.transcript.snapshot(client))
         if self._polls:
-            self._resources.outbox.send((client,), self._polls)
+            send(self._polls)
         if self.referee.public.result:
-            self._resources.outbox.send((client,), Ended(self.referee.proof))
+            send(Ended(self.referee.proof))
         elif self._clock:
-            countdown = self._clock.countdown(self._resources.timers.now())
-            self._resources.outbox.send((client,), countdown)
+            send(self._clock.countdown(self._resources.timers.now()))
 
     def submit(self, seat: int, move: Move, prompt_id: int | None) -> None:
         """Accept a client's move. Raises Refusal, and then nothing has changed."""
         if move.prompted:
-            prompt = quoted_prompt(self.referee, seat, move, prompt_id, self._pacer.held.get(seat))
+            prompt = self._quoted_prompt(seat, move, prompt_id)
             if self._stored.setup.paused:
                 raise Refusal(Code.PAUSED, "The game is paused.")
             people = self.referee.state.public.people
@@ -108,7 +107,7 @@ class LiveGame:
         referee, resources = self.referee, self._resources
         begun = None if turn.move.prompted else self._decisions_begun()
         events = referee.play(turn)
-        resources.journal.append(self._stored.number, referee.step, turn)
+        self._store(turn)
         self._updates.send_update(self._clients, events)
         public = referee.state.public
         if begun is None:
@@ -117,7 +116,7 @@ class LiveGame:
                 self._pacer.last_move_at = resources.timers.now()
         else:
             self._unprompted[turn.seat] += 1
-            self._cancel_move_timer()  # The pace changes when the last person goes.
+            self._move_timer.cancel()  # The pace changes when the last person goes.
             self._drop_closed_decisions(begun)
             if any(isinstance(event, Undone) for event in events):
                 self._pacer.last_move_at = resources.timers.now()
@@ -136,68 +135,87 @@ class LiveGame:
             self._hints[seat] = Suggestion(prompt.id, advice.move, advice.reason)
 
     def hint(self, seat: int) -> Suggestion:
-        """The prepared advice, or else the stand-in's move. Raises Refusal."""
-        prompt, known = open_prompt(self.referee, seat), self._hints.get(seat)
+        """Return the prepared advice, or else the stand-in's move. Raises Refusal."""
+        prompt, known = self.open_prompt(seat), self._hints.get(seat)
         if known and known.prompt == prompt.id:
             return known
         return Suggestion(prompt.id, self._resources.bots.move(self.referee, seat))
 
     def send_record(self, client: Client) -> None:
-        """Raises Refusal."""
+        """Send the record of the game, which must be over. Raises Refusal."""
         if self.referee.public.result is None:
             raise Refusal(Code.NOT_FINISHED, "The record is secret until the game is over.")
-        self._resources.outbox.send_frame(client, self.transcript.record(client))
+        self._resources.outbox.send((client,), self.transcript.record(client.wire))
 
     def schedule(self) -> None:
         """Bring the polls up to date, and set the timers for automatic moves and the clock."""
         if self._polls:
             self._update_polls()
         waiting = self._pacer.waiting()
-        held = self._stored.setup.paused or self._hold_timer is not None
-        if waiting or self._move_timer:
+        held = self._stored.setup.paused or self._hold_timer.running
+        if waiting or self._move_timer.running:
             self._schedule_move([] if held else waiting)
         if self._clock:
             self._schedule_clock(self._clock, waiting, held)
 
     def close(self) -> None:
         """Stop everything. With no reference cycle left, the game's memory is freed at once."""
-        self._cancel_move_timer()
-        self._cancel_clock_timer()
-        self._cancel_hold_timer()
+        self._move_timer.cancel()
+        self._clock_timer.cancel()
+        self._hold_timer.cancel()
         while self._thinking:
             self._thinking.popitem()[1].cancel()
         self._on_end = self.on_timeout = None
 
+    def open_prompt(self, seat: int) -> Prompt:
+        """Return the seat's open prompt. Raises Refusal if it has none."""
+        if prompt := self.referee.prompt(seat):
+            return prompt
+        if self.referee.public.result:
+            raise Refusal(Code.GAME_OVER, "The game is over.")
+        raise Refusal(Code.NOT_YOUR_TURN, "It is not your turn.")
+
+    def _quoted_prompt(self, seat: int, move: Move, prompt_id: int | None) -> Prompt:
+        """Return the open prompt, if the move quotes it and is its first answer. Raises Refusal."""
+        prompt = self.referee.prompt(seat)
+        if prompt and prompt.id == prompt_id:
+            if seat not in self._pacer.held:
+                return prompt
+            answer: Turn | None = Turn(seat, self._pacer.held[seat])
+        else:
+            answer = self.referee.answer_to(seat, prompt_id or 0)
+        if answer is None:
+            self.open_prompt(seat)
+            raise Refusal(Code.STALE_PROMPT, "A move must quote the id of your open prompt.")
+        if answer.timed_out:
+            raise Refusal(Code.TOO_LATE, "Your time ran out, and a move was made for you.")
+        if answer.move == move:
+            raise Refusal(Code.ALREADY_MOVED, "That move has been made already.")
+        raise Refusal(Code.STALE_PROMPT, "That decision has been made already.")
+
+    def _store(self, turn: Turn) -> None:
+        self._resources.journal.append(self._stored.number, self.referee.step, turn)
+
     # Polls
 
     def _current_polls(self) -> Polls | None:
-        rulings = self.referee.polls
-        if rulings is None or not self._stored.setup.forgiving:
+        polls = self.referee.polls
+        if polls is None or not self._stored.setup.forgiving:
             return None
-        state = self.referee.state
-        undo = tuple([rulings.undo_status(state, seat) for seat in range(len(self._seats))])
-        return Polls(undo, tuple(rulings.polls.values()), rulings.undoing())
+        undo = tuple(map(polls.undo_status, range(len(self._seats))))
+        return Polls(undo, tuple(polls.open.values()), polls.event_to_undo())
 
     def _update_polls(self) -> None:
-        """Send them if they have changed. A new poll on an undo holds automatic moves back."""
+        """Send the polls if they have changed. A new one on an undo holds automatic moves back."""
         before, now = self._polls, self._current_polls()
         if now is None or before is None or now == before:
             return
         self._polls = now
         self._resources.outbox.send(self._clients, now)
         if not _asks_to_undo(now):
-            self._cancel_hold_timer()
-        elif not _asks_to_undo(before):
-            self._hold_timer = self._resources.timers.after(_UNDO_HOLD, self._end_hold)
-
-    def _end_hold(self) -> None:
-        self._hold_timer = None
-        self.schedule()
-
-    def _cancel_hold_timer(self) -> None:
-        if self._hold_timer:
             self._hold_timer.cancel()
-            self._hold_timer = None
+        elif not _asks_to_undo(before):
+            self._hold_timer.start(_UNDO_HOLD, self.schedule)
 
     # Automatic moves
 
@@ -207,10 +225,10 @@ class LiveGame:
         for seat in slow:
             self._start_thinking(seat)
         if len(slow) == len(waiting):
-            self._cancel_move_timer()
-        elif self._move_timer is None:
+            self._move_timer.cancel()
+        else:
             wait = pacer.last_move_at + pacer.pace - timers.now()
-            self._move_timer = timers.after(wait, self._move_automatically)
+            self._move_timer.start(wait, self._move_automatically)
 
     def _start_thinking(self, seat: int) -> None:
         if seat not in self._thinking:
@@ -223,7 +241,6 @@ class LiveGame:
         self.schedule()
 
     def _move_automatically(self) -> None:
-        self._move_timer = None
         seat = self._pacer.take_turn()
         occupant = self._seats[seat]
         if move := self._pacer.held.get(seat):
@@ -231,10 +248,10 @@ class LiveGame:
         else:
             bots, bot = self._resources.bots, occupant.bot or STAND_IN
             move = self._pacer.thought.get(seat) or bots.move(self.referee, seat, bot)
-            self.play(Turn(seat, move, by=_mark(occupant)))
+            self.play(Turn(seat, move, by=_made_by(occupant)))
 
     def _decisions_begun(self) -> dict[int, Prompt | None]:
-        """By seat, the prompts for which a move is held or being worked out."""
+        """Return, by seat, the prompts for which a move is held or being worked out."""
         seats = (*self._pacer.held, *self._pacer.thought, *self._thinking)
         return {seat: self.referee.prompt(seat) for seat in seats}
 
@@ -249,25 +266,20 @@ class LiveGame:
         if task := self._thinking.pop(seat, None):
             task.cancel()
 
-    def _cancel_move_timer(self) -> None:
-        if self._move_timer:
-            self._move_timer.cancel()
-            self._move_timer = None
-
     # The clock
 
     def _schedule_clock(self, clock: Clock, automatic: list[int], held: bool) -> None:
         public, setup, timers = self.referee.public, self._stored.setup, self._resources.timers
-        prompts = {s: open_prompt(self.referee, s).id for s in public.to_move if s not in automatic}
+        prompts = {s: self.open_prompt(s).id for s in public.to_move if s not in automatic}
         # With nobody connected a clock would play the whole game, which only a tournament wants.
         running = bool(self._clients or setup.tournament) and not held
         now = timers.now()
         if not clock.set(prompts, now, running=running):
             return
-        self._cancel_clock_timer()
+        self._clock_timer.cancel()
         if expiry := clock.next_expiry(now):
             seconds, seat = expiry
-            self._clock_timer = timers.after(seconds, partial(self._time_out, seat))
+            self._clock_timer.start(seconds, partial(self._time_out, seat))
         clients = self._clients
         if setup.tournament:  # There a bot's clock is fixed, and these would be half of its frames.
             clients = [c for c in clients if c.seat is None or c.seat in public.people]
@@ -278,21 +290,16 @@ class LiveGame:
         if self._pacer.must_think(seat):
             # The move waits for the clock's timer, so that a pause or a stall still holds it back.
             self._start_thinking(seat)
-            self._clock_timer = self._resources.timers.after(0.05, partial(self._time_out, seat))
+            self._clock_timer.start(0.05, partial(self._time_out, seat))
             return
         move = self._pacer.thought.get(seat) or self._resources.bots.move(self.referee, seat)
         self.play(Turn(seat, move, timed_out=True))
         if self.on_timeout:
             self.on_timeout(seat)
 
-    def _cancel_clock_timer(self) -> None:
-        if self._clock_timer:
-            self._clock_timer.cancel()
-            self._clock_timer = None
 
-
-def _mark(occupant: StoredSeat) -> Automatic | None:
-    """How the record marks a move that a house bot makes in this seat."""
+def _made_by(occupant: StoredSeat) -> Automatic | None:
+    """Return how the record marks a move that a house bot makes in this seat."""
     if occupant.bot:
         return None
     return "stand_in" if occupant.stand_in else "auto" if occupant.auto == "all" else "forced"
@@ -300,32 +307,3 @@ def _mark(occupant: StoredSeat) -> Automatic | None:
 
 def _asks_to_undo(polls: Polls) -> bool:
     return any(poll.rule == "undo" for poll in polls.open)
-
-
-def open_prompt(referee: Referee, seat: int) -> Prompt:
-    if prompt := referee.prompt(seat):
-        return prompt
-    if referee.public.result:
-        raise Refusal(Code.GAME_OVER, "The game is over.")
-    raise Refusal(Code.NOT_YOUR_TURN, "It is not your turn.")
-
-
-def quoted_prompt(
-    referee: Referee, seat: int, move: Move, prompt_id: int | None, held: Move | None
-) -> Prompt:
-    """The open prompt, if the move quotes it. `held` is a move already accepted for that prompt."""
-    prompt = referee.prompt(seat)
-    if prompt and prompt.id == prompt_id:
-        if held is None:
-            return prompt
-        answer: Turn | None = Turn(seat, held)
-    else:
-        answer = referee.answer_to(seat, prompt_id or 0)
-    if answer is None:
-        open_prompt(referee, seat)
-        raise Refusal(Code.STALE_PROMPT, "A move must quote the id of your open prompt.")
-    if answer.timed_out:
-        raise Refusal(Code.TOO_LATE, "Your time ran out, and a move was made for you.")
-    if answer.move == move:
-        raise Refusal(Code.ALREADY_MOVED, "That move has been made already.")
-    raise Refusal(Code.STALE_PROMPT, "That decision has been made already.")

@@ -3,10 +3,11 @@
 import asyncio
 import logging
 from collections.abc import Collection, Iterable, Mapping
-from concurrent.futures import Future
+from functools import partial
 
+from marketday_protocol.errors import Refusal
 from marketday_protocol.model import Prompt
-from marketday_protocol.notices import Notice, Stalled
+from marketday_protocol.notices import Notice, Refused, Stalled
 from marketday_protocol.wire_formats import Frame, WireFormat
 from marketday_server.live.journal.journal import CommitFailed, Journal
 from marketday_server.live.tables.client import Client
@@ -16,9 +17,9 @@ Prompts = Mapping[Client, Prompt]
 _Entry = tuple[Collection[Client], Notice | Frame, Prompts | None]
 _RETRY = 0.5
 _GATHER = 0.002
-"""Seconds between the commits of a busy server, so that more moves share the cost of each."""
+"""A busy server waits this many seconds between commits, so that more moves share each."""
 _PATIENCE = 2.0
-"""Seconds. A commit that takes longer stalls play, or clocks would run on unseen prompts."""
+"""A commit that takes more seconds stalls play, or clocks would run on unseen prompts."""
 log = logging.getLogger(__name__)
 
 
@@ -30,12 +31,14 @@ class Outbox:
 
     def __init__(self, journal: Journal, timers: Timers) -> None:
         self.stalled: str | None = None
-        """Why the journal takes nothing just now. Callers must then change nothing."""
+        """The reason why the journal takes nothing just now. Callers must then change nothing."""
         self.connected: set[Client] = set()
-        """Every client. Those at a table are told of a stall."""
+        """Every connected client. Those at a table are told of a stall."""
         self._journal = journal
         self._timers = timers
-        self._commit: Future[None] | None = None
+        self._commit: object | None = None
+        """An object that stands for the commit that is under way."""
+        self._report_commit = partial(timers.loop.call_soon_threadsafe, self._on_commit_ended)
         self._syncing: list[_Entry] = []
         """The notices that wait for the commit that is under way, or that failed last."""
         self._queue: list[_Entry] = []
@@ -45,17 +48,18 @@ class Outbox:
         self._watch_disk(None)
 
     def send(
-        self, clients: Collection[Client], notice: Notice, prompts: Prompts | None = None
+        self, clients: Collection[Client], notice: Notice | Frame, prompts: Prompts | None = None
     ) -> None:
-        """`prompts` go into some clients' copies of an update. Change no argument afterwards."""
+        """Queue a notice, or a frame in the clients' format. Change no argument afterwards.
+
+        Each of the `prompts` goes into its client's copy of an update.
+        """
         self._queue.append((clients, notice, prompts))
         if self._due is None:
             self.flush_soon()
 
-    def send_frame(self, client: Client, frame: Frame) -> None:
-        """Send a notice that is already encoded in the client's format."""
-        self._queue.append(((client,), frame, None))
-        self.flush_soon()
+    def refuse(self, client: Client, refusal: Refusal, prompt: int | None = None) -> None:
+        self.send((client,), Refused(refusal.code, refusal.text, prompt))
 
     def send_without_sync(self, clients: Collection[Client], notice: Notice) -> None:
         """Send what tells of nothing stored, such as chat. It follows a client's other notices."""
@@ -70,10 +74,10 @@ class Outbox:
             self._due = self._timers.loop.call_soon(self._start_commit)
 
     def flush(self) -> None:
-        """Commit and send everything now. It blocks the event loop, so it is for stopping."""
-        self._finish_commit(self._commit)
+        """Commit and send everything now. This blocks the event loop, so it is for stopping."""
+        self._finish_commit()
         self._start_commit()
-        self._finish_commit(self._commit)
+        self._finish_commit()
 
     async def wait_until_writable(self) -> None:
         while self.stalled:
@@ -96,19 +100,21 @@ class Outbox:
         self._cancel_due()
         self._syncing += self._queue
         self._queue = []
-        self._commit = self._journal.start_commit()
-        if self._commit is None:
-            self._release()
+        if self._journal.start_commit(self._report_commit):
+            self._commit = object()
         else:
-            call_on_loop = self._timers.loop.call_soon_threadsafe
-            self._commit.add_done_callback(lambda done: call_on_loop(self._finish_commit, done))
+            self._release()
 
-    def _finish_commit(self, commit: Future[None] | None) -> None:
-        if commit is None or commit is not self._commit:
-            return  # `flush` has dealt with it.
+    def _on_commit_ended(self) -> None:
+        if self._journal.commit_has_ended:  # If not, `flush` has dealt with it.
+            self._finish_commit()
+
+    def _finish_commit(self) -> None:
+        if self._commit is None:
+            return
         self._commit = None
         try:
-            commit.result()
+            self._journal.finish_commit()
         except CommitFailed as error:
             self._stall(str(error), error.advice)
             self._due = self._timers.loop.call_later(_RETRY, self._start_commit)
@@ -126,9 +132,9 @@ class Outbox:
             _deliver(clients, notice, prompts)
         self._wake_waiters()
 
-    def _watch_disk(self, seen: Future[None] | None) -> None:
-        """`seen` is the commit that was under way at the last look."""
-        if seen and not seen.done() and not self.stalled:
+    def _watch_disk(self, seen: object | None) -> None:
+        """Stall play if the commit that was `seen` at the last look is still being written."""
+        if seen and seen is self._commit and not (self._journal.commit_has_ended or self.stalled):
             self._stall("The host's disk does not answer.", "Play waits until it does.")
         self._watchdog = self._timers.loop.call_later(_PATIENCE, self._watch_disk, self._commit)
 

@@ -9,13 +9,13 @@ from marketday_server.live.journal.stored import StoredSeat
 
 
 class Pacer:
-    """Only decides. The caller sets the timer and makes the move."""
+    """Decides which seat moves automatically, and when. Its caller makes the move."""
 
     def __init__(self, referee: Referee, pace: float, now: float, *, always: bool) -> None:
         self.held: dict[int, Move] = {}
-        """By seat, bots' legal moves that wait for the pace to allow them."""
+        """The moves that bots have made and that wait for the pace to allow them, by seat."""
         self.thought: dict[int, Move] = {}
-        """By seat, the move that a slow house bot has chosen. The seat's owner may yet return."""
+        """The moves that slow house bots have chosen, by seat. A seat's owner may yet return."""
         self._referee = referee
         self._pace = pace
         self._always = always
@@ -26,7 +26,7 @@ class Pacer:
 
     @property
     def pace(self) -> float:
-        """Seconds between automatic moves. With no person at the table there is usually none."""
+        """The seconds between automatic moves. A table with no person usually has no pace."""
         return self._pace if self._always or self._referee.state.public.people else 0.0
 
     def set_seats(self, seats: Sequence[StoredSeat]) -> None:
@@ -35,20 +35,20 @@ class Pacer:
         self._any_automatic = any(seat.bot or seat.stand_in or seat.auto != "off" for seat in seats)
 
     def is_automatic(self, seat: int) -> bool:
-        """Whether the seat's open decision needs nothing from its client."""
+        """Return whether the seat's open decision needs nothing from its client."""
         occupant = self._seats[seat]
         if occupant.bot or occupant.stand_in or occupant.auto == "all" or seat in self.held:
             return True
         return occupant.auto == "forced" and self._is_forced(seat)
 
     def waiting(self) -> list[int]:
-        """The seats whose open decision is automatic."""
+        """Return the seats whose open decision is automatic."""
         if not (self._any_automatic or self.held):
             return []
         return list(filter(self.is_automatic, self._referee.public.to_move))
 
     def must_think(self, seat: int) -> bool:
-        """Whether a waiting seat's move must first be worked out in another process."""
+        """Return whether a waiting seat's move must first be worked out in another process."""
         chosen = seat in self.held or seat in self.thought
         return self._slow[seat] and not chosen and not self._is_forced(seat)
 

@@ -1,51 +1,28 @@
 """A table whose moves are known beforehand: a lesson, or a finished game that is shown again."""
 
 import os
-from collections.abc import Callable
 
 from attrs import evolve, frozen
 
 from marketday_protocol.errors import Code, Refusal
-from marketday_protocol.model import GameOver, Move
+from marketday_protocol.model import Move
 from marketday_protocol.notices import FEATURES, Suggestion, TableInfo
 from marketday_protocol.record import Turn
 from marketday_server.engine.referee import Referee
-from marketday_server.live.journal.journal import Journal
 from marketday_server.live.journal.stored import StoredTable
 from marketday_server.live.tables.client import Client
-from marketday_server.live.tables.live_game import LiveGame, open_prompt
+from marketday_server.live.tables.live_game import LiveGame
 from marketday_server.live.tables.resources import Resources
 from marketday_server.live.tables.table import Table
-
-
-class NoJournal(Journal):
-    """A journal that stores nothing, and so has nothing to read or to commit."""
-
-    def __init__(self) -> None:
-        self.server_id = "unstored"
-
-    @property
-    def changed(self) -> bool:
-        return False
-
-    def save(
-        self, table: StoredTable, result: GameOver | None = None, *, shelved: bool = False
-    ) -> None:
-        pass
-
-    def append(self, number: int, step: int, turn: Turn) -> None:
-        pass
-
-    def start_commit(self) -> None:
-        pass
+from marketday_server.live.tables.timers import Timer
 
 
 @frozen
 class Script:
     turns: tuple[Turn, ...]
-    """Each seat's turns are in order. So are all turns that are not the learner's."""
+    """The turns to play. Each seat's are in order, and so are all that are not the learner's."""
     pace: float
-    """Seconds before each move that the table makes."""
+    """The seconds before each move that the table makes."""
     learner: int | None = None
     """The seat whose moves a client must make itself."""
     refusal: str = ""
@@ -64,8 +41,8 @@ class ScriptedTable(Table):
             seats=tuple(seat and evolve(seat, clock=0) for seat in stored.setup.seats),
             off=tuple(each for each in FEATURES if each != "hint"),
         )
-        super().__init__(evolve(resources, journal=NoJournal()), evolve(stored, setup=setup))
-        self.game = _ScriptedGame(self.resources, self.stored, referee, self._finish, script)
+        super().__init__(resources, evolve(stored, setup=setup))
+        self.game = _ScriptedGame(self, referee, script)
         self.game.schedule()
 
     @property
@@ -78,19 +55,15 @@ class ScriptedTable(Table):
         seats = tuple(seat and evolve(seat, connected=True) for seat in info.seats)
         return evolve(info, seats=seats)
 
+    def store(self, *, shelved: bool = False) -> None:
+        """Store nothing."""
+
 
 class _ScriptedGame(LiveGame):
     """The script takes the place of house bots and the clock, and gives the learner's hints."""
 
-    def __init__(
-        self,
-        resources: Resources,
-        stored: StoredTable,
-        referee: Referee,
-        on_end: Callable[[], None],
-        script: Script,
-    ) -> None:
-        super().__init__(resources, stored, referee, on_end)
+    def __init__(self, table: Table, referee: Referee, script: Script) -> None:
+        super().__init__(table.resources, table.stored, referee, table.finish)
         self._script = script
         self._to_learn = [turn.move for turn in script.turns if turn.seat == script.learner]
         self._to_play = [turn for turn in script.turns if turn.seat != script.learner]
@@ -101,7 +74,7 @@ class _ScriptedGame(LiveGame):
 
     def submit(self, seat: int, move: Move, prompt_id: int | None) -> None:
         if self._to_learn[:1] != [move]:
-            self._resources.timers.after(0, self._suggest)  # It must follow the refusal.
+            Timer(self._resources.timers).start(0, self._suggest)  # It must follow the refusal.
             raise Refusal(Code.ILLEGAL_MOVE, self._script.refusal)
         super().submit(seat, move, prompt_id)
 
@@ -118,17 +91,16 @@ class _ScriptedGame(LiveGame):
         """Do nothing, because the hint is in the script."""
 
     def hint(self, seat: int) -> Suggestion:
-        return Suggestion(open_prompt(self.referee, seat).id, self._to_learn[0])
+        return Suggestion(self.open_prompt(seat).id, self._to_learn[0])
 
     def schedule(self) -> None:
-        if self._to_play and self._move_timer is None:
+        if self._to_play:
             turn = self._to_play[0]
             if not turn.move.prompted or self.referee.prompt(turn.seat):
-                self._move_timer = self._resources.timers.after(self._script.pace, self._play_next)
+                self._move_timer.start(self._script.pace, lambda: self.play(self._to_play.pop(0)))
 
-    def _play_next(self) -> None:
-        self._move_timer = None
-        self.play(self._to_play.pop(0))
+    def _store(self, turn: Turn) -> None:
+        """Store nothing."""
 
     def _suggest(self) -> None:
         """Give the learner the next move unasked."""

@@ -1,4 +1,4 @@
-"""Who may sit, under which name, and where. Nothing here changes a table."""
+"""Who may sit, under which name, and where. These raise Refusal, and change no table."""
 
 import re
 import unicodedata
@@ -29,13 +29,12 @@ _JOINERS_AND_SELECTORS = re.compile("[\u034f\ufe00-\ufe0f]")
 
 @lru_cache(maxsize=1024)
 def name_key(name: str) -> str:
-    """What can be seen of a name, whatever its case. Names with the same key look alike."""
+    """Return what can be seen of a name, whatever its case. Equal keys look alike."""
     shown = _JOINERS_AND_SELECTORS.sub("", _BLANKS.sub("", name))
     return tidy("".join(c for c in shown if unicodedata.category(c) != "Cf")).casefold()
 
 
 def checked_name(name: str) -> str:
-    """Raises Refusal."""
     name = tidy(name[: 10 * NAME_LENGTH])
     if len(name) > NAME_LENGTH:
         raise past_limit(NAME_LENGTH, "characters in a name")
@@ -45,40 +44,38 @@ def checked_name(name: str) -> str:
 
 
 def checked_options(
-    game: AnyRules, seats: int, given: Mapping[str, Scalar], pack: Pack
+    rules: AnyRules, seats: int, given: Mapping[str, Scalar], pack: Pack
 ) -> dict[str, Scalar]:
-    """Raises Refusal."""
-    options = settle_options(game.spec, seats, given)
-    check_house_rules(game, pack, options)
+    options = settle_options(rules.spec, seats, given)
+    check_house_rules(rules, pack, options)
     return options
 
 
-def players_seat(player: Player, token: str) -> StoredSeat:
-    """Raises Refusal."""
+def token_key(token: str) -> str:
+    """Return the hash under which a client's token is stored."""
     if len(token) not in _TOKEN_LENGTHS:
-        raise Refusal(
-            Code.BAD_TOKEN, f"A token has {_TOKEN_LENGTHS[0]} to {_TOKEN_LENGTHS[-1]} characters."
-        )
-    if player.commitment is not None and not re.fullmatch("[0-9a-f]{64}", player.commitment):
-        raise Refusal(Code.BAD_REVEAL, "A commitment is a SHA-256 in lower-case hex.")
-    name = checked_name(player.name)
-    return StoredSeat(name, "person" if player.person else "bot", commit(token), player.commitment)
+        least, most = _TOKEN_LENGTHS[0], _TOKEN_LENGTHS[-1]
+        raise Refusal(Code.BAD_TOKEN, f"A token has {least} to {most} characters.")
+    return commit(token)
 
 
 def claim(player: Player) -> tuple[str, StoredSeat]:
-    """A player's token, or a new one, and the seat to store for it. Raises Refusal."""
+    """Return a player's token, or a new one, and the seat to store for it."""
     token = player.token or random_value()
-    return token, players_seat(player, token)
+    key, commitment = token_key(token), player.commitment
+    if commitment is not None and not re.fullmatch("[0-9a-f]{64}", commitment):
+        raise Refusal(Code.BAD_REVEAL, "A commitment is a SHA-256 in lower-case hex.")
+    name = checked_name(player.name)
+    return token, StoredSeat(name, "person" if player.person else "bot", key, commitment)
 
 
 def house_seat(bot: str) -> StoredSeat:
-    """Raises Refusal."""
     bot = house_bot_name(bot)
     return StoredSeat(bot.title(), "house", bot=bot)
 
 
 def unique_name(name: str, taken: Iterable[str]) -> str:
-    """`name`, with a number after it if someone has it already."""
+    """Return `name`, with a number after it if someone has it already."""
     used = {name_key(other) for other in taken}
     numbered = (f"{name[: NAME_LENGTH - len(str(n)) - 1]} {n}" for n in count(2))
     if name_key(name) in used:
@@ -87,7 +84,6 @@ def unique_name(name: str, taken: Iterable[str]) -> str:
 
 
 def free_seat(seats: Seats, wanted: int = 0) -> int:
-    """Raises Refusal."""
     if wanted < len(seats) and seats[wanted] is None:
         return wanted
     if None not in seats:
@@ -96,7 +92,7 @@ def free_seat(seats: Seats, wanted: int = 0) -> int:
 
 
 def resized(seats: Seats, size: int) -> Seats:
-    """The same people at a table of another size. House bots give way. Raises Refusal."""
+    """Return the same people at a table of another size. House bots give way."""
     kept = list(seats[:size]) + [None] * (size - len(seats))
     for displaced in seats[size:]:
         if displaced and displaced.kind != "house":

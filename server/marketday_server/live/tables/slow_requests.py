@@ -16,7 +16,7 @@ from marketday_server.live.tables.table import Table
 
 
 def is_slow(lobby: Lobby, client: Client, request: Request) -> bool:
-    """Whether to await `prepare` before handling the request."""
+    """Return whether to await `prepare` before handling the request."""
     if isinstance(request, Hint | Watch | AskSeat):
         return True
     if not isinstance(request, Resume | Resync | GetRecord):
@@ -26,7 +26,7 @@ def is_slow(lobby: Lobby, client: Client, request: Request) -> bool:
 
 
 async def prepare(lobby: Lobby, client: Client, request: Request) -> None:
-    """Slow requests take turns, and the event loop runs between the slices of each."""
+    """Prepare a request. Slow requests take turns, and the loop runs between their slices."""
     if isinstance(request, Hint):
         table = lobby.table_of(client)
         if table and table.game and client.seat is not None and "hint" not in table.setup.off:
@@ -41,7 +41,7 @@ async def prepare(lobby: Lobby, client: Client, request: Request) -> None:
 
 
 async def _let_others_run() -> None:
-    """A move takes three turns of the event loop: to be read, to be played and to be sent."""
+    """Wait the three turns of the event loop in which a move is read, played and sent."""
     for _ in range(3):
         await asyncio.sleep(0)
 
@@ -51,9 +51,9 @@ def _slices(lobby: Lobby, client: Client, request: Request) -> Iterator[None]:
         yield from lobby.load(request.id, commit(request.token))
     table = _table_for(lobby, client, request)
     if table and table.game and not isinstance(request, GetRecord):
-        yield from table.game.transcript.prepare_snapshot(client)
+        yield from table.game.transcript.prepare_snapshot(client.wire)
     elif table and table.game and table.result:
-        yield from table.game.transcript.prepare_record(client)
+        yield from table.game.transcript.prepare_record(client.wire)
 
 
 def _table_for(lobby: Lobby, client: Client, request: Request) -> Table | None:

@@ -1,7 +1,7 @@
 """One table: its seats, its clients, and the steps from waiting to a game."""
 
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -24,7 +24,6 @@ from marketday_protocol.notices import (
     Notice,
     Occupant,
     Phase,
-    Refused,
     Seated,
     TableInfo,
 )
@@ -40,11 +39,21 @@ from marketday_server.live.tables.resources import Resources
 from marketday_server.live.tables.seating import house_seat, unique_name
 from marketday_server.live.tables.timers import Timer
 
+_NOT_AMONG_STRANGERS = (*POLLS, "cover", "ask_seat", "set_clock", "adjourn", "configure")
+_WHY_OFF = {
+    "option": "That is off at this table, whose option forgiving is false.",
+    "quick_match": "That is off in a quick match: open a table of your own.",
+    "tournament": "That is off in a tournament.",
+    "lesson": "That is off in a lesson.",
+    "game": "This game cannot be finished early, only abandoned.",
+}
+_MOST_NAMED_SPECTATORS = 20
+_occupant = interned(Occupant)
 log = logging.getLogger(__name__)
 
 
 class Table:
-    """Each change is journalled, sent to the clients and reported to `listeners`."""
+    """A table. Each change to it is journalled, sent to its clients and reported to `listeners`."""
 
     def __init__(
         self, resources: Resources, stored: StoredTable, referee: Referee | None = None
@@ -56,12 +65,13 @@ class Table:
         self.receipts: list[str] = []
         """The ids of the last `once` requests."""
         self.nudged_at: dict[int, float] = {}
+        self.unload_timer = Timer(resources.timers)
         self._awaits_host = False
         self._batches = 0
         self._unannounced = False
         self._values: dict[int, str] = {}
-        self._reveal_timer: Timer | None = None
-        self.game = LiveGame(resources, stored, referee, self._finish) if referee else None
+        self._reveal_timer = Timer(resources.timers)
+        self.game = LiveGame(resources, stored, referee, self.finish) if referee else None
 
     @property
     def setup(self) -> TableSetup:
@@ -83,7 +93,7 @@ class Table:
 
     @property
     def host(self) -> int | None:
-        """The opener, or while the opener is away, the first person who is connected."""
+        """The host's seat: the opener's, or else that of the first person who is connected."""
         if self.setup.tournament or (self._awaits_host and self.setup.opener is None):
             return None
         here = {client.seat for client in self.clients} - {None}
@@ -96,25 +106,56 @@ class Table:
         return next((client for client in self.clients if client.seat == seat), None)
 
     def asker_of(self, seat: int) -> Client | None:
-        asking = (
-            each for each in self.clients if each.seat_request and each.seat_request.seat == seat
-        )
-        return next(asking, None)
+        """Return the spectator who asks for this seat."""
+        askers = {each.seat_request.seat: each for each in self.clients if each.seat_request}
+        return askers.get(seat)
 
     def occupant(self, seat: int) -> StoredSeat:
-        """Raises Refusal."""
+        """Return who has the seat. Raises Refusal if nobody does."""
         occupant = self.setup.seats[seat] if 0 <= seat < len(self.setup.seats) else None
         if occupant is None:
             raise Refusal(Code.NOT_SEATED, f"Nobody has seat {seat}.")
         return occupant
 
     def check_allowed(self, feature: str) -> None:
-        """Raises Refusal if the feature is switched off here."""
-        if reason := switched_off(self.stored).get(feature):
-            raise Refusal(Code.SWITCHED_OFF, EXPLANATIONS[reason])
+        """Raise Refusal if the feature is switched off here."""
+        if reason := _switched_off(self.stored).get(feature):
+            raise Refusal(Code.SWITCHED_OFF, _WHY_OFF[reason])
 
     def info(self) -> TableInfo:
-        return table_info(self.stored, self.clients, self.phase, self.host, self.result)
+        setup, pack, result = self.setup, self.stored.pack, self.result
+        here = {client.seat for client in self.clients}
+        spectators = [client for client in self.clients if client.seat is None]
+        requests = [client.seat_request for client in spectators]
+        askers = {request.seat: request.newcomer.name for request in requests if request}
+        values = setup.deal and setup.deal.values
+
+        def shown(at: int, seat: StoredSeat) -> Occupant:
+            connected = seat.kind == "house" or at in here
+            left_out = bool(seat.commitment and values and values[at] is None)
+            absence = (seat.absence or "disconnected") if seat.stand_in else None
+            state = (connected, seat.auto, seat.stand_in, left_out, absence)
+            return _occupant(seat.name, seat.kind, *state, setup.wins(at, result), askers.get(at))
+
+        return TableInfo(
+            table=setup.code,
+            game=pack.tag.name,
+            phase=self.phase,
+            seats=tuple([shown(at, seat) if seat else None for at, seat in enumerate(setup.seats)]),
+            host=self.host,
+            options=setup.options,
+            pack=pack.title,
+            quick=setup.quick or setup.rematch,
+            paused=setup.paused,
+            spectators=len(spectators),
+            rematch=setup.next_code,
+            watching=tuple([client.name for client in spectators[:_MOST_NAMED_SPECTATORS]]),
+            paused_by=setup.paused_by if setup.paused else None,
+            adjourned=setup.adjourned,
+            games=setup.games(result),
+            off=_switched_off(self.stored),
+            custom_pack=pack is not (usual := default_pack(pack.tag.name)) and pack != usual,
+        )
 
     def send(self, notice: Notice, client: Client | None = None) -> None:
         """Send to one client, or to all."""
@@ -143,8 +184,11 @@ class Table:
         """Change fields of the setup, and perhaps the pack."""
         setup = evolve(self.setup, **changes)
         self.stored = StoredTable(self.stored.number, setup, pack or self.stored.pack)
-        self.resources.journal.save(self.stored, self.result)
+        self.store()
         self._changed()
+
+    def store(self, *, shelved: bool = False) -> None:
+        self.resources.journal.save(self.stored, finished=self.phase == "over", shelved=shelved)
 
     def update_seat(self, seat: int, **changes: Any) -> None:
         self.update(seats=replaced(self.setup.seats, seat, evolve(self.occupant(seat), **changes)))
@@ -164,7 +208,7 @@ class Table:
                 self.decline(asker)
 
     def await_host(self, awaits: bool) -> None:
-        """While the host of a rematch is still at the table before, nobody else hosts it."""
+        """Let nobody else host this rematch while its host is still at the table before."""
         if awaits != self._awaits_host:
             self._awaits_host = awaits
             self._changed()
@@ -172,8 +216,6 @@ class Table:
     def set_stand_in(self, seat: int, stand_in: bool, absence: Absence = "disconnected") -> None:
         """Have a house bot play a seat for its owner, or stop doing so."""
         occupant = self.occupant(seat)
-        if client := self.client_at(seat):
-            client.covered = stand_in and absence == "idle"
         if not (stand_in or occupant.stand_in) or self.phase == "over":
             return
         with self.batch():
@@ -216,12 +258,11 @@ class Table:
         """Remove a client. Its seat stays its own."""
         self.clients = tuple([other for other in self.clients if other is not client])
         client.table_id = client.seat = client.seat_request = None
-        client.covered = False
         self._changed()
 
     def dismiss(self, client: Client, code: Code, text: str) -> None:
         """Detach a client that did not ask for it, and tell it why."""
-        self.send(Refused(code, text), client)
+        self.resources.outbox.refuse(client, Refusal(code, text))
         self.detach(client)
 
     def set_request(self, spectator: Client, request: SeatRequest | None) -> None:
@@ -229,7 +270,8 @@ class Table:
         self._changed()
 
     def decline(self, asker: Client) -> None:
-        self.send(Refused(Code.DECLINED, "You were not given the seat, but you can watch."), asker)
+        text = "You were not given the seat, but you can watch."
+        self.resources.outbox.refuse(asker, Refusal(Code.DECLINED, text))
         self.set_request(asker, None)
 
     # Starting and stopping
@@ -248,7 +290,8 @@ class Table:
                 self.dismiss(
                     client, Code.UNKNOWN_TABLE, "The table was closed, as its players left."
                 )
-        self._cancel_reveal_timer()
+        self.unload_timer.cancel()
+        self._reveal_timer.cancel()
         if self.game:
             self.game.close()
 
@@ -282,17 +325,11 @@ class Table:
             for at, seat in enumerate(self.setup.seats)
         ):
             self._deal()
-        elif self._reveal_timer is None:
-            timers, seconds = self.resources.timers, self.resources.limits.reveal
-            self._reveal_timer = timers.after(seconds, self._deal)
-
-    def _cancel_reveal_timer(self) -> None:
-        if self._reveal_timer:
-            self._reveal_timer.cancel()
-            self._reveal_timer = None
+        else:
+            self._reveal_timer.start(self.resources.limits.reveal, self._deal)
 
     def _deal(self) -> None:
-        self._cancel_reveal_timer()
+        self._reveal_timer.cancel()
         setup = self.setup
         assert setup.deal is not None
         values = tuple(map(self._values.get, range(len(setup.seats))))
@@ -300,7 +337,7 @@ class Table:
             self.update(deal=evolve(setup.deal, values=values))
             referee = self.stored.replay(())
             assert referee is not None
-            self.game = LiveGame(self.resources, self.stored, referee, self._finish)
+            self.game = LiveGame(self.resources, self.stored, referee, self.finish)
             self._changed(at_once=True)
         log.info("Table %s starts a game of %s.", setup.code, self.rules.spec.name)
         for client in self.clients:
@@ -309,7 +346,8 @@ class Table:
             if occupant and occupant.stand_in:
                 self.game.play(Turn(seat, self._hand_over()))
 
-    def _finish(self) -> None:
+    def finish(self) -> None:
+        """Tidy up when the game has ended."""
         log.info("Table %s has finished its game.", self.setup.code)
         with self.batch():
             self.update(paused=False, adjourned=False)
@@ -319,7 +357,7 @@ class Table:
     # Announcing
 
     def _changed(self, *, at_once: bool = False) -> None:
-        """`at_once` announces even inside a batch, for notices that must follow the table's."""
+        """Announce a change. `at_once` does so even in a batch, for notices that must follow it."""
         if self.game:
             self.game.refresh(self.stored, self.clients)
         self._unannounced = True
@@ -336,17 +374,7 @@ class Table:
             listener(self)
 
 
-_NOT_AMONG_STRANGERS = (*POLLS, "cover", "ask_seat", "set_clock", "adjourn", "configure")
-EXPLANATIONS = {
-    "option": "That is off at this table, whose option forgiving is false.",
-    "quick_match": "That is off in a quick match: open a table of your own.",
-    "tournament": "That is off in a tournament.",
-    "lesson": "That is off in a lesson.",
-    "game": "This game cannot be finished early, only abandoned.",
-}
-
-
-def switched_off(stored: StoredTable) -> dict[str, str]:
+def _switched_off(stored: StoredTable) -> dict[str, str]:
     """Return each feature that is off at the table, with the code of the reason."""
     setup = stored.setup
     off = dict.fromkeys(setup.off, "tournament" if setup.tournament else "lesson")
@@ -358,52 +386,3 @@ def switched_off(stored: StoredTable) -> dict[str, str]:
     if rules_of(stored.pack.tag.name).finish is None:
         off["finish"] = "game"
     return off
-
-
-_MOST_NAMED = 20
-_occupant = interned(Occupant)
-
-
-def table_info(
-    stored: StoredTable,
-    clients: Sequence[Client],
-    phase: Phase,
-    host: int | None,
-    result: GameOver | None,
-) -> TableInfo:
-    setup, pack = stored.setup, stored.pack
-    here = {client.seat for client in clients}
-    spectators = [client for client in clients if client.seat is None]
-    askers = {
-        client.seat_request.seat: client.seat_request.name
-        for client in spectators
-        if client.seat_request
-    }
-    values = setup.deal and setup.deal.values
-
-    def occupant(at: int, seat: StoredSeat) -> Occupant:
-        connected = seat.kind == "house" or at in here
-        left_out = bool(seat.commitment and values and values[at] is None)
-        absence = (seat.absence or "disconnected") if seat.stand_in else None
-        shown = (connected, seat.auto, seat.stand_in, left_out, absence)
-        return _occupant(seat.name, seat.kind, *shown, setup.wins(at, result), askers.get(at))
-
-    return TableInfo(
-        table=setup.code,
-        game=pack.tag.name,
-        phase=phase,
-        seats=tuple([occupant(at, seat) if seat else None for at, seat in enumerate(setup.seats)]),
-        host=host,
-        options=setup.options,
-        pack=pack.title,
-        quick=setup.quick or setup.rematch,
-        paused=setup.paused,
-        spectators=len(spectators),
-        rematch=setup.next_code,
-        watching=tuple([client.name for client in spectators[:_MOST_NAMED]]),
-        paused_by=setup.paused_by if setup.paused else None,
-        adjourned=setup.adjourned,
-        games=setup.games(result),
-        off=switched_off(stored),
-        custom_pack=pack is not (usual := default_pack(pack.tag.name)) and pack != usual,
-    )

@@ -3,36 +3,31 @@
 from collections.abc import Iterator, Sequence
 from operator import attrgetter
 
-from attrs import Factory, define
-
 from marketday_protocol.diff import assignments, diff
 from marketday_protocol.model import Event, Prompt
 from marketday_protocol.notices import Change, RecordLines, Snapshot, Update, WholeUpdate
-from marketday_protocol.record import Turn
 from marketday_protocol.wire_formats import Frame, WireFormat
 from marketday_server.engine.referee import Referee
 from marketday_server.live.tables.client import Client
 from marketday_server.live.tables.outbox import Outbox
 
+SLICE = 100
+"""This many items of a log take a millisecond or two to encode or to replay."""
 _wants_whole_views = attrgetter("whole_views")
 
 
 class UpdateSender:
-    """Remembers what was last sent, so that each update holds only what is new."""
+    """Sends updates. It remembers what was last sent, so that each holds only what is new."""
 
-    __slots__ = ("_outbox", "_prompts", "_referee", "_secrets", "_state", "transcript")
+    __slots__ = ("_outbox", "_prompts", "_referee", "_secrets", "_state")
 
     def __init__(self, referee: Referee, outbox: Outbox) -> None:
         self._referee = referee
         self._outbox = outbox
-        self.transcript = Transcript(referee)
         self._state = referee.state
         seats = range(referee.public.seats)
         self._prompts = [referee.prompt(seat) for seat in seats]
         self._secrets = [referee.rules.secrets(referee.state, seat) for seat in seats]
-
-    def send_snapshot(self, client: Client) -> None:
-        self._outbox.send_frame(client, self.transcript.snapshot(client))
 
     def send_update(self, clients: Sequence[Client], events: tuple[Event, ...]) -> None:
         """Send each client one update about the move that was just made."""
@@ -65,7 +60,7 @@ class UpdateSender:
         return new
 
     def _new_secrets(self) -> dict[int | None, tuple[Change, ...]]:
-        """By seat, the changes that only it may see."""
+        """Return, by seat, the changes that only that seat may see."""
         secrets, now = self._referee.rules.secrets, self._state
         new: dict[int | None, tuple[Change, ...]] = {}
         for seat, sent in enumerate(self._secrets):
@@ -75,27 +70,15 @@ class UpdateSender:
         return new
 
 
-SLICE = 100
-"""Items of a log that take a millisecond or two to encode or to replay."""
-
-
-@define
-class _EncodedEvents:
-    parts: list[Frame] = Factory(list)
-    count: int = 0
-    upto: int = 0
-    """The length of the log that `parts` cover."""
-
-
 class Transcript:
-    """Encodes the snapshots and the record of one game, and keeps what it can use again."""
+    """Encodes a game's snapshots and its record. A long game is encoded once, in slices."""
 
-    __slots__ = ("_events", "_lines", "_records", "_referee")
+    __slots__ = ("_records", "_referee", "_slices")
 
     def __init__(self, referee: Referee) -> None:
         self._referee = referee
-        self._events: dict[WireFormat, _EncodedEvents] = {}
-        self._lines: RecordLines | None = None
+        self._slices: dict[WireFormat, list[Frame]] = {}
+        """The encoded events of a long game, SLICE in each frame."""
         self._records: dict[WireFormat, Frame] = {}
 
     @property
@@ -105,48 +88,38 @@ class Transcript:
     def snapshot(self, client: Client) -> Frame:
         referee, seat, wire = self._referee, client.seat, client.wire
         prompt, view = None if seat is None else referee.prompt(seat), referee.view(seat)
+        events = tuple(referee.events())
         if not self.is_long:
-            return wire.encode(Snapshot(referee.step, tuple(referee.events()), view, prompt))
-        for _ in self.prepare_snapshot(client):
+            return wire.encode(Snapshot(referee.step, events, view, prompt))
+        for _ in self.prepare_snapshot(wire):
             pass
-        encoded = self._events[wire]
-        rest = _events_in(referee.log[encoded.upto :])
-        parts = [*encoded.parts, wire.encode_events(rest)] if rest else encoded.parts
-        frame = wire.encode(Snapshot(referee.step, (), view, prompt))
-        return wire.add_events(frame, parts, encoded.count + len(rest))
+        slices = self._slices[wire]
+        if rest := events[len(slices) * SLICE :]:
+            slices = [*slices, wire.encode_events(rest)]
+        empty = wire.encode(Snapshot(referee.step, (), view, prompt))
+        return wire.add_events(empty, slices, len(events))
 
-    def prepare_snapshot(self, client: Client) -> Iterator[None]:
+    def prepare_snapshot(self, wire: WireFormat) -> Iterator[None]:
         """Do the slow part of `snapshot`, yielding after each slice."""
-        if not self.is_long:
-            return
-        referee, wire = self._referee, client.wire
-        encoded = self._events.setdefault(wire, _EncodedEvents())
-        while encoded.upto + SLICE <= len(referee.log):
-            if events := _events_in(referee.log[encoded.upto : encoded.upto + SLICE]):
-                encoded.parts.append(wire.encode_events(events))
-            encoded.count += len(events)
-            encoded.upto += SLICE
+        events = tuple(self._referee.events())
+        slices = self._slices.setdefault(wire, [])
+        while self.is_long and (end := (len(slices) + 1) * SLICE) <= len(events):
+            slices.append(wire.encode_events(events[end - SLICE : end]))
             yield
 
-    def record(self, client: Client) -> Frame:
+    def record(self, wire: WireFormat) -> Frame:
         """Return the record of a finished game."""
-        for _ in self.prepare_record(client):
+        for _ in self.prepare_record(wire):
             pass
-        return self._records[client.wire]
+        return self._records[wire]
 
-    def prepare_record(self, client: Client) -> Iterator[None]:
+    def prepare_record(self, wire: WireFormat) -> Iterator[None]:
         """Do the slow part of `record`, yielding after each slice."""
-        if self._lines is None:
+        if wire not in self._records:
             lines = []
             for line in self._referee.record().lines():
                 lines.append(line)
                 if len(lines) % SLICE == 0:
                     yield
-            self._lines = RecordLines(tuple(lines))
-        if client.wire not in self._records:
-            self._records[client.wire] = client.wire.encode(self._lines)
+            self._records[wire] = wire.encode(RecordLines(tuple(lines)))
             yield
-
-
-def _events_in(log: Sequence[Turn | Event]) -> list[Event]:
-    return [item for item in log if isinstance(item, Event)]

@@ -10,19 +10,19 @@ from marketday_protocol.notices import Kind
 from marketday_server.live.tables.client import Client
 
 CLOCKS: dict[Kind, float] = {"bot": 5, "person": 60}
-"""Seconds for a decision, unless the organiser sets the option `clock`."""
+"""The seconds for a decision, unless the organiser sets the option `clock`."""
 GRACE: dict[Kind, float] = {"bot": 10, "person": 60}
-"""Seconds of play that a disconnected entrant may miss before it forfeits its running game."""
+"""The seconds of play that a disconnected entrant may miss before it forfeits its running game."""
 UNATTENDED_WAIT = 300.0
-"""Seconds for which an event with no organiser at hand waits for a missing entrant."""
+"""The seconds for which an event with no organiser at hand waits for a missing entrant."""
 BREAK = 8.0
-"""Seconds for which a person can look at a result before the next game."""
+"""The seconds for which a person can look at a result before the next game."""
 AT_ONCE = 30.0
 """Entrants that are lost within this many seconds of play count as lost together."""
 PING_WAIT = 2.0
 """An entrant that leaves a ping unanswered for this many seconds is missing."""
 _SLOW_GAMES = 3
-"""A bot that forfeits this many in a row on time forfeits the rest, until it connects again."""
+"""A bot that forfeits this many games in a row on time forfeits the rest, until it reconnects."""
 
 
 class Availability(Enum):
@@ -41,17 +41,17 @@ class Attendance:
     kind: Kind
     client: Client | None = None
     away: float = 0
-    """Seconds for which it has been out of reach."""
+    """The seconds for which the entrant has been out of reach."""
     missed: float = 0
     """The part of `away` during which the others could play."""
     given_up: bool = False
-    """The event goes on without it, until it is back."""
+    """Whether the event goes on without the entrant, until it is back."""
     resting: float = 0
-    """Seconds left of its break."""
+    """The seconds left of the entrant's break."""
     slow_games: int = 0
-    """How many of its latest games it forfeited on time."""
+    """The number of the entrant's latest games that it forfeited on time."""
     timeouts: int = 0
-    """How many decisions the clock has made in its current game."""
+    """The number of decisions that the clock has made in the entrant's current game."""
     _ping: asyncio.Task[None] | None = None
 
     @property

@@ -6,9 +6,8 @@ from marketday_protocol import requests
 from marketday_protocol import tournaments as wire
 from marketday_protocol.deal import commit
 from marketday_protocol.errors import Code, Refusal
-from marketday_protocol.notices import RecordLines, Refused
-from marketday_protocol.requests import Player, Request
-from marketday_server.engine.packs import check_pack
+from marketday_protocol.notices import RecordLines
+from marketday_protocol.requests import Request
 from marketday_server.engine.rules import rules_of
 from marketday_server.live.journal.stored import StoredEntrant, StoredTournament
 from marketday_server.live.tables import dispatch, joining, seating
@@ -27,13 +26,13 @@ def handle(directory: Directory, client: Client, request: Request) -> bool:
         if type(request) is not requests.Play and _handle(directory, client, request):
             return True
     except Refusal as refusal:
-        directory.lobby.resources.outbox.send((client,), Refused(refusal.code, refusal.text))
+        directory.lobby.resources.outbox.refuse(client, refusal)
         return False
     return dispatch.handle(directory.lobby, client, request)
 
 
 def _handle(directory: Directory, client: Client, request: Request) -> bool:
-    """Return whether the request was a tournament's. Raises Refusal."""
+    """Carry out a tournament's request, or return False for another. Raises Refusal."""
     current = directory.of(client)
     if current and isinstance(request, _ToAnotherPlace | _JoinRequest):
         if current.stored.phase != "over":
@@ -57,7 +56,7 @@ def _handle(directory: Directory, client: Client, request: Request) -> bool:
             current.leave(client)
     elif isinstance(request, _ToTable) and wire.is_tournament_code(request.table):
         code = directory.by_code(request.table).stored.code
-        text = f"{code} is a tournament: enter it with --enter {code}, in an up-to-date Market Day."
+        text = f"{code} is a tournament: enter it with --enter {code}."
         raise Refusal(Code.UNKNOWN_TABLE, text)
     else:
         return False
@@ -67,40 +66,35 @@ def _handle(directory: Directory, client: Client, request: Request) -> bool:
 def _join(directory: Directory, client: Client, request: _JoinRequest) -> Tournament:
     match request:
         case wire.Organise():
-            seating.players_seat(Player("Organiser"), request.token)  # Checks the token.
-            tournament = directory.by_key(commit(request.token)) or directory.open(
-                client.address, lambda code: _described(directory, code, request)
-            )
+            known = directory.by_key(seating.token_key(request.token))
+            tournament = known or directory.open(_checked(directory, request), client.address)
             tournament.add_organiser(client)
         case wire.Enter():
             token, seat = seating.claim(request.player)
             tournament = directory.by_code(request.tournament)
             tournament.enter(client, StoredEntrant(seat.name, seat.kind, seat.key), token)
         case wire.WatchTournament():
-            name, tournament = (
-                seating.checked_name(request.name),
-                directory.by_code(request.tournament),
-            )
+            name = seating.checked_name(request.name)
+            tournament = directory.by_code(request.tournament)
             taken = (entrant.name for entrant in tournament.stored.entrants)
             client.name = seating.unique_name(name, taken)
             tournament.add_watcher(client)
     return tournament
 
 
-def _described(directory: Directory, code: str, request: wire.Organise) -> StoredTournament:
-    game = rules_of(request.game)
-    pack = request.pack or directory.lobby.resources.default_pack(game)
-    check_pack(game, pack)
+def _checked(directory: Directory, request: wire.Organise) -> StoredTournament:
+    rules = rules_of(request.game)
+    pack = directory.lobby.resources.checked_pack(rules, request.pack)
     if request.options.get("first") is not None or request.options.get("forgiving"):
         text = "In a tournament the first move rotates and moves are final: set neither option."
         raise Refusal(Code.BAD_OPTION, text)
-    options = seating.checked_options(game, request.seats, request.options | {"first": 0}, pack)
+    options = seating.checked_options(rules, request.seats, request.options | {"first": 0}, pack)
     if not 1 <= request.games <= wire.MAX_GAMES:
         raise Refusal(Code.LIMIT, f"Choose 1 to {wire.MAX_GAMES} games for each entrant.")
     if request.starts_at is not None and not 1 <= request.starts_at <= wire.MAX_ENTRANTS:
         raise Refusal(Code.LIMIT, f"Choose 1 to {wire.MAX_ENTRANTS} entrants.")
     return StoredTournament(
-        code=code,
+        code=directory.free_code(),
         key=commit(request.token),
         pack=pack,
         seats=request.seats,
@@ -140,9 +134,5 @@ def _record(directory: Directory, tournament: Tournament, number: int) -> Record
     game = next((game for game in tournament.games.finished if game.number == number), None)
     if not (game and game.table_id):
         raise Refusal(Code.NOT_FINISHED, f"Game {number} of the tournament has not finished.")
-    with directory.reading() as read:
-        stored = read.table(game.table_id)
-        referee = stored and stored.replay(read.turns(stored))
-    if not referee:
-        raise Refusal(Code.DAMAGED, f"Game {number} is missing from the server's journal.")
-    return RecordLines(tuple(referee.record().lines()))
+    with directory.lobby.resources.journal.reading() as read:
+        return RecordLines(tuple(read.finished_game(game.table_id).record().lines()))

@@ -4,15 +4,13 @@ A table of bots plays too fast to follow, and slowing it would hold up its playe
 the final or a table with people, live, and otherwise a finished game again.
 """
 
-import sqlite3
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import cast
 
-from marketday_protocol.errors import MarketDayError
+from marketday_protocol.errors import Refusal
 from marketday_protocol.options import DEFAULT_PACE
 from marketday_protocol.tournaments import Featured
-from marketday_server.live.tables import joining
 from marketday_server.live.tables.client import Client
 from marketday_server.live.tables.lobby import Lobby
 from marketday_server.live.tables.scripted import Script, ScriptedTable
@@ -21,7 +19,7 @@ from marketday_server.live.tournaments import attendance
 from marketday_server.live.tournaments.games import Games
 
 _LATEST = 10
-"""A replay is of one of this many games that finished last."""
+"""A replay shows one of the last so many games."""
 
 
 class FeaturedGame:
@@ -31,7 +29,7 @@ class FeaturedGame:
         self._games = games
         self._shown: Table | None = None
         self._over_for = 0.0
-        """Seconds since the shown game ended."""
+        """The seconds since the shown game ended."""
 
     def add(self, client: Client) -> None:
         self.watchers.append(client)
@@ -39,7 +37,7 @@ class FeaturedGame:
 
     def remove(self, client: Client) -> None:
         self.watchers.remove(client)
-        joining.disconnect(self._lobby, client)
+        self._lobby.detach(client)
         if not self.watchers:
             self.stop()
 
@@ -56,6 +54,7 @@ class FeaturedGame:
         ):
             self._show(live)
         elif due and (replay := self._best_replay(ranking)):
+            self._lobby.add_unlisted(replay)
             self._show(replay)
 
     def stop(self) -> None:
@@ -63,7 +62,7 @@ class FeaturedGame:
         shown, self._shown = self._shown, None
         if shown and (shown.phase != "over" or isinstance(shown, ScriptedTable)):
             for client in self.watchers:
-                joining.disconnect(self._lobby, client)
+                self._lobby.detach(client)
         if isinstance(shown, ScriptedTable):
             self._lobby.unload(shown)
 
@@ -84,31 +83,24 @@ class FeaturedGame:
             for game in self._games.finished[-_LATEST:]
             if game.result and game.table_id
         ]
-        with suppress(MarketDayError, sqlite3.Error):
-            return self._replay(min(latest)[-1]) if latest else None
+        with suppress(Refusal), self._lobby.resources.journal.reading() as read:
+            stored = read.table(min(latest)[-1]) if latest else None
+            if stored and (referee := stored.replay(())):
+                pace = cast(float, stored.setup.options["pace"]) or DEFAULT_PACE
+                script = Script(tuple(read.turns(stored)), pace)
+                return ScriptedTable(self._lobby.resources, stored, referee, script)
         return None
 
-    def _replay(self, table_id: str) -> Table | None:
-        """Open a table that plays a stored game again. Raises MarketDayError or sqlite3.Error."""
-        resources = self._lobby.resources
-        stored = resources.journal.read.table(table_id)
-        if not (stored and (referee := stored.replay(()))):
-            return None
-        pace = cast(float, stored.setup.options["pace"]) or DEFAULT_PACE
-        script = Script(tuple(resources.journal.read.turns(stored)), pace)
-        self._lobby.add_unlisted(table := ScriptedTable(resources, stored, referee, script))
-        return table
-
-    def _show(self, game: Table) -> None:
+    def _show(self, table: Table) -> None:
         self.stop()
-        self._shown, self._over_for = game, 0
+        self._shown, self._over_for = table, 0
         for client in self.watchers:
             self._show_to(client)
 
     def _show_to(self, client: Client) -> None:
         if self._shown is None:
             return
-        joining.disconnect(self._lobby, client)
+        self._lobby.detach(client)
         replay = isinstance(self._shown, ScriptedTable)
         self._lobby.resources.outbox.send((client,), Featured(replay))
         self._shown.attach(client, None)

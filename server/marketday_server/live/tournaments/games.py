@@ -12,14 +12,13 @@ from marketday_protocol.notices import FEATURES, Absence
 from marketday_protocol.tournaments import Forfeited, ForfeitReason
 from marketday_server.engine.house_bots import STAND_IN
 from marketday_server.live.journal.stored import StoredGame, StoredSeat, StoredTournament
-from marketday_server.live.tables import joining
 from marketday_server.live.tables.lobby import Lobby
 from marketday_server.live.tables.seating import unique_name
 from marketday_server.live.tables.table import Table
 from marketday_server.live.tournaments.attendance import Attendance, Availability, is_outage
 
 _NO_TOKEN = "-"
-"""Ends a seat's key, so that it is no token's hash. Only the tournament can seat anyone there."""
+"""This ends a seat's key, so that no token fits and only the tournament seats anyone there."""
 _ABSENCES: dict[ForfeitReason, Absence] = {
     "absent": "disconnected",
     "clock": "idle",
@@ -29,7 +28,7 @@ log = logging.getLogger(__name__)
 
 
 class Games:
-    """Entrants are named by their index. Each is at one table at a time."""
+    """A tournament's games. An entrant is known by its index, and is at one table at a time."""
 
     def __init__(
         self,
@@ -40,18 +39,18 @@ class Games:
     ) -> None:
         self.stored = stored
         self.all: list[StoredGame] = []
-        """By number."""
+        """Every scheduled game, by number."""
         self.finished: list[StoredGame] = []
-        """The latest last."""
+        """The finished games, the latest last."""
         self.running: dict[int, Table] = {}
-        """By number."""
+        """The tables of the running games, by number."""
         self._lobby = lobby
         self._attendance = attendance
         self._on_change = on_change
         self._to_play: dict[int, set[int]] = {}
-        """By entrant, the numbers of its games that have not begun."""
+        """The numbers of each entrant's games that have not begun."""
         self._playing: dict[int, int] = {}
-        """By entrant, the number of its running game."""
+        """The number of each entrant's running game."""
         self._interrupted: set[int] = set()
         """The running games that an outage or a restart has paused until their players are back."""
 
@@ -109,7 +108,7 @@ class Games:
                     return  # The server has its most tables. The next call tries again.
 
     def seat_of(self, entrant: int) -> tuple[Table, int] | None:
-        """Where the entrant is playing, unless it has forfeited that game."""
+        """Return where the entrant is playing, unless it has forfeited that game."""
         if (number := self._playing.get(entrant)) is None:
             return None
         table, seat = self.running[number], self.all[number].lineup.index(entrant)
@@ -119,7 +118,7 @@ class Games:
         """Take a connected entrant to its running game, if it has one."""
         client, place = self._attendance[entrant].client, self.seat_of(entrant)
         if client and place:
-            joining.disconnect(self._lobby, client)
+            self._lobby.detach(client)
             place[0].attach(client, place[1])
 
     def forfeit(self, entrant: int, reason: ForfeitReason) -> None:
@@ -207,7 +206,7 @@ class Games:
                 table.update(paused=paused)
 
     def _begin(self, game: StoredGame) -> None:
-        """Raises Refusal."""
+        """Open and start a game's table, and seat its entrants. Raises Refusal."""
         table = self._lobby.open(
             self.stored.pack,
             seats=self._seats(game),
@@ -259,7 +258,7 @@ class Games:
 
     def _tell_forfeit(self, entrant: int, reason: ForfeitReason) -> None:
         if client := self._attendance[entrant].client:
-            joining.disconnect(self._lobby, client)
+            self._lobby.detach(client)
             self._lobby.resources.outbox.send((client,), Forfeited(reason))
 
     def _on_timeout(self, game: StoredGame, seat: int) -> None:
@@ -271,7 +270,7 @@ class Games:
                 self.forfeit(entrant, "clock")
 
     def _on_table_change(self, number: int, table: Table) -> None:
-        """The result is stored in the same commit as the game's last move."""
+        """Store a game's result, in the same commit as its last move."""
         if table.phase != "over" or self.running.pop(number, None) is None:
             return
         assert table.game is not None

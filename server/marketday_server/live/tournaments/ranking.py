@@ -15,7 +15,7 @@ def unranked(entrant: StoredEntrant) -> Entrant:
 
 
 def rank(entrants: Sequence[StoredEntrant], games: Sequence[StoredGame]) -> list[Entrant]:
-    """A row for each entrant, the best first, with `connected` and `table` still to fill in.
+    """Return a row for each entrant, the best first, without `connected` and `table`.
 
     The finalists come first, as they were placed in the final. House bots and removed entrants
     come last, with no rank, and nobody has one until one of the others has played a game through.

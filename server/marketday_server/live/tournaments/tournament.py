@@ -10,13 +10,11 @@ from typing import Any
 from attrs import evolve
 
 from marketday_protocol.errors import Code, Refusal
-from marketday_protocol.notices import Notice, Refused
 from marketday_protocol.text import quoted
 from marketday_protocol.tournaments import MAX_ENTRANTS, Entered, Entrant, Holdup, TournamentInfo
 from marketday_server.arena.competition.schedule import schedule
 from marketday_server.engine.rules import replaced
 from marketday_server.live.journal.stored import StoredEntrant, StoredGame, StoredTournament
-from marketday_server.live.tables import joining
 from marketday_server.live.tables.client import Client
 from marketday_server.live.tables.limits import past_limit
 from marketday_server.live.tables.lobby import Lobby
@@ -28,16 +26,18 @@ from marketday_server.live.tournaments.games import Games
 from marketday_server.live.tournaments.ranking import champion, drawn_final, rank, unranked
 
 INTERVAL = 0.5
-"""Seconds between two notices of the standings, and between two looks at who is absent."""
+"""The seconds between two notices of the standings, and between two looks at who is absent."""
 log = logging.getLogger(__name__)
 
 
 class Tournament:
-    """Its methods raise Refusal, and then nothing has changed."""
+    """A tournament. When one of its methods raises Refusal, nothing has changed."""
 
     def __init__(self, lobby: Lobby, stored: StoredTournament, games: Iterable[StoredGame]) -> None:
         self.organisers: list[Client] = []
-        self._lobby = lobby
+        self.deserted_for = 0.0
+        """The seconds for which nobody has been connected."""
+        self._lobby, self._outbox = lobby, lobby.resources.outbox
         self._attendance = [Attendance(entrant.kind) for entrant in stored.entrants]
         self._changed = asyncio.Event()
         self._advancing: asyncio.Handle | None = None
@@ -118,7 +118,7 @@ class Tournament:
         self._start_if_full()
 
     def leave(self, client: Client) -> None:
-        """An entrant withdraws before the start. Later it forfeits its game, or ends its break."""
+        """Withdraw an entrant before the start. After it, forfeit its game or end its break."""
         at = self._entrant_of(client)
         if at is None:
             self.disconnect(client)
@@ -126,7 +126,7 @@ class Tournament:
             self._withdraw(at)
         else:
             self.games.forfeit(at, "left")
-            joining.disconnect(self._lobby, client)
+            self._lobby.detach(client)
             self._attendance[at].resting = 0
             self._on_change()
 
@@ -146,7 +146,7 @@ class Tournament:
         self._start_if_full()
 
     def remove(self, name: str) -> None:
-        """After the start, the entrant loses its rank and forfeits the rest of its games."""
+        """Remove an entrant. After the start, it loses its rank and forfeits its other games."""
         self._check_not_over()
         names = [entrant.name.casefold() for entrant in self.stored.entrants]
         if name.casefold() not in names:
@@ -184,7 +184,7 @@ class Tournament:
         self._advance_games()
 
     def end(self) -> None:
-        """Games that are still running do not count."""
+        """End the tournament now. Games that are still running do not count."""
         self._check_not_over()
         self._featured.stop()
         self.games.stop()
@@ -195,10 +195,11 @@ class Tournament:
     # Time
 
     def pass_time(self, seconds: float) -> None:
+        self.deserted_for = 0 if self.members else self.deserted_for + seconds
         if self.stored.phase in ("waiting", "over"):
             return
         # With nobody at all connected, it is the server that is cut off.
-        if self.members and not self.stored.paused:
+        if not (self.deserted_for or self.stored.paused):
             outage = self.games.outage
             for each in self._attendance:
                 each.pass_time(seconds, outage=outage)
@@ -277,9 +278,9 @@ class Tournament:
         self._on_change()
 
     def _on_change(self) -> None:
-        """Games begin in a later turn of the loop, as a table may be in the middle of a change."""
+        """Begin games in a later turn of the loop, as a table may be in the middle of a change."""
         self._changed.set()
-        self._lobby.resources.outbox.flush_soon()
+        self._outbox.flush_soon()
         if self._advancing is None:
             self._advancing = asyncio.get_running_loop().call_soon(self._advance)
 
@@ -318,23 +319,20 @@ class Tournament:
         return next((at for at, each in enumerate(self._attendance) if each.client is client), None)
 
     def _welcome(self, client: Client, name: str | None = None, token: str | None = None) -> None:
-        joining.disconnect(self._lobby, client)
-        self._send((client,), Entered(self.stored.code, name, token))
+        self._lobby.detach(client)
+        self._outbox.send((client,), Entered(self.stored.code, name, token))
         self._send_info((client,))
 
     def _dismiss(self, at: int, refusal: Refusal) -> None:
         if client := self._attendance[at].client:
             self._attendance[at].client = None
-            joining.disconnect(self._lobby, client)
-            self._send((client,), Refused(refusal.code, refusal.text))
+            self._lobby.detach(client)
+            self._outbox.refuse(client, refusal)
 
     def _send_info(self, clients: Collection[Client]) -> None:
-        """The standings that say `over` are the last, so they wait until they are complete."""
+        """Send the standings. Those that say `over` are the last, so they must be complete."""
         if not (self.stored.phase == "over" and self._ranking_is_stale()):
-            self._send(clients, self.info())
-
-    def _send(self, clients: Collection[Client], notice: Notice) -> None:
-        self._lobby.resources.outbox.send(clients, notice)
+            self._outbox.send(clients, self.info())
 
 
 def _log_failure(task: asyncio.Task[None]) -> None:

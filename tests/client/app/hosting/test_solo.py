@@ -95,7 +95,7 @@ async def test_a_damaged_old_journal_is_kept_and_stops_only_its_own_game(home):
 
 
 def test_an_old_journal_that_is_in_use_is_left_alone(tmp_path, monkeypatch):
-    monkeypatch.setattr("marketday_server.live.journal.journal._PATIENCE", 0)
+    monkeypatch.setattr("marketday_server.live.journal.journal._TAKE_IN_SECONDS", 0)
     with closing(Journal(tmp_path / "ab.db")) as old:
         with pytest.raises(MarketDayError, match="already running"):
             take_in(old.path, tmp_path / "solo.db")

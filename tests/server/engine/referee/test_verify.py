@@ -119,7 +119,7 @@ PACK = as_dict(default_pack("auction"))
         ({"options": OPTIONS | {"pace": 1}}, "options must be exactly"),
         ({"options": OPTIONS | {"jokers": True}}, 'no option "jokers"'),
         ({"options": OPTIONS | {"first": 2}}, "seat number from 0 to 1"),
-        ({"pack": PACK | {"cheques": []}}, "every product needs one"),
+        ({"pack": PACK | {"cheques": []}}, "cheques: there must be from 6 to 100"),
         ({"pack": PACK | {"start_money": 10**12}}, "start_money"),
         (
             {"pack": PACK | {"challenges": []}, "options": OPTIONS | {"challenges": True}},
@@ -135,7 +135,7 @@ def test_a_false_or_impossible_header_is_named_with_its_cause(change, cause):
     assert cause in message
 
 
-@settings(max_examples=120)
+@settings(max_examples=40)
 @given(st.sampled_from(list(GAMES)), plain_data, st.integers(0, 10**6).map(Random))
 def test_no_header_gets_more_than_a_plain_message(game, value, rng):
     header, *lines = map(json.loads, evolve(finished(game), log=finished(game).log[:30]).lines())

@@ -24,18 +24,18 @@ PAGE = 4096
 @pytest.fixture
 def path(home):
     """A stopped server's journal, with a few finished games."""
-    table, turns, result = released_game()
+    table, turns = released_game()
     with closing(Journal(home / "server.db")) as journal:
-        add_finished(journal, [copy_of(table, journal) for _ in range(4)], turns, result)
+        add_finished(journal, [copy_of(table, journal) for _ in range(4)], turns)
     return journal.path
 
 
 @pytest.fixture
 def killed(home, tmp_path):
     """A killed server's journal, whose newest game is only in the log."""
-    table, turns, result = released_game()
+    table, turns = released_game()
     with closing(Journal(tmp_path / "live" / "server.db")) as journal:
-        add_finished(journal, [copy_of(table, journal)], turns, result)
+        add_finished(journal, [copy_of(table, journal)], turns)
         shutil.copytree(journal.path.parent, home, ignore=shutil.ignore_patterns("*.lock", "*-shm"))
     return home / "server.db"
 

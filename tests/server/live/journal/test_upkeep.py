@@ -31,11 +31,11 @@ def test_the_log_is_copied_into_the_main_file_once_that_has_been_checked(journal
 
 def test_a_paused_history_holds_no_checkpoint_back(journal, monkeypatch):
     monkeypatch.setattr(reader, "_BATCH", 3)
-    table, turns, result = released_game()
+    table, turns = released_game()
     copies = [copy_of(table, journal) for _ in range(8)]
     for second, copy in enumerate(copies):
         deal = evolve(copy.setup.deal, started=f"2030-01-01T00:00:0{second}Z")
-        add_finished(journal, [evolve(copy, setup=evolve(copy.setup, deal=deal))], turns, result)
+        add_finished(journal, [evolve(copy, setup=evolve(copy.setup, deal=deal))], turns)
     games = past_games()
     next(games)
     journal.save(copy_of(table, journal))
@@ -47,16 +47,16 @@ def test_a_paused_history_holds_no_checkpoint_back(journal, monkeypatch):
 
 def test_games_of_one_second_are_listed_in_the_order_that_they_ended(journal, monkeypatch):
     monkeypatch.setattr("time.time_ns", iter(range(1000, 2000)).__next__)
-    table, turns, result = released_game()
+    table, turns = released_game()
     tables = {code: copy_of(table, journal, code=code) for code in "CFHJKL"}
-    add_finished(journal, map(tables.get, "KCLFJH"), turns, result)
+    add_finished(journal, map(tables.get, "KCLFJH"), turns)
     assert [game.table for game in islice(past_games(), 3)] == list("HJF")
 
 
 def test_saved_records_of_one_second_are_listed_in_the_order_that_they_were_written(home):
-    table, turns, result = released_game()
+    table, turns = released_game()
     with closing(Journal(home / "server.db")) as journal:
-        add_finished(journal, [copy_of(table, journal, code=c) for c in "CFHJ"], turns, result)
+        add_finished(journal, [copy_of(table, journal, code=c) for c in "CFHJ"], turns)
     for game in past_games():
         os.utime(game.record, (0, "HCJF".index(game.table)))
     journal.path.unlink()

@@ -73,8 +73,8 @@ def test_a_private_server_does_not_even_load_mdns(monkeypatch, discovery, host):
     script = f"""
 import asyncio, sys
 sys.modules["zeroconf"] = None
-from marketday_server.live.network.announce import announce
-asyncio.run(asyncio.wait_for(announce("abc", {host!r}, 9, tls=False, locked=False), 30))
+from marketday_server.live.network.announce import Announcement, announce
+asyncio.run(asyncio.wait_for(announce(Announcement("abc", "pc", False, False), {host!r}, 9), 30))
 """
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, check=False)
     assert (result.returncode, result.stderr) == (0, b"")
@@ -110,7 +110,9 @@ async def air(monkeypatch, machine):
     monkeypatch.setattr(announce, "_WATCH_GAP", 0.01)
     monkeypatch.setattr(announce, "_RETRY_GAP", 0.01)
     monkeypatch.setenv("MARKETDAY_DISCOVERY", "on")
-    air.task = asyncio.create_task(announce.announce("abc", "", 7117, tls=False, locked=True))
+    air.task = asyncio.create_task(
+        announce.announce(Announcement("abc", "pc", False, True), "", 7117)
+    )
     yield air
     air.task.cancel()
     with suppress(asyncio.CancelledError):

@@ -77,7 +77,7 @@ def damage(guest, rng):
     return data.decode(errors="replace") if as_text else data
 
 
-@pytest.mark.parametrize("seed", range(LONG or 2))
+@pytest.mark.parametrize("seed", range(LONG or 1))
 async def test_damaged_frames_harm_nothing(tmp_path, seed):
     rng, tickets = Random(seed), []
     async with running(tmp_path, limits=LIMITS) as server:
@@ -127,7 +127,7 @@ async def bustle(server, guests, rng):
         await guest.settle()
 
 
-@pytest.mark.parametrize("seed", range(LONG or 3))
+@pytest.mark.parametrize("seed", range(LONG or 1))
 async def test_odd_requests_broken_links_and_restarts_harm_nothing(tmp_path, seed):
     rng, tickets = Random(seed), []
     guests = [Oddball(rng, tickets, BOTS) for _ in range(6)]

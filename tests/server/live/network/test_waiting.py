@@ -11,7 +11,7 @@ from marketday_protocol.errors import Code
 from marketday_protocol.games.auction import Bid, BidMade
 from marketday_protocol.wire_formats import WIRE_FORMATS
 from marketday_server.engine.packs import default_pack
-from marketday_server.live.tables import house_bots, joining, slow_requests, updates
+from marketday_server.live.tables import house_bots, resources, slow_requests, updates
 from tests.support.fake import Fake, fake_server, family, play_until
 from tests.support.raw import Raw, person, seated
 
@@ -48,7 +48,7 @@ async def test_hints_and_large_packs_are_worked_on_in_another_process(server, mo
 
     anna, _ = await seated(server, seats=2)
     monkeypatch.setattr(house_bots.HouseBots, "move", on_the_event_loop)
-    monkeypatch.setattr(joining, "check_pack", on_the_event_loop)
+    monkeypatch.setattr(resources, "check_pack", on_the_event_loop)
     assert [await anna.ask(r.Hint()) for _ in range(2)] == [None, None]
     first, second = anna.notices[-2:]
     assert first == second

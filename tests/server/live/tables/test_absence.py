@@ -37,9 +37,9 @@ class Laptop:
         await self._ring()
 
     async def _ring(self):
-        for timer in list(self.timers.pending):
-            timer._handle.cancel()
-            timer._wait(0)
+        for timer, handle in list(self.timers.pending.items()):
+            timer._wait(0, handle._callback)
+            handle.cancel()
         await asyncio.sleep(0)
 
 
@@ -143,8 +143,8 @@ async def test_a_bot_stands_in_for_the_absent_until_they_return(server):
 
 
 async def test_a_closed_lid_shows_as_absence(tmp_path, monkeypatch):
-    monkeypatch.setattr("marketday_server.live.network.server.PING_SECONDS", 0.5)
-    monkeypatch.setattr("marketday_server.live.network.websocket.PING_SECONDS", 0.5)
+    monkeypatch.setattr("marketday_server.live.network.server.PING_SECONDS", 0.1)
+    monkeypatch.setattr("marketday_server.live.network.websocket.PING_SECONDS", 0.1)
     async with running(tmp_path) as server:
         anna = await arrive(server, r.Open(person(), "auction", 2))
         bot = await arrive(server, r.Join(r.Player("Bot"), anna.code))

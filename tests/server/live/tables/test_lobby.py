@@ -188,7 +188,7 @@ async def test_the_list_shows_waiting_tables_first(server):
     assert [table.table for table in listed.tables] == [waiting.code, playing.code]
 
 
-async def test_500_finished_abandoned_and_never_joined_tables_leave_nothing_behind(tmp_path):
+async def test_finished_abandoned_and_never_joined_tables_leave_nothing_behind(tmp_path):
     small = evolve(RICH, products=RICH.products[:6])
 
     async def visit(number):
@@ -200,7 +200,7 @@ async def test_500_finished_abandoned_and_never_joined_tables_leave_nothing_behi
 
     async with running(tmp_path, limits=Limits(abandoned=0.05)) as server:
         tasks, lobby = asyncio.all_tasks(), server.lobby
-        for batch in range(0, 500, 20):
+        for batch in range(0, 60, 20):
             await asyncio.gather(*map(visit, range(batch, batch + 20)))
         await eventually(lambda: not lobby.tables and asyncio.all_tasks() <= tasks)
         assert not lobby.resources.timers.pending

@@ -106,7 +106,7 @@ async def test_the_customer_card_goes_round_one_holder_at_a_time(server):
     watcher = await arrive(server, r.Watch("Wim", players[0].code))
     await play_until(players, lambda view: view.round == 4)
     holder, passes = None, 0
-    for update in await watcher.settle():
+    for update in [each for each in await watcher.settle() if isinstance(each, n.Update)]:
         assert sum(isinstance(event, CardPassed) for event in update.events) <= 1
         for event in update.events:
             if isinstance(event, CardPassed):

@@ -46,7 +46,7 @@ async def test_a_newcomer_hears_of_its_seat_the_table_the_terms_and_the_game_in_
 
 def open_for_tournament(lobby, clocks):
     seats = [
-        evolve(seating.players_seat(person(f"P{at}"), f"{at}" * 16), clock=clock)
+        evolve(seating.claim(person(f"P{at}", token=f"{at}" * 16))[1], clock=clock)
         for at, clock in enumerate(clocks)
     ]
     options = settle_options(SPEC, len(seats), {"first": 0, "pace": 0})
@@ -69,8 +69,8 @@ async def test_a_tournaments_table_has_no_host_and_keeps_its_features_off_over_a
 
 async def test_a_tournaments_clock_plays_for_the_absent_and_its_end_is_reported(lobby):
     ended = []
-    lobby.listeners.append(lambda table: table.phase == "over" and ended.append(table))
     table = open_for_tournament(lobby, [0.001, 0.001])
+    table.listeners.append(lambda table: table.phase == "over" and ended.append(table))
     await eventually(lambda: ended)
     assert ended == [table]
     assert ClockRanOut(1) in table.game.referee.log
