@@ -1,21 +1,17 @@
 """A record, as a Python program steps through it."""
 
-import asyncio
 import os
-from collections.abc import AsyncGenerator, Iterator
+from collections import deque
 from pathlib import Path
 from random import Random
 
 from attrs import frozen
 
 from marketday.app.simulation import Simulation, simulation_of
-from marketday_protocol.analysis import Progress, Review
 from marketday_protocol.errors import MarketDayError
-from marketday_protocol.model import Event, GameOver, Move, View
+from marketday_protocol.model import GameOver, Move
 from marketday_protocol.record import MAX_BYTES, Record, Turn, read_record
 from marketday_protocol.text import listed
-from marketday_protocol.translation import _
-from marketday_server.arena.processes.worker import WorkerPool, keep, lower_priority
 from marketday_server.engine.packs.files import read_file
 from marketday_server.engine.referee import Referee
 from marketday_server.engine.referee.verify import replay
@@ -37,8 +33,7 @@ class GameRecord:
     """A recorded game. Get one from `load_record`."""
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
-        self._record = record = read_record_file(Path(path))
-        replay_steps(record)  # All that follows trusts the record.
+        self._record = read_checked_record(Path(path))
 
     def __repr__(self) -> str:
         return f"<GameRecord of {self.game} with {listed(self.names, 'and')}>"
@@ -99,36 +94,12 @@ def _decisions(record: Record) -> dict[int, tuple[int, Turn]]:
 
 
 def read_record_file(path: Path) -> Record:
-    """Raises MarketDayError."""
+    """Read a record, without checking its moves. Raises MarketDayError."""
     return read_record(read_file(path, MAX_BYTES))
 
 
-def replay_steps(record: Record) -> list[tuple[tuple[Event, ...], View]]:
-    """The events and the spectator's view after the deal, and then after each move.
-
-    The record may be unfinished. Raises MarketDayError, naming a line that does not replay.
-    """
-    return list(replay(record))
-
-
-async def review(record: Record) -> AsyncGenerator[Progress | Review, None]:
-    """Yield the progress, and last of all the Review. Raises MarketDayError."""
-    worker = WorkerPool(1, lower_priority)
-    try:
-        steps = await worker.call(keep, _steps, record)
-        while step := await worker.call(_next_step, steps):
-            yield step
-    except MarketDayError as error:
-        raise MarketDayError(_("This game could not be reviewed.")) from error
-    finally:
-        await asyncio.to_thread(worker.close)
-
-
-def _steps(record: Record) -> Iterator[Progress | Review]:
-    from marketday_server.engine.review import review
-
-    yield from review(record)
-
-
-def _next_step(steps: Iterator[Progress | Review]) -> Progress | Review | None:
-    return next(steps, None)
+def read_checked_record(path: Path) -> Record:
+    """Read a record, perhaps an unfinished one, that follows the rules. Raises MarketDayError."""
+    record = read_record_file(path)
+    deque(replay(record), maxlen=0)
+    return record

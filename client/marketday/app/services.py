@@ -1,79 +1,65 @@
-"""Where the client and the server meet. Each service imports its part only when it is used."""
+"""What the screens need from the server's package, which they may not import themselves."""
 
-from collections.abc import AsyncIterator, Iterator
+import asyncio
+from collections.abc import AsyncGenerator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from marketday.link.address import Address
-    from marketday.presenter.lesson import Lesson
-    from marketday.presenter.services import Hosted, PastGame, Replay
-    from marketday_protocol.analysis import Progress, Review
-    from marketday_protocol.model import Pack
-    from marketday_protocol.record import Record
+from marketday.app.history import past_games
+from marketday.app.hosting.server_process import HostedServer
+from marketday.app.records import read_record_file
+from marketday.link.address import Address
+from marketday.link.storage.files import read_server_file
+from marketday.presenter.lesson import Lesson
+from marketday.presenter.services import Hosted, Replay
+from marketday_protocol.analysis import Progress, Review
+from marketday_protocol.errors import MarketDayError
+from marketday_protocol.record import Record
+from marketday_protocol.translation import _
+from marketday_server.arena.processes.worker import WorkerPool, keep, lower_priority
+from marketday_server.engine import packs
+from marketday_server.engine.referee.verify import replay
 
 
 class LocalServices:
-    """See `presenter.services.Services`."""
+    """This machine's `presenter.services.Services`, which describes each method."""
 
-    async def host(self) -> "Hosted":
-        return await _started(None)
+    history = staticmethod(past_games)
+    default_pack = staticmethod(packs.default_pack)
+    load_pack = staticmethod(packs.load_pack)
+    read_pack = staticmethod(packs.read_pack)
 
-    async def solo(self, journal: str | None = None) -> "Hosted":
-        return await _started(journal or "solo")
+    async def host(self) -> Hosted:
+        return await HostedServer(None).start()
+
+    async def solo(self, journal: str | None = None) -> Hosted:
+        return await HostedServer(journal or "solo").start()
 
     def hosts(self, server: str) -> bool:
-        from marketday.link.storage.files import read_server_file
-
         return read_server_file().get("id") == server
 
     def urls_of(self, server: str) -> tuple[str, ...]:
-        from marketday.link.storage.files import read_server_file
-
         return tuple(read_server_file().get("urls", ())) if self.hosts(server) else ()
 
-    def history(self) -> Iterator["PastGame"]:
-        from marketday.app.history import past_games
-
-        return past_games()
-
-    def replay(self, record: "Path | Record") -> "Replay":
-        from marketday.app.records import read_record_file, replay_steps
-        from marketday.presenter.services import Replay
-
+    def replay(self, record: Path | Record) -> Replay:
         loaded = read_record_file(record) if isinstance(record, Path) else record
-        return Replay(loaded, replay_steps(loaded))
+        return Replay(loaded, list(replay(loaded)))
 
-    def load_pack(self, path: Path) -> "Pack":
-        from marketday_server.engine.packs import load_pack
+    async def review(self, record: Record) -> AsyncGenerator[Progress | Review, None]:
+        """Review the game in a worker process, so that no screen or table waits for it."""
+        from marketday_server.engine.review import review
 
-        return load_pack(path)
+        worker = WorkerPool(1, lower_priority)
+        try:
+            steps = await worker.call(keep, review, record)
+            while step := await worker.call(next, steps, None):
+                yield step
+        except MarketDayError as error:
+            raise MarketDayError(_("This game could not be reviewed.")) from error
+        finally:
+            await asyncio.to_thread(worker.close)
 
-    def read_pack(self, data: bytes, name: str) -> "Pack":
-        from marketday_server.engine.packs import read_pack
-
-        return read_pack(data, name)
-
-    def review(self, record: "Record") -> AsyncIterator["Progress | Review"]:
-        from marketday.app.records import review
-
-        return review(record)
-
-    def lesson(self, lesson: "Lesson", name: str, done: int) -> "Address":
+    def lesson(self, lesson: Lesson, name: str, done: int) -> Address:
+        # This imports most of the server, which would slow every client's start.
         from marketday.app.hosting.in_process import LessonTransport
-        from marketday.link.address import Address
 
         return Address("lesson", dial=lambda: LessonTransport(lesson, name, done))
-
-    def default_pack(self, game: str) -> "Pack":
-        from marketday_server.engine.packs import default_pack
-
-        return default_pack(game)
-
-
-async def _started(solo: str | None) -> "Hosted":
-    from marketday.app.hosting.server_process import HostedServer
-
-    server = HostedServer(solo)
-    await server.start()
-    return server

@@ -1,13 +1,12 @@
 """What a page's presenter needs from the server in whose process it runs."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing
 from pathlib import Path
 from typing import TypeVar
 from weakref import WeakKeyDictionary
 
-from marketday.app import records
 from marketday.app.hosting.in_process import InProcessTransport
 from marketday.app.services import LocalServices
 from marketday.link.address import Address
@@ -62,14 +61,14 @@ class WebServices(LocalServices):
         game = record.terms.game + record.terms.id  # The lessons have one id.
         return _replays.get(game) or _keep(_replays, game, super().replay(record))
 
-    async def review(self, record: Record) -> AsyncIterator[Progress | Review]:
+    async def review(self, record: Record) -> AsyncGenerator[Progress | Review, None]:
         """One at a time, however many pages ask."""
         game = record.terms.id
         async with _reviewing.setdefault(asyncio.get_running_loop(), asyncio.Lock()):
             if known := _reviews.get(game):
                 yield known
                 return
-            async with aclosing(records.review(record)) as steps:
+            async with aclosing(super().review(record)) as steps:
                 async for step in steps:
                     yield _keep(_reviews, game, step) if isinstance(step, Review) else step
 

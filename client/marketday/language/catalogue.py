@@ -7,7 +7,6 @@ from io import BytesIO
 from itertools import chain
 from pathlib import Path
 
-from marketday.language.system import system_locales
 from marketday_protocol import translation
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.text import fold, listed, quoted
@@ -34,16 +33,9 @@ class _PlayersLanguage(NullTranslations):
         return _catalogue(self.code).pgettext(context, message)
 
 
-def use(language: str | None) -> None:
-    """Speak `language` in this task and those that it starts. Raises MarketDayError.
-
-    None is the remembered language, or else the system's.
-    """
-    if language is None:
-        from marketday.link.storage.folder_store import FolderStore
-
-        code = best_of([FolderStore().preferences.language or "", *system_locales()])
-    elif not (code := _code(language)):
+def use(language: str) -> None:
+    """Speak `language` in this task and those that it starts. Raises MarketDayError."""
+    if not (code := _code(language)):
         raise MarketDayError(
             f"Market Day does not speak {quoted(language)}: choose {listed(LANGUAGES)}."
         )

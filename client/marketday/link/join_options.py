@@ -43,6 +43,21 @@ class JoinOptions:
     options: dict[str, Scalar] = Factory(dict)
     pack: Pack | None = None
 
+    @property
+    def seat_count(self) -> int:
+        return DEFAULT_SEATS if self.seats is None else self.seats
+
+    def with_bots(self, count: int | None) -> "JoinOptions":
+        """Bring the house bots that `--bots` asks for. Raises MarketDayError."""
+        seats = self.seat_count
+        if count and not 0 < count < seats:
+            advice = _(
+                "A table of {seats} seats has room for you and 0 to {most} bots, not {count}: "
+                "change --bots or --seats."
+            )
+            raise MarketDayError(advice.format(seats=seats, most=seats - 1, count=count))
+        return evolve(self, bots=("steady",) * (count or 0))
+
     def invited_to(self, code: str | None) -> "JoinOptions":
         """Go to the table or tournament that a link names, unless a flag names another."""
         return self if self.table is not None or self.new else evolve(self, table=code)
@@ -53,7 +68,7 @@ class JoinOptions:
             return Watch(player.name, self.table) if self.watch else Join(player, self.table)
         if self.game is None or self.watch:
             return None
-        seats = self.seats or DEFAULT_SEATS
+        seats = self.seat_count
         if self.solo or self.new or self.pack:
             return Open(player, self.game, seats, self.options, self.bots, self.pack)
         return QuickMatch(player, self.game, seats, self.options, self.bots)
@@ -62,7 +77,7 @@ class JoinOptions:
         """The game that is named, or else those that the seats and options fit."""
         for game in [self.game] if self.game else GAMES:
             with suppress(Refusal):
-                settle_options(GAMES[game], self.seats or DEFAULT_SEATS, self.options)
+                settle_options(GAMES[game], self.seat_count, self.options)
                 yield game
 
     def check_table(self, tables: Iterable[TableInfo]) -> None:
@@ -94,7 +109,7 @@ class JoinOptions:
     def _leads_to(self, ticket: Ticket, table: TableInfo | None) -> bool:
         if self.table is not None:
             return ticket.table == self._code
-        if (ticket.game, ticket.seats) != (self.game, self.seats or DEFAULT_SEATS):
+        if (ticket.game, ticket.seats) != (self.game, self.seat_count):
             return False
         if table is None:  # It is over or put away, and only the ticket can find it.
             return True

@@ -4,22 +4,20 @@ Each deal is played twice. The two bots share the table, and then change places,
 cards and the same random numbers for each seat. So two copies of one bot score exactly even.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from itertools import count, islice
 from math import ceil, exp, log1p
-from pathlib import Path
 from random import Random
 from statistics import fmean
-from typing import Literal
+from typing import Any, Literal
 
 from attrs import evolve, frozen
 
-from marketday_protocol.model import Scalar
+from marketday_protocol.games import game_spec
 from marketday_protocol.options import check_seats
 from marketday_server.arena.match import Match, Report, ScheduledGame
 from marketday_server.arena.planning import DEFAULT_SEATS, MAX_GAMES, plan_match
-from marketday_server.arena.runners.specs import BotSpec
-from marketday_server.engine.rules import rules_of
+from marketday_server.arena.runners.submissions import one_bot
 
 Verdict = Literal["better", "worse", "same"]
 
@@ -82,32 +80,15 @@ class Comparison:
     """In how many games the old bot forfeited a seat, and the new."""
 
 
-def plan_comparison(
-    game: str,
-    old: BotSpec,
-    new: BotSpec,
-    *,
-    seats: int | None,
-    seed: int | None,
-    options: Mapping[str, Scalar],
-    pack: Path | None,
-    time_limit: float,
-    records: bool,
-) -> Match:
-    """A match whose even bots are copies of `old`, and odd ones of `new`. Raises MarketDayError."""
+def plan_comparison(game: str, old: str, new: str, seats: int | None, **settings: Any) -> Match:
+    """Plan a match whose even bots are copies of `old`, and whose odd ones are copies of `new`.
+
+    The `settings` are those of `plan_match`. Raises MarketDayError.
+    """
     seats = DEFAULT_SEATS if seats is None else seats
-    check_seats(rules_of(game).spec, seats)
-    return plan_match(
-        game,
-        [evolve(old, name="old"), evolve(new, name="new")] * ceil(seats / 2),
-        seats=seats,
-        games=MAX_GAMES,
-        seed=seed,
-        options=options,
-        pack=pack,
-        time_limit=time_limit,
-        records=records,
-    )
+    check_seats(game_spec(game), seats)
+    pair = [evolve(one_bot(old), name="old"), evolve(one_bot(new), name="new")]
+    return plan_match(game, pair * ceil(seats / 2), seats=seats, games=MAX_GAMES, **settings)
 
 
 def paired_games(match: Match) -> Iterator[ScheduledGame]:

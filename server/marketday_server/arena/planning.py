@@ -58,7 +58,7 @@ def plan_match(
     `outputs` are the files and folders that the match will write, which are no submissions.
     """
     rules = rules_of(game)
-    parsed = [bot if isinstance(bot, BotSpec) else parse_bot(bot) for bot in bots]
+    parsed = list(map(parse_bot, bots))
     if not 1 <= games <= MAX_GAMES:
         raise MarketDayError(f"Set --games to a number from 1 to {MAX_GAMES:,}, not {games}.")
     check_time_limit(time_limit)

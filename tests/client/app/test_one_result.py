@@ -10,7 +10,7 @@ from click.testing import CliRunner
 
 from marketday.app.cli.records import history, verify
 from marketday.app.history import past_games
-from marketday.app.records import read_record_file, replay_steps
+from marketday.app.records import read_record_file
 from marketday.games.petshop.figures import score_sheet
 from marketday.link.storage.records import keep_record
 from marketday.presenter.beats import narrate
@@ -21,7 +21,7 @@ from marketday_protocol.games.petshop import Done
 from marketday_protocol.model import Abandon, Finish, ForfeitSeat
 from marketday_protocol.record import Turn
 from marketday_protocol.result import Result, result_of
-from marketday_server.engine.referee.verify import recorded_result
+from marketday_server.engine.referee.verify import recorded_result, replay
 from marketday_server.live.journal.journal import Journal
 from tests.support.playing import deal, played_out, steady_turn
 
@@ -102,7 +102,7 @@ def test_the_screens_history_and_verify_agree(home, play, winners):
 
 def test_a_pet_shops_sheet_ends_with_the_figure_that_ranks():
     record = read_record_file(V2 / "records" / "finished-early.jsonl")
-    steps = replay_steps(record)
+    steps = list(replay(record))
     last = score_sheet(steps[-1][1], [event for events, _ in steps for event in events])[-1]
     assert (last.heading, last.figures) == ("Money and tiles", (60, 185))
     assert (recorded_result(record).scores, record.result.totals) == ((60, 185), (50, 140))

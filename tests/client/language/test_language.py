@@ -6,11 +6,16 @@ import pytest
 from attrs import evolve
 
 from marketday import language
+from marketday.app.cli import app
 from marketday.link.storage.folder_store import FolderStore
 from marketday_protocol.errors import Code, ServerRefusal
 from marketday_server.engine.packs import default_pack
 
 VARIABLES = ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG")
+
+
+def run_a_command(*flags):
+    app(["rules", "auction", *flags], standalone_mode=False)
 
 
 @pytest.fixture
@@ -32,7 +37,7 @@ def no_locale(monkeypatch):
 )
 def test_the_systems_locale_picks_the_language(monkeypatch, variable, value, chosen):
     monkeypatch.setenv(variable, value)
-    language.use(None)
+    run_a_command()
     assert language.current() == chosen
 
 
@@ -43,15 +48,15 @@ def test_a_macs_own_setting_is_read(monkeypatch, tmp_path):
     path.write_bytes(plistlib.dumps({"AppleLanguages": ["nb-NO", "da-DK"]}))
     monkeypatch.setattr("pathlib.Path.home", lambda: tmp_path)
     monkeypatch.setattr(sys, "platform", "darwin")
-    language.use(None)
+    run_a_command()
     assert language.current() == "da"
 
 
 def test_the_flag_beats_the_remembered_language_which_beats_the_systems():
     FolderStore().remember(language="da")
-    language.use(None)
+    run_a_command()
     assert language.current() == "da"
-    language.use("Español")
+    run_a_command("--lang", "Español")
     assert language.current() == "es"
 
 

@@ -4,38 +4,32 @@ import os
 import shlex
 import subprocess
 import sys
-from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 
-from marketday.link.storage.files import home, write_file
-from marketday.link.storage.records import make_folder, saving_in
+from attrs import astuple
+
+from marketday.link.storage.files import home
+from marketday.link.storage.records import make_folder, save_record
 from marketday_protocol.errors import MarketDayError
+from marketday_protocol.games import named_game
 from marketday_protocol.model import Scalar
 from marketday_protocol.record import file_name
 from marketday_protocol.text import clean
 from marketday_server.arena.cluster import play_on_cluster
+from marketday_server.arena.compare import Comparison, comparisons, in_order, paired_games
 from marketday_server.arena.competition.export import (
-    check_sheet_files,
-    results_sheet,
-    save_sheet,
-    standings_sheet,
+    SheetFiles,
 )
-from marketday_server.arena.match import Forfeit, Match, Report, ScheduledGame, scheduled_games
+from marketday_server.arena.match import Forfeit, Match, Report, scheduled_games
 from marketday_server.arena.planning import plan_match
 from marketday_server.arena.pool import play_here
 from marketday_server.arena.runners.specs import BotArgument, as_argument
 from marketday_server.arena.summary import ArenaResult, summarise
 from marketday_server.engine.referee.offline import TABLE
 
-__all__ = [
-    "ArenaResult",
-    "export",
-    "logged",
-    "play",
-    "run_arena",
-    "shell_command",
-]
+__all__ = ["ArenaResult", "run_arena", "run_comparison", "shell_command"]
 
 _FORFEITS_SHOWN = 3
 """For each bot, and never two of a kind. The rest are only counted."""
@@ -56,6 +50,7 @@ def run_arena(
     time_limit: float = 5,
     workers: int | None = None,
     scheduler: str | None = None,
+    _on_game: Callable[[Match, Report], None] = lambda match, report: None,
 ) -> ArenaResult:
     """Do what `marketday arena` does. Forfeits are explained on stderr. Raises MarketDayError.
 
@@ -64,9 +59,11 @@ def run_arena(
     """
     if isinstance(bots, str | os.PathLike):
         raise MarketDayError('Give the bots as a list, as in ["mybot.py", "steady"].')
+    if scheduler is not None and workers is not None:
+        raise MarketDayError("Leave out --workers: with --scheduler, the cluster's own are used.")
     folder, *files = [None if path is None else Path(path) for path in (record, csv, standings)]
     match = plan_match(
-        game,
+        named_game(game).name,
         bots,
         seats=seats,
         games=games,
@@ -77,30 +74,42 @@ def run_arena(
         records=record is not None,
         outputs=[folder, *files],
     )
-    check_sheet_files(*files)
-    with closing(play(match, scheduled_games(match), workers, scheduler)) as played:
-        reports = list(logged(match, played, folder))
-    result = summarise(match, reports)
-    export(match, reports, result, *files)
+    sheets, reports = SheetFiles(*files), []
+    if scheduler is None:
+        played = play_here(match, scheduled_games(match), workers)
+    else:
+        played = play_on_cluster(match, scheduled_games(match), scheduler)
+    try:
+        with closing(played):
+            for report in _recorded(match, played, folder):
+                reports.append(report)
+                _on_game(match, report)
+    finally:
+        if reports:  # A match that was cut short still tells something.
+            result = summarise(match, reports)
+            ranked = [
+                (bot.rank, bot.name, bot.games, bot.win_rate * bot.games, bot.forfeits)
+                for bot in result.bots
+            ]
+            sheets.save(
+                match.names,
+                [report.result for report in reports],
+                ranked,
+                map(astuple, result.skipped),
+            )
     return result
 
 
-def play(
-    match: Match, games: Iterator[ScheduledGame], workers: int | None, scheduler: str | None = None
-) -> Generator[Report, None, None]:
-    """Raises MarketDayError."""
-    if scheduler is None:
-        return play_here(match, games, workers)
-    if workers is not None:
-        raise MarketDayError("Leave out --workers: with --scheduler, the cluster's own are used.")
-    return play_on_cluster(match, games, scheduler)
+def run_comparison(
+    match: Match, folder: Path | None, workers: int | None
+) -> Generator[Comparison, None, None]:
+    """Yield how the two bots compare after each deal, up to a verdict. Raises MarketDayError."""
+    with closing(play_here(match, paired_games(match), workers)) as played:
+        yield from comparisons(_recorded(match, in_order(played), folder))
 
 
-def logged(match: Match, reports: Iterable[Report], folder: Path | None) -> Iterator[Report]:
-    """Pass reports on, after saving their records and explaining forfeits on stderr.
-
-    Raises MarketDayError.
-    """
+def _recorded(match: Match, reports: Iterable[Report], folder: Path | None) -> Iterator[Report]:
+    """Pass reports on, after saving their records and explaining forfeits on stderr."""
     if folder:
         make_folder(folder)
     explained: dict[str | None, set[str]] = {}
@@ -109,7 +118,7 @@ def logged(match: Match, reports: Iterable[Report], folder: Path | None) -> Iter
         for forfeit in report.forfeits:
             bot = match.bots[report.bot_in(forfeit.seat)]
             faults = explained.setdefault(as_argument(bot) or bot.name, set())
-            if (fault := _kind(forfeit)) not in faults and (
+            if (fault := _cause(forfeit)) not in faults and (
                 len(faults) < _FORFEITS_SHOWN or forfeit.dropped
             ):
                 faults.add(fault)
@@ -118,24 +127,7 @@ def logged(match: Match, reports: Iterable[Report], folder: Path | None) -> Iter
         yield report._replace(record=None) if report.record else report
 
 
-def export(
-    match: Match,
-    reports: Iterable[Report],
-    result: ArenaResult,
-    csv: Path | None,
-    standings: Path | None,
-) -> None:
-    """Raises MarketDayError."""
-    results = [report.result for report in reports]
-    if csv:
-        save_sheet("--csv", csv, results_sheet(match.names, results))
-    if standings:
-        ranked = [(b.rank, b.name, b.games, b.win_rate * b.games, b.forfeits) for b in result.bots]
-        skipped = [(entry.name, entry.error) for entry in result.skipped]
-        save_sheet("--standings", standings, standings_sheet(ranked, skipped))
-
-
-def _kind(forfeit: Forfeit) -> str:
+def _cause(forfeit: Forfeit) -> str:
     """The same for forfeits that probably have one cause."""
     places = [line for line in forfeit.traceback.splitlines() if line.startswith("  File ")]
     return "dropped" if forfeit.dropped else [forfeit.reason.partition(" ")[0], *places][-1]
@@ -165,9 +157,6 @@ def shell_command(*words: str) -> str:
 
 
 def _save_record(match: Match, report: Report, folder: Path) -> Path:
-    game_id = match.game_id(report.result.number)
-    path = folder / file_name(match.started, match.game, TABLE, game_id)
+    name = file_name(match.started, match.game, TABLE, match.game_id(report.result.number))
     assert report.record is not None
-    with saving_in(folder):
-        write_file(path, report.record)
-    return path
+    return save_record(folder, name, report.record)

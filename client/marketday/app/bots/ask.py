@@ -5,16 +5,21 @@ import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, redirect_stderr, redirect_stdout
 from io import StringIO
-
-from attrs import frozen
+from json import dumps
+from pathlib import Path
+from typing import NamedTuple
 
 from marketday.app.bots.player import live_seed
-from marketday.app.records import decision_on
+from marketday.app.records import decision_on, read_checked_record
 from marketday_protocol.bot_runner import BotFailure, BotRunner, Decision
+from marketday_protocol.codec import as_dict
+from marketday_protocol.errors import MarketDayError
 from marketday_protocol.record import Record, Turn
+from marketday_protocol.text import clean
 from marketday_server.arena.match import bot_seed
-from marketday_server.arena.runners.opening import open_runner
+from marketday_server.arena.runners.opening import in_this_process, open_runner
 from marketday_server.arena.runners.specs import BotSpec
+from marketday_server.arena.runners.submissions import one_bot
 from marketday_server.engine.referee import Referee
 from marketday_server.engine.referee.offline import TABLE
 
@@ -24,12 +29,34 @@ _NOT_RECORDED = (
 )
 
 
-@frozen
-class Answer:
+class Answer(NamedTuple):
     played: Turn
     decision: Decision | BotFailure
     doubt: str
     """Why the bot may not be in the state of the one that played, or ""."""
+
+
+def ask_and_print(bot: str, path: Path, line: int, json: bool) -> None:
+    """Do what `marketday ask` does. Raises MarketDayError."""
+    spec, game = one_bot(bot), read_checked_record(path)
+    # What the bot itself prints must not get in among the JSON.
+    with redirect_stdout(sys.stderr if json else sys.stdout):
+        played, decision, doubt = ask(in_this_process(spec), game, line)
+    if doubt:
+        print(clean(doubt), file=sys.stderr)
+    if isinstance(decision, BotFailure):
+        raise MarketDayError("\n".join(map(clean, f"{spec.name} {decision}".splitlines())))
+    if json:
+        print(dumps({"move": as_dict(decision.move), "note": decision.note or None}))
+        return
+    player = f"{game.names[played.seat]} (seat {played.seat})"
+    if played.timed_out or played.by in ("stand_in", "auto"):
+        player = f"{'the clock' if played.timed_out else 'a house bot'}, for {player},"
+    for who, move, note in (
+        (f"On line {line}, {player} played", played.move, played.note),
+        (f"{spec.name} would play", decision.move, decision.note),
+    ):
+        print(f"{who} {move!r}{f', and noted: {note}' if note else '.'}")
 
 
 def ask(bot: BotSpec, record: Record, line: int) -> Answer:

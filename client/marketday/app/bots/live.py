@@ -2,45 +2,48 @@
 
 import errno
 import os
-from collections.abc import AsyncGenerator, AsyncIterator, Mapping
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Mapping
 from contextlib import aclosing, asynccontextmanager, suppress
-from functools import partial
 from pathlib import Path
 
 from marketday.app.bots.player import BotPlayer, Result, log
-from marketday.app.bots.threaded import ThreadedRunner
+from marketday.app.bots.threaded import BotThread
 from marketday.link.address import Address, parse_address, read_invitation
 from marketday.link.connection import Connection
 from marketday.link.discovery import find_address
 from marketday.link.events import Dismissed, NewTable, SessionEvent
-from marketday.link.join_options import DEFAULT_SEATS, JoinOptions
+from marketday.link.join_options import JoinOptions
 from marketday.link.session import JoinRequest, Session
 from marketday.link.storage.folder_store import FolderStore
 from marketday.link.storage.records import make_folder
 from marketday.link.tournament import TournamentSession
 from marketday_protocol.errors import MarketDayError
-from marketday_protocol.games import game_spec
+from marketday_protocol.games import game_spec, named_game
 from marketday_protocol.model import Scalar
 from marketday_protocol.options import settle_options
 from marketday_protocol.requests import NAME_LENGTH, Player, QuickMatch
 from marketday_protocol.tournaments import Enter, Forfeited, TournamentInfo, is_tournament_code
 from marketday_server.arena.processes.child import allow_open_files
 from marketday_server.arena.runners.external import check_time_limit
-from marketday_server.arena.runners.opening import open_runner
 from marketday_server.arena.runners.specs import BotArgument, BotSpec, CommandSpec
 from marketday_server.arena.runners.submissions import one_bot
-from marketday_server.engine.house_bots import STAND_IN
 
-COMMAND_TIME_LIMIT = 10.0
+_COMMAND_TIME_LIMIT = 10.0
 """Seconds for a `run:` bot's move, unless set: one that forgets to flush would wait for ever."""
 _OPEN_FILES = 10_240
+_FORFEIT_REASONS = {
+    "absent": "it was away",
+    "clock": "it keeps running out of time. Start it again when it is mended",
+    "left": "it kept failing",
+}
 
 
 async def play_bot(
-    bot: BotArgument,
+    bot: BotArgument | BotSpec,
     address: str | None = None,
     *,
     table: str | None = None,
+    enter: str | None = None,
     game: str | None = None,
     seats: int | None = None,
     new: bool = False,
@@ -51,76 +54,77 @@ async def play_bot(
     password: str | None = None,
     record: str | os.PathLike[str] | None = None,
     time_limit: float | None = None,
+    _on_game: Callable[[Result | None], None] = lambda result: None,
 ) -> list[Result]:
     """Do what `marketday bot` does, and return each game's result.
 
     `bot` is a subclass of Bot, a function that makes one, or a BOT as on the command line. Give
-    `table`, a table's link as `address`, or `game` and `seats`. Gather several calls to seat
+    `table`, `enter`, a link as `address`, or `game` and `seats`. Gather several calls to seat
     several bots. Raises MarketDayError.
     """
+    if enter is not None and table is not None:
+        raise MarketDayError("A tournament has its own tables: leave out --table.")
     spec = one_bot(bot)
     where = JoinOptions(
         address=address,
         password=os.environ.get("MARKETDAY_PASSWORD", "") if password is None else password,
-        table=table,
-        game=game and game_spec(game).name,
+        name=name or spec.name[:NAME_LENGTH],
+        table=table if enter is None else enter,
+        game=game and named_game(game).name,
         seats=seats,
         new=new,
-        bots=house_bots(bots, seats),
         options=dict(options or {}),
-    )
-    folder = None if record is None else Path(record)
+    ).with_bots(bots)
+    if address is not None:
+        where = where.invited_to(read_invitation(address).code)
+    in_tournament = enter is not None or is_tournament_code(where.table or "")
+    play = _play_tournament if in_tournament else _play_at_table
+    if folder := None if record is None else Path(record):
+        make_folder(folder)
+    results = []
     async with (
-        running_bot(spec, time_limit) as runner,
-        aclosing(play_games(runner, name or table_name(spec), where, games, folder)) as results,
+        _loaded(spec, time_limit) as thread,
+        aclosing(play(thread, where, games, folder)) as outcomes,
     ):
-        return [result async for result in results if isinstance(result, Result)]
+        async for outcome in outcomes:
+            _on_game(outcome)
+            results.append(outcome)
+    return [result for result in results if result]
 
 
 @asynccontextmanager
-async def running_bot(spec: BotSpec, time_limit: float | None) -> AsyncIterator[ThreadedRunner]:
+async def _loaded(spec: BotSpec, time_limit: float | None) -> AsyncIterator[BotThread]:
     """The bot, loaded and ready for any number of games. Raises MarketDayError."""
     if time_limit is None:
-        time_limit = COMMAND_TIME_LIMIT if isinstance(spec, CommandSpec) else 0
+        time_limit = _COMMAND_TIME_LIMIT if isinstance(spec, CommandSpec) else 0
     check_time_limit(time_limit)
     allow_open_files(_OPEN_FILES)
-    runner = ThreadedRunner(partial(open_runner, spec, time_limit))
+    thread = BotThread(spec, time_limit)
     try:
-        await runner.load()
-        yield runner
+        await thread.call(thread.runner.load)
+        yield thread
     except OSError as error:
         if error.errno != errno.EMFILE:
             raise
         raise MarketDayError("Too many files are open: raise `ulimit -n`.") from None
     finally:
-        await runner.close()
+        await thread.close()
 
 
-def table_name(spec: BotSpec) -> str:
-    return spec.name[:NAME_LENGTH]
-
-
-def house_bots(count: int, seats: int | None) -> tuple[str, ...]:
-    """Those that `--bots` brings. Raises MarketDayError."""
-    seats = DEFAULT_SEATS if seats is None else seats
-    if count and not 0 < count < seats:
-        raise MarketDayError(
-            f"A table of {seats} seats has room for your bot and 0 to {seats - 1} house bots, "
-            f"not {count}: change --bots or --seats."
-        )
-    return (STAND_IN,) * count
-
-
-async def play_series(
-    runner: ThreadedRunner, name: str, where: JoinOptions, games: int, folder: Path | None
+async def _play_at_table(
+    thread: BotThread, where: JoinOptions, games: int, folder: Path | None
 ) -> AsyncGenerator[Result, None]:
     """Yield each game's result. Except in a quick match, later games are rematches."""
-    player = Player(name)
-    request = _request(where, player)
+    player = Player(where.name or "")
+    request = where.request(player)
+    if request is None or (where.table is not None and (where.new or where.bots)):
+        raise MarketDayError(
+            "Say where the bot should sit: either --table CODE, or --game GAME --seats N."
+        )
+    if where.game:
+        settle_options(game_spec(where.game), where.seat_count, where.options)
     if games < 1:
         raise MarketDayError(f"Ask for 1 game or more, not {games}.")
-    if folder:
-        make_folder(folder)
     session = await _take_seat(where, player, request)
     try:
         for game in range(games):
@@ -128,7 +132,7 @@ async def play_series(
                 session.move_on(request)
             elif game:
                 session.rematch()
-            yield await BotPlayer(session, runner, name).play(folder)
+            yield await BotPlayer(session, thread, player.name).play(folder)
     except MarketDayError:
         raise  # The seat is kept, for the same command to take again.
     except BaseException:
@@ -138,28 +142,15 @@ async def play_series(
         await session.close()
 
 
-def _request(where: JoinOptions, player: Player) -> JoinRequest:
-    opens_a_table = where.new or where.bots
-    request = where.request(player)
-    if request is None or (where.table is not None and opens_a_table):
-        raise MarketDayError(
-            "Say where the bot should sit: either --table CODE, or --game GAME --seats N."
-        )
-    if where.game:
-        seats = DEFAULT_SEATS if where.seats is None else where.seats
-        settle_options(game_spec(where.game), seats, where.options)
-    return request
-
-
-async def server_address(where: JoinOptions, code: str | None) -> Address:
+async def _server_address(where: JoinOptions) -> Address:
     """The address given, or else that of the server with this code. Raises MarketDayError."""
     if where.address is None:
-        return await find_address(where.password, code)
+        return await find_address(where.password, where.table)
     return parse_address(where.address, where.password)
 
 
 async def _take_seat(where: JoinOptions, player: Player, request: JoinRequest) -> Session:
-    address = await server_address(where, where.table)
+    address = await _server_address(where)
     async with await Connection.open(address) as connection:
         server, tables = connection.welcome.server, await connection.tables()
     where.check_table(tables)
@@ -171,13 +162,6 @@ async def _take_seat(where: JoinOptions, player: Player, request: JoinRequest) -
         with suppress(MarketDayError):
             return await Session.open(address, ticket, store)
     return await Session.open(address, request, store)
-
-
-_REASONS = {
-    "absent": "it was away",
-    "clock": "it keeps running out of time. Start it again when it is mended",
-    "left": "it kept failing",
-}
 
 
 class _GameLost(Exception):
@@ -201,43 +185,30 @@ class _TournamentPlayer(BotPlayer):
             self._session.ready()
 
 
-def play_games(
-    runner: ThreadedRunner, name: str, where: JoinOptions, games: int, folder: Path | None
-) -> AsyncGenerator[Result | Forfeited, None]:
-    """Play in the tournament that a flag or a link names, or else at a table."""
-    if where.address is not None:
-        where = where.invited_to(read_invitation(where.address).code)
-    if where.table is None or not (where.enter or is_tournament_code(where.table)):
-        return play_series(runner, name, where, games, folder)
+async def _play_tournament(
+    thread: BotThread, where: JoinOptions, games: int, folder: Path | None
+) -> AsyncGenerator[Result | None, None]:
+    """Yield each game's result, or None for one that the bot forfeited without seeing its end."""
     if where.game or where.seats or where.new or where.bots or where.options or games != 1:
         raise MarketDayError(
             "The organiser chooses a tournament's games: give its link or --enter alone."
         )
-    return _play_tournament(runner, name, where, where.table, folder)
-
-
-async def _play_tournament(
-    runner: ThreadedRunner, name: str, where: JoinOptions, code: str, folder: Path | None
-) -> AsyncGenerator[Result | Forfeited, None]:
-    """Yield how each game ended, until the tournament is over. Raises MarketDayError."""
-    if folder:
-        make_folder(folder)
-    address = await server_address(where, code)
-    session = await TournamentSession.enter(address, Enter(Player(name), code))
-    name = session.name or name
+    request = Enter(Player(where.name or ""), where.table or "")
+    session = await TournamentSession.enter(await _server_address(where), request)
+    name = session.name or request.player.name
     log.info("%s has entered tournament %s.", name, session.tournament.tournament)
     try:
         async for event in session:
             while isinstance(event, NewTable):
                 try:
-                    yield await _TournamentPlayer(session, runner, name).play(folder)
+                    yield await _TournamentPlayer(session, thread, name).play(folder)
                     event = session.tournament
                 except _GameLost as lost:
-                    await runner.recover()
+                    await thread.recover()
                     event = lost.event
             if isinstance(event, Forfeited):
-                log.warning("%s forfeits a game: %s.", name, _REASONS[event.reason])
-                yield event
+                log.warning("%s forfeits a game: %s.", name, _FORFEIT_REASONS[event.reason])
+                yield None
             elif isinstance(event, Dismissed):
                 raise event.error
         _log_place(session.tournament, name)

@@ -3,12 +3,13 @@
 import asyncio
 import logging
 from collections.abc import Iterable
+from json import dumps
 from pathlib import Path
 from typing import NamedTuple
 
-from attrs import evolve, frozen
+from attrs import asdict, evolve, frozen
 
-from marketday.app.bots.threaded import ThreadedRunner
+from marketday.app.bots.threaded import BotThread
 from marketday.link.events import (
     DealCheck,
     Disconnected,
@@ -20,7 +21,11 @@ from marketday.link.events import (
 )
 from marketday.link.session import Session
 from marketday.link.storage.files import home
-from marketday.link.storage.records import keep_record, record_name, saving_in, write_record
+from marketday.link.storage.records import (
+    keep_record,
+    record_name,
+    save_record,
+)
 from marketday_protocol.bot_runner import BotFailure
 from marketday_protocol.deal import random_value
 from marketday_protocol.errors import Code, MarketDayError, Refusal
@@ -86,12 +91,25 @@ class Result:
     """How many of its moves the table's clock made."""
 
 
+def result_line(result: Result, json: bool) -> str:
+    """Return the line that `marketday bot` prints for a game."""
+    if json:
+        return dumps({key: value for key, value in asdict(result).items() if key != "record"})
+    outcome = "won" if result.seat in result.winners else "lost" if result.winners else "drew"
+    if result.forfeited:
+        outcome = "forfeited, and a house bot finished the game"
+    elif result.timed_out:
+        outcome += f", and the clock made {result.timed_out} of its moves"
+    totals = " / ".join(f"{total:,}" for total in result.totals)
+    return f"{result.game} at {result.table}: seat {result.seat} {outcome}. Totals: {totals}."
+
+
 class BotPlayer:
     """Follows the session's events while a second task keeps the bot up to date and asks it."""
 
-    def __init__(self, session: Session, runner: ThreadedRunner, name: str) -> None:
+    def __init__(self, session: Session, thread: BotThread, name: str) -> None:
         self._session = session
-        self._runner = runner
+        self._thread = thread
         self._name = name
         self._events: list[Event] = []
         self._view: View | None = None
@@ -120,13 +138,13 @@ class BotPlayer:
             self._over = True
             self._changed.set()
             if self._overdue:
-                self._runner.interrupt()
+                self._thread.runner.interrupt()
             await asyncio.wait([thinking], timeout=_LAST_CHANCE if self._overdue else None)
         finally:
             thinking.cancel()
             following.cancel()
         await asyncio.wait([thinking])
-        await self._runner.recover()
+        await self._thread.recover()
         return self._result(end, folder)
 
     # Following the table
@@ -180,7 +198,7 @@ class BotPlayer:
         missed = ClockRanOut(seat) in step.events or HandedOver(seat) in step.events
         self._overdue |= self._busy and (missed or self._asked not in (None, step.prompt))
         if self._overdue and step.prompt:
-            self._runner.interrupt()
+            self._thread.runner.interrupt()
 
     # Asking the bot
 
@@ -206,14 +224,16 @@ class BotPlayer:
     async def _think(self, view: View) -> None:
         events, prompt = tuple(self._events), self._open_prompt()
         self._asked, self._busy = prompt, True
+        call, runner = self._thread.call, self._thread.runner
         if self._new_game:
             self._new_game = False
             ticket = self._session.ticket
             self._seed = live_seed((ticket and ticket.value) or random_value())
-            await self._runner.new_game(view.tag.name, self._seed)
-        await self._runner.tell(events)
+            await call(runner.new_game, view.tag.name, self._seed)
+        if runner.wants_events:  # A trip to the thread costs more than the update did.
+            await call(runner.tell, events)
         if prompt and prompt == self._session.prompt:
-            move, note, _ = await self._runner.decide(events, view, prompt)
+            move, note, _ = await call(runner.decide, events, view, prompt)
             if prompt == self._session.prompt and not self._new_game:
                 self._sent.append(SentMove(len(events), move, note))
                 self._session.play(move, prompt.id)
@@ -265,8 +285,7 @@ class BotPlayer:
             except OSError as error:
                 log.warning("%s: the record could not be saved: %s.", self._name, error.strerror)
                 return None
-        with saving_in(folder):
-            write_record(folder / name, record.to_bytes())
+        path = save_record(folder, name, record.to_bytes())
         if noted:
-            log.info("%s has its notes in %s", self._name, folder / name)
-        return folder / name
+            log.info("%s has its notes in %s", self._name, path)
+        return path

@@ -2,50 +2,33 @@
 
 import asyncio
 import threading
-from collections.abc import Callable, Coroutine, Sequence
+from collections.abc import Callable, Coroutine
 from concurrent.futures import Future
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
-from marketday_protocol.bot_runner import Awaiter, BotRunner, Decision
-from marketday_protocol.model import Event, Prompt, View
+from marketday_server.arena.runners.opening import open_runner
+from marketday_server.arena.runners.specs import BotSpec
 
 T = TypeVar("T")
-RunnerFactory = Callable[[Awaiter], BotRunner]
 _Job = tuple[Callable[[], Any], Future[Any]]
 
 _PATIENCE = 0.5
 """Seconds in which a call that was interrupted may end."""
 
 
-class ThreadedRunner:
+class BotThread:
     """A BotRunner on a thread of its own. Its `async def` methods run in the event loop."""
 
-    def __init__(self, make_runner: RunnerFactory) -> None:
-        self._make_runner = make_runner
+    def __init__(self, spec: BotSpec, time_limit: float) -> None:
+        self._spec, self._time_limit = spec, time_limit
         self._loop = asyncio.get_running_loop()
         self._awaiting: Future[Any] | None = None
         self._start()
 
-    async def load(self) -> None:
-        """Raises MarketDayError."""
-        await self._call(self._runner.load)
-
-    async def new_game(self, game: str, seed: str) -> None:
-        await self._call(self._runner.new_game, game, seed)
-
-    async def tell(self, events: Sequence[Event]) -> None:
-        """Raises BotFailure."""
-        if self._runner.wants_events:  # A trip to the thread costs more than the update did.
-            await self._call(self._runner.tell, events)
-
-    async def decide(self, events: Sequence[Event], view: View, prompt: Prompt) -> Decision:
-        """Raises BotFailure."""
-        return await self._call(self._runner.decide, events, view, prompt)
-
-    def interrupt(self) -> None:
-        """Make the call in progress fail, if the bot has a process of its own."""
-        self._runner.interrupt()
+    async def call(self, method: Callable[..., T], *arguments: Any) -> T:
+        """Call one of the runner's methods on the bot's thread."""
+        return await asyncio.wrap_future(self._submit(lambda: method(*arguments)))
 
     async def recover(self) -> None:
         """After a call was cancelled: stop it, or else leave it behind and take a new thread."""
@@ -56,23 +39,20 @@ class ThreadedRunner:
     async def close(self) -> None:
         busy = not self._last.done()
         if busy:
-            self.interrupt()
+            self.runner.interrupt()
             if self._awaiting:
                 self._awaiting.cancel()
-        closed = asyncio.wrap_future(self._submit(self._runner.close))
+        closed = asyncio.wrap_future(self._submit(self.runner.close))
         self._jobs.put(None)
         await asyncio.wait([closed], timeout=_PATIENCE if busy else None)
 
     def _start(self) -> None:
-        self._runner = self._make_runner(self._await_in_loop)
+        self.runner = open_runner(self._spec, self._time_limit, self._await_in_loop)
         self._jobs: SimpleQueue[_Job | None] = SimpleQueue()
         # Not an executor's thread: a bot that never returns must not keep Ctrl-C from working.
         threading.Thread(target=_work, args=[self._jobs], daemon=True).start()
         self._last: Future[Any] = Future()
         self._last.set_result(None)
-
-    async def _call(self, function: Callable[..., T], *arguments: Any) -> T:
-        return await asyncio.wrap_future(self._submit(lambda: function(*arguments)))
 
     def _submit(self, job: Callable[[], T]) -> Future[T]:
         self._last = Future()

@@ -42,12 +42,10 @@ def app(context: click.Context, plain: bool, game_file: tuple[Path, ...]) -> Non
     if command := context.invoked_subcommand:
         context.default_map = {command: {"plain": plain}}
     elif sys.stdin.isatty():
-        from marketday import language
-        from marketday.app.cli.playing import run_client
+        from marketday.app.client import run_client
         from marketday.link.join_options import JoinOptions
 
-        if not context.meta.get("language"):
-            language.use(None)
+        flags.use_language(context)
         run_client(JoinOptions(), plain)
     else:
         print(context.get_help())

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from marketday_protocol.games import OWN_GAMES, named_game
+from marketday_protocol.options import parse_options
 from marketday_protocol.text import quoted
 from marketday_protocol.translation import _
 
@@ -55,7 +56,12 @@ address = click.argument(
 )
 record_file = click.argument("file", type=PATH, help="A game's record.")
 option = click.option(
-    "--option", metavar="KEY=VALUE", multiple=True, help="A house rule, pace or clock. Repeatable."
+    "--option",
+    "options",
+    metavar="KEY=VALUE",
+    multiple=True,
+    callback=lambda _context, _parameter, pairs: parse_options(pairs),
+    help="A house rule, pace or clock. Repeatable.",
 )
 seats = click.option("--seats", metavar="N", type=NUMBER, help="The number of seats.")
 pack = click.option("--pack", metavar="FILE", type=PATH, help="Play with these cards and prices.")
@@ -104,14 +110,25 @@ def where_to_play(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-def _use_language(context: click.Context, _parameter: click.Parameter, code: str | None) -> None:
-    if code is not None or not (
-        context.meta.get("language") or isinstance(context.command, click.Group)
-    ):
-        from marketday import language
+def use_language(context: click.Context, code: str | None = None) -> None:
+    """Speak the language that --lang named, or else the remembered one, or else the system's."""
+    from marketday import language
 
+    if code is not None:
         language.use(code)
-        context.meta["language"] = code and language.current()
+        context.meta["language"] = language.current()
+    elif "language" not in context.meta:
+        from marketday.language.system import system_locales
+        from marketday.link.storage.folder_store import FolderStore
+
+        remembered = FolderStore().preferences.language or ""
+        language.use(language.best_of([remembered, *system_locales()]))
+
+
+def _on_lang(context: click.Context, _parameter: click.Parameter, code: str | None) -> None:
+    # Commands that take no --lang speak English, so the group leaves the default to its command.
+    if code is not None or not isinstance(context.command, click.Group):
+        use_language(context, code)
 
 
 lang = click.option(
@@ -119,7 +136,7 @@ lang = click.option(
     metavar="LANG",
     is_eager=True,  # So that a mistake in another flag is told in this language.
     expose_value=False,
-    callback=_use_language,
+    callback=_on_lang,
     help="en, da or es. The translations are machine-made.",
 )
 

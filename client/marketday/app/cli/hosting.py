@@ -1,20 +1,19 @@
-"""`marketday serve`."""
+"""The commands for hosts and organisers: `serve`, `tournament` and `pack`."""
 
 import gc
 import sys
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from marketday.app.cli import flags
+from marketday.app.cli import flags, streams
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.translation import _
 
 if TYPE_CHECKING:
-    from marketday_protocol.model import Pack
     from marketday_server.live.network.server import Server
 
 
@@ -77,9 +76,9 @@ def serve(
 ) -> None:
     """Run a server for the LAN."""
     gc.disable()  # Imports leave no garbage, and looking for it delays the start.
-    from marketday.app.cli.streams import log_to_stderr
     from marketday.app.hosting import serving
     from marketday.link.storage.files import lan_journal, last_port
+    from marketday_server.engine.packs import load_pack
     from marketday_server.live.network.listening import tls_context
     from marketday_server.live.network.server import Settings
     from marketday_server.live.tables.limits import parse_limits
@@ -90,7 +89,10 @@ def serve(
         raise MarketDayError(f"Give --port a number from 0 to 65535, not {port}.")
     if key and not cert:
         raise MarketDayError("--key needs its certificate: add --cert FILE.")
-    log_to_stderr("marketday_server", verbose=verbose)
+    packs = {each.tag.name: each for each in map(load_pack, pack)}
+    if len(packs) < len(pack):
+        raise MarketDayError("Two of those packs are for the same game: give one for each.")
+    streams.log_to_stderr("marketday_server", verbose=verbose)
     settings = Settings(
         journal=lan_journal(),
         host=host.strip("[] "),
@@ -98,7 +100,7 @@ def serve(
         password=password,
         origins=tuple(url.rstrip("/") for url in origin),
         tls=tls_context(cert, key) if cert else None,
-        packs=_packs(pack),
+        packs=packs,
         limits=parse_limits(limit),
         durable=durable,
     )
@@ -135,18 +137,6 @@ def _page_links(urls: Sequence[str]) -> list[str]:
     return lines
 
 
-def _packs(files: tuple[Path, ...]) -> dict[str, "Pack"]:
-    from marketday_server.engine.packs import load_pack
-
-    packs = {pack.tag.name: pack for pack in map(load_pack, files)}
-    if len(packs) < len(files):
-        raise MarketDayError("Two of those packs are for the same game: give one for each.")
-    return packs
-
-
-_KEPT = "The tournament is kept: run the same command to go on with it."
-
-
 @click.command()
 @flags.game
 @click.argument(
@@ -166,47 +156,31 @@ _KEPT = "The tournament is kept: run the same command to go on with it."
 @flags.password
 def tournament(
     game: str,
-    address: str | None,
     seats: int | None,
     games: int,
     entrants: int | None,
     final: bool,
-    option: tuple[str, ...],
+    options: dict[str, Any],
     pack: Path | None,
-    record: Path | None,
-    csv: Path | None,
-    standings: Path | None,
-    json: bool,
-    plain: bool,
-    password: str,
+    **settings: Any,
 ) -> None:
     """Run a live tournament that bots and people enter with a code."""
     import asyncio
-    import os
 
-    from marketday.app.cli.playing import table_options, wants_full_screen
-    from marketday.app.hosting.tournament import Exports, organise
-    from marketday.link.address import parse_address
-    from marketday.link.join_options import DEFAULT_SEATS
+    from marketday.app.client import checked_table
+    from marketday.app.hosting.tournament import organise
     from marketday.screens.organiser.control import Quit
     from marketday_protocol.tournaments import Organise
 
-    table = table_options(game, seats, option, pack)
-    assert table.game is not None
-    request = Organise(
-        "", table.game, seats or DEFAULT_SEATS, games, table.options, entrants, final, table.pack
-    )
-    if password:
-        os.environ["MARKETDAY_PASSWORD"] = password  # For the server that this may start.
-    server = None if address is None else parse_address(address, password)
-    full_screen = not json and wants_full_screen(plain)
-    exports = Exports(json, csv, standings, record)
+    table = checked_table(game, seats, options, pack)
+    request = Organise("", game, table.seat_count, games, options, entrants, final, table.pack)
+    kept = "The tournament is kept: run the same command to go on with it."
     try:
-        asyncio.run(organise(server, request, exports, full_screen=full_screen))
+        asyncio.run(organise(request, **settings))
     except Quit:
-        click.echo(_KEPT, err=True)
+        click.echo(kept, err=True)
     except KeyboardInterrupt:
-        raise MarketDayError(_KEPT) from None
+        raise MarketDayError(kept) from None
 
 
 @click.group()

@@ -1,6 +1,6 @@
-"""`marketday history`."""
+"""The commands for finished games: `history`, `replay`, `review` and `verify`."""
 
-from collections.abc import Iterable, Iterator
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -8,10 +8,7 @@ import click
 
 from marketday.app.cli import flags
 from marketday_protocol.errors import MarketDayError
-from marketday_protocol.text import clean
-
-if TYPE_CHECKING:
-    from marketday.presenter.services import PastGame
+from marketday_protocol.text import clean, listed
 
 _SHOWN = 20
 
@@ -28,67 +25,28 @@ _SHOWN = 20
 def history(limit: int | None, totals: bool, json: bool) -> None:
     """List the games finished on this machine, the newest first, and each name's totals."""
     from itertools import islice
+    from json import dumps
 
-    from marketday.app.history import past_games
+    from attrs import asdict
+
+    from marketday.app.history import game_as_dict, game_in_words, past_games
+    from marketday.presenter.history import name_totals
 
     games = past_games()
     chosen = islice(games, limit or (None if json or totals else _SHOWN))
     if json:
-        for line in _totals_as_json(chosen) if totals else map(_as_json, chosen):
-            print(line)
-    elif not (listed := list(chosen)):
+        for fields in map(asdict, name_totals(chosen)) if totals else map(game_as_dict, chosen):
+            print(dumps(fields))
+    elif not (shown := list(chosen)):
         print("No game has been finished here yet. `marketday play` starts one.")
     else:
         if not totals:
-            print(*map(_in_words, listed), "", sep="\n")
-        print(*_totals_in_words(listed), sep="\n")
+            print(*map(game_in_words, shown), "", sep="\n")
+        print(f"Wins in {len(shown):,} game{'s' * (len(shown) > 1)}:")
+        for total in name_totals(shown):
+            print(f"  {clean(total.name)}: {total.wins:,} of {total.games:,}")
         if next(games, None):
             print("There are older ones: --limit N shows more, and --totals counts them all.")
-
-
-def _totals_as_json(games: Iterable["PastGame"]) -> Iterator[str]:
-    from json import dumps
-
-    from attrs import asdict
-
-    from marketday.presenter.history import name_totals
-
-    return (dumps(asdict(total)) for total in name_totals(games))
-
-
-def _totals_in_words(games: list["PastGame"]) -> Iterator[str]:
-    from marketday.presenter.history import name_totals
-    from marketday_protocol.text import clean
-
-    yield f"Wins in {len(games):,} game{'s' * (len(games) > 1)}:"
-    for total in name_totals(games):
-        yield f"  {clean(total.name)}: {total.wins:,} of {total.games:,}"
-
-
-def _as_json(game: "PastGame") -> str:
-    from json import dumps
-
-    from attrs import asdict
-
-    fields = {key: getattr(game, key) for key in ("game", "table", "started", "seats", "totals")}
-    return dumps(fields | asdict(game.result) | {"record": str(game.record)})
-
-
-def _in_words(game: "PastGame") -> str:
-    from datetime import datetime
-
-    from marketday.presenter.table.result import bot_shares, scores_line
-    from marketday_protocol.text import listed
-
-    when = datetime.fromisoformat(game.started).astimezone()
-    winners = listed([game.seats[seat] for seat in game.result.winners] or ["Nobody"], "and")
-    scores = scores_line(game.game, game.seats, game.result)
-    lines = (
-        f"{when:%Y-%m-%d %H:%M}  {game.game} at {game.table}: {winners} won. {scores}",
-        bot_shares(game.seats, game.bot_shares),
-        str(game.record),
-    )
-    return "\n  ".join(filter(None, lines))
 
 
 @click.command()
@@ -100,7 +58,7 @@ def _in_words(game: "PastGame") -> str:
 )
 def replay(file: Path, plain: bool, html: Path | None) -> None:
     """Step through a recorded game, or have it told with --plain."""
-    from marketday.app.cli.playing import wants_full_screen
+    from marketday.app.client import wants_full_screen
     from marketday.app.services import LocalServices
 
     recorded = LocalServices().replay(file)
@@ -126,7 +84,7 @@ def replay(file: Path, plain: bool, html: Path | None) -> None:
 
 
 if TYPE_CHECKING:
-    from marketday_protocol.analysis import Review
+    pass
 
 
 @click.command()
@@ -135,8 +93,7 @@ if TYPE_CHECKING:
 @flags.lang
 def review(file: Path, json: bool) -> None:
     """Find each player's costliest moves in a recorded game, and how much was luck."""
-    import sys
-
+    from marketday.app.bots.arena import shell_command
     from marketday.app.services import LocalServices
     from marketday.screens.plain.output import write
     from marketday.screens.plain.telling import review_lines
@@ -154,14 +111,8 @@ def review(file: Path, json: bool) -> None:
         print(to_json(step))
         return
     write(*review_lines(step, replay))
-    if not replay.record.terms.people:  # Only a bot's author has a use for the lines.
-        _print_how_to_ask(step, file)
-
-
-def _print_how_to_ask(review: "Review", file: Path) -> None:
-    from marketday.app.bots.arena import shell_command
-
-    if seats := [seat for seat in review.seats if seat.mistakes]:
+    seats = [seat for seat in step.seats if seat.mistakes]
+    if seats and not replay.record.terms.people:  # Only a bot's author has a use for the lines.
         command = clean(shell_command("ask", "BOT", str(file)))
         print(f"\nTo ask a bot again: {command} --line N\nThe lines of the moves above:")
         for seat in seats:
@@ -175,7 +126,6 @@ def verify(file: Path) -> None:
     from marketday.app.records import read_record_file
     from marketday.presenter.table.result import scores_line
     from marketday_protocol.record import Turn
-    from marketday_protocol.text import listed
     from marketday_server.engine.referee import verify as checks
 
     record = read_record_file(file)

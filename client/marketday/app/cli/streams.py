@@ -2,7 +2,6 @@
 
 import errno
 import io
-import logging
 import os
 import sys
 from pathlib import Path
@@ -48,6 +47,9 @@ def drop_output() -> None:
 
 
 def log_to_stderr(name: str, *, verbose: bool) -> None:
+    """Show a logger's warnings, and if `verbose` also what it says as it goes."""
+    import logging
+
     logger = logging.getLogger(name)
     logger.addHandler(logging.StreamHandler())
     logger.setLevel(logging.INFO if verbose else logging.WARNING)

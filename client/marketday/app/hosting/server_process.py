@@ -6,7 +6,7 @@ import os
 import subprocess
 import sys
 from contextlib import suppress
-from typing import Any
+from typing import Any, Self
 
 from marketday.language import _
 from marketday.link.address import Address
@@ -31,11 +31,12 @@ class HostedServer:
     def ours(self) -> bool:
         return self._process is not None
 
-    async def start(self) -> None:
-        """Raises MarketDayError."""
+    async def start(self) -> Self:
+        """Start the server, or find the LAN server that is running. Raises MarketDayError."""
         await self._launch()
         if self._process:
             self._watchdog = asyncio.create_task(self._restart_if_killed())
+        return self
 
     async def stop(self) -> None:
         if process := self._detach():

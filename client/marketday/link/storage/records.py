@@ -42,14 +42,21 @@ def write_record(path: Path, data: bytes) -> None:
             raise
 
 
+def save_record(folder: Path, name: str, data: bytes) -> Path:
+    """Save a record in a folder that the user chose, and return its path. Raises MarketDayError."""
+    with _saving_in(folder):
+        write_record(folder / name, data)
+    return folder / name
+
+
 def make_folder(folder: Path) -> None:
     """Before any game is played for nothing. Raises MarketDayError."""
-    with saving_in(folder):
+    with _saving_in(folder):
         folder.mkdir(parents=True, exist_ok=True)
 
 
 @contextmanager
-def saving_in(folder: Path) -> Iterator[None]:
+def _saving_in(folder: Path) -> Iterator[None]:
     """Turn an OSError into advice about a user's folder for records."""
     try:
         yield

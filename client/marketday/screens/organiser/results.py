@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from marketday.link.events import Dismissed, Reconnected
-from marketday.link.storage.records import record_name, saving_in, write_record
+from marketday.link.storage.records import record_name, save_record
 from marketday.link.tournament import TournamentSession
 from marketday_protocol.errors import Code, MarketDayError, Refusal
 from marketday_protocol.notices import RecordLines, Refused
@@ -41,8 +41,7 @@ async def save_records(
         asking = _ask(session, GetTournamentRecord(game.number), RecordLines)
         answer, _ = await asyncio.gather(asking, asyncio.sleep(_GAP))
         record = read_record("\n".join(answer.lines).encode())
-        with saving_in(folder):
-            write_record(folder / record_name(record), record.to_bytes())
+        save_record(folder, record_name(record), record.to_bytes())
 
 
 def as_json(info: TournamentInfo, games: Sequence[PlayedGame]) -> str:

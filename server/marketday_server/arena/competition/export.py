@@ -18,11 +18,43 @@ _ROWS_A_WORKSHEET = 2**20 - 1
 """All that Excel allows below the headings."""
 
 Cell = str | float | None
+Ranked = tuple[int, str, int, float, int]
+"""An entrant's rank, name, games, wins and forfeits."""
 
 
 class Sheet(NamedTuple):
     columns: Sequence[str]
     rows: Sequence[Sequence[Cell]]
+
+
+class SheetFiles:
+    """The files that --csv and --standings name. Either may be None."""
+
+    def __init__(self, games: Path | None, standings: Path | None) -> None:
+        """Make sure that both can be written, before any game is played. Raises MarketDayError."""
+        self._games, self._standings = games, standings
+        if games and standings and games.resolve() == standings.resolve():
+            raise MarketDayError("Give --csv and --standings a file each.")
+        for flag, path in (("--csv", games), ("--standings", standings)):
+            if path:
+                with _writing(flag, path):
+                    is_new = not path.exists()
+                    path.open("ab").close()
+                    if is_new:  # An empty file is a broken workbook.
+                        path.resolve().unlink()
+
+    def save(
+        self,
+        names: Sequence[str],
+        results: Iterable[GameResult],
+        ranked: Iterable[Ranked],
+        skipped: Iterable[tuple[str, str]] = (),
+    ) -> None:
+        """Write the files. `skipped` has each (name, error). Raises MarketDayError."""
+        if self._games:
+            save_sheet("--csv", self._games, results_sheet(names, results))
+        if self._standings:
+            save_sheet("--standings", self._standings, standings_sheet(ranked, skipped))
 
 
 def results_sheet(names: Sequence[str], results: Iterable[GameResult]) -> Sheet:
@@ -42,10 +74,8 @@ def results_sheet(names: Sequence[str], results: Iterable[GameResult]) -> Sheet:
     return Sheet(("game", "seat", "bot", "total", "win", "forfeit"), rows)
 
 
-def standings_sheet(
-    ranked: Iterable[tuple[int, str, int, float, int]], skipped: Iterable[tuple[str, str]] = ()
-) -> Sheet:
-    """Return a row for each (rank, name, games, wins, forfeits), then each (name, error)."""
+def standings_sheet(ranked: Iterable[Ranked], skipped: Iterable[tuple[str, str]] = ()) -> Sheet:
+    """Return a row for each ranked entrant, and then for each skipped one."""
     rows: list[Sequence[Cell]] = [
         (rank, name, games, wins, wins / games if games else None, forfeits, None)
         for rank, name, games, wins, forfeits in sorted(ranked)
@@ -102,19 +132,6 @@ def _csv_cell(cell: Cell) -> Cell:
 
 def _rounded(number: float) -> float:
     return int(number) if number == int(number) else round(number, 6)
-
-
-def check_sheet_files(csv: Path | None, standings: Path | None) -> None:
-    """Make sure that both can be written, before games are played. Raises MarketDayError."""
-    if csv and standings and csv.resolve() == standings.resolve():
-        raise MarketDayError("Give --csv and --standings a file each.")
-    for flag, path in (("--csv", csv), ("--standings", standings)):
-        if path:
-            with _writing(flag, path):
-                is_new = not path.exists()
-                path.open("ab").close()
-                if is_new:  # An empty file is a broken workbook.
-                    path.resolve().unlink()
 
 
 def save_sheet(flag: str, path: Path, sheet: Sheet) -> None:

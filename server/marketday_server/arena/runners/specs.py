@@ -76,8 +76,10 @@ class FactorySpec:
 BotSpec = HouseSpec | FileSpec | CommandSpec | FactorySpec
 
 
-def parse_bot(bot: BotArgument) -> BotSpec | Path:
+def parse_bot(bot: BotArgument | BotSpec) -> BotSpec | Path:
     """Return the bot that is meant, or the path of submissions. Raises MarketDayError."""
+    if isinstance(bot, BotSpec):
+        return bot
     if not isinstance(bot, str | os.PathLike):
         return _factory_spec(bot)
     text = os.fspath(bot).strip()

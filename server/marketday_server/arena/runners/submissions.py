@@ -72,7 +72,7 @@ def submissions_in(
     return {path: _submission(path, name(path)) for path in paths}
 
 
-def one_bot(bot: BotArgument) -> BotSpec:
+def one_bot(bot: BotArgument | BotSpec) -> BotSpec:
     """Return the bot that is meant where only one can play. Raises MarketDayError."""
     spec = parse_bot(bot)
     found = _submission(spec, _name(spec)) if isinstance(spec, Path) else spec

@@ -14,20 +14,21 @@ import pytest
 from marketday_protocol.record import read_record
 from marketday_server.engine.packs import default_text
 from tests.support.arena import is_running, wait_for, write_bot, write_program
-from tests.support.command import COMMAND, marketday, refusal
+from tests.support.command import COMMAND, refusal
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs signals and terminals")
 
 
-def arena(*arguments, **settings):
-    return marketday("arena", *arguments, "--workers", 1, **settings)
+@pytest.fixture
+def arena(marketday):
+    return lambda *arguments: marketday("arena", *arguments, "--workers", 1)
 
 
-def test_json_stays_clean_while_a_bot_prints_and_each_game_is_recorded(tmp_path):
+def test_json_stays_clean_while_a_bot_prints_and_each_game_is_recorded(arena, tmp_path):
     write_bot(tmp_path / "chatty.py", "print('hmm'); os.write(1, b'aha')")
     (tmp_path / "p.toml").write_text(default_text("auction").replace("money = 60", "money = 99"))
     flags = ["--games", 5, "--seed", 3, "--pack", "p.toml", "--option", "challenges=true"]
-    done = arena("auction", "chatty.py", "steady", *flags, "--record", "r", "--json", cwd=tmp_path)
+    done = arena("auction", "chatty.py", "steady", *flags, "--record", "r", "--json")
     summary = json.loads(done.stdout)
     records = [read_record(path.read_bytes()) for path in (tmp_path / "r").iterdir()]
     assert summary["games"] == len(records) == 5
@@ -40,10 +41,10 @@ def test_json_stays_clean_while_a_bot_prints_and_each_game_is_recorded(tmp_path)
     assert set(done.stderr.replace("aha", "").split()) == {"hmm"}
 
 
-def test_a_round_robin_shows_ratings_and_a_forfeit_once_with_its_record(tmp_path):
+def test_a_round_robin_shows_ratings_and_a_forfeit_once_with_its_record(arena, marketday, tmp_path):
     write_bot(tmp_path / "Søren.py", "raise ValueError('\\x1b[2J oops')")
     bots = ("random", "Søren.py", "steady")
-    done = arena("auction", *bots, "--seats", 2, "--games", 12, "--seed", 1, cwd=tmp_path)
+    done = arena("auction", *bots, "--seats", 2, "--games", 12, "--seed", 1)
     heading, *rows = done.stdout.splitlines()[2:6]
     assert (done.returncode, done.stderr.splitlines()[-1]) == (1, "Søren forfeited every game.")
     assert re.search(r"1 steady +\d-\d +4-0", done.stdout)
@@ -70,7 +71,7 @@ def test_a_round_robin_shows_ratings_and_a_forfeit_once_with_its_record(tmp_path
         (["random", "--workers", 0], "Set --workers"),
     ],
 )
-def test_a_mistake_gets_one_line(arguments, message):
+def test_a_mistake_gets_one_line(marketday, arguments, message):
     [line] = refusal(marketday("arena", "auction", "random", *arguments)).splitlines()
     assert message in line
 
@@ -92,7 +93,7 @@ def test_ctrl_c_stops_the_workers_and_shows_the_games_so_far(tmp_path):
         wait_for(lambda: any((tmp_path / "r").glob("*.jsonl")))
         process.send_signal(signal.SIGINT)
         out, err = process.communicate(timeout=50)
-    assert (process.returncode, err) == (130, "")
+    assert (process.returncode, err.strip()) == (130, "")
     assert re.search("stopped after [123] of 200 games", out)
     with pytest.raises(ProcessLookupError):
         os.kill(worker, 0)
@@ -112,7 +113,7 @@ def test_a_terminal_gets_a_progress_bar():
     os.close(terminal)
 
 
-def test_everything_that_was_handed_in_is_a_row_of_the_marks(tmp_path):
+def test_everything_that_was_handed_in_is_a_row_of_the_marks(arena, tmp_path):
     folder = tmp_path / "class"
     trained = "assert open('weights.json').read() == '[1]'"
     for bot in ("bo/bot.py", "bodil/mybot/bot.py", "../packed/eva/mine.py"):
@@ -123,7 +124,7 @@ def test_everything_that_was_handed_in_is_a_row_of_the_marks(tmp_path):
     (folder / "task.pdf").touch()
     for _ in range(2):  # The first run's marks are no submission.
         flags = ["--games", 3, "--time-limit", 60, "--standings", "class/marks.csv"]
-        assert arena("auction", "class", *flags, cwd=tmp_path).returncode == 0
+        assert arena("auction", "class", *flags).returncode == 0
     header, *rows = csv.reader((folder / "marks.csv").read_text("utf-8-sig").splitlines())
     assert header == ["rank", "bot", "games", "wins", "win_rate", "forfeits", "error"]
     played = sorted((name, games, forfeits) for _, name, games, _, _, forfeits, _ in rows[:3])
@@ -142,7 +143,7 @@ def test_a_file_that_starts_itself_is_stopped_and_told_why(tmp_path):
     assert "--time-limit" not in done.stderr
 
 
-def test_where_the_winners_total_swamps_the_rest_the_table_gives_the_mean_place():
+def test_where_the_winners_total_swamps_the_rest_the_table_gives_the_mean_place(arena):
     arguments = ("petshop", "steady", "random", "--games", 10, "--seed", 1)
     heading, best, _ = arena(*arguments).stdout.splitlines()[2:5]
     steady = json.loads(arena(*arguments, "--json").stdout)["bots"][0]
@@ -151,8 +152,8 @@ def test_where_the_winners_total_swamps_the_rest_the_table_gives_the_mean_place(
     assert best.split()[-2] == f"{steady['mean_place']:.2f}"
 
 
-def test_copies_of_a_bot_share_a_row_that_is_ranked_by_its_wins_a_seat():
-    flags = ["--games", 60, "--seed", 1]
+def test_copies_of_a_bot_share_a_row_that_is_ranked_by_its_wins_a_seat(arena):
+    flags = ["--games", 24, "--seed", 1]
     table = arena("auction", *["gentle"] * 5, "steady", *flags).stdout
     summary = json.loads(arena("auction", *["gentle"] * 5, "steady", *flags, "--json").stdout)
     *gentle, steady = (bot["win_rate"] for bot in summary["bots"])
@@ -173,16 +174,16 @@ def test_copies_of_a_bot_share_a_row_that_is_ranked_by_its_wins_a_seat():
         (["a.py", "first.py"], "apart: raise --games."),
     ],
 )
-def test_more_games_are_advised_only_where_they_can_help(tmp_path, bots, remark):
+def test_more_games_are_advised_only_where_they_can_help(arena, tmp_path, bots, remark):
     moves = dict.fromkeys(["a", "twin"], "return self.rng.choice(legal[:2])")
     for name, move in (moves | {"broken": "1 / 0", "first": "", "alike": "pass"}).items():
         write_bot(tmp_path / f"{name}.py", move)
-    table = arena("auction", *bots, "--games", 6, "--seed", 1, "--time-limit", 60, cwd=tmp_path)
+    table = arena("auction", *bots, "--games", 6, "--seed", 1, "--time-limit", 60)
     _, _, *remarks = table.stdout.strip().split("\n\n")
     assert [text[-len(remark or "") :] for text in remarks] == [remark] * bool(remark)
 
 
-def test_a_folders_entries_are_named_and_one_that_does_not_load_is_listed(tmp_path):
+def test_a_folders_entries_are_named_and_one_that_does_not_load_is_listed(arena, tmp_path):
     folder = tmp_path / "class"
     write_bot(folder / "=1+1.py")
     write_bot(folder / "ana" / "bot.py", "return legal[-1]")

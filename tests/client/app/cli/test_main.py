@@ -7,7 +7,7 @@ from unittest.mock import Mock
 import pytest
 
 from marketday.app.cli import main, streams
-from tests.support.command import COMMAND, marketday, refusal
+from tests.support.command import COMMAND, refusal
 
 
 @pytest.mark.parametrize(
@@ -20,13 +20,20 @@ from tests.support.command import COMMAND, marketday, refusal
         (["bot", "steady", "--table", "\udcff"], "not text"),
     ],
 )
-def test_a_command_line_that_cannot_be_read_gets_one_line(monkeypatch, capsys, arguments, message):
-    monkeypatch.setattr(sys, "argv", ["marketday", *arguments])
-    monkeypatch.setattr("gc.set_threshold", lambda count: None)
-    with pytest.raises(SystemExit, match="2"):
-        main()
-    [line] = capsys.readouterr().err.splitlines()
-    assert message in line
+def test_a_command_line_that_cannot_be_read_gets_one_line(marketday, arguments, message):
+    done = marketday(*arguments)
+    [line] = done.stderr.splitlines()
+    assert (done.returncode, message in line) == (2, True)
+
+
+def test_the_help_loads_nothing_that_only_a_command_needs():
+    code = "import sys; from marketday.app.cli import app; app(['--help'], standalone_mode=False)"
+    done = subprocess.run(
+        [sys.executable, "-c", f"{code}; print(*sys.modules)"], capture_output=True, check=True
+    )
+    assert not {b"asyncio", b"logging", b"marketday.link", b"marketday_server"} & {
+        *done.stdout.split()
+    }
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs Linux's /dev/full")
@@ -67,7 +74,7 @@ def test_a_windows_console_is_told_to_obey_colour_codes(monkeypatch, is_console,
     assert [call.args[1] for call in kernel.SetConsoleMode.call_args_list] == modes_set
 
 
-def test_a_wrong_pack_is_explained_in_the_players_language(tmp_path):
+def test_a_wrong_pack_is_explained_in_the_players_language(marketday, tmp_path):
     (pack := tmp_path / "shop.toml").write_text('game = "petshop"\nformat = [')
     english, danish = (
         refusal(marketday("play", "--pack", pack, "--lang", lang)) for lang in ("en", "da")

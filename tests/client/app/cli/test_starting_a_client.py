@@ -3,11 +3,11 @@ import socket
 
 import pytest
 
+from marketday.app import client
 from marketday.app.cli import app
-from marketday.app.cli import playing as client
 from marketday_protocol.errors import Code, MarketDayError, Refusal
 from marketday_server.engine.packs import default_text
-from tests.support.command import marketday, refusal
+from tests.support.command import refusal
 
 
 @pytest.fixture
@@ -92,14 +92,14 @@ def test_on_a_terminal_lines_break_between_words(command, capsys, monkeypatch):
     assert max(map(len, shown.splitlines())) < 40 < max(map(len, piped.splitlines()))
 
 
-def test_with_no_server_to_be_found_join_says_how_to_give_an_address():
+def test_with_no_server_to_be_found_join_says_how_to_give_an_address(marketday):
     assert "marketday join 192.168" in refusal(marketday("join", "--game", "auction"))
 
 
 @pytest.mark.parametrize(
     ("lang", "words"), [("da", "Ingen server svarer"), ("es", "Ningún servidor")]
 )
-def test_an_address_with_no_server_is_reported_in_the_players_language(lang, words):
+def test_an_address_with_no_server_is_reported_in_the_players_language(marketday, lang, words):
     with socket.socket() as silent:
         silent.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{silent.getsockname()[1]}"

@@ -8,23 +8,37 @@ import pytest
 
 from marketday import Bot, MarketDayError, Simulation, as_dict, load_record, run_arena
 from marketday_server.arena.runners.specs import split_command
+from tests.support import command
 from tests.support.arena import write_bot
-from tests.support.command import marketday, refusal
+from tests.support.command import refusal
 
 
-def compare(*arguments, workers=1):
-    done = marketday("compare", "auction", *arguments, "--seed=1", "--workers", workers, "--json")
-    return json.loads(done.stdout)
+@pytest.fixture
+def compare(marketday):
+    def compare(*arguments, workers=1):
+        flags = ["--seed=1", "--workers", workers, "--json"]
+        return json.loads(marketday("compare", "auction", *arguments, *flags).stdout)
+
+    return compare
+
+
+def ask(*arguments, env=None, **settings):
+    """Run `ask` in a process of its own, which has the arena's hashes and so need not restart."""
+    return command.marketday(
+        "ask", *arguments, env={"PYTHONHASHSEED": "0"} | (env or {}), **settings
+    )
 
 
 @pytest.mark.parametrize("name", ["mine.py", "mine.js"])
-def test_a_starter_plays_and_never_overwrites_a_file(tmp_path, name):
+def test_a_starter_plays_and_never_overwrites_a_file(marketday, tmp_path, name):
     if name.endswith("js") and not shutil.which("node"):
         pytest.skip("needs Node")
     file = tmp_path / name
     assert marketday("new-bot", file).returncode == 0
     bot = f"run:node '{file}'" if name.endswith("js") else file
-    result = run_arena("petshop", [bot, "steady"], games=1, time_limit=60, record=tmp_path / "r")
+    result = run_arena(
+        "petshop", [bot, "steady"], games=1, seed=1, time_limit=60, record=tmp_path / "r"
+    )
     assert (result.bots[0].name, result.bots[0].forfeits) == ("mine", 0)
     assert '"note": "Round 1: ' in next((tmp_path / "r").iterdir()).read_text("utf-8")
     assert "exists already" in refusal(marketday("new-bot", file))
@@ -46,40 +60,39 @@ def test_ask_repeats_a_move_in_the_state_that_the_bot_was_in(tmp_path):
     run_arena("auction", [bot, "steady"], games=2, workers=1, time_limit=60, record=tmp_path / "r")
     path = max((tmp_path / "r").iterdir())
     made = [move for move in load_record(path).moves if move.note][9]
-    done = marketday("ask", bot, path, "--line", made.line, "--json")
+    done = command.marketday("ask", bot, path, "--line", made.line, "--json")
     assert json.loads(done.stdout) == {"move": as_dict(made.move), "note": made.note}
     assert done.stderr == "hm\n"
-    other = marketday(
-        "ask", write_bot(tmp_path / "c.py", "return legal[-1]"), path, "--line", made.line
-    )
+    other = ask(write_bot(tmp_path / "c.py", "return legal[-1]"), path, "--line", made.line)
     assert other.stderr.startswith("The bot does not repeat the game: on line")
     typed = "p 'in seat', view.me\nc\n"
-    done = marketday("ask", bot, path, "--line", made.line, typed=typed, env={"STOP": ""})
+    done = ask(bot, path, "--line", made.line, typed=typed, env={"STOP": ""})
     assert f"('in seat', {made.seat})" in done.stdout
     assert f"b would play {made.move}" in done.stdout
-    assert "nearest are on line 3 and 5" in refusal(marketday("ask", bot, path, "--line", 1))
+    with pytest.raises(MarketDayError, match="nearest are on line 3 and 5"):
+        load_record(path).before(1)
 
 
-def test_the_command_that_a_forfeit_prints_repeats_it_even_from_a_zip(tmp_path):
+def test_the_command_that_a_forfeit_prints_repeats_it_even_from_a_zip(marketday, tmp_path):
     move = "self.moves += 1\nassert self.moves < int(open('limit').read()), self.rng.random()"
     bot = write_bot(tmp_path / "packed" / "ana" / "mine.py", move, "moves = 0")
     bot.with_name("limit").write_text("4")
     write_bot(tmp_path / "packed" / "bo.py")
     shutil.make_archive(tmp_path / "class", "zip", tmp_path / "packed")
     flags = ["--games", 1, "--time-limit", 60]
-    log = marketday("arena", "auction", "class.zip", *flags, cwd=tmp_path).stderr
-    command = split_command(re.search("Ask it again: marketday (.*)", log)[1])
-    again = marketday(*command, cwd=tmp_path)
+    log = marketday("arena", "auction", "class.zip", *flags).stderr
+    arguments = split_command(re.search("Ask it again: marketday ask (.*)", log)[1])
+    again = ask(*arguments, cwd=tmp_path)
     assert re.search("AssertionError: .*", log)[0] == again.stderr.splitlines()[-1]
 
 
-def test_a_verdict_does_not_depend_on_the_workers_and_turns_round_with_the_bots():
+def test_a_verdict_does_not_depend_on_the_workers_and_turns_round_with_the_bots(compare):
     better = compare("random", "steady")
     assert better == compare("random", "steady", workers=2)
     assert (better["verdict"], compare("steady", "random")["verdict"]) == ("better", "worse")
 
 
-def test_two_copies_of_a_bot_that_draws_its_moves_score_exactly_even(tmp_path):
+def test_two_copies_of_a_bot_that_draws_its_moves_score_exactly_even(compare, tmp_path):
     bot = write_bot(tmp_path / "b.py", "return random.choice([self.rng.choice(legal), legal[0]])")
     found = compare(bot, bot, "--seats", 3)
     assert (found["verdict"], found["share"]) == ("same", 0.5)
@@ -118,19 +131,11 @@ def test_a_new_simulation_follows_its_seed_and_its_options():
         Simulation.new("auction", 9, 1)
 
 
-def test_the_review_of_a_game_among_bots_gives_lines_that_ask_takes(tmp_path):
-    marketday(
-        "arena",
-        "auction",
-        "random",
-        "steady",
-        "--games",
-        1,
-        "--seed",
-        1,
-        "--record",
-        tmp_path / "r",
-    )
+def test_the_review_of_a_game_among_bots_gives_lines_that_ask_takes(
+    marketday, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("PYTHONHASHSEED", "0")
+    run_arena("auction", ["random", "steady"], games=1, seed=1, record=tmp_path / "r")
     [record] = (tmp_path / "r").iterdir()
     review = marketday("review", record).stdout
     line = review.rpartition("  random: ")[2].split()[0].rstrip(",")

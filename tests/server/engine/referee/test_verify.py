@@ -7,7 +7,7 @@ from attrs import evolve
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from marketday.app.records import read_record_file, replay_steps
+from marketday.app.records import read_record_file
 from marketday_protocol.codec import as_dict
 from marketday_protocol.deal import Proof, commit
 from marketday_protocol.errors import MarketDayError
@@ -17,7 +17,7 @@ from marketday_protocol.model import Event
 from marketday_protocol.record import MAX_BYTES, Turn, read_record
 from marketday_server.engine.packs import default_pack
 from marketday_server.engine.referee import Referee
-from marketday_server.engine.referee.verify import verify
+from marketday_server.engine.referee.verify import replay, verify
 from tests.support.command import marketday, refusal
 from tests.support.playing import deal, played_out
 from tests.support.samples import plain_data, with_one_part_swapped
@@ -149,18 +149,18 @@ def test_a_replay_has_a_step_for_the_deal_and_one_for_each_move():
     referee = Referee(record.terms, record.proof)
     expected = [(tuple(referee.events()), referee.public)]
     expected += [(referee.play(t), referee.public) for t in record.log if isinstance(t, Turn)]
-    assert replay_steps(record) == expected
+    assert list(replay(record)) == expected
 
 
 def test_an_unfinished_record_replays_as_far_as_it_goes():
     record = finished()
-    assert replay_steps(evolve(record, log=record.log[:3])) == replay_steps(record)[:2]
+    assert list(replay(evolve(record, log=record.log[:3]))) == list(replay(record))[:2]
 
 
 def test_a_replay_names_the_line_that_it_cannot_follow():
     record = finished()
     with pytest.raises(MarketDayError, match=r"^Line 3 differs"):
-        replay_steps(evolve(record, log=(record.log[0], Turn(0, Bid(0)))))
+        list(replay(evolve(record, log=(record.log[0], Turn(0, Bid(0))))))
 
 
 def test_a_file_that_cannot_be_a_record_gets_a_plain_message(tmp_path):

@@ -6,7 +6,7 @@ from openpyxl import load_workbook
 from marketday_server.arena.competition import export
 from marketday_server.arena.competition.export import (
     Sheet,
-    check_sheet_files,
+    SheetFiles,
     save_sheet,
     standings_sheet,
 )
@@ -37,5 +37,5 @@ def test_rows_that_a_worksheet_cannot_hold_go_on_the_next(tmp_path, monkeypatch)
 
 def test_checking_the_files_makes_none_and_empties_none(tmp_path):
     (tmp_path / "old.csv").write_text("kept")
-    check_sheet_files(tmp_path / "old.csv", tmp_path / "new.xlsx")
+    SheetFiles(tmp_path / "old.csv", tmp_path / "new.xlsx")
     assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("old.csv", "kept")]

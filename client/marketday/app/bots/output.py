@@ -1,16 +1,16 @@
-"""What the arena shows: its progress, and its result as a table or as JSON."""
+"""What `arena` and `compare` print: their progress, and their results as text or JSON."""
 
-import json
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
+from json import dumps
 from statistics import fmean
 
 from attrs import asdict
 
 from marketday_server.arena.bundle import same_files
+from marketday_server.arena.compare import FALSE_DIFFERENCE, FALSE_SAME, MARGIN, Comparison
 from marketday_server.arena.match import Match, Report
 from marketday_server.arena.planning import MAX_GAMES
 from marketday_server.arena.summary import ArenaResult, BotStanding, copies, summarise
@@ -18,13 +18,52 @@ from marketday_server.arena.summary import ArenaResult, BotStanding, copies, sum
 _MOST_COLUMNS = 10
 """Of the head-to-head table, so that it fits a terminal."""
 _SWAMPING_RATIO = 20
+_RARELY = f"A bot that is not gets this verdict at most {FALSE_DIFFERENCE:.0%} of the time."
+_VERDICTS = {
+    "better": f"The new bot is better. {_RARELY}",
+    "worse": f"The new bot is worse. {_RARELY}",
+    "same": f"The bots are the same, to within {0.5 - MARGIN:.0%} to {0.5 + MARGIN:.0%} of the "
+    f"wins. Bots further apart get this verdict at most {FALSE_SAME:.0%} of the time.",
+    None: "It was stopped before there was a verdict.",
+}
 
 
-def print_json(result: ArenaResult) -> None:
-    print(json.dumps(asdict(result)))
+@contextmanager
+def showing_match(games: int, json: bool) -> Iterator[Callable[[Match, Report], None]]:
+    """Give a function to call after each game, and print the result however the match ends."""
+    match: Match | None = None
+    reports: list[Report] = []
+
+    def on_game(its_match: Match, report: Report) -> None:
+        nonlocal match
+        match = its_match
+        reports.append(report)
+        show(len(reports))
+
+    try:
+        with progress_bar(games) as show:
+            yield on_game
+    finally:
+        if match and json:
+            print(dumps(asdict(summarise(match, reports))))
+        elif match:
+            _print_table(match, reports)
 
 
-def print_table(match: Match, reports: Sequence[Report]) -> None:
+def print_comparison(match: Match, comparison: Comparison, json: bool) -> None:
+    old, new = comparison.forfeits
+    if json:
+        fields = {key: getattr(comparison, key) for key in ("verdict", "games", "share")}
+        print(dumps(fields | {"seed": match.seed, "forfeits": {"old": old, "new": new}}))
+        return
+    print(_heading(match, comparison.games))
+    print(f"The new bot took {comparison.share:.1%} of the wins.")
+    if old or new:
+        print(f"Games with a forfeit: {old} by the old bot, {new} by the new.")
+    print(_VERDICTS[comparison.verdict])
+
+
+def _print_table(match: Match, reports: Sequence[Report]) -> None:
     result = summarise(match, reports, pooled=True)
     ranked = sorted(result.bots, key=lambda bot: bot.rank)
     rows = [_cells(bot) for bot in ranked]
@@ -32,7 +71,7 @@ def print_table(match: Match, reports: Sequence[Report]) -> None:
     hidden += [] if any(bot.forfeits for bot in ranked) else ["Forfeits"]
     hidden += ["Mean total" if _a_win_swamps_the_totals(reports) else "Mean place"]
     headings = [heading for heading in rows[0] if heading not in hidden]
-    print(f"{match.game}, {match.seats} seats, {count_games(result.games)}, seed {match.seed}\n")
+    print(_heading(match, result.games), end="\n\n")
     _print_columns([headings, *([row[heading] for heading in headings] for row in rows)])
     if match.round_robin:
         print("\nHead to head: games that the row's bot won, and games that the column's won.\n")
@@ -41,7 +80,11 @@ def print_table(match: Match, reports: Sequence[Report]) -> None:
         print(f"\n{remark}")
 
 
-def count_games(games: int) -> str:
+def _heading(match: Match, games: int) -> str:
+    return f"{match.game}, {match.seats} seats, {_count_games(games)}, seed {match.seed}"
+
+
+def _count_games(games: int) -> str:
     return "1 game" if games == 1 else f"{games:,} games"
 
 
@@ -104,9 +147,9 @@ def _remarks(match: Match, result: ArenaResult, reports: Sequence[Report]) -> It
     if result.skipped:
         yield "\n".join(f"{entry.name} was skipped: {entry.error}" for entry in result.skipped)
     if result.games < match.games:
-        yield f"The match was stopped after {result.games:,} of {count_games(match.games)}."
+        yield f"The match was stopped after {result.games:,} of {_count_games(match.games)}."
     if unwon := sum(not report.result.winners for report in reports):
-        yield f"Nobody won {count_games(unwon)}."
+        yield f"Nobody won {_count_games(unwon)}."
     advice = ": raise --games." if result.games == match.games < MAX_GAMES else "."
     if unplayed := sum(not bot.games for bot in result.bots):
         yield f"The games were too few for {unplayed} of the bots to play{advice}"
@@ -135,10 +178,10 @@ def _level_on_every_deal(reports: Sequence[Report], one: int, other: int) -> boo
 
 
 @contextmanager
-def progress(games: int | None) -> Iterator[Callable[[], None]]:
-    """Gives a function to call after each game. Only a terminal gets a bar."""
+def progress_bar(games: int | None) -> Iterator[Callable[[int], None]]:
+    """Give a function that shows how many games have been played. Only a terminal gets a bar."""
     if not sys.stderr.isatty():
-        yield lambda: None
+        yield lambda played: None
         return
     from rich import progress
     from rich.console import Console
@@ -146,4 +189,5 @@ def progress(games: int | None) -> Iterator[Callable[[], None]]:
     columns = (progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn())
     console = Console(stderr=True, soft_wrap=True)
     with progress.Progress("Games", *columns, console=console, transient=True) as bar:
-        yield partial(bar.advance, bar.add_task("", total=games))
+        task = bar.add_task("", total=games)
+        yield lambda played: bar.update(task, completed=played)
