@@ -9,7 +9,7 @@ import psutil
 
 from marketday_server.arena.match import scheduled_games
 from marketday_server.arena.planning import plan_match
-from marketday_server.arena.pool import play_here
+from marketday_server.arena.pool import play_locally
 
 HEAD = "import asyncio, ctypes, os, random, sys, time\nfrom marketday import Bot\n"
 
@@ -22,7 +22,7 @@ def plan(*bots, game="auction", **settings):
 
 def play(*bots, workers=1, **settings):
     match = plan(*bots, **settings)
-    reports = play_here(match, scheduled_games(match), workers)
+    reports = play_locally(match, scheduled_games(match), workers)
     return sorted(reports, key=lambda report: report.result.number)
 
 

@@ -86,7 +86,7 @@ class Dismissed:
     error: MarketDayError
 
 
-PassedOn = Said | Suggestion | Countdown | Stalled | Polls | Nudged | Stopping | TablePack
+ForwardedNotice = Said | Suggestion | Countdown | Stalled | Polls | Nudged | Stopping | TablePack
 """The notices that a session yields as they are."""
 SessionEvent = (
     Step
@@ -103,5 +103,5 @@ SessionEvent = (
     | Featured
     | Results
     | RecordLines
-    | PassedOn
+    | ForwardedNotice
 )

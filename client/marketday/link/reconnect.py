@@ -12,12 +12,12 @@ from marketday.link.connection import OPEN_TIMEOUT, Connection, Unreachable
 from marketday.link.discovery import urls_of
 from marketday_protocol.errors import Code, Refusal
 
-PATIENCE = 30 * 60
+_RETRY_SECONDS = 30 * 60
 """In seconds of trying. It is counted in tries, so that our own sleep uses none of it up."""
 _GAP = 0.5
 
 
-async def reconnect(address: Address, server: str, patience: float = PATIENCE) -> Connection:
+async def reconnect(address: Address, server: str, patience: float = _RETRY_SECONDS) -> Connection:
     """Connect to the server with this id. Raises Unreachable, or Refusal for a wrong password."""
     searches = [asyncio.create_task(_keep_trying(address, server, patience))]
     if not address.dial:

@@ -17,8 +17,8 @@ from marketday.link.events import (
     Disconnected,
     Dismissed,
     Finished,
+    ForwardedNotice,
     NewTable,
-    PassedOn,
     Reconnected,
     SessionEvent,
 )
@@ -143,7 +143,7 @@ class Session:
     def play(self, move: Move, prompt: int | None = None) -> None:
         """Send a move, quoting the id of the prompt that the player saw. It outlasts the link."""
         if not move.prompted:
-            self._send_once(move=move)
+            self._send_idempotent(move=move)
             return
         request = Play(move, prompt)
         if self.prompt and self.prompt.id == prompt:
@@ -155,13 +155,13 @@ class Session:
         if isinstance(request, Auto):
             self._last_auto = request
         if isinstance(request, Chat):
-            self._send_once(text=request.text)
+            self._send_idempotent(text=request.text)
         else:
             self._outgoing.put_nowait(request)
 
     def confirm(self) -> None:
         """Ask for `Confirmed`, once the server has dealt with all that was sent before."""
-        self._send_once()
+        self._send_idempotent()
 
     async def flush(self) -> None:
         """Wait a moment for all that was sent to have left, before closing."""
@@ -243,7 +243,7 @@ class Session:
             finally:
                 self._outgoing.task_done()
 
-    def _send_once(self, text: str | None = None, move: Move | None = None) -> None:
+    def _send_idempotent(self, text: str | None = None, move: Move | None = None) -> None:
         """Send a chat line, a move without a prompt, or with neither only ask for a receipt."""
         once = Idempotent(os.urandom(8).hex(), text, move)
         self._unconfirmed[once.id] = once
@@ -295,7 +295,7 @@ class Session:
                 self._take_refusal(notice)
             case notices.Receipt():
                 self._take_receipt(notice.id)
-            case _ if isinstance(notice, PassedOn):
+            case _ if isinstance(notice, ForwardedNotice):
                 self._events.put_nowait(notice)
 
     def _see_table(self, table: TableInfo) -> None:

@@ -12,7 +12,7 @@ from marketday_protocol.errors import MarketDayError
 from marketday_protocol.games import named_game
 from marketday_protocol.model import Event, GameOver, Move, Scalar
 from marketday_protocol.record import Turn
-from marketday_server.arena.runners.opening import open_runner
+from marketday_server.arena.runners.factory import open_runner
 from marketday_server.arena.runners.specs import BotArgument
 from marketday_server.arena.runners.submissions import one_bot
 from marketday_server.engine.referee import Referee

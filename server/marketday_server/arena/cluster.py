@@ -16,13 +16,13 @@ from marketday_protocol.errors import MarketDayError
 from marketday_protocol.games import GAMES, OWN_GAMES
 from marketday_protocol.text import quoted
 from marketday_server.arena.bundle import Bundle, make_bundle
-from marketday_server.arena.match import Match, Report, ScheduledGame
+from marketday_server.arena.match import GameReport, Match, ScheduledGame
 from marketday_server.arena.pool import match_worker
 
 TASK_FORMAT = 2
 """Raise it when what a task is sent or returns changes."""
 _ADDRESS = re.compile(r"(\w+://)?[^\s/]+:\d{1,5}")
-_PATIENCE = 10
+_CONNECT_TIMEOUT = 10
 """Seconds to wait for the scheduler, and then for its first worker."""
 _TASKS_A_THREAD = 4
 _BATCHES = range(4, 1000)
@@ -31,7 +31,7 @@ _BATCHES = range(4, 1000)
 
 def play_on_cluster(
     match: Match, games: Iterator[ScheduledGame], address: str
-) -> Generator[Report, None, None]:
+) -> Generator[GameReport, None, None]:
     """Yield the reports, a batch at a time. Closing this stops play. Raises MarketDayError."""
     if GAMES[match.game] not in OWN_GAMES:
         raise MarketDayError(
@@ -43,7 +43,7 @@ def play_on_cluster(
         raise MarketDayError(f"Give --scheduler as tcp://HOST:PORT, not {quoted(address)}.")
     bundle = make_bundle(match)
     try:
-        client = distributed.Client(address, timeout=_PATIENCE, set_as_default=False)
+        client = distributed.Client(address, timeout=_CONNECT_TIMEOUT, set_as_default=False)
     except (OSError, ValueError, TypeError):
         raise MarketDayError(
             f"No Dask scheduler answers at {quoted(address)}: give the address that "
@@ -65,7 +65,7 @@ def play_on_cluster(
             for _ in range(threads):
                 submit()
             for task in tasks:
-                reports: list[Report] = task.result()
+                reports: list[GameReport] = task.result()
                 dropped |= {r.bot_in(f.seat) for r in reports for f in r.forfeits if f.dropped}
                 submit()
                 yield from reports
@@ -89,7 +89,7 @@ def _distributed() -> Any:
 def _check_workers(client: Any) -> int:
     """Return how many tasks the cluster's workers can run at once. Raises MarketDayError."""
     try:
-        client.wait_for_workers(1, timeout=_PATIENCE)
+        client.wait_for_workers(1, timeout=_CONNECT_TIMEOUT)
     except TimeoutError:
         raise MarketDayError(
             "The scheduler has no workers: start some with `dask worker`."
@@ -113,7 +113,7 @@ def _check_workers(client: Any) -> int:
 
 def _play_batch(
     bundle: Bundle, batch: list[ScheduledGame], dropped: tuple[int, ...]
-) -> list[Report]:
+) -> list[GameReport]:
     dask_worker = _distributed().get_worker()
     task = dask_worker.state.tasks[dask_worker.get_current_task()]
 
@@ -131,7 +131,7 @@ def _play_batch(
                 return []
             raise MarketDayError(bundle.with_original_paths(str(error), folder)) from None
 
-    def with_original_paths(report: Report) -> Report:
+    def with_original_paths(report: GameReport) -> GameReport:
         forfeits = [
             evolve(forfeit, traceback=bundle.with_original_paths(forfeit.traceback, folder))
             for forfeit in report.forfeits

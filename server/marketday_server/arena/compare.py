@@ -15,7 +15,7 @@ from attrs import evolve, frozen
 
 from marketday_protocol.games import game_spec
 from marketday_protocol.options import check_seats
-from marketday_server.arena.match import Match, Report, ScheduledGame
+from marketday_server.arena.match import GameReport, Match, ScheduledGame
 from marketday_server.arena.planning import DEFAULT_SEATS, MAX_GAMES, plan_match
 from marketday_server.arena.runners.submissions import one_bot
 
@@ -100,9 +100,9 @@ def paired_games(match: Match) -> Iterator[ScheduledGame]:
             yield ScheduledGame(2 * deal + swap, deal, secret, tuple(bot ^ swap for bot in lineup))
 
 
-def in_order(reports: Iterable[Report]) -> Iterator[Report]:
+def in_order(reports: Iterable[GameReport]) -> Iterator[GameReport]:
     """By number, so that the verdict does not depend on which worker was quicker."""
-    early: dict[int, Report] = {}
+    early: dict[int, GameReport] = {}
     due = 0
     for report in reports:
         early[report.result.number] = report
@@ -111,7 +111,7 @@ def in_order(reports: Iterable[Report]) -> Iterator[Report]:
             due += 1
 
 
-def comparisons(reports: Iterator[Report]) -> Iterator[Comparison]:
+def comparisons(reports: Iterator[GameReport]) -> Iterator[Comparison]:
     """How it stands after each deal, up to the first verdict. `reports` must be in order."""
     test, total, forfeits = SequentialTest(), 0.0, [0, 0]
     for deals in count(1):
@@ -128,6 +128,6 @@ def comparisons(reports: Iterator[Report]) -> Iterator[Comparison]:
             return
 
 
-def _new_bots_share(report: Report) -> float:
+def _new_bots_share(report: GameReport) -> float:
     winners = report.result.winners
     return fmean(report.bot_in(seat) % 2 for seat in winners) if winners else 0.5

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from attrs import frozen
 
 from marketday_protocol.model import Pack, Scalar
-from marketday_server.arena.competition.rating import GameResult
+from marketday_server.arena.competition.results import GameResult
 from marketday_server.arena.competition.schedule import full_tables
 from marketday_server.arena.runners.specs import BotSpec
 from marketday_server.arena.runners.submissions import Skipped
@@ -72,7 +72,7 @@ class Forfeit:
     """The bot has run out of time so often that it is asked no more."""
 
 
-class Report(NamedTuple):
+class GameReport(NamedTuple):
     result: GameResult
     places: tuple[int, ...]
     """By seat, from 1."""

@@ -22,7 +22,7 @@ from marketday_server.arena.match import Match
 from marketday_server.arena.pool import cores
 from marketday_server.arena.runners.archives import with_zip_names
 from marketday_server.arena.runners.external import check_time_limit
-from marketday_server.arena.runners.opening import open_runner
+from marketday_server.arena.runners.factory import open_runner
 from marketday_server.arena.runners.specs import (
     BotArgument,
     BotSpec,
@@ -62,7 +62,7 @@ def plan_match(
     if not 1 <= games <= MAX_GAMES:
         raise MarketDayError(f"Set --games to a number from 1 to {MAX_GAMES:,}, not {games}.")
     check_time_limit(time_limit)
-    specs, from_folders, skipped = _entered(parsed, time_limit, [*filter(None, outputs)])
+    specs, from_folders, skipped = _entrants(parsed, time_limit, [*filter(None, outputs)])
     most = rules.spec.seats[-1]
     if len(specs) < 2:
         errors = [f"{entry.name} was skipped: {entry.error}" for entry in skipped]
@@ -91,7 +91,7 @@ def plan_match(
     )
 
 
-def _entered(
+def _entrants(
     parsed: Sequence[BotSpec | Path], time_limit: float, outputs: Collection[Path]
 ) -> tuple[list[BotSpec], frozenset[int], tuple[Skipped, ...]]:
     """Return the bots that play, the indexes of those from folders, and those left out."""
@@ -106,8 +106,8 @@ def _entered(
     own = sum(not isinstance(entry, HouseSpec | Skipped) for entry, *_ in found)
     if own > MAX_ENTRANTS:
         raise MarketDayError(f"A match takes at most {MAX_ENTRANTS} bots of your own, not {own}.")
-    names = told_apart([(entry.name, path) for entry, path, _ in found])
-    tried = iter(_tried([entry for entry, _, in_folder in found if in_folder], time_limit))
+    names = _unique_names([(entry.name, path) for entry, path, _ in found])
+    tried = iter(_try_loading([entry for entry, _, in_folder in found if in_folder], time_limit))
     specs: list[BotSpec] = []
     from_folders, skipped = set(), []
     for name, (entry, _, in_folder) in zip(names, found, strict=True):
@@ -127,7 +127,7 @@ def _path_of(bot: BotSpec) -> Path | None:
     return bot.path if isinstance(bot, FileSpec) else None
 
 
-def _tried(found: Sequence[BotSpec | Skipped], time_limit: float) -> list[BotSpec | Skipped]:
+def _try_loading(found: Sequence[BotSpec | Skipped], time_limit: float) -> list[BotSpec | Skipped]:
     """The same entries, with each that fails to load turned into a Skipped."""
     runners: list[BotRunner] = []
 
@@ -166,7 +166,7 @@ def _seat_count(bots: int, seats: int | None, most: int) -> int:
 _Parts = tuple[str, ...]
 
 
-def told_apart(bots: Sequence[tuple[str, Path | None]]) -> list[str]:
+def _unique_names(bots: Sequence[tuple[str, Path | None]]) -> list[str]:
     """Return the names of these (name, path) pairs, changed where two are the same.
 
     Namesakes get the part of their paths that differs. Copies get a number: steady, steady 2.

@@ -6,10 +6,10 @@ from marketday_protocol.bot_runner import BotFailure, BotRunner, Decision, too_s
 from marketday_protocol.model import ForfeitSeat, interned
 from marketday_protocol.record import Turn
 from marketday_protocol.result import result_of
-from marketday_server.arena.competition.rating import GameResult
-from marketday_server.arena.match import Forfeit, Match, Report, ScheduledGame, bot_seed
+from marketday_server.arena.competition.results import GameResult
+from marketday_server.arena.match import Forfeit, GameReport, Match, ScheduledGame, bot_seed
 from marketday_server.arena.processes.child import allow_open_files
-from marketday_server.arena.runners.opening import open_runner
+from marketday_server.arena.runners.factory import open_runner
 from marketday_server.arena.runners.specs import FactorySpec, HouseSpec
 from marketday_server.engine.house_bots import STAND_IN
 from marketday_server.engine.referee import Referee
@@ -21,7 +21,7 @@ _FILES_A_BOT = 4
 _plain_turn = interned(Turn)
 
 
-class Players:
+class MatchRunners:
     """A runner for each bot of a match, kept from game to game. Call `close` when done."""
 
     def __init__(self, match: Match, dropped: Iterable[int] = ()) -> None:
@@ -40,7 +40,7 @@ class Players:
             if bot not in self.match.from_folders and self.time_outs[bot] < MOST_TIME_OUTS:
                 runner.load()
 
-    def play(self, scheduled: ScheduledGame) -> Report:
+    def play(self, scheduled: ScheduledGame) -> GameReport:
         return _Game(self, scheduled).play()
 
     def close(self) -> None:
@@ -51,7 +51,7 @@ class Players:
 
 
 class _Game:
-    def __init__(self, players: Players, scheduled: ScheduledGame) -> None:
+    def __init__(self, players: MatchRunners, scheduled: ScheduledGame) -> None:
         self._match = match = players.match
         self._scheduled = scheduled
         self._time_outs = players.time_outs
@@ -74,7 +74,7 @@ class _Game:
             self._seated(players.runners[bot], seat) for seat, bot in enumerate(scheduled.lineup)
         ]
 
-    def play(self) -> Report:
+    def play(self) -> GameReport:
         referee, lineup = self._referee, self._scheduled.lineup
         for seat, bot in enumerate(lineup):
             if self._time_outs[bot] >= MOST_TIME_OUTS:
@@ -139,10 +139,10 @@ class _Game:
             self._timed_out.add(seat)
         self._runners[seat] = self._seated(open_runner(HouseSpec(STAND_IN, STAND_IN)), seat)
 
-    def _report(self) -> Report:
+    def _report(self) -> GameReport:
         result, scheduled = result_of(self._referee.public), self._scheduled
         wanted = self._match.records or self._forfeits
-        return Report(
+        return GameReport(
             result=GameResult(
                 number=scheduled.number,
                 lineup=scheduled.lineup,

@@ -10,8 +10,8 @@ from queue import Empty, SimpleQueue
 from time import monotonic
 
 from marketday_protocol.errors import MarketDayError
-from marketday_server.arena.match import Match, Report, ScheduledGame
-from marketday_server.arena.play import Players
+from marketday_server.arena.match import GameReport, Match, ScheduledGame
+from marketday_server.arena.play import MatchRunners
 from marketday_server.arena.processes.child import allow_open_files
 from marketday_server.arena.processes.worker import Worker, keep
 from marketday_server.arena.runners.specs import CommandSpec, FactorySpec, FileSpec
@@ -26,18 +26,18 @@ _BATCH_SECONDS = 0.1
 @contextmanager
 def match_worker(
     match: Match, stopped: Callable[[], bool], dropped: Collection[int] = ()
-) -> Iterator[Callable[[Sequence[ScheduledGame]], list[Report]]]:
+) -> Iterator[Callable[[Sequence[ScheduledGame]], list[GameReport]]]:
     """Load the match's bots in a new worker, and give a function that plays a batch there.
 
     Play ends soon after `stopped` returns True. Raises MarketDayError, as that function does.
     """
     with closing(Worker(stopped=stopped)) as worker:
-        players = worker.call(keep, Players, match, dropped)
-        worker.call(Players.load, players)
+        players = worker.call(keep, MatchRunners, match, dropped)
+        worker.call(MatchRunners.load, players)
         yield lambda batch: worker.call(_play_batch, players, batch)
 
 
-def _play_batch(players: Players, batch: Sequence[ScheduledGame]) -> list[Report]:
+def _play_batch(players: MatchRunners, batch: Sequence[ScheduledGame]) -> list[GameReport]:
     return [players.play(scheduled) for scheduled in batch]
 
 
@@ -48,15 +48,15 @@ def cores() -> int:
     return os.cpu_count() or 1
 
 
-def play_here(
+def play_locally(
     match: Match, games: Iterator[ScheduledGame], workers: int | None = None
-) -> Generator[Report, None, None]:
+) -> Generator[GameReport, None, None]:
     """Yield each finished game's report. Closing this stops play. Raises MarketDayError."""
     if workers is not None and not 1 <= workers <= MAX_WORKERS:
         raise MarketDayError(f"Set --workers to a number from 1 to {MAX_WORKERS}, not {workers}.")
     if any(isinstance(bot, FactorySpec) for bot in match.bots):
         # A class from a script or a notebook cannot be had in any other process.
-        with closing(Players(match)) as players:
+        with closing(MatchRunners(match)) as players:
             players.load()
             yield from map(players.play, games)
         return
@@ -65,10 +65,12 @@ def play_here(
     yield from _play_in_workers(match, games, min(workers or default, match.games))
 
 
-def _play_in_workers(match: Match, games: Iterator[ScheduledGame], count: int) -> Iterator[Report]:
+def _play_in_workers(
+    match: Match, games: Iterator[ScheduledGame], count: int
+) -> Iterator[GameReport]:
     allow_open_files(256 + 8 * count)
     drawing, stop = threading.Lock(), threading.Event()
-    done: SimpleQueue[list[Report] | Exception] = SimpleQueue()
+    done: SimpleQueue[list[GameReport] | Exception] = SimpleQueue()
 
     def draw(size: int) -> list[ScheduledGame]:
         with drawing:
@@ -98,7 +100,7 @@ def _play_in_workers(match: Match, games: Iterator[ScheduledGame], count: int) -
             thread.join()
 
 
-def _drain(done: SimpleQueue[list[Report] | Exception]) -> Iterator[Report]:
+def _drain(done: SimpleQueue[list[GameReport] | Exception]) -> Iterator[GameReport]:
     while True:
         try:
             reports = done.get(timeout=0.5)  # On Windows, Ctrl-C cannot break an endless wait.

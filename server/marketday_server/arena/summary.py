@@ -7,7 +7,7 @@ from attrs import evolve, frozen
 
 from marketday_protocol.games import GAMES
 from marketday_server.arena.competition.standings import Standing, head_to_head, standings
-from marketday_server.arena.match import Match, Report
+from marketday_server.arena.match import GameReport, Match
 from marketday_server.arena.runners.specs import FileSpec
 from marketday_server.arena.runners.submissions import Skipped
 
@@ -53,7 +53,7 @@ class ArenaResult:
     """Whether the intervals of the best two do not overlap."""
 
 
-def summarise(match: Match, reports: Sequence[Report], *, pooled: bool = False) -> ArenaResult:
+def summarise(match: Match, reports: Sequence[GameReport], *, pooled: bool = False) -> ArenaResult:
     """Return the result, with the copies of a bot as one if `pooled`."""
     names = match.names
     if pooled and len(groups := copies(match)) < len(names):
@@ -118,10 +118,10 @@ def copies(match: Match) -> list[list[int]]:
     return list(groups.values())
 
 
-def _regrouped(reports: Sequence[Report], groups: Sequence[Sequence[int]]) -> list[Report]:
+def _regrouped(reports: Sequence[GameReport], groups: Sequence[Sequence[int]]) -> list[GameReport]:
     group_of = {bot: number for number, group in enumerate(groups) for bot in group}
 
-    def regrouped(report: Report) -> Report:
+    def regrouped(report: GameReport) -> GameReport:
         lineup = tuple(group_of[bot] for bot in report.result.lineup if bot is not None)
         return report._replace(result=evolve(report.result, lineup=lineup))
 

@@ -10,7 +10,7 @@ from marketday_protocol.errors import MarketDayError
 from marketday_server.arena.bundle import make_bundle
 from marketday_server.arena.cluster import play_on_cluster
 from marketday_server.arena.match import scheduled_games
-from marketday_server.arena.pool import play_here
+from marketday_server.arena.pool import play_locally
 from tests.support.arena import is_running, plan, wait_for, write_bot, write_program
 from tests.support.command import COMMAND
 
@@ -67,7 +67,7 @@ def on_cluster(match, address):
 def test_a_cluster_plays_the_same_match_as_this_machine(bot, address, monkeypatch):
     monkeypatch.chdir(bot.parent)
     match = plan(f"{bot}:Mine", write_program(Path("program.py")), games=8)
-    here = outcomes(play_here(match, scheduled_games(match), 1))
+    here = outcomes(play_locally(match, scheduled_games(match), 1))
     assert outcomes(on_cluster(match, address)) == here
     tracebacks = [forfeit.traceback for *_, forfeits in here.values() for forfeit in forfeits]
     assert len(tracebacks) == 4

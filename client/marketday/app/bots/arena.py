@@ -22,9 +22,9 @@ from marketday_server.arena.compare import Comparison, comparisons, in_order, pa
 from marketday_server.arena.competition.export import (
     SheetFiles,
 )
-from marketday_server.arena.match import Forfeit, Match, Report, scheduled_games
+from marketday_server.arena.match import Forfeit, GameReport, Match, scheduled_games
 from marketday_server.arena.planning import plan_match
-from marketday_server.arena.pool import play_here
+from marketday_server.arena.pool import play_locally
 from marketday_server.arena.runners.specs import BotArgument, as_argument
 from marketday_server.arena.summary import ArenaResult, summarise
 from marketday_server.engine.referee.offline import TABLE
@@ -50,7 +50,7 @@ def run_arena(
     time_limit: float = 5,
     workers: int | None = None,
     scheduler: str | None = None,
-    _on_game: Callable[[Match, Report], None] = lambda match, report: None,
+    _on_game: Callable[[Match, GameReport], None] = lambda match, report: None,
 ) -> ArenaResult:
     """Do what `marketday arena` does. Forfeits are explained on stderr. Raises MarketDayError.
 
@@ -76,7 +76,7 @@ def run_arena(
     )
     sheets, reports = SheetFiles(*files), []
     if scheduler is None:
-        played = play_here(match, scheduled_games(match), workers)
+        played = play_locally(match, scheduled_games(match), workers)
     else:
         played = play_on_cluster(match, scheduled_games(match), scheduler)
     try:
@@ -104,11 +104,13 @@ def run_comparison(
     match: Match, folder: Path | None, workers: int | None
 ) -> Generator[Comparison, None, None]:
     """Yield how the two bots compare after each deal, up to a verdict. Raises MarketDayError."""
-    with closing(play_here(match, paired_games(match), workers)) as played:
+    with closing(play_locally(match, paired_games(match), workers)) as played:
         yield from comparisons(_recorded(match, in_order(played), folder))
 
 
-def _recorded(match: Match, reports: Iterable[Report], folder: Path | None) -> Iterator[Report]:
+def _recorded(
+    match: Match, reports: Iterable[GameReport], folder: Path | None
+) -> Iterator[GameReport]:
     """Pass reports on, after saving their records and explaining forfeits on stderr."""
     if folder:
         make_folder(folder)
@@ -133,7 +135,9 @@ def _cause(forfeit: Forfeit) -> str:
     return "dropped" if forfeit.dropped else [forfeit.reason.partition(" ")[0], *places][-1]
 
 
-def _explanation(match: Match, report: Report, forfeit: Forfeit, path: Path | None) -> list[str]:
+def _explanation(
+    match: Match, report: GameReport, forfeit: Forfeit, path: Path | None
+) -> list[str]:
     bot, number = match.bots[report.bot_in(forfeit.seat)], report.result.number + 1
     if forfeit.dropped:
         return [f"{bot.name} forfeits the rest of its games: it {forfeit.reason}."]
@@ -156,7 +160,7 @@ def shell_command(*words: str) -> str:
     return (subprocess.list2cmdline if os.name == "nt" else shlex.join)(["marketday", *words])
 
 
-def _save_record(match: Match, report: Report, folder: Path) -> Path:
+def _save_record(match: Match, report: GameReport, folder: Path) -> Path:
     name = file_name(match.started, match.game, TABLE, match.game_id(report.result.number))
     assert report.record is not None
     return save_record(folder, name, report.record)

@@ -17,7 +17,7 @@ from marketday_protocol.errors import MarketDayError
 from marketday_protocol.record import Record, Turn
 from marketday_protocol.text import clean
 from marketday_server.arena.match import bot_seed
-from marketday_server.arena.runners.opening import in_this_process, open_runner
+from marketday_server.arena.runners.factory import in_this_process, open_runner
 from marketday_server.arena.runners.specs import BotSpec
 from marketday_server.arena.runners.submissions import one_bot
 from marketday_server.engine.referee import Referee
@@ -32,7 +32,7 @@ _NOT_RECORDED = (
 class Answer(NamedTuple):
     played: Turn
     decision: Decision | BotFailure
-    doubt: str
+    warning: str
     """Why the bot may not be in the state of the one that played, or ""."""
 
 
@@ -41,9 +41,9 @@ def ask_and_print(bot: str, path: Path, line: int, json: bool) -> None:
     spec, game = one_bot(bot), read_checked_record(path)
     # What the bot itself prints must not get in among the JSON.
     with redirect_stdout(sys.stderr if json else sys.stdout):
-        played, decision, doubt = ask(in_this_process(spec), game, line)
-    if doubt:
-        print(clean(doubt), file=sys.stderr)
+        played, decision, warning = ask(in_this_process(spec), game, line)
+    if warning:
+        print(clean(warning), file=sys.stderr)
     if isinstance(decision, BotFailure):
         raise MarketDayError("\n".join(map(clean, f"{spec.name} {decision}".splitlines())))
     if json:
@@ -72,22 +72,22 @@ def ask(bot: BotSpec, record: Record, line: int) -> Answer:
     last = earlier[-1][1] if earlier else played
     if played.by == "stand_in" and last.seat == seat and not last.move.prompted:
         earlier.pop()  # A bot that forfeited here was asked before its seat was handed over.
-    seed, doubt = _seed(record, seat), ""
+    seed, warning = _seed(record, seat), ""
     if seed is None:
-        doubt = "The record does not hold this seat's random numbers, so the bot has others."
+        warning = "The record does not hold this seat's random numbers, so the bot has others."
     with closing(open_runner(bot)) as runner:
         runner.load()
         runner.new_game(record.terms.game, seed or "")
         for at, turn in earlier:
             if turn.seat == seat and turn.move.prompted and not turn.by:
-                with _unwatched():
+                with _silenced():
                     again = _decide(runner, referee, seat)
-                doubt = doubt or _doubt(turn, again, record.line_of(at))
+                warning = warning or _mismatch(turn, again, record.line_of(at))
             referee.play(turn)
         decision = _decide(runner, referee, seat)
     if not played.by:
-        doubt = doubt or _doubt(played, decision, line)
-    return Answer(played, decision, "" if seat in record.terms.people else doubt)
+        warning = warning or _mismatch(played, decision, line)
+    return Answer(played, decision, "" if seat in record.terms.people else warning)
 
 
 def _seed(record: Record, seat: int) -> str | None:
@@ -108,7 +108,7 @@ def _decide(runner: BotRunner, referee: Referee, seat: int) -> Decision | BotFai
         return failure
 
 
-def _doubt(turn: Turn, again: Decision | BotFailure, line: int) -> str:
+def _mismatch(turn: Turn, again: Decision | BotFailure, line: int) -> str:
     """Return what it means that the bot did not repeat a recorded move, or "" if it did."""
     if turn.timed_out:
         return f"The clock made the move on line {line}, and how far the bot had got is not known."
@@ -124,7 +124,7 @@ def _doubt(turn: Turn, again: Decision | BotFailure, line: int) -> str:
 
 
 @contextmanager
-def _unwatched() -> Iterator[None]:
+def _silenced() -> Iterator[None]:
     """Hide what a bot prints, and pass its breakpoints, on the way to the move that matters."""
     hooks = sys.breakpointhook, pdb.set_trace
     sys.breakpointhook = pdb.set_trace = lambda *_, **__: None

@@ -11,7 +11,7 @@ from attrs import asdict
 
 from marketday_server.arena.bundle import same_files
 from marketday_server.arena.compare import FALSE_DIFFERENCE, FALSE_SAME, MARGIN, Comparison
-from marketday_server.arena.match import Match, Report
+from marketday_server.arena.match import GameReport, Match
 from marketday_server.arena.planning import MAX_GAMES
 from marketday_server.arena.summary import ArenaResult, BotStanding, copies, summarise
 
@@ -29,12 +29,12 @@ _VERDICTS = {
 
 
 @contextmanager
-def showing_match(games: int, json: bool) -> Iterator[Callable[[Match, Report], None]]:
+def showing_match(games: int, json: bool) -> Iterator[Callable[[Match, GameReport], None]]:
     """Give a function to call after each game, and print the result however the match ends."""
     match: Match | None = None
-    reports: list[Report] = []
+    reports: list[GameReport] = []
 
-    def on_game(its_match: Match, report: Report) -> None:
+    def on_game(its_match: Match, report: GameReport) -> None:
         nonlocal match
         match = its_match
         reports.append(report)
@@ -63,7 +63,7 @@ def print_comparison(match: Match, comparison: Comparison, json: bool) -> None:
     print(_VERDICTS[comparison.verdict])
 
 
-def _print_table(match: Match, reports: Sequence[Report]) -> None:
+def _print_table(match: Match, reports: Sequence[GameReport]) -> None:
     result = summarise(match, reports, pooled=True)
     ranked = sorted(result.bots, key=lambda bot: bot.rank)
     rows = [_cells(bot) for bot in ranked]
@@ -88,7 +88,7 @@ def _count_games(games: int) -> str:
     return "1 game" if games == 1 else f"{games:,} games"
 
 
-def _a_win_swamps_the_totals(reports: Sequence[Report]) -> bool:
+def _a_win_swamps_the_totals(reports: Sequence[GameReport]) -> bool:
     """Tell whether winners score so far above the rest that a mean would repeat the win rate."""
     won: list[int] = []
     lost: list[int] = []
@@ -143,7 +143,7 @@ def _head_to_head(bots: Sequence[BotStanding], ranked: Sequence[BotStanding]) ->
     ]
 
 
-def _remarks(match: Match, result: ArenaResult, reports: Sequence[Report]) -> Iterator[str]:
+def _remarks(match: Match, result: ArenaResult, reports: Sequence[GameReport]) -> Iterator[str]:
     if result.skipped:
         yield "\n".join(f"{entry.name} was skipped: {entry.error}" for entry in result.skipped)
     if result.games < match.games:
@@ -167,7 +167,7 @@ def _remarks(match: Match, result: ArenaResult, reports: Sequence[Report]) -> It
         yield f"The games are too few to tell {first.name} and {second.name} apart{advice}"
 
 
-def _level_on_every_deal(reports: Sequence[Report], one: int, other: int) -> bool:
+def _level_on_every_deal(reports: Sequence[GameReport], one: int, other: int) -> bool:
     """Tell whether two bots got the same scores from the same seats, on a few deals or more."""
     scores: dict[int | None, Counter[tuple[int, ...]]] = {one: Counter(), other: Counter()}
     for game in (report.result for report in reports):

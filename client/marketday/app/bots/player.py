@@ -68,7 +68,7 @@ def with_notes(record: Record, seat: int, sent: Iterable[SentMove], seed: str) -
 
 MOST_FAILURES = 3
 """In one game. After that a house bot finishes it, so that the others are not kept waiting."""
-_LAST_CHANCE = 1.0
+_CATCH_UP_TIMEOUT = 1.0
 """Seconds after a game's end in which a bot that is late may still catch up."""
 log = logging.getLogger("marketday.bot")
 
@@ -139,7 +139,7 @@ class BotPlayer:
             self._changed.set()
             if self._overdue:
                 self._thread.runner.interrupt()
-            await asyncio.wait([thinking], timeout=_LAST_CHANCE if self._overdue else None)
+            await asyncio.wait([thinking], timeout=_CATCH_UP_TIMEOUT if self._overdue else None)
         finally:
             thinking.cancel()
             following.cancel()

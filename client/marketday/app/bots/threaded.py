@@ -7,13 +7,13 @@ from concurrent.futures import Future
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
-from marketday_server.arena.runners.opening import open_runner
+from marketday_server.arena.runners.factory import open_runner
 from marketday_server.arena.runners.specs import BotSpec
 
 T = TypeVar("T")
 _Job = tuple[Callable[[], Any], Future[Any]]
 
-_PATIENCE = 0.5
+_INTERRUPT_TIMEOUT = 0.5
 """Seconds in which a call that was interrupted may end."""
 
 
@@ -44,7 +44,7 @@ class BotThread:
                 self._awaiting.cancel()
         closed = asyncio.wrap_future(self._submit(self.runner.close))
         self._jobs.put(None)
-        await asyncio.wait([closed], timeout=_PATIENCE if busy else None)
+        await asyncio.wait([closed], timeout=_INTERRUPT_TIMEOUT if busy else None)
 
     def _start(self) -> None:
         self.runner = open_runner(self._spec, self._time_limit, self._await_in_loop)

@@ -33,7 +33,7 @@ def bot(bot: str, record: Path | None, json: bool, **settings: Any) -> None:
 
     from marketday.app.bots.live import play_bot
     from marketday.app.bots.player import Result, result_line
-    from marketday_server.arena.runners.opening import in_this_process
+    from marketday_server.arena.runners.factory import in_this_process
     from marketday_server.arena.runners.submissions import one_bot
 
     streams.log_to_stderr("marketday.bot", verbose=True)

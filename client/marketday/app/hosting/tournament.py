@@ -18,7 +18,7 @@ from marketday.screens.organiser.control import Display, follow
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.tournaments import Organise, PlayedGame, TournamentInfo
 from marketday_server.arena.competition.export import SheetFiles
-from marketday_server.arena.competition.rating import GameResult
+from marketday_server.arena.competition.results import GameResult
 
 _LINGER = 3
 """A server of our own stays up for this many seconds at the end, until the entrants hang up."""

@@ -13,12 +13,12 @@ from marketday_protocol.text import fold, quoted
 
 __all__ = ["Host", "find_address", "find_hosts", "urls_of", "watch_hosts"]
 
-_SETTLE = 1.5
+_ANSWER_TIME = 1.5
 """Seconds in which every server has been asked twice, and has answered."""
-_PATIENCE = 4.0
+_SEARCH_TIMEOUT = 4.0
 
 
-async def find_hosts(seconds: float = _SETTLE) -> list[Host]:
+async def find_hosts(seconds: float = _ANSWER_TIME) -> list[Host]:
     """The servers that answer within `seconds`. This machine's own is first."""
     async with ServerBrowser() as search:
         await search.wait(seconds)
@@ -31,7 +31,7 @@ async def watch_hosts() -> AsyncGenerator[list[Host], None]:
     The first list comes when a server is found, or is empty if none has been in a moment.
     """
     async with ServerBrowser() as search:
-        await search.wait(_SETTLE, until=bool)
+        await search.wait(_ANSWER_TIME, until=bool)
         while True:
             yield (shown := search.hosts)
             await search.change_from(shown)
@@ -40,7 +40,7 @@ async def watch_hosts() -> AsyncGenerator[list[Host], None]:
 async def urls_of(server_id: str) -> list[str]:
     """Where the server with this id answers now. Empty if it is not found in a moment."""
     async with ServerBrowser(only=server_id) as search:
-        await search.wait(_PATIENCE, until=bool)
+        await search.wait(_SEARCH_TIMEOUT, until=bool)
         return [host.address.url for host in search.hosts]
 
 
@@ -55,8 +55,8 @@ async def find_address(password: str, table: str | None = None) -> Address:
         return [host for host in hosts if code in map(fold, _codes(host))]
 
     async with ServerBrowser() as search:
-        await search.wait(_SETTLE, until=having_table)
-        await search.wait(_PATIENCE - _SETTLE, until=bool)
+        await search.wait(_ANSWER_TIME, until=having_table)
+        await search.wait(_SEARCH_TIMEOUT - _ANSWER_TIME, until=bool)
         hosts = search.hosts
     if not hosts:
         raise MarketDayError(_none_found())

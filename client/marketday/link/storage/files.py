@@ -27,7 +27,7 @@ def home() -> Path:
     return user_data_path("marketday", appauthor=False)
 
 
-def once_free(use: Callable[[], T]) -> T:
+def retry_while_in_use(use: Callable[[], T]) -> T:
     """Windows refuses to replace or remove a file that another process has open, so try again.
 
     Clients and virus scanners keep these files open only for a moment. Raises OSError.
@@ -50,7 +50,7 @@ def write_file(path: Path, data: bytes, *, private: bool = False) -> None:
             if private:  # A saved game is of no use if a power cut takes its ticket.
                 file.flush()
                 os.fsync(file.fileno())
-        once_free(lambda: draft.replace(path))
+        retry_while_in_use(lambda: draft.replace(path))
     finally:
         draft.unlink(missing_ok=True)
 
@@ -62,7 +62,7 @@ def write_json(path: Path, version: int, fields: dict[str, Any]) -> None:
 
 def read_json(path: Path, version: int) -> dict[str, Any]:
     """What `write_json` stored. Raises OSError or Malformed."""
-    with once_free(lambda: path.open("rb")) as file:
+    with retry_while_in_use(lambda: path.open("rb")) as file:
         fields = parse_json(decode_file(file.read(_MOST_BYTES)))
     if not isinstance(fields, dict) or fields.pop("format", None) != version:
         raise Malformed(f"it is not in format {version}")

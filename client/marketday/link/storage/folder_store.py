@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from filelock import FileLock, Timeout
 
-from marketday.link.storage.files import home, once_free, read_json, write_json
+from marketday.link.storage.files import home, read_json, retry_while_in_use, write_json
 from marketday.link.storage.records import keep_record
 from marketday.link.storage.store import (
     PREFERENCES_FORMAT,
@@ -160,7 +160,7 @@ def take_lock(path: Path) -> FileLock | None:
 
 def remove_with_lock(path: Path, lock: FileLock | None) -> None:
     with suppress(OSError):
-        once_free(path.unlink)
+        retry_while_in_use(path.unlink)
     if lock:
         lock.release()
     with suppress(OSError):

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.text import quoted
-from marketday_server.arena.competition.rating import GameResult
+from marketday_server.arena.competition.results import GameResult
 
 HOUSE_BOT = "(house bot)"
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")

@@ -7,7 +7,7 @@ from operator import attrgetter
 
 from attrs import evolve, frozen
 
-from marketday_server.arena.competition.rating import GameResult, Rating, fit_ratings, win_rate
+from marketday_server.arena.competition.results import GameResult, Rating, fit_ratings, win_rate
 
 
 @frozen

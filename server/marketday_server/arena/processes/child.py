@@ -15,7 +15,7 @@ from typing import BinaryIO
 from marketday_server.arena.processes.group import new_group
 from marketday_server.arena.processes.pipes import open_pipes
 
-_SLICE = 0.1
+_POLL_INTERVAL = 0.1
 """The longest single wait. Between waits we notice the child's end, and on Windows a Ctrl-C."""
 
 
@@ -23,7 +23,7 @@ class LineTooLong(Exception):
     """The child wrote more than was allowed without ending a line."""
 
 
-class Child:
+class ChildProcess:
     """Its stderr is ours. It and all that it starts end with `close`, or else when we do."""
 
     def __init__(
@@ -63,7 +63,7 @@ class Child:
             if searched > longest:
                 raise LineTooLong
             left = deadline - monotonic()
-            data = self._pipes.read(max(0, min(left, _SLICE)))
+            data = self._pipes.read(max(0, min(left, _POLL_INTERVAL)))
             if data:
                 unread += data
             elif data is not None or ended:
@@ -96,13 +96,13 @@ class Child:
         """Close its standard input, which asks it to end."""
         self._pipes.end_input()
 
-    def close(self, patience: float = 0) -> int | None:
-        """Give it `patience` seconds to end, and kill what is left. Returns its own exit code."""
+    def close(self, timeout: float = 0) -> int | None:
+        """Give it `timeout` seconds to end, and kill what is left. Returns its own exit code."""
         code = None
         try:
             self.end_input()
             with suppress(subprocess.TimeoutExpired):
-                code = self._process.wait(patience)
+                code = self._process.wait(timeout)
         finally:
             self.kill()
             with self._closing:

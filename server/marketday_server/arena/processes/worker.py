@@ -19,13 +19,13 @@ from typing import Any, NamedTuple, TypeVar
 
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.games import load_game_files
-from marketday_server.arena.processes.child import Child, describe_exit, take_stdio
+from marketday_server.arena.processes.child import ChildProcess, describe_exit, take_stdio
 
 T = TypeVar("T")
 Initializer = Callable[[], object]
 # -P, or a random.py in the current folder would hide Python's own.
 _COMMAND = (sys.executable, "-P", "-c", f"from {__name__} import _serve; _serve()")
-_PATIENCE = 3
+_EXIT_TIMEOUT = 3
 """Seconds in which a worker may close what it keeps, and end by itself."""
 
 
@@ -43,7 +43,7 @@ class Worker:
         # The workers already fill the cores, so NumPy needs no threads.
         env = {"OMP_NUM_THREADS": os.environ.get("OMP_NUM_THREADS", "1"), "PYTHONHASHSEED": "0"}
         try:
-            self._child = Child(_COMMAND, env=env)
+            self._child = ChildProcess(_COMMAND, env=env)
         except OSError as error:
             raise MarketDayError(f"Cannot start a worker: {error.strerror}.") from None
         try:
@@ -64,7 +64,7 @@ class Worker:
             except TimeoutError:
                 continue
             except EOFError:
-                how = describe_exit(self._child.close(_PATIENCE))
+                how = describe_exit(self._child.close(_EXIT_TIMEOUT))
                 raise MarketDayError(f"The work cannot go on: a worker {how}.") from None
             result: T
             result, failure = pickle.loads(b64decode(line))
@@ -75,7 +75,7 @@ class Worker:
         raise MarketDayError("The worker was stopped.")
 
     def close(self) -> None:
-        self._child.close(_PATIENCE)
+        self._child.close(_EXIT_TIMEOUT)
 
 
 class WorkerPool:
@@ -117,7 +117,7 @@ class WorkerPool:
 # What runs in the worker
 
 
-class Kept(NamedTuple):
+class Handle(NamedTuple):
     """A handle to an object in a worker. As an argument of a call, it becomes that object."""
 
     number: int
@@ -126,10 +126,10 @@ class Kept(NamedTuple):
 _kept: list[Any] = []
 
 
-def keep(make: Callable[..., object], *arguments: object) -> Kept:
+def keep(make: Callable[..., object], *arguments: object) -> Handle:
     """Make an object that stays in the worker between calls, and is closed when the worker ends."""
     _kept.append(make(*arguments))
-    return Kept(len(_kept) - 1)
+    return Handle(len(_kept) - 1)
 
 
 def lower_priority() -> None:
@@ -161,7 +161,7 @@ def _answer(call: bytes) -> bytes:
     """Return a pickle of the call's result, and of the text of its failure or None."""
     try:
         function, arguments = pickle.loads(call)
-        result = function(*[_kept[a.number] if isinstance(a, Kept) else a for a in arguments])
+        result = function(*[_kept[a.number] if isinstance(a, Handle) else a for a in arguments])
         return pickle.dumps((result, None))
     except MarketDayError as error:
         return pickle.dumps((None, str(error)))

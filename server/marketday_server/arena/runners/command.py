@@ -15,11 +15,11 @@ from marketday_protocol.codec import as_dict, from_plain, parse_json, to_json
 from marketday_protocol.errors import Malformed
 from marketday_protocol.model import Event, Move, Prompt, Tagged, View
 from marketday_protocol.text import clean, quoted
-from marketday_server.arena.processes.child import Child, LineTooLong, describe_exit
+from marketday_server.arena.processes.child import ChildProcess, LineTooLong, describe_exit
 from marketday_server.arena.runners.external import (
+    EXIT_TIMEOUT,
     LEAST_TIME_TO_START,
     LONGEST_LINE,
-    PATIENCE,
     ExternalRunner,
 )
 from marketday_server.arena.runners.specs import CommandSpec, find_program
@@ -72,7 +72,7 @@ class CommandRunner(ExternalRunner):
     def _start(self) -> None:
         command = [find_program(self._spec), *self._spec.words[1:]]
         # Without it, a program in Python keeps its answers in a buffer.
-        self._child = Child(command, self._spec.folder, {"PYTHONUNBUFFERED": "1"})
+        self._child = ChildProcess(command, self._spec.folder, {"PYTHONUNBUFFERED": "1"})
         self._starting = True
 
     def _question(self, events: Sequence[Event], view: View, legal: str) -> bytes:
@@ -82,14 +82,14 @@ class CommandRunner(ExternalRunner):
         if (fields := self._changed_fields(view)) is None:
             fields, self._fields = {view.family: view.tag.name, **vars(view)}, {}
         for name, value in fields.items():
-            self._fields[name] = f'"{name}":{json_text(value)}'
+            self._fields[name] = f'"{name}":{_json_text(value)}'
         return (
-            f'{{"first":{json_text(first)},"seed":{self._number},'
-            f'"events":{json_text(self._new_events(events))},'
+            f'{{"first":{_json_text(first)},"seed":{self._number},'
+            f'"events":{_json_text(self._new_events(events))},'
             f'"view":{{{",".join(self._fields.values())}}},"legal":{legal}}}\n'
         ).encode()
 
-    def _answer(self, child: Child, limit: float) -> bytes:
+    def _answer(self, child: ChildProcess, limit: float) -> bytes:
         """The next line that is not blank. Raises BotFailure."""
         deadline = perf_counter() + limit
         try:
@@ -103,13 +103,13 @@ class CommandRunner(ExternalRunner):
             reason = f"wrote a line of more than {LONGEST_LINE // 2**20} MiB"
             raise BotFailure(reason, _LOG_ADVICE) from None
         except EOFError:
-            raise BotFailure(describe_exit(self._stop(PATIENCE))) from None
+            raise BotFailure(describe_exit(self._stop(EXIT_TIMEOUT))) from None
         return line
 
 
 @lru_cache(maxsize=1024)
 def _legal_json(legal: tuple[Move, ...]) -> str:
-    return json_text(Prompt(0, legal).moves())
+    return _json_text(Prompt(0, legal).moves())
 
 
 def _read_answer(line: bytes, game: str) -> tuple[Move | None, str]:
@@ -138,7 +138,7 @@ def _shown(output: bytes | bytearray) -> str:
     return f"`{text if len(text) <= 100 else text[:97] + '...'}`"
 
 
-def json_text(value: Any) -> str:
+def _json_text(value: Any) -> str:
     kind = type(value)
     return (_WRITERS.get(kind) or _WRITERS.setdefault(kind, _writer(kind)))(value)
 
@@ -152,13 +152,13 @@ def _writer(kind: type) -> Callable[[Any], str]:
 
     @lru_cache(maxsize=2048)
     def write(value: object) -> str:
-        return template % tuple([json_text(getattr(value, name)) for name in names])
+        return template % tuple([_json_text(getattr(value, name)) for name in names])
 
     return write
 
 
 def _array(items: tuple[object, ...]) -> str:
-    return f"[{','.join(map(json_text, items))}]"
+    return f"[{','.join(map(_json_text, items))}]"
 
 
 _WRITERS: dict[type, Callable[[Any], str]] = {

@@ -8,12 +8,12 @@ from typing import Any
 from marketday_protocol.bot_runner import BotFailure, BotRunner
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.model import Event, View
-from marketday_server.arena.processes.child import Child
+from marketday_server.arena.processes.child import ChildProcess
 
 LONGEST_LINE = 2**20
 LEAST_TIME_TO_START = 5.0
 """Seconds, however short the time limit for a move is."""
-PATIENCE = 1.0
+EXIT_TIMEOUT = 1.0
 """Seconds in which a process may end by itself, so that a bot's files are closed."""
 _MAX_SECONDS = 86_400
 
@@ -32,7 +32,7 @@ class ExternalRunner(BotRunner):
     def __init__(self, time_limit: float) -> None:
         """`time_limit` is the seconds for a move, or 0 for no limit."""
         self._limit = time_limit or inf
-        self._child: Child | None = None
+        self._child: ChildProcess | None = None
         self._last_view: View | None = None
         self._busy = False
         """Whether the process has been sent something that it has not yet answered."""
@@ -63,13 +63,13 @@ class ExternalRunner(BotRunner):
             self._child.end_input()
 
     def close(self) -> None:
-        self._stop(0 if self._busy else PATIENCE)
+        self._stop(0 if self._busy else EXIT_TIMEOUT)
 
     @abstractmethod
     def _start(self) -> None:
         """Set `_child`. Raises OSError or MarketDayError."""
 
-    def _running(self) -> Child:
+    def _running(self) -> ChildProcess:
         """Raises BotFailure."""
         try:
             self.load()
@@ -79,9 +79,9 @@ class ExternalRunner(BotRunner):
         assert self._child is not None
         return self._child
 
-    def _stop(self, patience: float = 0) -> int | None:
+    def _stop(self, timeout: float = 0) -> int | None:
         child, self._child, self._busy = self._child, None, False
-        return child.close(patience) if child else None
+        return child.close(timeout) if child else None
 
     def _new_events(self, events: Sequence[Event]) -> Sequence[Event]:
         unseen, self._told = events[self._told :], len(events)

@@ -24,7 +24,12 @@ from marketday_protocol.errors import MarketDayError
 from marketday_protocol.games import load_game_files
 from marketday_protocol.model import Event, Prompt, View, changed
 from marketday_server.arena.processes.child import take_stdio
-from marketday_server.arena.runners.loading import SoleRunner, load_bot, make_importable, run_to_end
+from marketday_server.arena.runners.loading import (
+    OnlyBotRunner,
+    load_bot,
+    make_importable,
+    run_to_end,
+)
 
 _FILE_VARIABLE = "_MARKETDAY_BOT_FILE"
 _unpickled = lru_cache(maxsize=1024)(pickle.loads)
@@ -34,7 +39,7 @@ class _Host:
     def __init__(self, cls: type[Bot], limit: float) -> None:
         awaiter = partial(run_to_end, limit=None if limit == inf else limit)
         # Ctrl-C does not reach this process, so even KeyboardInterrupt is the bot's own doing.
-        self._runner = SoleRunner(lambda game: cls, awaiter, (BaseException,))
+        self._runner = OnlyBotRunner(lambda game: cls, awaiter, (BaseException,))
         self._events: list[Event] = []
         self._view: Any = None
 

@@ -22,7 +22,7 @@ from marketday_protocol.errors import MarketDayError
 from marketday_protocol.text import clean, decode_file, listed, quoted
 
 
-class SoleRunner(InProcessRunner):
+class OnlyBotRunner(InProcessRunner):
     """Runs a bot that is the only one in this process, and so has the `random` module to itself."""
 
     def new_game(self, game: str, seed: str) -> None:

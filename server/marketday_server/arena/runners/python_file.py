@@ -20,11 +20,16 @@ from marketday_protocol.bot_runner import BotFailure, Decision, too_slow
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.model import Event, Prompt, View
 from marketday_protocol.text import clean
-from marketday_server.arena.processes.child import Child, LineTooLong, describe_exit, python_command
+from marketday_server.arena.processes.child import (
+    ChildProcess,
+    LineTooLong,
+    describe_exit,
+    python_command,
+)
 from marketday_server.arena.runners.external import (
+    EXIT_TIMEOUT,
     LEAST_TIME_TO_START,
     LONGEST_LINE,
-    PATIENCE,
     ExternalRunner,
 )
 from marketday_server.arena.runners.specs import FileSpec
@@ -76,7 +81,7 @@ class FileRunner(ExternalRunner):
     def _start(self) -> None:
         command = python_command("marketday_server.arena.runners.file_host", str(self._spec.path))
         # A bot that walks through a set of names must meet them in one order on every run.
-        self._child = child = Child(command, env={"PYTHONHASHSEED": "0"})
+        self._child = child = ChildProcess(command, env={"PYTHONHASHSEED": "0"})
         limit = max(self._limit, LEAST_TIME_TO_START)
         try:
             settings = (self._spec.cls, bool(self._spec.submission), self._limit, sys.path)
@@ -91,7 +96,7 @@ class FileRunner(ExternalRunner):
                 "longer to load, raise --time-limit."
             ) from TimeoutError()
         if error:
-            self._stop(PATIENCE)
+            self._stop(EXIT_TIMEOUT)
             raise MarketDayError(clean(error))
 
     def _ask(self, events: Sequence[Event], view: View | None, prompt: Prompt | None) -> Any:
@@ -113,7 +118,7 @@ class FileRunner(ExternalRunner):
             raise too_slow(self._limit)
         return answer
 
-    def _exchange(self, child: Child, request: bytes, timeout: float) -> Any:
+    def _exchange(self, child: ChildProcess, request: bytes, timeout: float) -> Any:
         """Return the answer. Raises BotFailure if there is none, and then the process is stopped.
 
         Other lines are faulthandler's. They prove no crash, because on Windows it also logs
@@ -136,11 +141,11 @@ class FileRunner(ExternalRunner):
             child.signal("SIGUSR1")
             with suppress(EOFError, TimeoutError, LineTooLong):
                 for _ in range(_MOST_DUMPED_LINES):
-                    dump.append(child.read_line(PATIENCE, LONGEST_LINE))
+                    dump.append(child.read_line(EXIT_TIMEOUT, LONGEST_LINE))
         except (EOFError, LineTooLong, ValueError):
             pass
-        stack = own_frames(b"\n".join(dump).decode("ascii", "replace"))
-        code = self._stop(0 if late else PATIENCE)
+        stack = _bot_frames(b"\n".join(dump).decode("ascii", "replace"))
+        code = self._stop(0 if late else EXIT_TIMEOUT)
         raise too_slow(self._limit, stack) if late else BotFailure(describe_exit(code), stack)
 
 
@@ -148,7 +153,7 @@ _CALLERS = ("bot_runner.py", "file_host.py")
 _FRAME = re.compile(r'File "(.*)", line (\d+) in (.*)')
 
 
-def own_frames(dump: str) -> str:
+def _bot_frames(dump: str) -> str:
     """The main thread's frames below our call to the bot, as in a traceback."""
     # The main thread comes last, with its innermost frame first.
     frames: list[FrameSummary] = []

@@ -29,7 +29,7 @@ _COMMAND_FILE = "run.txt"
 _MAX_TEXT_BYTES = 16 * 2**20
 _DEEPEST, _DEEPEST_ZIP = 12, 2
 """How many folders, and zips, we go into. A link or a zip can hold itself."""
-_LITTER = re.compile(r"(?i)(\.|~\$|__macosx|__pycache__|__init__|thumbs\.db|desktop\.ini)")
+_IGNORED_NAME = re.compile(r"(?i)(\.|~\$|__macosx|__pycache__|__init__|thumbs\.db|desktop\.ini)")
 """What systems and editors leave in a folder, by how its name starts."""
 _CLASS = re.compile(r"^\s*class\s+(\w+)\s*\(([^)]*)", re.MULTILINE)
 
@@ -186,7 +186,7 @@ def _contents(folder: Path) -> list[Path]:
     names = [
         path.name
         for path in unpacked(folder).iterdir()
-        if not (_LITTER.match(path.name) or _holds_libraries(path))
+        if not (_IGNORED_NAME.match(path.name) or _holds_libraries(path))
     ]
     return [folder / name for name in sorted(names, key=lambda name: (name.casefold(), name))]
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from attrs import evolve
 
 from marketday_protocol.tournaments import Entrant
-from marketday_server.arena.competition.rating import GameResult
+from marketday_server.arena.competition.results import GameResult
 from marketday_server.arena.competition.standings import standings
 from marketday_server.live.journal.stored import StoredEntrant, StoredGame
 

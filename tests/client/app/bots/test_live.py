@@ -306,7 +306,7 @@ async def test_ask_repeats_a_live_move_with_its_random_numbers(server, tmp_path)
     record = read_record(result.record.read_bytes())
     for copy in (record, evolve(record, bot_seed=None)):
         answer = ask(one_bot(bot), copy, made.line)
-        assert (answer.decision[:2], answer.doubt) == ((made.move, made.note), "")
+        assert (answer.decision[:2], answer.warning) == ((made.move, made.note), "")
 
 
 def test_without_a_value_in_the_deal_the_seed_comes_from_the_bots_own_copy(tmp_path):
@@ -316,4 +316,4 @@ def test_without_a_value_in_the_deal_the_seed_comes_from_the_bots_own_copy(tmp_p
     shared = evolve(referee.record(), terms=evolve(referee.terms, table="ABCD"))
     own = read_record(with_notes(shared, 0, [], "mine").to_bytes())
     assert ask(bot, own, 3).decision.note == str(Random("mine").random())
-    assert "does not hold this seat's random numbers" in ask(bot, shared, 3).doubt
+    assert "does not hold this seat's random numbers" in ask(bot, shared, 3).warning

@@ -7,7 +7,7 @@ from statistics import fmean
 import pytest
 
 from marketday_server.arena.competition.export import results_sheet, to_csv
-from marketday_server.arena.competition.rating import AVERAGE, GameResult, fit_ratings
+from marketday_server.arena.competition.results import AVERAGE, GameResult, fit_ratings
 from marketday_server.arena.competition.standings import head_to_head, standings
 
 

@@ -9,12 +9,12 @@ from unittest.mock import Mock
 
 import pytest
 
-from marketday_server.arena.processes.child import Child, describe_exit
+from marketday_server.arena.processes.child import ChildProcess, describe_exit
 from tests.support.arena import is_running, wait_for
 
 
 def python(code):
-    return Child([sys.executable, "-S", "-u", "-c", f"import os, sys, time\n{code}"])
+    return ChildProcess([sys.executable, "-S", "-u", "-c", f"import os, sys, time\n{code}"])
 
 
 @pytest.fixture(params=["as here", "without poll"])
@@ -56,8 +56,8 @@ def test_a_closed_pipe_may_be_einval(monkeypatch):
 def test_a_busy_child_ends_with_a_killed_parent_whatever_its_parent_id_says():
     busy = "import os; os.getppid = lambda: 2; print(os.getpid(), flush=True); sum(range(10**15))"
     parent = (
-        "import sys; from marketday_server.arena.processes.child import Child\n"
-        f"child = Child([sys.executable, '-c', {busy!r}])\n"
+        "import sys; from marketday_server.arena.processes.child import ChildProcess\n"
+        f"child = ChildProcess([sys.executable, '-c', {busy!r}])\n"
         "print(int(child.read_line()), flush=True); input()"
     )
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}

@@ -5,7 +5,7 @@ from functools import cache, partial
 from marketday_protocol.bot import BotFactory
 from marketday_protocol.bot_runner import Awaiter, BotRunner, InProcessRunner
 from marketday_server.arena.runners.command import CommandRunner
-from marketday_server.arena.runners.loading import SoleRunner, load_bot, run_to_end
+from marketday_server.arena.runners.loading import OnlyBotRunner, load_bot, run_to_end
 from marketday_server.arena.runners.python_file import FileRunner
 from marketday_server.arena.runners.specs import (
     BotSpec,
@@ -24,7 +24,7 @@ def open_runner(spec: BotSpec, time_limit: float = 0, awaiter: Awaiter = run_to_
         case HouseSpec():
             return InProcessRunner(partial(_house_bot, spec.bot), awaiter)
         case FactorySpec():
-            runner = SoleRunner if spec.sole else InProcessRunner
+            runner = OnlyBotRunner if spec.sole else InProcessRunner
             return runner(partial(_for_any_game, spec.factory), awaiter)
         case FileSpec():
             return FileRunner(spec, time_limit)
