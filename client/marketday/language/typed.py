@@ -59,6 +59,11 @@ class Phrase:
         return None
 
 
+YES = Phrase("yes,y,on,true")
+NO = Phrase("no,n,off,false")
+QUIT = Phrase("quit,exit,q")
+
+
 @lru_cache(maxsize=2048)
 def key(text: str) -> str:
     """Return what is left of a text for matching. "1 2", "12" and "-12" stay apart."""

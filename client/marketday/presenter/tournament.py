@@ -69,7 +69,7 @@ class TournamentPresenter:
     def status(self) -> Status:
         info = self.info
         if info.phase == "over":
-            return Status(_outcome(info))
+            return Status(outcome(info))
         if not self._connected:
             return link_lost()
         if info.phase == "waiting":
@@ -149,7 +149,8 @@ class TournamentPresenter:
         return TableUpdate(before.table, before, told)
 
 
-def _outcome(info: TournamentInfo) -> str:
+def outcome(info: TournamentInfo) -> str:
+    """Return who has won a tournament that is over."""
     if info.champion is None:
         return _("The tournament is over, with no winner.")
     text = _("{name} wins the tournament!")

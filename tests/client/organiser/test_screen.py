@@ -41,7 +41,7 @@ async def test_from_the_invitation_to_the_last_standings(event):
         for typed in "remove rude\radd\rstart\r":  # With no pause between the keys.
             app.post_message(Key("enter" if typed == "\r" else typed, typed))
         await eventually(lambda: app.outcome is None)
-        assert shown(app, "status") == "It is over, and [b]猫 has won."
+        assert shown(app, "status") == "[b]猫 wins the tournament!"
         assert [line.split()[:2] for line in shown(app, "standings").splitlines()] == [
             ["#", "Name"],
             ["1", "[b]猫"],

@@ -33,7 +33,7 @@ async def test_the_hint_says_what_to_type(pair):
 
 async def test_the_bell_marks_ones_turn_until_it_is_turned_off(pair):
     ana, bo = await pair()
-    await bo.ask("bell off", "The bell is off")
+    await bo.ask("bell off", "Sounds: off")
     await ana.ask("5", "It is Bo's turn")
     await bo.hear("Your turn")
     assert (ana.rings, bo.rings) == (1, 0)

@@ -35,12 +35,12 @@ async def test_the_host_sets_up_the_table_and_the_guest_hears_each_change(lobby)
 
 async def test_a_wrong_setting_is_answered_with_the_right_ones(lobby):
     ana, bo = lobby
-    await ana.ask("seats 9", "Choose 2 to 6 seats")
-    await ana.ask("game chess", "The Pet Shop or The Auction")
+    await ana.ask("seats 9", '"5" or "6"')
+    await ana.ask("game chess", '"The Pet Shop" or "The Auction"')
     await ana.ask("set colour blue", '"Raise over", "Cheques laid"')
     await ana.ask("set cheques lots", '"one per player" or "one per seller"')
     await ana.ask("set pace 99", "from 0 to 10")
-    await ana.ask("add wizard", "random, .*steady or expert")
+    await ana.ask("add wizard", "Silly, .*Expert")
     await ana.ask("remove Cleo", "Ana or Bo")
     await ana.ask("strat", 'Did you mean "start"')
     await bo.ask("start", "Only the host")

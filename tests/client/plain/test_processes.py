@@ -30,7 +30,7 @@ def test_auto_plays_a_whole_game_and_its_replay_tells_the_same(game):
 @pytest.mark.parametrize(
     ("lang", "encoding", "script", "bought"),
     [
-        ("da", "ascii", "køb hø\r\n".encode("cp1252"), b"Soeren ? koeber hoe for 5 kr."),
+        ("da", "ascii", "køb hø\r\n".encode("cp1252"), b"Soeren ? koeber en balle hoe for 5 kr."),
         ("es", "cp1252", "Comprar RATÓN\r\n".encode("utf-16"), b"S\xf8ren ? compra un rat\xf3n"),
     ],
 )

@@ -116,7 +116,7 @@ def _refuse_any(values: Mapping[str, object], advice: str) -> None:
 @flags.lang
 def rules(game: str) -> None:
     """Read a game's rules."""
-    from marketday.screens.plain.output import write
+    from marketday.screens.plain.console import write
     from marketday.screens.plain.telling import rules_lines
     from marketday_server.engine.packs import default_pack
 

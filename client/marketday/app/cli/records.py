@@ -77,7 +77,7 @@ def replay(file: Path, plain: bool, html: Path | None) -> None:
 
         tui.run_replay(recorded)
     else:
-        from marketday.screens.plain.output import write
+        from marketday.screens.plain.console import write
         from marketday.screens.plain.telling import replay_lines
 
         write(*replay_lines(recorded))
@@ -95,7 +95,7 @@ def review(file: Path, json: bool) -> None:
     """Find each player's costliest moves in a recorded game, and how much was luck."""
     from marketday.app.bots.arena import shell_command
     from marketday.app.services import LocalServices
-    from marketday.screens.plain.output import write
+    from marketday.screens.plain.console import write
     from marketday.screens.plain.telling import review_lines
     from marketday_protocol.analysis import Progress, Review
     from marketday_protocol.codec import to_json

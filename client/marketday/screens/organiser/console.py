@@ -3,9 +3,7 @@
 import asyncio
 import signal
 import sys
-import threading
 import time
-from contextlib import suppress
 from typing import TextIO
 
 from marketday.link.address import page_link
@@ -14,13 +12,16 @@ from marketday.presenter.joining.qr import qr_for_terminal
 from marketday.presenter.tasks import run_until_first_ends
 from marketday.screens.organiser import text
 from marketday.screens.organiser.control import COMMANDS, Work, obey
+from marketday.screens.plain.console import Console
 from marketday_protocol.tournaments import TournamentInfo
 
 _STANDINGS_EVERY = 10
 """Seconds, while games are being played."""
 
 
-class Console:
+class LineDisplay:
+    """A `Display` that prints what has changed."""
+
     def __init__(self, out: TextIO) -> None:
         self._out = out
         self._last: TournamentInfo | None = None
@@ -50,36 +51,25 @@ class Console:
 
 async def run(session: TournamentSession, url: str, work: Work, out: TextIO) -> None:
     """Show the tournament until `work` is done. Raises what `work` does, or Quit."""
-    console, code = Console(out), session.tournament.tournament
+    display, code = LineDisplay(out), session.tournament.tournament
     lines = [text.heading(session.tournament), *text.invitation(code, url)]
     if out.isatty():
         lines.append(qr_for_terminal(page_link(url, code)))
-    console.say("\n".join([*lines, f"Commands: {COMMANDS}."]))
+    display.say("\n".join([*lines, f"Commands: {COMMANDS}."]))
+
+    if sys.platform != "win32":
+        signal.signal(signal.SIGTTIN, signal.SIG_IGN)  # Or reading would stop a background job.
 
     async def take_commands() -> None:
-        typed = _typed_lines()
-        while True:
-            if problem := obey(session, await typed.get()):
-                console.say(problem)
+        async with Console(scripted=True).opened() as typed:
+            while (line := await typed.read()) is not None:
+                if problem := obey(session, line):
+                    display.say(problem)
+        await asyncio.Event().wait()  # The tournament goes on without input.
 
-    await run_until_first_ends(work(console), take_commands())
+    await run_until_first_ends(work(display), take_commands())
 
 
 def _stage(info: TournamentInfo) -> object:
     """Return the part of the tournament whose every change is announced."""
     return info.phase, info.paused, info.holdup
-
-
-def _typed_lines() -> asyncio.Queue[str]:
-    loop, lines = asyncio.get_running_loop(), asyncio.Queue[str]()
-    if sys.platform != "win32":
-        signal.signal(signal.SIGTTIN, signal.SIG_IGN)  # Or reading would stop a background job.
-
-    def read() -> None:
-        # Unbuffered, as Python cannot exit while a thread holds the lock of sys.stdin's buffer.
-        with suppress(OSError, RuntimeError), open(0, "rb", 0, closefd=False) as stdin:
-            for line in stdin:
-                loop.call_soon_threadsafe(lines.put_nowait, line.decode(errors="replace"))
-
-    threading.Thread(target=read, daemon=True).start()
-    return lines

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Coroutine
 from typing import Any, Protocol
 
+from marketday.language.typed import matching
 from marketday.link.events import Disconnected, Dismissed, Reconnected
 from marketday.link.tournament import TournamentSession
 from marketday_protocol.notices import Refused, Stalled
-from marketday_protocol.text import closest, fold, listed, quoted, tidy
+from marketday_protocol.text import closest, listed, quoted, tidy
 from marketday_protocol.tournaments import (
     MAX_ENTRANTS,
     AddHouseEntrant,
@@ -22,6 +23,8 @@ _MOST_ADDED = 50
 
 
 class Display(Protocol):
+    """Where the organiser follows a tournament."""
+
     def show(self, info: TournamentInfo) -> None:
         """Show the tournament as it now stands."""
 
@@ -94,11 +97,9 @@ def _add(session: TournamentSession, words: list[str]) -> str:
 
 def _remove(session: TournamentSession, typed: str) -> str:
     names = [entrant.name for entrant in session.tournament.entrants]
-    matches = [name for name in names if name == typed] or [
-        name for name in names if fold(name) == fold(typed)
-    ]
-    if len(matches) == 1:
-        session.send(RemoveEntrant(matches[0]))
+    found = [typed] if typed in names else matching(typed, {n: [n] for n in names}, whole=True)
+    if len(found) == 1:
+        session.send(RemoveEntrant(found[0]))
         return ""
     guess = closest(typed, names)
     return f"No entrant is called {quoted(typed)}." + (f" Did you mean {guess}?" if guess else "")

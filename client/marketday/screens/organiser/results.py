@@ -29,14 +29,14 @@ _GAP = 0.012
 
 
 async def fetch_games(session: TournamentSession) -> tuple[PlayedGame, ...]:
-    """Raises MarketDayError."""
+    """Return every game's result. Raises MarketDayError."""
     return (await _ask(session, GetResults(), Results)).games
 
 
 async def save_records(
     session: TournamentSession, games: Sequence[PlayedGame], folder: Path
 ) -> None:
-    """Raises MarketDayError."""
+    """Fetch each game's record into the folder. Raises MarketDayError."""
     for game in games:
         asking = _ask(session, GetTournamentRecord(game.number), RecordLines)
         answer, _ = await asyncio.gather(asking, asyncio.sleep(_GAP))
@@ -45,6 +45,7 @@ async def save_records(
 
 
 def as_json(info: TournamentInfo, games: Sequence[PlayedGame]) -> str:
+    """Return the line that `--json` prints at the end."""
     standings = [
         {
             "rank": each.rank,
@@ -73,6 +74,7 @@ def as_json(info: TournamentInfo, games: Sequence[PlayedGame]) -> str:
 
 
 async def _ask(session: TournamentSession, request: Request, answer: type[T]) -> T:
+    """Send a request, again after a lost link, and return the notice that answers it."""
     session.send(request)
     async for event in session:
         if isinstance(event, answer):

@@ -1,4 +1,4 @@
-"""What the organiser reads."""
+"""The sentences and the standings that both of the organiser's displays show."""
 
 from collections.abc import Sequence
 
@@ -6,11 +6,12 @@ from rich.cells import cell_len, set_cell_size
 
 from marketday.link.address import page_link
 from marketday.presenter.joining.invitation import as_typed
+from marketday.presenter.tournament import outcome
 from marketday_protocol.tournaments import Entrant, Holdup, TournamentInfo
 
 
 def invitation(code: str, url: str) -> list[str]:
-    """How to enter at the server with this ws:// URL."""
+    """Return the ways to enter at the server with this ws:// URL."""
     return [
         f"Phones: {page_link(url, code)}",
         f"The TV: {page_link(url)}/tv/{code}",
@@ -26,13 +27,18 @@ def heading(info: TournamentInfo) -> str:
 
 
 def status(info: TournamentInfo) -> str:
+    """Return how the tournament stands, and what the organiser can type about it."""
     if info.phase == "waiting":
         then = (
             f"It starts at {info.starts_at}." if info.starts_at else "Type start when all are in."
         )
         return f"{len(info.entrants)} entered. {then}"
     if info.phase == "over":
-        return _outcome(info)
+        return (
+            outcome(info)
+            if info.played
+            else "It was ended before any game was finished, so nobody has won."
+        )
     if info.paused:
         return "Paused. Type resume to go on."
     if info.holdup:
@@ -43,7 +49,7 @@ def status(info: TournamentInfo) -> str:
 
 
 def standings(info: TournamentInfo) -> list[str]:
-    """A heading, and a line for each entrant."""
+    """Return a heading, and a line for each entrant."""
     rows = [
         (
             str(each.rank or ""),
@@ -58,17 +64,6 @@ def standings(info: TournamentInfo) -> list[str]:
     if info.phase == "waiting":
         return _aligned([("", "Entered", ""), *((row[0], row[1], row[-1]) for row in rows)])
     return _aligned([("#", "Name", "Games", "Wins", "Forfeits", ""), *rows])
-
-
-def _outcome(info: TournamentInfo) -> str:
-    if not info.played:
-        return "It was ended before any game was finished, so nobody has won."
-    if info.champion is None:
-        return "It is over, and nobody has won."
-    if not info.drawn_final:
-        return f"It is over, and {info.champion} has won."
-    draw = f"The final was a draw between {' and '.join(info.drawn_final)}."
-    return f"{draw} {info.champion} stood higher before it, and so has won the tournament."
 
 
 def _holdup(holdup: Holdup) -> str:
@@ -95,7 +90,7 @@ def _remark(info: TournamentInfo, entrant: Entrant) -> str:
 
 
 def _aligned(rows: Sequence[Sequence[str]]) -> list[str]:
-    """The name and the last column go to the left, and numbers to the right."""
+    """Return aligned lines: the name and the remark to the left and numbers to the right."""
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     return [
         "  ".join(

@@ -13,7 +13,7 @@ from marketday.presenter.services import Services
 from marketday.presenter.tournament import TournamentPresenter
 from marketday.screens.plain.console import Console
 from marketday.screens.plain.menu import ConsoleAsker, find_table
-from marketday.screens.plain.reader import stay
+from marketday.screens.plain.reader import Reader
 from marketday.screens.plain.table import PlainTable
 from marketday.screens.plain.tournament import PlainTournament
 
@@ -21,7 +21,7 @@ _INTERRUPTED = 130
 
 
 def run(options: JoinOptions, services: Services) -> None:
-    """Raises MarketDayError."""
+    """Run the plain client on this process's own input and output. Raises MarketDayError."""
     try:
         asyncio.run(_run(options, services))
     except (KeyboardInterrupt, asyncio.CancelledError):
@@ -38,7 +38,7 @@ async def play(options: JoinOptions, services: Services, console: Console) -> No
             if isinstance(presenter, TournamentPresenter):
                 await PlainTournament(presenter, console, joiner).stay()
             else:
-                await stay(table := PlainTable(presenter, console, joiner))
+                await Reader(table := PlainTable(presenter, console, joiner)).stay()
                 answered = table.stops_server
                 stop = await stops_server(joiner, table.state) if answered is None else answered
     finally:

@@ -1,209 +1,201 @@
-"""The commands that are not moves, and the help that lists them."""
+"""What can be typed besides a move: the presenter's actions, forms and views."""
 
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
-from marketday.language import _, one_of
-from marketday.language.typed import InputError, Phrase, choose, read_amount
-from marketday.presenter.description import SheetPage
+from attrs import frozen
+
+from marketday.language import N_, _, one_of
+from marketday.language.typed import NO, QUIT, YES, InputError, Phrase, choose, read_amount
+from marketday.presenter.description import SheetPage, description_of
 from marketday.presenter.joining import leaving
-from marketday.presenter.lobby.settings import Setting, settings
+from marketday.presenter.lobby.settings import Setting, changed, preferences_form, typed_path
 from marketday.presenter.questions import Cancelled
 from marketday.presenter.scene import Zone
-from marketday.presenter.table import actions, seats, status, votes
-from marketday.presenter.table.actions import Action
-from marketday.presenter.table.menu import is_of_use
+from marketday.presenter.table.actions import KINDS, action
+from marketday.presenter.table.menu import lobby_form
+from marketday.presenter.table.permissions import is_listed
 from marketday.presenter.table.state import TableState
-from marketday.screens.plain.command import (
-    Command,
-    Moment,
-    Quit,
-    Run,
-    for_action,
-    read_seat,
-    read_setting,
-    read_switch,
-    read_value,
-)
-from marketday.screens.plain.keywords import FOR_ACTION, NO, QR, QUIT, YES
-from marketday.screens.plain.lobby_commands import lobby_commands
+from marketday.screens.plain import telling
 from marketday.screens.plain.moves import read_rearrangement
 from marketday.screens.plain.table import PlainTable
-from marketday.screens.plain.telling import places_line, review_lines, rules_lines, sheet_lines
 from marketday_protocol.analysis import Review
 from marketday_protocol.games import GAMES
-from marketday_protocol.model import POLLS
+from marketday_protocol.model import POLLS, Scalar
+from marketday_protocol.options import parse_value, spell
 
-Found = tuple[Command, str]
-"""A command, and what follows its phrase on the line."""
-
-
-def commands(table: PlainTable) -> list[Command]:
-    name, game = _("[NAME]"), Moment.GAME
-    pages = [
-        Command(page.typed, name, page.title.lower(), partial(_page, page), game)
-        for page in table.state.game.pages
-    ]
-    arranges = bool(table.state.view) and any(zone.rearrange for zone in table.scene.zones)
-    board = [
-        Command(Phrase("board,shop"), "", _("the fields of your board"), _board, game, arranges),
-        Command(
-            Phrase("move,rearrange"),
-            _("PIECE to FIELD"),
-            _("rearrange your board"),
-            _rearrange,
-            game,
-            arranges,
-        ),
-    ]
-    return [*lobby_commands(), *pages, *board, *_in_game(table), *_at_any_time(table)]
+T = TypeVar("T")
+Run = Callable[[PlainTable, str], Awaitable[None] | None]
+"""Carries out a command with what follows it on the line. Raises MarketDayError."""
 
 
-def find_command(table: PlainTable, line: str) -> Found | None:
-    """The command whose phrase covers the most of `line`."""
+class Quit(Exception):
+    """The player goes, and keeps the seat unless they `give_up`."""
+
+    def __init__(self, give_up: bool) -> None:
+        self.give_up = give_up
+
+
+@frozen
+class Command:
+    """A command at one table. Its texts are in English, and are translated in the help."""
+
+    phrase: Phrase
+    run: Run
+    explanation: str
+    argument: str = ""
+    """How the help shows it. A command without one is only recognised alone on its line."""
+    when: str = "any"
+    """The time for it, as in `Kind.when`."""
+    listed: bool = True
+    """False keeps it out of the help, where it is of no use to this player at this table."""
+
+
+def commands(table: PlainTable) -> Iterator[Command]:
+    state = table.state
+    listed = {
+        "auto_off": state.on_auto,
+        "invite": bool(table.presenter.page_link and table.console.has_qr),
+        **dict.fromkeys(("rules", "review", "leave"), True),
+    }
+    for kind, row in KINDS.items():
+        if row.typed and kind not in ("vote_yes", "vote_no"):
+            run = _RUN.get(kind) or partial(_perform, kind)
+            explanation, argument = _HELP.get(kind, (row.label, ""))
+            of_use = listed.get(kind, is_listed(state, kind))
+            yield Command(row.typed, run, explanation, argument, row.when, of_use)
+    yield Command(_VOTE, _vote, N_("answer an open vote"), N_("yes/no"), "game", bool(state.me))
+    for page in state.game.pages:
+        yield Command(page.typed, partial(_read_page, page), page.title, N_("[NAME]"), "game")
+    arranges = bool(state.view and any(zone.rearrange for zone in table.scene.zones))
+    yield Command(_BOARD, _tells(_board), N_("the fields of your board"), "", "game", arranges)
+    to_field = N_("PIECE to FIELD")
+    yield Command(_MOVE, _rearrange, N_("rearrange your board"), to_field, "game", arranges)
+    yield from _OWN_COMMANDS
+
+
+def find_command(table: PlainTable, line: str) -> tuple[Command | None, str]:
+    """Return the command whose phrase covers the most of `line`, and what follows the phrase."""
     found = [
         (command, rest)
         for command in commands(table)
         if (rest := command.phrase.rest(line)) is not None and (command.argument or not rest)
     ]
-    best = min(found, key=lambda pair: len(pair[1]), default=None)
-    if best and (moves := table.moves).is_named(line):
-        # A game's words may be a command's too, as "finish" is in the Pet Shop.
-        too_late = best[0].moment is Moment.LOBBY and not table.state.in_lobby
-        if too_late or not best[0].listed or moves.is_spelling(line):
-            return None
-    return best
-
-
-def ends_auto(table: PlainTable, found: Found | None) -> bool:
-    """Any line takes the game back from the bot, but for setting up this game or the next."""
-    if (table.state.autoplay != "all" and not table.state.covered) or table.state.finished:
-        return False
-    return not (found and (found[0].run is _auto or found[0].moment in (Moment.LOBBY, Moment.END)))
-
-
-def end_auto(table: PlainTable) -> None:
-    table.presenter.perform(actions.auto(table.state, on=False))
-    table.say(_("You play for yourself again."))
-
-
-def _in_game(table: PlainTable) -> list[Command]:
-    game, state, name = Moment.GAME, table.state, _("NAME")
-
-    def command(kind: str, argument: str, does: str, run: Run, moment: Moment = game) -> Command:
-        return Command(FOR_ACTION[kind], argument, does, run, moment, is_of_use(state, kind))
-
-    replace = _("let a bot play for someone who is away or idle")
-    return [
-        command("hint", "", _("suggest a move"), _hint, Moment.TURN),
-        for_action(votes.undo, state, Moment.TURN),
-        command("propose", _("RULE"), _("put a house rule to the vote"), _propose),
-        command("vote", _("yes/no"), _("answer an open vote"), _vote),
-        command("pause", "", _("stop the game and its clock"), _pause),
-        for_action(actions.resume, state, game),
-        command("nudge", name, _("remind a player to move"), partial(_on_seat, seats.nudge)),
-        command("stand_in", name, replace, partial(_on_seat, seats.stand_in)),
-        command(
-            "ask_seat", name, _("ask the host for that seat"), partial(_on_seat, seats.ask_seat)
-        ),
-        command("let_in", name, _("give a seat to whoever asks"), partial(_answer, True)),
-        command("turn_down", name, _("refuse a seat to whoever asks"), partial(_answer, False)),
-        command("clock", _("NUMBER"), _("set the seconds for a decision"), _clock),
-        for_action(votes.finish, state, Moment.TURN),
-        for_action(votes.abandon, state, Moment.TURN),
-        for_action(actions.adjourn, state, game),
-        for_action(actions.rematch, state, Moment.END),
-        for_action(actions.rematch_with_changes, state, Moment.END),
-        Command(
-            Phrase("review"), "", _("what each player could have done better"), _review, Moment.END
-        ),
-    ]
-
-
-def _on_seat(action: Callable[[TableState, int], Action], table: PlainTable, text: str) -> None:
-    table.presenter.perform(action(table.state, read_seat(table, text)))
-
-
-def _at_any_time(table: PlainTable) -> list[Command]:
-    switch, invites = _("on/off"), bool(table.presenter.page_link and table.console.has_qr)
-    return [
-        Command(FOR_ACTION["auto"], "", _("let a bot play for you until you type again"), _auto),
-        Command(
-            FOR_ACTION["auto_off"],
-            "",
-            _("play for yourself again"),
-            _what_now,
-            listed=table.state.autoplay == "all",
-        ),
-        Command(Phrase("forced,auto forced"), switch, _("make your only move for you"), _forced),
-        Command(Phrase("look,l,status"), "", _("how things stand"), _look),
-        Command(Phrase("who,players"), "", _("who is at the table"), _who),
-        Command(Phrase("settings,options,house rules"), "", _("the house rules"), _settings),
-        Command(Phrase("rules"), "", _("the rules of the game"), _rules),
-        Command(Phrase("say,chat"), _("TEXT"), _("talk to the table"), _say),
-        Command(QR, "", _("show the QR code that phones scan to join"), _qr, listed=invites),
-        Command(Phrase("bell"), switch, _("ring when it is your turn"), _bell),
-        Command(Phrase("careful,questions"), switch, _("ask before a likely slip"), _careful),
-        Command(Phrase("help,h,?"), "", _("this list"), _help),
-        Command(QUIT, "", _("go, and keep your seat in a running game"), _quit),
-        Command(Phrase("leave"), "", _("give up your seat for good"), _leave),
-    ]
+    command, rest = min(found, key=lambda pair: len(pair[1]), default=(None, ""))
+    if command and (moves := table.moves).is_named(line):
+        # A game may have a command's word for one of its moves, such as "take" or "finish".
+        too_late = command.when == "lobby" and not table.state.in_lobby
+        if too_late or not command.listed or moves.is_spelling(line):
+            return None, ""
+    return command, rest
 
 
 def _help(table: PlainTable, _text: str) -> None:
-    fitting = {Moment.ANY}
-    if table.state.finished:
-        fitting.add(Moment.END)
-    elif table.state.view:
-        fitting |= {Moment.GAME, Moment.TURN}
-    elif table.state.hosting:
-        fitting.add(Moment.LOBBY)
-    listed = (each for each in commands(table) if each.listed and each.moment in fitting)
-    table.say(
-        table.moves.help(),
-        *(f"{each}: {each.explanation}." for each in listed),
-        *table.what_now(),
-    )
-
-
-def _look(table: PlainTable, _text: str) -> None:
-    table.say(*table.look())
-
-
-def _what_now(table: PlainTable, _text: str) -> None:
+    state = table.state
+    lobby = ("lobby",) if state.hosting else ()
+    times = ("any", *(("end",) if state.finished else ("game", "turn") if state.view else lobby))
+    table.say(table.moves.help())
+    for each in sorted(commands(table), key=lambda command: command.when == "any"):
+        if each.listed and each.when in times:
+            typed = f"{each.phrase} {_(each.argument)}" if each.argument else each.phrase
+            table.say(f"{typed}: {telling.lower_first(_(each.explanation))}.")
     table.say(*table.what_now())
 
 
-def _who(table: PlainTable, _text: str) -> None:
-    table.say(*table.company())
+# The presenter's actions
 
 
-def _rules(table: PlainTable, _text: str) -> None:
-    table.say(*rules_lines(table.pack, table.state.setup.options))
+def _perform(kind: str, table: PlainTable, text: str) -> Awaitable[None] | None:
+    subject = _subject(table.state, kind, text) if KINDS[kind].subjects else None
+    now = action(table.state, kind, subject)
+    if KINDS[kind].when == "turn" and now.question and not now.off:
+        question = f"{now.label}: {telling.lower_first(now.question)}"
+        return table.confirm(question, partial(table.perform, kind))
+    table.perform(kind, subject)
+    return None
 
 
-def _settings(table: PlainTable, _text: str) -> None:
-    _game, _seats, *options = settings(table.state.setup, status.seat_names(table.state))
-    for option in options:
-        choices = _("The choices are {choices}.").format(choices=one_of(option.values.values()))
-        table.say(f"{option}. {option.explanation} {choices}")
+def _subject(state: TableState, kind: str, text: str) -> Any:
+    """Return whom or what an action is about. Where only one will do, it need not be named."""
+    row = KINDS[kind]
+    subjects = row.subjects(state) if row.subjects else {}
+    possible = [each for each in subjects if not action(state, kind, each).off]
+    if not text and len(possible) == 1 and not row.question:
+        return possible[0]
+    if not subjects:
+        raise InputError(_("Nobody has asked for that."))
+    names = {each: [name, *_other_names(state, each)] for each, name in subjects.items()}
+    return _one_of(text, names)
 
 
-def _say(table: PlainTable, text: str) -> None:
-    table.presenter.perform(actions.chat(text))
+def _other_names(state: TableState, subject: object) -> list[str]:
+    """A house bot has an English name too, and a vote has its house rule's."""
+    if isinstance(subject, int):
+        return [who.name] if (who := state.table.seats[subject]) else []
+    rule = state.game.house_rules.get(str(subject))
+    return [rule.name if rule else str(subject)]
 
 
-def _bell(table: PlainTable, text: str) -> None:
-    table.presenter.store.remember(bell=(on := read_switch(text)))
-    table.say(_("The bell is on.") if on else _("The bell is off."))
+def _one_of(text: str, names: Mapping[T, list[str]]) -> T:
+    exact = [choice for choice in names if names[choice][0] == text]
+    if (chosen := exact[0] if exact else choose(text, names)) is None:
+        raise _none_of(each[0] for each in names.values())
+    return chosen
 
 
-def _qr(table: PlainTable, _text: str) -> None:
-    if not (link := table.presenter.page_link):
-        raise InputError(_("Phones cannot join this table."))
-    table.console.draw_qr(link)
-    table.say(_("Phones open {link}").format(link=link))
+def _none_of(choices: Iterable[str]) -> InputError:
+    return InputError(_("Name one of these: {choices}.").format(choices=one_of(choices)))
+
+
+def _add_bot(table: PlainTable, text: str) -> None:
+    kind = text.removesuffix(" bot") or table.presenter.setup.bot
+    table.perform("add_bot", _subject(table.state, "add_bot", kind))
+
+
+def _remove(table: PlainTable, text: str) -> None:
+    bots = [at for at, who in enumerate(table.state.table.seats) if who and who.kind == "house"]
+    any_bot = bots and Phrase("bot,a bot").matches(text)
+    table.perform("remove", bots[-1] if any_bot else _subject(table.state, "remove", text))
+
+
+def _clock(table: PlainTable, text: str) -> None:
+    if (seconds := 0 if NO.matches(text) else read_amount(text, {})) is None:
+        raise InputError(_("The seconds for each decision. 0 is no limit."))
+    table.perform("clock", seconds)
+
+
+def _auto(table: PlainTable, _text: str) -> None:
+    table.perform("auto")
+    table.say(_("A bot plays for you until you type again."))
+
+
+def _forced(table: PlainTable, text: str) -> None:
+    table.perform("forced" if (on := _is_on(text)) else "forced_off")
+    made = _("When you have only one move, it is made for you.")
+    table.say(made if on else _("You make every move yourself."))
+
+
+def _propose(table: PlainTable, text: str) -> None:
+    votable = GAMES[table.state.table.game].votable
+    if not votable:
+        raise InputError(_("There is nothing for you to vote on."))
+    rule, named = _setting(text, [each for each in _settings(table) if each.key in votable])
+    other = next(value for value in rule.values if value != rule.current)
+    table.perform("propose", (rule.key, _value(table, rule, named) if named else other))
+
+
+def _vote(table: PlainTable, text: str) -> None:
+    state, words = table.state, text.split()
+    due = [rule for rule in state.open_votes if not action(state, "vote_yes", rule).off]
+    if not due:
+        raise InputError(_("There is nothing for you to vote on."))
+    answers = [word for word in words if YES.matches(word) or NO.matches(word)]
+    if len(answers) != 1:
+        raise InputError(_('Type "vote yes" or "vote no".'))
+    words.remove(answers[0])
+    rule = due[0] if due[0] in POLLS else _subject(state, "vote_yes", " ".join(words))
+    table.perform("vote_yes" if YES.matches(answers[0]) else "vote_no", rule)
 
 
 async def _quit(table: PlainTable, _text: str, *, give_up: bool = False) -> None:
@@ -225,19 +217,84 @@ def _leave(table: PlainTable, text: str) -> Awaitable[None] | None:
     return table.confirm(question, partial(_quit, table, text, give_up=True))
 
 
-def _auto(table: PlainTable, _text: str) -> None:
-    table.presenter.perform(actions.auto(table.state, on=True))
-    table.say(_("A bot plays for you until you type again."))
+# The presenter's forms
 
 
-def _forced(table: PlainTable, text: str) -> None:
-    table.presenter.perform(actions.forced(table.state, on := read_switch(text)))
-    made = _("When you have only one move, it is made for you.")
-    table.say(made if on else _("You make every move yourself."))
+def _settings(table: PlainTable) -> list[Setting]:
+    return list(lobby_form(table.state, table.presenter.setup).settings)
 
 
-def _page(page: SheetPage[Any], table: PlainTable, name: str) -> None:
-    table.say(*sheet_lines(page.sheets(table.state.known), name))
+def _set(key: str, table: PlainTable, text: str) -> None:
+    """Change the setting with this key, or with no key the one that `text` begins with."""
+    setting, value = _setting(f"{key} {text}", _settings(table))
+    setup = table.presenter.setup
+    table.perform("configure", changed(setup, setting.key, _value(table, setting, value)))
+
+
+def _load_pack(table: PlainTable, text: str) -> None:
+    if not text:
+        raise InputError(_("Follow that with the name of a pack's file."))
+    pack = table.joiner.services.load_pack(typed_path(text))
+    table.say(_("The pack has been read, and is sound."))
+    table.perform("configure", table.presenter.setup.with_pack(pack))
+
+
+def _setting(text: str, among: Iterable[Setting]) -> tuple[Setting, str]:
+    """Return the setting that `text` begins with, by its key or its name, and what follows."""
+    by_key = {setting.key: setting for setting in among if setting.key != "pack"}
+    names = {key: [key, setting.name] for key, setting in by_key.items()}
+    words = text.replace("=", " ").replace(":", " ").split()
+    for count in range(min(len(words), 6), 0, -1):
+        if key := choose(" ".join(words[:count]), names):
+            return by_key[key], " ".join(words[count:])
+    raise _none_of(f'"{setting.name}"' for setting in by_key.values())
+
+
+def _value(table: PlainTable, setting: Setting, text: str) -> Scalar:
+    """Read a value by its name or its spelling. Whether seconds will do is the server's to say."""
+    if setting.key in ("pace", "clock") and text:
+        return None if NO.matches(text) else parse_value(text)
+    values = list(setting.values.items())
+    names = {at: [name, spell(value)] for at, (value, name) in enumerate(values)}
+    for at, (value, _name) in enumerate(values):
+        if isinstance(value, bool):
+            names[at] += (YES if value else NO).spellings
+        elif value is None:
+            names[at] += Phrase("anyone,random,drawn,none").spellings + NO.spellings
+        elif setting.key == "game":
+            names[at] += description_of(str(value)).aliases(str(value))
+        elif setting.key == "first" and value == table.state.seat:
+            names[at] += Phrase("me").spellings
+    if (chosen := choose(text, names)) is None:
+        choices = one_of(f'"{name}"' for name in setting.values.values())
+        raise InputError(_("{rule} can be {choices}.").format(rule=setting.name, choices=choices))
+    return values[chosen][0]
+
+
+def _tell_settings(table: PlainTable, _text: str) -> None:
+    for each in _settings(table):
+        if each.key not in ("game", "seats", "pack"):
+            choices = _("The choices are {choices}.").format(choices=one_of(each.values.values()))
+            table.say(f"{each}. {each.explanation} {choices}")
+
+
+def _prefer(key: str, table: PlainTable, text: str) -> None:
+    table.presenter.store.remember(**{key: _is_on(text)})
+    table.say(f"{preferences_form(table.presenter.store.preferences, key).settings[0]}.")
+
+
+def _is_on(text: str) -> bool:
+    """A switch that is named alone is turned on."""
+    if text and not YES.matches(text) and not NO.matches(text):
+        raise InputError(_('Follow that with "on" or "off".'))
+    return not NO.matches(text)
+
+
+# What other screens show in a view of their own
+
+
+def _read_page(page: SheetPage[Any], table: PlainTable, name: str) -> None:
+    table.say(*telling.sheet_lines(page.sheets(table.state.known), name))
 
 
 def _boards(table: PlainTable) -> list[Zone]:
@@ -246,78 +303,90 @@ def _boards(table: PlainTable) -> list[Zone]:
     raise InputError(_("You have no board to arrange."))
 
 
-def _board(table: PlainTable, _text: str) -> None:
-    table.say(*map(places_line, _boards(table)))
+def _board(table: PlainTable) -> Iterable[str]:
+    return map(telling.places_line, _boards(table))
 
 
 def _rearrange(table: PlainTable, text: str) -> None:
     table.presenter.play(read_rearrangement(text, _boards(table)))
 
 
-def _hint(table: PlainTable, _text: str) -> None:
-    table.presenter.perform(actions.hint(table.state))
-    table.hint_due = True
-
-
-def _pause(table: PlainTable, _text: str) -> None:
-    table.presenter.perform(actions.pause(table.state))
-    table.paused_here = True
-
-
-def _answer(yes: bool, table: PlainTable, text: str) -> None:
-    askers = {
-        at: who.asked_by for at, who in enumerate(table.state.table.seats) if who and who.asked_by
-    }
-    names = {seat: [asker] for seat, asker in askers.items()}
-    if (seat := choose(text, names) if text else next(iter(askers), None)) is None:
-        raise InputError(_("Nobody of that name is asking for a seat."))
-    table.presenter.perform(seats.answers_to_asker(table.state, seat, askers[seat])[not yes])
-
-
-def _clock(table: PlainTable, text: str) -> None:
-    if (seconds := 0 if NO.matches(text) else read_amount(text, {})) is None:
-        raise InputError(_("The seconds for each decision. 0 is no limit."))
-    table.presenter.perform(actions.set_clock(table.state, seconds))
+def _qr(table: PlainTable, _text: str) -> None:
+    if not (link := table.presenter.page_link):
+        raise InputError(_("Phones cannot join this table."))
+    table.console.draw_qr(link)
+    table.say(_("Phones open {link}").format(link=link))
 
 
 async def _review(table: PlainTable, _text: str) -> None:
     if not (finished := table.state.finished):
         raise InputError(_("The game is not over yet."))
     table.say(_("Reviewing the game…"))
-    services = table.joiner.services
-    async for step in services.review(finished.record):
+    services, record = table.joiner.services, finished.record
+    async for step in services.review(record):
         if isinstance(step, Review):
-            table.say(*review_lines(step, services.replay(finished.record), table.state.seat))
+            table.say(*telling.review_lines(step, services.replay(record), table.state.seat))
 
 
-def _careful(table: PlainTable, text: str) -> None:
-    table.presenter.store.remember(careful=(on := read_switch(text)))
-    table.say(_("You are asked before a likely slip.") if on else _("You are never asked twice."))
+def _tells(lines: Callable[[PlainTable], Iterable[str]]) -> Run:
+    return lambda table, _text: table.say(*lines(table))
 
 
-def _house_rules(table: PlainTable, keys: Iterable[str]) -> list[Setting]:
-    return [each for each in settings(table.state.setup, table.state.names) if each.key in keys]
+_RUN: dict[str, Run] = {
+    "configure": partial(_set, ""),
+    "add_bot": _add_bot,
+    "remove": _remove,
+    "forced": _forced,
+    "auto": _auto,
+    "auto_off": _tells(PlainTable.what_now),  # Any line has ended it already.
+    "clock": _clock,
+    "propose": _propose,
+    "chat": lambda table, text: table.perform("chat", text),
+    "rules": _tells(lambda table: telling.rules_lines(table.pack, table.state.setup.options)),
+    "invite": _qr,
+    "review": _review,
+    "leave": _leave,
+}
+"""How to run the kinds of action that take more than `_perform`."""
 
+_NAME, _SWITCH = N_("NAME"), N_("on/off")
+_HELP = {
+    "configure": (N_("change one of the settings"), N_("RULE VALUE")),
+    "add_bot": (N_("seat a house bot"), N_("[KIND]")),
+    "remove": (N_("free a player's or a bot's seat"), _NAME),
+    "forced": (KINDS["forced"].label, _SWITCH),
+    "clock": (N_("set the seconds for a decision"), N_("NUMBER")),
+    "propose": (N_("put a house rule to the vote"), N_("RULE")),
+    "withdraw": (KINDS["withdraw"].label, N_("[RULE]")),
+    "chat": (N_("talk to the table"), N_("TEXT")),
+    "nudge": (N_("remind a player to move"), _NAME),
+    "stand_in": (N_("let a bot play for someone who is away or idle"), _NAME),
+    "ask_seat": (N_("ask the host for that seat"), _NAME),
+    "let_in": (N_("give a seat to whoever asks"), _NAME),
+    "turn_down": (N_("refuse a seat to whoever asks"), _NAME),
+    "rules": (N_("the rules of the game"), ""),
+    "invite": (N_("show the QR code that phones scan to join"), ""),
+    "review": (N_("what each player could have done better"), ""),
+    "leave": (N_("give up your seat for good"), ""),
+}
+"""The help's explanation and argument, for the kinds of action whose label will not do."""
 
-def _propose(table: PlainTable, text: str) -> None:
-    rule, named = read_setting(text, _house_rules(table, GAMES[table.state.table.game].votable))
-    other = next(value for value in rule.values if value != rule.current)
-    value = read_value(rule, named) if named else other
-    assert isinstance(value, bool | str)
-    table.presenter.perform(votes.propose(table.state, rule.key, value))
-
-
-def _vote(table: PlainTable, text: str) -> None:
-    state, words = table.state, text.split()
-    ballots = {m.rule: pair for m in votes.open_motions(state) if (pair := votes.answers(state, m))}
-    if not ballots:
-        raise InputError(_("There is nothing for you to vote on."))
-    answers = [word for word in words if YES.matches(word) or NO.matches(word)]
-    if len(answers) != 1:
-        raise InputError(_('Type "vote yes" or "vote no".'))
-    words.remove(answers[0])
-    rule = next(iter(ballots))
-    if rule not in POLLS and (words or len(ballots) > 1):
-        rule = read_setting(" ".join(words), _house_rules(table, ballots))[0].key
-    yes, no = ballots[rule]
-    table.presenter.perform(yes if YES.matches(answers[0]) else no)
+_VOTE, _BOARD, _MOVE = Phrase("vote"), Phrase("board,shop"), Phrase("move,rearrange")
+_OWN_COMMANDS = (
+    Command(Phrase("game"), partial(_set, "game"), N_("change the game"), _NAME, "lobby"),
+    Command(Phrase("seats"), partial(_set, "seats"), N_("change the seats"), N_("NUMBER"), "lobby"),
+    Command(Phrase("first"), partial(_set, "first"), N_("say who starts"), _NAME, "lobby"),
+    Command(Phrase("pack"), _load_pack, N_("use the cards in a file"), N_("FILE"), "lobby"),
+    Command(Phrase("look,l,status"), _tells(PlainTable.look), N_("how things stand")),
+    Command(Phrase("who,players"), _tells(PlainTable.company), N_("who is at the table")),
+    Command(Phrase("settings,options,house rules"), _tell_settings, N_("the house rules")),
+    Command(Phrase("bell"), partial(_prefer, "bell"), N_("ring when it is your turn"), _SWITCH),
+    Command(
+        Phrase("careful,questions"),
+        partial(_prefer, "careful"),
+        N_("ask before a likely slip"),
+        _SWITCH,
+    ),
+    Command(Phrase("help,h,?"), _help, N_("this list")),
+    Command(QUIT, _quit, N_("go, and keep your seat in a running game")),
+)

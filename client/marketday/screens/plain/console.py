@@ -1,18 +1,22 @@
-"""Lines in and out, through pipes and files."""
+"""Lines in and out, in a form that any terminal, pipe or file can take."""
 
 import asyncio
+import shutil
 import sys
+import textwrap
 import threading
+import unicodedata
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, suppress
 from typing import Self
 
-from marketday.screens.plain.output import write
-from marketday_protocol.text import tidy
+from marketday_protocol.text import clean, tidy
 
 CURSOR = "> "
 _LONGEST_LINE = 4096
 _BYTE_ORDER_MARKS = (b"\xff\xfe", b"\xfe\xff")
+_NARROWEST, _WIDEST = 20, 100
+_RESPELT = {"æ": "ae", "ø": "oe", "å": "aa", "Æ": "Ae", "Ø": "Oe", "Å": "Aa", "¿": "", "¡": ""}
 
 
 class Console:
@@ -43,14 +47,16 @@ class Console:
         """Show a link's QR code, if `has_qr`."""
 
     async def read(self, *, hidden: bool = False) -> str | None:
-        """The next line, or None at the end of input."""
-        if self._ended:
-            return None
-        self._hidden = hidden
-        self._wanted.release()
-        line = await self._lines.get()
-        self._hidden, self._ended = False, line is None
-        return None if line is None else tidy(line[:_LONGEST_LINE])
+        """Return the next line, or None at the end of input. A script's comments are skipped."""
+        while not self._ended:
+            self._hidden = hidden
+            self._wanted.release()
+            line = await self._lines.get()
+            self._hidden, self._ended = False, line is None
+            line = tidy((line or "")[:_LONGEST_LINE])
+            if not (self._ended or (self.scripted and line[:1] in ("", "#"))):
+                return line
+        return None
 
     def _feed(self, loop: asyncio.AbstractEventLoop) -> None:
         with suppress(RuntimeError):  # The loop has closed.
@@ -76,3 +82,30 @@ def _decoded(line: bytes) -> str:
         with suppress(UnicodeDecodeError):
             return line.decode(encoding)
     return line.decode("cp1252", "replace")
+
+
+def write(*lines: str) -> None:
+    for line in lines:
+        print(_wrapped(writable(clean(line))))
+    sys.stdout.flush()
+
+
+def _wrapped(line: str) -> str:
+    """A terminal would break it in mid-word. A command stays whole, so that it can be copied."""
+    if not sys.stdout.isatty() or "marketday " in line:
+        return line
+    width = min(max(shutil.get_terminal_size().columns - 1, _NARROWEST), _WIDEST)
+    return textwrap.fill(line, width, break_long_words=False, break_on_hyphens=False)
+
+
+def writable(text: str) -> str:
+    """Respell what the output's encoding lacks: "sælg" as "saelg", which can be typed back."""
+    return text if text.isascii() else "".join(map(_writable_letter, text))
+
+
+def _writable_letter(letter: str) -> str:
+    with suppress(UnicodeEncodeError):
+        letter.encode(sys.stdout.encoding or "ascii")
+        return letter
+    bare = unicodedata.normalize("NFKD", letter).encode("ascii", "ignore").decode()
+    return _RESPELT.get(letter, bare or "?")

@@ -1,13 +1,12 @@
 """The questions before a table, as numbered lists."""
 
 from marketday.language import _, error_text
-from marketday.language.typed import choose
+from marketday.language.typed import QUIT, choose
 from marketday.presenter.joining import destinations, leaving
 from marketday.presenter.joining.destinations import Destination
 from marketday.presenter.joining.joiner import Joiner, Presenter
 from marketday.presenter.questions import STAY, Cancelled, Choice, Question
 from marketday.screens.plain.console import Console
-from marketday.screens.plain.keywords import QUIT
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.requests import NAME_LENGTH
 from marketday_protocol.text import quoted
@@ -20,7 +19,7 @@ class _LookAgain(Exception):
 
 
 class ConsoleAsker:
-    """See `presenter.questions.Asker`."""
+    """The plain client's `Asker`, which puts a question as a numbered list."""
 
     def __init__(self, console: Console) -> None:
         self._console = console
@@ -87,7 +86,7 @@ async def find_table(joiner: Joiner, console: Console) -> Presenter:
 
 
 async def _by_menu(joiner: Joiner, console: Console) -> Presenter | None:
-    """None brings the list back."""
+    """Offer the list once, and go there. Return None to have the list offered again."""
     console.say(*filter(None, [joiner.lesson_offer()]))
     await joiner.introduce()
     chosen = await joiner.pick("", await _destinations(joiner, console))

@@ -1,7 +1,8 @@
 """The plain client at a table: it tells the presenter's updates, and how things stand."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterable, Iterator
+from typing import Any
 
 from attrs import evolve
 
@@ -9,17 +10,17 @@ from marketday.language import _, all_of
 from marketday.link.events import Finished, NewTable, Step
 from marketday.presenter.joining.invitation import join_command
 from marketday.presenter.joining.joiner import Joiner
-from marketday.presenter.lobby.settings import pack_name, settings
 from marketday.presenter.scene import Scene
-from marketday.presenter.table import actions, clock, result, status
+from marketday.presenter.table import clock, result, status
+from marketday.presenter.table.actions import Action, action
+from marketday.presenter.table.menu import lobby_form
 from marketday.presenter.table.messages import Message
 from marketday.presenter.table.presenter import TablePresenter, TableUpdate
 from marketday.presenter.table.state import TableState, is_new_prompt
 from marketday.screens.plain.console import Console
-from marketday.screens.plain.keywords import with_offers
 from marketday.screens.plain.moves import TypedMoves
 from marketday.screens.plain.telling import reminders, scene_lines, standings, with_round_name
-from marketday_protocol.model import Move, Pack
+from marketday_protocol.model import Move, Pack, Vote
 from marketday_protocol.notices import Countdown, Refused, Suggestion, TableInfo
 
 _RECAP = 12
@@ -37,6 +38,7 @@ class PlainTable:
         self.paused_here = presenter.state.solo
         """A pause, if there is one, is this player's own."""
         self.hint_due = False
+        """The player has asked for a hint, and has not heard it yet."""
         self.stops_server: bool | None = None
         """What a host who quits has answered."""
         self.on_yes: Confirmable | None = None
@@ -61,6 +63,12 @@ class PlainTable:
     @property
     def moves(self) -> TypedMoves:
         return TypedMoves(self.pack, self.state.known if self.state.view else None)
+
+    def perform(self, kind: str, subject: Any = None) -> None:
+        """Perform one of the presenter's actions. Raises NotAllowed."""
+        self.presenter.perform(action(self.state, kind, subject))
+        self.hint_due |= kind == "hint"
+        self.paused_here |= kind == "pause"
 
     def confirm(self, question: str, then: Confirmable) -> Awaitable[None] | None:
         """Ask a person before doing something. A script is not asked."""
@@ -104,7 +112,7 @@ class PlainTable:
             yield f"{scene.status} {self.moves.question()}"
         else:
             now = status.status(state)
-            yield with_offers(now.text, now.offers)
+            yield _with_offers(now.text, now.offers)
 
     def company(self) -> Iterator[str]:
         state = self.state
@@ -119,15 +127,15 @@ class PlainTable:
             code=table.table, title=state.game.title, seats=len(table.seats)
         )
         yield from filter(None, [state.game.in_force(state.setup.options)])
-        options = settings(state.setup, status.seat_names(state))[2 + len(state.game.house_rules) :]
-        yield " ".join(f"{each}." for each in (*options, f"{_('Pack')}: {pack_name(table.pack)}"))
+        told = ("game", "seats", *state.game.house_rules)
+        yield " ".join(f"{each}." for each in lobby_form(state).settings if each.key not in told)
         yield from filter(None, (status.pack_note(state), *self.company()))
 
     def _questions(self, before: TableState | None = None) -> Iterator[str]:
-        """Those that are open, or only those that are new to the player since `before`."""
+        """Return the open questions, or only those that are new to the player since `before`."""
         state = self.state
         asked = status.new_questions(before, state) if before else status.open_questions(state)
-        return (with_offers(each.text, each.offers) for each in asked)
+        return (_with_offers(each.text, each.offers) for each in asked)
 
     # What just happened
 
@@ -166,7 +174,7 @@ class PlainTable:
                 yield from standings(state.view, event.record)
                 yield from filter(None, [result.scoreboard(state.table)])
                 yield from (result.deal_verdict(event.deal), result.record_saved_text(event))
-                if not (actions.rematch(state).off or self.console.scripted):
+                if not (action(state, "rematch").off or self.console.scripted):
                     yield from self.what_now()
                     yield _('Type "review" to hear what you could have done better.')
 
@@ -175,7 +183,7 @@ class PlainTable:
             return _("{name} says: {text}").format(name=message.speaker, text=message.text)
         if message.move:
             return self._with_words(message.text, message.move)
-        return with_offers(message.text, message.offers)
+        return _with_offers(message.text, message.offers)
 
     def _with_words(self, text: str, move: Move) -> str:
         words = self.moves.spell(move)
@@ -232,3 +240,13 @@ class PlainTable:
         state = self.state
         if state.decision and state.decision.id == prompt and not state.halted:
             self.say(clock.time_left(clock.WARNING))
+
+
+def _with_offers(text: str, offers: Iterable[Action]) -> str:
+    """Return a sentence, and then what to type for each thing that can be done about it."""
+    how, told = _('{action}: type "{words}".'), [text]
+    for each in offers:
+        names_a_vote = isinstance(each.sends, Vote)  # The sentence has said which vote.
+        words = each.typed if names_a_vote else f"{each.typed} {each.target}".rstrip()
+        told.append(how.format(action=each.label, words=words))
+    return " ".join(told)

@@ -101,7 +101,7 @@ def _zone(zone: Zone, scene: Scene) -> str:
             text = _("You have {money}") if mine else _("{name} has {money}")
             parts[0] = text.format(name=owner, money=written(money))
         elif fields:
-            parts[0] = f"{owner}, {fields[0][:1].lower()}{fields[0][1:]}"
+            parts[0] = f"{owner}, {lower_first(fields[0])}"
         holds = _("You hold {pieces}") if mine else _("{name} holds {pieces}")
         parts = [*parts, *([holds.format(name=owner, pieces=pieces)] if pieces else [])] or [owner]
     note = zone.note[:1].upper() + zone.note[1:]
@@ -131,6 +131,10 @@ def _pieces(zone: Zone, scene: Scene) -> str:
 def _shown(piece: Piece) -> str:
     text = face(piece) or _("one")
     return _("{piece} face down").format(piece=text) if piece.face_down else text
+
+
+def lower_first(text: str) -> str:
+    return text[:1].lower() + text[1:]
 
 
 def _sentence(text: str) -> str:

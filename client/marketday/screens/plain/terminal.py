@@ -19,8 +19,7 @@ from prompt_toolkit.styles import Style
 from prompt_toolkit.utils import get_cwidth, is_dumb_terminal
 
 from marketday.presenter.joining.qr import qr_lines
-from marketday.screens.plain.console import CURSOR, Console
-from marketday.screens.plain.output import writable, write
+from marketday.screens.plain.console import CURSOR, Console, writable, write
 
 
 def terminal() -> Console:

@@ -4,15 +4,14 @@ import asyncio
 from collections.abc import Iterator
 
 from marketday.language import _
+from marketday.language.typed import QUIT
 from marketday.link.events import Finished, NewTable
 from marketday.presenter.joining.joiner import Joiner
 from marketday.presenter.tasks import run_until_first_ends
 from marketday.presenter.tournament import TournamentPresenter
-from marketday.screens.plain.command import Quit
+from marketday.screens.plain.commands import Quit
 from marketday.screens.plain.console import Console
-from marketday.screens.plain.keywords import QUIT
-from marketday.screens.plain.reader import obey
-from marketday.screens.plain.script import Script
+from marketday.screens.plain.reader import Reader
 from marketday.screens.plain.table import PlainTable
 
 _MOST_TOLD = 10
@@ -21,11 +20,11 @@ _MOST_TOLD = 10
 class PlainTournament:
     def __init__(self, presenter: TournamentPresenter, console: Console, joiner: Joiner) -> None:
         self._presenter, self._console, self._joiner = presenter, console, joiner
-        self._table: tuple[PlainTable, Script] | None = None
+        self._reader: Reader | None = None
         self._seated = asyncio.Event()
 
     async def stay(self) -> None:
-        """Raises MarketDayError."""
+        """Play until the tournament is over or the player quits. Raises MarketDayError."""
         self._console.say(self._presenter.title, *self._standings())
         give_up: bool | None = False
         try:
@@ -42,21 +41,19 @@ class PlainTournament:
         standings_due = False
         async for update in presenter:
             if update and isinstance(update.event, NewTable) and presenter.table:
-                table = PlainTable(presenter.table, self._console, self._joiner)
-                self._table = table, Script(table)
+                self._reader = Reader(PlainTable(presenter.table, self._console, self._joiner))
                 self._seated.set()
-            if update and self._table:
-                self._table[0].tell(update)
-                self._table[1].wake()
-                told = (told[0], self._table[0].state.standstill)
+            if update and self._reader:
+                self._reader.tell(update)
+                told = (told[0], self._reader.table.state.standstill)
                 if isinstance(update.event, Finished):
                     standings_due = True
                     presenter.session.ready()  # Lines stay on the screen, so no break is needed.
-            elif presenter.table is None and self._table:
-                self._table[1].stop()
-                if self._table[0].state.me and not self._table[0].state.finished:
+            elif presenter.table is None and self._reader:
+                self._reader.stop()
+                if self._reader.table.state.me and not self._reader.table.state.finished:
                     say(presenter.last_game)
-                self._table = None
+                self._reader = None
             elif standings_due or told != (presenter.info.phase, presenter.standstill):
                 standings_due, told = False, (presenter.info.phase, presenter.standstill)
                 say(*([presenter.status().text] if presenter.playing else self._standings()))
@@ -64,11 +61,9 @@ class PlainTournament:
     async def _read(self) -> None:
         while (line := await self._console.read()) is not None:
             if self._console.scripted:
-                if not line or line.startswith("#"):
-                    continue
                 await self._wait_for(line)
-            if self._table and self._presenter.playing:
-                await obey(self._table[0], line)
+            if self._reader and self._presenter.playing:
+                await self._reader.obey(line)
             elif QUIT.matches(line):
                 raise Quit(give_up=False)
             else:
@@ -76,8 +71,8 @@ class PlainTournament:
         await asyncio.Event().wait()  # The tournament goes on, by the clock if need be.
 
     async def _wait_for(self, line: str) -> None:
-        """A script's line waits for its moment, in this game or a later one."""
-        while not (self._table and self._presenter.playing and await self._table[1].wait_for(line)):
+        """A script's line waits for its time, in this game or a later one."""
+        while not (self._reader and self._presenter.playing and await self._reader.wait_for(line)):
             self._seated.clear()
             await self._seated.wait()
 
