@@ -203,8 +203,8 @@ async def test_a_table_that_nobody_lists_is_sought_at_the_locked_server(neighbou
 
 
 async def test_a_silent_lan_says_how_to_join_by_address(announced, monkeypatch):
-    monkeypatch.setattr(discovery, "_SETTLE", 0.01)
-    monkeypatch.setattr(discovery, "_PATIENCE", 0.02)
+    monkeypatch.setattr(discovery, "_ANSWER_TIME", 0.01)
+    monkeypatch.setattr(discovery, "_SEARCH_TIMEOUT", 0.02)
     with pytest.raises(MarketDayError, match=r"on this network: .*`marketday join 192"):
         await find_address("")
     async with aclosing(watch_hosts()) as watch:

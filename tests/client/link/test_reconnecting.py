@@ -73,7 +73,7 @@ def test_a_dead_link_is_noticed_and_tried_again_within_five_seconds(monkeypatch)
     monkeypatch.undo()
     noticing = connection._PING_INTERVAL + connection._PING_TIMEOUT + connection._CLOSE_TIMEOUT
     assert max(noticing, connection.OPEN_TIMEOUT) + reconnect._GAP < 5
-    assert reconnect.PATIENCE >= 600
+    assert reconnect._RETRY_SECONDS >= 600
 
 
 async def test_a_client_that_is_ahead_of_the_restored_server_resyncs(tmp_path):
