@@ -217,7 +217,8 @@ def _latest(table: Table[AuctionView], seat: int) -> str:
     view, pack = table.view, table.view.pack
     if view.stage == "buying" and view.out[seat] and not view.bids[seat]:
         return _("sits out")
-    for event in reversed(table.events):
+    settled = table.events[: len(table.events) - len(table.happening)]
+    for event in reversed(settled):
         if isinstance(event, auction.ProductBought) and event.seat == seat:
             return _("paid {amount}").format(amount=money(pack, event.price))
         if isinstance(event, auction.Revealed):

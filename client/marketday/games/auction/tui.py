@@ -30,8 +30,7 @@ from marketday.screens.tui.boards.shapes import (
 )
 from marketday.screens.tui.boards.stage import Stage, during, glide
 
-_TINTS = (1, 2, 0, 4, 3)
-"""The theme's tile for each grade of product, from the poorest."""
+_GRADES = 5
 _NARROWEST_CARD, _NARROWEST_DIAL = 5, 40
 
 
@@ -184,11 +183,11 @@ def _ending(stage: Stage, layout: Layout) -> None:
 def _product(stage: Stage, region: Region, piece: Piece) -> None:
     """Draw a product's card, with one to five pips if its name leaves a line for them."""
     grade, face = piece.colour or 0, inside(region)
-    parts.draw_card(stage, region, evolve(piece, colour=_TINTS[grade]))
+    parts.draw_card(stage, region, piece)
     below_band = face.height - (1 if face.height < 5 else 3 + (face.height >= 7))
-    roomy = face.width >= 2 * len(_TINTS) and len(wrap(piece.label, face.width, 9)) < below_band
+    roomy = face.width >= 2 * _GRADES and len(wrap(piece.label, face.width, 9)) < below_band
     if roomy and not piece.face_down:
-        pips = " ".join("●" * (grade + 1) + "○" * (len(_TINTS) - grade - 1))
+        pips = " ".join("●" * (grade + 1) + "○" * (_GRADES - grade - 1))
         stage.canvas.centred(face, face.height - 1, pips, "paper-muted")
 
 

@@ -290,9 +290,11 @@ class Board(Picture, can_focus=True):
 
     def on_mouse_scroll_up(self) -> None:
         self._press("up")
+        self.update()
 
     def on_mouse_scroll_down(self) -> None:
         self._press("down")
+        self.update()
 
     # Arranging
 
@@ -348,7 +350,7 @@ class Board(Picture, can_focus=True):
     def _arranging_status(self, cursor: Place) -> str:
         piece = self._piece_at(cursor.index if self._lifted is None else self._lifted)
         if piece is None:
-            return _("Choose a tile to move.")
+            return _("Choose a piece to move.")
         text = _("Enter lifts: {tile}.") if self._lifted is None else _("Enter puts down: {tile}.")
         return text.format(tile=chip_text(piece))
 

@@ -13,7 +13,10 @@ from marketday.screens.tui.boards.lettering import fit, span, value_text
 from marketday.screens.tui.boards.shapes import DASHED, frame, inside, row_of
 from marketday.screens.tui.boards.stage import Place, Stage
 
-_NARROWEST_SEAT = 10
+_NARROWEST_SEAT, _WIDEST = 10, 30
+_CARDS = [(7, 16), (7, 12), *((h, width) for h in (5, 4, 3) for width in (12, 10, 8, 7, 5))]
+_SIZES = [*_CARDS, (1, _WIDEST), (1, 12), (1, 6), (1, 3)]
+"""The heights and widths of a piece, the best first. A card grows wider if its words need it."""
 
 
 @frozen
@@ -64,11 +67,11 @@ def _draw_player(stage: Stage, panel: Region, seat: int) -> None:
     zones = [zone for zone in stage.scene.zones if zone.owner == seat]
     stage.zones |= {zone.key: panel for zone in zones}
     parts.draw_seat(stage, panel, seat)
-    lines = [(_field(field, room.width), "gold bold") for zone in zones for field in zone.fields]
+    pieces = [] if player.you else [piece for zone in zones for piece in zone]
+    lines = _field_lines([field for zone in zones for field in zone.fields], room, bool(pieces))
     lines += [(zone.note, "muted") for zone in zones if zone.note]
     if player.won:
         lines.insert(room.height > 1, (_("Winner"), "good bold"))
-    pieces = [] if player.you else [piece for zone in zones for piece in zone]
     lines = lines[: max(1, room.height - bool(pieces))]
     for row, line in enumerate(lines, 0 if pieces else (room.height - len(lines)) // 2):
         stage.canvas.centred(room, row, *line)
@@ -78,9 +81,16 @@ def _draw_player(stage: Stage, panel: Region, seat: int) -> None:
         parts.draw_chips(stage, room.shrink((len(lines), 0, 0, 0)), pieces, width)
 
 
-def _field(field: Field, width: int) -> str:
-    value = value_text(field.value, width)
-    return f"{fit(field.label, width - span(value) - 1)} {value}".strip()
+def _field_lines(fields: Sequence[Field], room: Region, has_pieces: bool) -> list[tuple[str, str]]:
+    """Return lines, each with its ink. A label has a line of its own if there is one to spare."""
+    lines = []
+    for field in fields:
+        value = value_text(field.value, room.width)
+        if 2 * len(fields) + has_pieces <= room.height:
+            lines += [(field.label, "muted"), (value, "gold bold")]
+        else:
+            lines.append((f"{fit(field.label, room.width - span(value) - 1)} {value}", "gold bold"))
+    return lines
 
 
 def _heading(zone: Zone) -> str:
@@ -90,8 +100,8 @@ def _heading(zone: Zone) -> str:
 
 def _draw_zones(stage: Stage, room: Region, zones: Sequence[Zone]) -> None:
     """Draw zones side by side and then in rows, with the largest pieces for which there is room."""
-    for height, widest in ((7, 24), (5, 24), (4, 24), (3, 24), (1, 24), (1, 12), (1, 6), (1, 3)):
-        shelves = list(_shelves([_block(z, height, widest, room.width) for z in zones], room.width))
+    for height, width in _SIZES:
+        shelves = list(_shelves([_block(stage, z, height, width, room) for z in zones], room.width))
         heights = [max(block.size.height for block in shelf) for shelf in shelves]
         if sum(heights) <= room.height:
             break
@@ -106,21 +116,19 @@ def _draw_zones(stage: Stage, room: Region, zones: Sequence[Zone]) -> None:
         y += height + spare
 
 
-def _block(zone: Zone, height: int, widest: int, room: int) -> _Block:
-    count = max(1, zone.size, len(zone.pieces))
+def _block(stage: Stage, zone: Zone, height: int, width: int, room: Region) -> _Block:
+    count, heading = max(zone.size, len(zone.pieces)), _heading(zone)
     if height == 1 or (height == 3 and any(piece.label for piece in zone)):
-        height, needed = 1, max([1, *(span(parts.chip_text(piece)) for piece in zone)]) + 1
-        pitch = min(widest, needed + 1) + 1
+        whole = max([1, *(span(parts.whole_chip_text(stage, piece)) for piece in zone)])
+        height, pitch = 1, min(width if height == 1 else _WIDEST, whole + 2) + 1
     else:
         words = [w for p in zone for w in (written(p.number), *parts.name_of(p).split())]
-        needed = min(widest, max([3, *map(span, words)]) + 2)
-        pitch = max(needed, min(room // count, 2 * height + 2))
-    across = max(1, min(count, room // pitch))
-    lines = ceil(count / across) if zone.pieces or zone.size else 0
-    width = min(room, max(across * pitch, span(_heading(zone)) + 2))
-    return _Block(
-        zone, Size(pitch, height), across, Size(width, bool(_heading(zone)) + lines * height)
+        pitch = max([width, *(min(_WIDEST, span(word) + 3) for word in words)])
+    across = max(1, min(count, room.width // pitch))
+    size = Size(
+        max(across * pitch, span(heading) + 2), bool(heading) + ceil(count / across) * height
     )
+    return _Block(zone, Size(pitch, height), across, size)
 
 
 def _shelves(blocks: Sequence[_Block], width: int) -> Iterator[list[_Block]]:
@@ -138,7 +146,7 @@ def _draw_block(stage: Stage, region: Region, block: _Block) -> None:
     canvas, zone, (pitch, height) = stage.canvas, block.zone, block.piece
     stage.zones[zone.key] = region
     if heading := _heading(zone):
-        canvas.centred(region, 0, heading, "felt-ink")
+        canvas.centred(region, 0, heading, "ink" if zone.fields else "felt-ink")
     left, top = region.x + (region.width - block.across * pitch + 1) // 2, region.y + bool(heading)
     for index, piece in enumerate((*zone.pieces, *[None] * (zone.size - len(zone.pieces)))):
         row, column = divmod(index, block.across)

@@ -9,7 +9,7 @@ from textual.geometry import Region
 
 from marketday.language import _, number, written
 from marketday.presenter.scene import Piece, Seat
-from marketday.screens.tui.boards.lettering import cut, fit, span, value_text, wrap
+from marketday.screens.tui.boards.lettering import cut, first_fit, fit, span, value_text, wrap
 from marketday.screens.tui.boards.shapes import (
     HEAVY,
     THIN,
@@ -50,6 +50,11 @@ def chip_text(piece: Piece) -> str:
     return f"{written(piece.number)} {name_of(piece)}".strip() or "◊"
 
 
+def whole_chip_text(stage: Stage, piece: Piece) -> str:
+    owner = "" if piece.owner is None else stage.scene.seats[piece.owner].name
+    return " · ".join(filter(None, (chip_text(piece), owner, piece.note)))
+
+
 def draw_heading(stage: Stage, line: Region) -> None:
     note = stage.scene.note
     title = fit(stage.scene.title, line.width)
@@ -81,9 +86,10 @@ def draw_card(stage: Stage, region: Region, piece: Piece) -> None:
 def _draw_face(stage: Stage, face: Region, piece: Piece) -> None:
     canvas, chosen, name = stage.canvas, stage.is_chosen(piece), name_of(piece)
     ink = "ground" if chosen else "paper-muted" if piece.why_not else "paper-ink"
-    tall = face.height >= 5 and piece.number is not None
+    tall = face.height >= (5 if name else 3) and piece.number is not None
+    plain = piece.why_not or (piece.colour is None and not name)
     band = face.crop_size((face.width, 3 if tall else 1)) if name else face
-    canvas.fill(band, "gold" if chosen else "paper" if piece.why_not else tint(piece))
+    canvas.fill(band, "gold" if chosen else "paper" if plain else tint(piece))
     middle = band.shrink((max(0, band.height - 3) // 2, 0, 0, 0))
     if not (tall and big_number(canvas, middle, piece.number or 0, ink)):
         figure = value_text(piece.number, band.width) or name * (face.height == 1)
@@ -101,9 +107,10 @@ def _draw_chip(stage: Stage, region: Region, piece: Piece) -> None:
         ground, ink = "gold", "ground bold"
     elif piece.face_down:
         ground, ink = "card-back", "paper"
-    words = chip_text(piece)
-    if span(words) > region.width:
-        words = value_text(piece.number, region.width) or cut(words, region.width)
+    elif piece.owner is not None and stage.canvas.colour:
+        ground, ink = f"seat-{piece.owner}", "ground"
+    shortest = value_text(piece.number, region.width) or cut(chip_text(piece), region.width)
+    words = first_fit(region.width, whole_chip_text(stage, piece), chip_text(piece), shortest)
     stage.canvas.fill(region, ground)
     stage.canvas.centred(region, 0, words.rjust(min(2, region.width)), ink)
 

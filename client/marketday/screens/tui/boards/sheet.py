@@ -14,7 +14,7 @@ from marketday.screens.tui.boards.lettering import fit, span, value_text, wrap
 from marketday.screens.tui.boards.parts import tint
 from marketday.screens.tui.widgets.dialogs import ScrollDialog
 
-_WIDEST_COLUMN, _NARROWEST_HEADING = 16, 18
+_WIDEST_COLUMN, _NARROWEST_HEADING, _USUAL_HEADING = 16, 18, 26
 
 
 class Sheets(Picture):
@@ -70,7 +70,7 @@ def _draw_sheet(canvas: Canvas, x: int, y: int, width: int, sheet: Sheet) -> int
     """Return the row after the sheet."""
     columns = _columns(sheet, width)
     longest = max(span(text) for text in (sheet.title, *(row.heading for row in sheet.rows)))
-    margin = min(width - sum(columns) - 1, max(longest + 4, _NARROWEST_HEADING))
+    margin = min(width - sum(columns) - 1, max(longest + 4, _USUAL_HEADING))
     edges = [x + margin + sum(columns[: at + 1]) for at in range(len(columns))]
     ink = "ink" if sheet.owner is None else f"seat-{sheet.owner}"
     canvas.text(x + 1, y, fit(sheet.title, margin), f"{ink} bold")
