@@ -70,6 +70,7 @@ class Source:
 
 
 class Bench(BaseApp):
+    CSS_PATH = None  # The board needs none of the screens' styles, which are slow to load.
     moving = True
 
     def __init__(self, referee, seat, names):

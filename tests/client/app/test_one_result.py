@@ -11,10 +11,10 @@ from click.testing import CliRunner
 from marketday.app.cli.records import history, verify
 from marketday.app.history import past_games
 from marketday.app.records import read_record_file
-from marketday.games.petshop.figures import score_sheet
+from marketday.games.petshop.description import score_sheet
 from marketday.link.storage.records import keep_record
 from marketday.presenter.beats import narrate
-from marketday.presenter.description import description_of
+from marketday.presenter.description import Table, description_of
 from marketday.presenter.table.result import headline
 from marketday.screens.plain.telling import standings
 from marketday_protocol.games.petshop import Done
@@ -103,8 +103,9 @@ def test_the_screens_history_and_verify_agree(home, play, winners):
 def test_a_pet_shops_sheet_ends_with_the_figure_that_ranks():
     record = read_record_file(V2 / "records" / "finished-early.jsonl")
     steps = list(replay(record))
-    last = score_sheet(steps[-1][1], [event for events, _ in steps for event in events])[-1]
-    assert (last.heading, last.figures) == ("Money and tiles", (60, 185))
+    events = tuple(event for events, _ in steps for event in events)
+    last = score_sheet(Table(steps[-1][1], record.names, events))[0].rows[-1]
+    assert (last.heading, last.cells) == ("Money and tiles", (60, 185))
     assert (recorded_result(record).scores, record.result.totals) == ((60, 185), (50, 140))
 
 

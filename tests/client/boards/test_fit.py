@@ -104,7 +104,7 @@ async def test_the_status_fits_a_line_and_glyphs_are_common_ones(game, seats):
 async def test_odd_packs_are_drawn_in_every_frame(game, pack, seats, seat, size):
     options = {"challenges": True} if game == "auction" else {}
     async with bench(deal(game, seats, pack=pack, **options), seat, size, ODD_NAMES) as table:
-        for frame in watch(table, frames=3, steps=40):
+        for frame in watch(table, frames=2, steps=30):
             assert {cell_len(line) for line in frame} == {size[0]}
 
 

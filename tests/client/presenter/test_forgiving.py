@@ -2,7 +2,7 @@
 
 import pytest
 
-from marketday.games.petshop.figures import score_sheet
+from marketday.games.petshop.description import score_sheet
 from marketday.presenter.table import status
 from marketday.presenter.table.actions import action
 from marketday.presenter.table.menu import opened_by
@@ -26,7 +26,7 @@ async def test_a_kitten_can_be_given_back_while_all_are_buying(room):
     ana.do("undo")
     await bo.hears("Ana takes back a move.")
     assert bo.state.view.money == (50, 45)
-    assert score_sheet(bo.state.view, bo.state.events)[1].figures == (0, 5)
+    assert score_sheet(bo.state.known)[0].rows[1].cells == (0, 5)
 
 
 async def test_going_further_back_needs_the_others(room):
@@ -65,7 +65,7 @@ async def test_the_score_sheet_keeps_what_others_bought_after_a_forced_move(room
     await bo.play(Buy("hay"))
     ana.do("undo")
     await bo.hears("2 moves are taken back for Ana.")
-    assert score_sheet(bo.state.view, bo.state.events)[1].figures == (0, 5)
+    assert score_sheet(bo.state.known)[0].rows[1].cells == (0, 5)
 
 
 async def test_the_screen_is_told_why_there_is_no_undo(room):
