@@ -7,8 +7,9 @@ import attrs
 from marketday_protocol import codec
 from marketday_protocol.games import auction
 from marketday_protocol.model import Pass, Prompt, Tagged
-from marketday_protocol.notices import NOTICES
-from marketday_protocol.requests import REQUESTS, Player
+from marketday_protocol.notices import Notice
+from marketday_protocol.requests import Player, Request
+from marketday_protocol.structure import FAMILIES
 
 
 def layout(cls):
@@ -17,5 +18,5 @@ def layout(cls):
 
 
 parts = (Player, Prompt, Pass, auction.Bid, auction.Bids, auction.Pick, auction.AuctionView)
-types = {cls.__name__: layout(cls) for cls in (*REQUESTS, *NOTICES, *parts)}
+types = {cls.__name__: layout(cls) for cls in (*FAMILIES[Request], *FAMILIES[Notice], *parts)}
 print(json.dumps({"subprotocol": codec.MSGPACK, "types": types}))

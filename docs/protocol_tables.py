@@ -1,12 +1,14 @@
-"""Write the tags, names and fields in the tables of protocol.md from protocol.schema.json.
+"""Write protocol.schema.json, and from it the tags, names and fields in protocol.md's tables.
 
-Run it as `python docs/protocol_tables.py`. A row's last cell, which explains it, is written by hand
+Run it as `python -m docs.protocol_tables`. A row's last cell, which explains it, is written by hand
 and kept. A new type gets a row with that cell empty, and a type that is gone loses its row.
 """
 
 import json
 import re
 from pathlib import Path
+
+from docs.protocol_schema import layout, wire_schema
 
 MANUAL = Path(__file__).with_name("protocol.md")
 SCHEMA = Path(__file__).with_name("protocol.schema.json")
@@ -98,5 +100,6 @@ def line(row):
 
 
 if __name__ == "__main__":
-    manual = with_tables(MANUAL.read_text("utf-8"), json.loads(SCHEMA.read_bytes()))
+    SCHEMA.write_text(layout(wire_schema()) + "\n", "utf-8", newline="\n")
+    manual = with_tables(MANUAL.read_text("utf-8"), wire_schema())
     MANUAL.write_text(manual, "utf-8", newline="\n")

@@ -36,7 +36,7 @@ class Advice:
 @frozen
 class Mistake:
     line: int
-    """In the record, counted from 1."""
+    """The number of the move's line in the record, from 1."""
     step: int
     """The move's number from 1, so it leads from `Review.chances[step - 1]` to `[step]`."""
     round: int
@@ -45,18 +45,18 @@ class Mistake:
     loss: float
     """The chance to win that the move gave up, from 0 to 1."""
     reason: Reason
-    """Why `better` was better."""
+    """The reason why `better` was better."""
 
 
 @frozen
 class SeatReview:
     name: str
     loss: float
-    """The sum over all the seat's mistakes, so it can exceed 1."""
+    """The sum of the losses of all the seat's mistakes, which can exceed 1."""
     luck: float
     """The chance to win that the cards gave the seat, or took away if negative."""
     mistakes: tuple[Mistake, ...]
-    """At most three, the costliest first."""
+    """The seat's three costliest mistakes at most, the worst first."""
 
 
 @frozen

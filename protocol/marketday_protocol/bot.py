@@ -15,14 +15,14 @@ class Bot:
     """A player written in Python. Each game gets a new instance, made with no arguments."""
 
     rng: Random = Random()
-    """Draw from this, and the arena gives the same games for the same seed."""
+    """Draw from this generator, and the arena gives the same games for the same seed."""
 
     def move(self, view: Any, legal: list[Move]) -> Move | Awaitable[Move]:
         """Return one of `legal`, given the seat's view. It may block, or be `async def`."""
         raise NotImplementedError(f"{type(self).__name__} needs a method move(self, view, legal).")
 
     def saw(self, event: Event) -> Awaitable[None] | None:
-        """Called with each of the game's events, once and in order. May be `async def`."""
+        """Take note of each of the game's events, once and in order. It may be `async def`."""
 
     def note(self, text: object) -> None:
         """Attach a note to the move being chosen. It goes in your record, and to no other seat."""
@@ -49,7 +49,7 @@ def new_bot(factory: BotFactory, rng: Random) -> Bot:
 
 
 def as_note(text: str) -> str:
-    """`text` as one line of at most NOTE_LENGTH characters."""
+    """Return `text` as one line of at most NOTE_LENGTH characters."""
     return clean(text[:NOTE_LENGTH])
 
 
@@ -60,14 +60,14 @@ def take_note(bot: Bot) -> str:
 
 
 def remembers(cls: type[Bot]) -> bool:
-    """Whether this class overrides `saw`, and so needs to be told of events."""
+    """Return whether this class overrides `saw`, and so needs to be told of events."""
     return cls.saw is not Bot.saw
 
 
 def ask_new_bot(
     cls: type[Bot], rng: Random, events: Iterable[Event], view: Any, legal: list[Move]
 ) -> Move:
-    """One move from a new instance of a house bot, which has just been told the game so far."""
+    """Return the move of a new instance of a house bot, after telling it the game so far."""
     bot = new_bot(cls, rng)
     if remembers(cls):
         for event in events:

@@ -14,7 +14,7 @@ from marketday_protocol.bot import Bot, BotFactory, new_bot, remembers, take_not
 from marketday_protocol.model import Event, Move, Prompt, View
 
 Awaiter = Callable[[Coroutine[Any, Any, Any]], Any]
-"""Runs a coroutine to its end, and returns its result."""
+"""A function that runs a coroutine to its end, and returns its result."""
 
 _MOST_CHARACTERS = 20_000
 
@@ -25,9 +25,9 @@ class BotFailure(Exception):
     def __init__(self, reason: str, traceback: str = "", timed_out: bool = False) -> None:
         super().__init__(reason, traceback, timed_out)
         self.reason = reason
-        """Follows the bot's name in a sentence."""
+        """The reason follows the bot's name in a sentence."""
         self.traceback = traceback
-        """Of the author's own code, if any is known."""
+        """The traceback shows the author's own code, if any is known."""
         self.timed_out = timed_out
 
     def __str__(self) -> str:
@@ -38,7 +38,7 @@ class Decision(NamedTuple):
     move: Move
     note: str
     seconds: float
-    """What the bot took, with the events before the move."""
+    """The time that the bot took, with the events before the move."""
 
 
 class BotRunner(ABC):
@@ -48,7 +48,7 @@ class BotRunner(ABC):
     """
 
     wants_events = True
-    """False once it is known that `tell` would do nothing in this game."""
+    """This becomes False once it is known that `tell` would do nothing in this game."""
 
     def load(self) -> None:  # noqa: B027
         """Get the bot ready now rather than at its first move. Raises MarketDayError."""
@@ -84,7 +84,7 @@ class InProcessRunner(BotRunner):
         awaiter: Awaiter,
         caught: tuple[type[BaseException], ...] = (Exception, SystemExit),
     ) -> None:
-        """`factory_for` is given the game's name. Errors of the `caught` kinds are the bot's."""
+        """Get each game's bot from `factory_for`, by the game's name. It is blamed for `caught`."""
         self._factory_for = factory_for
         self._awaiter = awaiter
         self._caught = caught
@@ -97,7 +97,7 @@ class InProcessRunner(BotRunner):
         self._told = 0
 
     def tell(self, events: Sequence[Event]) -> None:
-        """If `saw` raises, the bot is still shown the other events."""
+        """Pass on the new events. If `saw` raises, the bot is still shown the others."""
         try:
             if self._bot is None:
                 self._bot = new_bot(self._factory_for(self._game), Random(self._seed))
@@ -138,7 +138,7 @@ class InProcessRunner(BotRunner):
 
 
 def raised(error: BaseException) -> BotFailure:
-    """The failure of a bot that raised `error`."""
+    """Return the failure of a bot that raised `error`."""
     if isinstance(error, BotFailure):
         return error
     trace = TracebackException.from_exception(error)
@@ -153,7 +153,7 @@ def too_slow(limit: float, traceback: str = "") -> BotFailure:
 
 
 def illegal(answer: str, legal: Sequence[Move], show: Callable[[Move], str] = repr) -> BotFailure:
-    """`answer` says what the bot did, such as "returned None"."""
+    """Return the failure of an illegal move. `answer` is what the bot did: "returned None"."""
     shown = (
         [*map(show, legal)] if len(legal) <= 8 else [*map(show, legal[:3]), "...", show(legal[-1])]
     )
@@ -161,7 +161,7 @@ def illegal(answer: str, legal: Sequence[Move], show: Callable[[Move], str] = re
 
 
 def _among(legal: list[Move], move: object) -> Move:
-    """The item of `legal` that equals `move`: Pick(3.0) is recorded as Pick(3)."""
+    """Return the item of `legal` that equals `move`: Pick(3.0) is recorded as Pick(3)."""
     for candidate in legal:
         if candidate is move:
             return candidate

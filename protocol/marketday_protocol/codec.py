@@ -1,6 +1,7 @@
 """Our types as bytes: compact arrays in msgpack, named fields in JSON."""
 
 import json
+import threading
 from collections.abc import Callable
 from operator import attrgetter
 from typing import Any, TypeVar
@@ -44,9 +45,8 @@ def to_json(value: object) -> str:
 
 
 def pack(value: object) -> bytes:
-    """Encode as msgpack. Not for use from several threads at once."""
-    data: bytes = _packer.pack(value)
-    return data
+    """Encode as msgpack."""
+    return _packer.pack(value)
 
 
 def unpack(data: bytes, kind: Callable[..., T], game: str = "") -> T:
@@ -94,7 +94,7 @@ class NoticeReader:
         self._game = ""
 
     def unpack(self, frame: bytes) -> Notice:
-        """Raises Malformed."""
+        """Decode the next notice. Raises Malformed."""
         notice = unpack(frame, Notice, self._game)
         if type(notice) is Dealing:
             self._game = notice.terms.game
@@ -109,7 +109,7 @@ def _nests_past(limit: int, plain: Any) -> bool:
 
 
 class _Flatteners(dict[type, Callable[[Any], Any]]):
-    """By class, a function that gives an object's tag and fields as a tuple."""
+    """The functions that give an object's tag and fields as a tuple, by class."""
 
     def __missing__(self, cls: type) -> Callable[[Any], Any]:
         names = ["tag"] * issubclass(cls, Tagged) + [field.name for field in attrs.fields(cls)]
@@ -119,5 +119,13 @@ class _Flatteners(dict[type, Callable[[Any], Any]]):
         return self.setdefault(cls, get if len(names) > 1 else lambda value: (get(value),))
 
 
+class _Packer(threading.local):
+    """Each thread has a packer of its own, because two that shared one would mix their bytes."""
+
+    def __init__(self) -> None:
+        packer = msgpack.Packer(default=lambda value: _flatteners[type(value)](value))
+        self.pack: Callable[[object], bytes] = packer.pack
+
+
 _flatteners = _Flatteners()
-_packer = msgpack.Packer(default=lambda value: _flatteners[type(value)](value))
+_packer = _Packer()

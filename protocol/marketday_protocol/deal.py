@@ -28,14 +28,14 @@ class Terms:
     id: str
     table: str
     started: str
-    """In UTC, as 2026-12-24T19:30:00Z."""
+    """The time of the start in UTC, as 2026-12-24T19:30:00Z."""
     seats: tuple[str, ...]
     people: tuple[int, ...]
     options: dict[str, Scalar]
     commitment: str
-    """The server's."""
+    """The server's commitment."""
     commitments: tuple[str | None, ...]
-    """By seat; None for a seat that adds no value."""
+    """Each seat's commitment, or None for a seat that adds no value."""
     pack: Pack
 
 
@@ -46,7 +46,7 @@ class Proof:
     secret: str
     """The server's value."""
     values: tuple[str | None, ...]
-    """By seat; None for a seat that added none or was too slow to reveal it."""
+    """Each seat's value, or None if it added none or was too slow to reveal it."""
 
     @property
     def seed(self) -> bytes:
@@ -54,7 +54,7 @@ class Proof:
         return hashlib.sha256("".join(parts).encode()).digest()
 
     def matches(self, terms: Terms) -> bool:
-        """Whether each value is the one that was committed to."""
+        """Return whether each value is the one that was committed to."""
         return (
             commit(self.secret) == terms.commitment
             and len(self.values) == len(terms.commitments) == len(terms.seats)
@@ -90,6 +90,6 @@ def _order(seed: bytes, pile: str, count: int) -> tuple[int, ...]:
 
 
 def first_seat(seed: bytes, terms: Terms) -> int:
-    """The seat that the host named, or else the one that the seed draws."""
+    """Return the seat that the host named, or else the one that the seed draws."""
     named = terms.options.get("first")
     return named if isinstance(named, int) else shuffled(seed, "first", range(len(terms.seats)))[0]

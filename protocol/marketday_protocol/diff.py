@@ -31,7 +31,7 @@ def diff(old: V, new: V) -> tuple[Change, ...]:
 
 
 def assignments(view: View, values: Mapping[str, object]) -> tuple[Change, ...]:
-    """Changes that set these fields of a view like `view`."""
+    """Return the changes that set these fields of a view like `view`."""
     tags = _tags(view.tag.name)
     return tuple([(tags[name], value) for name, value in values.items()])
 

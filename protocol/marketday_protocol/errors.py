@@ -64,7 +64,7 @@ class Code(StrEnum):
     ADJOURNED = auto()
     RULES_FAILED = auto()
     OTHER = auto()
-    """Also stands for any code from a later release."""
+    """This code also stands for any code from a later release."""
 
 
 class Refusal(MarketDayError):

@@ -12,7 +12,7 @@ from marketday_protocol.text import tidy
 
 SERVICE = "_marketday._tcp.local."
 VERSION = "1"
-"""It changes only if the keys change their meaning: readers pass over keys that are new to them."""
+"""The version changes only if a key changes its meaning: readers pass over unknown keys."""
 _NAME_LENGTH = 40
 _ID_LENGTH = 64
 
@@ -30,7 +30,7 @@ class Announcement:
 
     @classmethod
     def from_txt(cls, txt: Mapping[bytes, bytes | None]) -> Self | None:
-        """Read what any neighbour may have written. None if it is not for us."""
+        """Read what any neighbour may have written, or return None if it is not for us."""
 
         def text(key: bytes) -> str:
             return tidy((txt.get(key) or b"").decode(errors="replace"))

@@ -1,6 +1,7 @@
 """What every game is described in: moves, events, views, packs and options."""
 
 import re
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache, lru_cache
 from typing import Any, ClassVar, Literal, ParamSpec, Self, TypeVar, cast
@@ -44,6 +45,13 @@ class Tagged:
             cls.tag = NameTag(re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", cls.__name__).lower())
 
 
+def types_in(module: str, *families: type[Tagged]) -> tuple[type[Tagged], ...]:
+    """Return the members of these families that a module has defined so far, in order."""
+    classes = (each for each in vars(sys.modules[module]).values() if isinstance(each, type))
+    own = (cls for cls in classes if cls.__module__ == module and cls not in families)
+    return tuple(cls for cls in own if issubclass(cls, families))
+
+
 class Move(Tagged):
     """Something that a seat does."""
 
@@ -53,7 +61,7 @@ class Move(Tagged):
     """Whether the move answers a prompt. The others may be made at any time."""
 
     def expand(self) -> Sequence["Move"]:
-        """The moves that this entry in a prompt stands for."""
+        """Return the moves that this entry in a prompt stands for."""
         return (self,)
 
     def allows(self, move: "Move") -> bool:
@@ -275,10 +283,10 @@ class View(Tagged):
 
     family = "game"
     seat: int | None
-    """Whose view this is; None for a spectator."""
+    """The seat whose view this is, or None for a spectator."""
     seats: int
     round: int
-    """Counted from 1, through all stages."""
+    """Rounds are counted from 1, through all stages."""
     to_move: tuple[int, ...]
     """The seats that the table is waiting for."""
     people: tuple[int, ...]
@@ -292,7 +300,7 @@ class View(Tagged):
 
     @property
     def me(self) -> int:
-        """`seat`, for code that is never a spectator's."""
+        """The view's own seat, for code that is never a spectator's."""
         if self.seat is None:
             raise ValueError("A spectator has no seat.")
         return self.seat
@@ -323,12 +331,12 @@ _new, _set = object.__new__, object.__setattr__
 
 
 def interned(make: Callable[P, T]) -> Callable[P, T]:
-    """`make`, but reusing recent results. Looking up a frozen object is cheaper than making it."""
+    """Return `make` with a cache, as looking up a frozen object is cheaper than making it."""
     return cast(Callable[P, T], lru_cache(maxsize=4096, typed=True)(make))
 
 
 def changed(view: V, /, **changes: object) -> V:
-    """`attrs.evolve` for a view, in a fraction of the time: each move makes two copies or more."""
+    """Return a changed copy of a view, much faster than `attrs.evolve`. Each move needs two."""
     before = view.__dict__
     values = {**before, **changes}  # `|` would keep a key-sharing dict, which is slower to read.
     if len(values) > len(before):
@@ -346,7 +354,7 @@ class Prompt:
     legal: tuple[Move, ...]
 
     def moves(self) -> list[Move]:
-        """Every legal move, with ranges spelt out."""
+        """Return every legal move, with each range expanded."""
         moves: list[Move] = []
         for entry in self.legal:
             moves += entry.expand()
@@ -400,10 +408,7 @@ class GameSpec:
 
 
 POLLS = ("undo", "finish", "abandon")
-"""What a table can vote on besides house rules. Each is also the name of the move that asks."""
+"""A table can vote on these besides house rules. Each is also the name of the move that asks."""
 
-COMMON_TYPES: tuple[type[Tagged], ...] = (
-    *(Pass, Propose, Vote, HandOver, TakeBack, Undo, Finish, Abandon, ChangePlayer, ForfeitSeat),
-    *(GameOver, ClockRanOut, HandedOver, TakenBack, Proposed, Voted, VoteClosed, RuleChanged),
-    *(Undone, PlayerChanged, SeatForfeited),
-)
+COMMON_TYPES = types_in(__name__, Move, Event)
+"""The moves and events that every game has."""

@@ -29,7 +29,7 @@ Feature = Literal[
     "undo", "finish", "abandon", "vote", "hint", "auto", "pause", "stand_in", "cover",
     "ask_seat", "set_clock", "adjourn", "configure", "rematch",
 ]  # fmt: skip
-"""What can be switched off at a table. Each is named after its request or move."""
+"""The features that can be switched off at a table. Each is named after its request or move."""
 FEATURES: tuple[Feature, ...] = get_args(Feature)
 Change = tuple[Any, ...]
 """A view's field, any indexes into it, and the new value there. See `diff`."""
@@ -109,16 +109,16 @@ class Occupant:
     left_out: bool
     """The seat was too slow to reveal its random value, so the deal went on without it."""
     absence: Absence | None = None
-    """Why there is a stand-in."""
+    """The reason for the stand-in."""
     wins: int = 0
-    """In this game and those of which it is a rematch."""
+    """The seat's wins in this game and those of which it is a rematch."""
     asked_by: str | None = None
     """The name of someone who waits for the host's consent to take this seat."""
 
 
 @frozen
 class TableInfo(Notice):
-    """All about a table but the game itself. It is sent whenever any of it changes."""
+    """Everything about a table except its game. It is sent whenever any of it changes."""
 
     tag = Tag(5, "table")
     table: str
@@ -130,7 +130,7 @@ class TableInfo(Notice):
     pack: Label
     """The pack's title."""
     quick: bool
-    """It starts by itself when full."""
+    """Whether the table starts by itself when full."""
     paused: bool
     spectators: int
     rematch: str | None
@@ -141,9 +141,9 @@ class TableInfo(Notice):
     adjourned: bool = False
     """The host has closed for the night, and nobody else can end the pause."""
     games: int = 0
-    """How many have been finished, at this table and those of which it is a rematch."""
+    """The number of finished games, at this table and those of which it is a rematch."""
     off: dict[str, str] = Factory(dict)
-    """Why a feature is off: `option`, `quick_match`, `tournament` or `game`."""
+    """The reason why each feature is off, such as `option`, `quick_match` or `tournament`."""
     custom_pack: bool = False
     """The pack is not the one that comes with the game."""
 
@@ -168,7 +168,7 @@ class Dealing(Notice):
 
 @frozen
 class Ended(Notice):
-    """Follows a game's last update, with what is needed to check the deal."""
+    """This notice follows a game's last update, with what is needed to check the deal."""
 
     tag = Tag(8, "ended")
     proof: Proof
@@ -182,7 +182,7 @@ class RecordLines(Notice):
 
 @frozen
 class Countdown(Notice):
-    """By seat, the seconds left to decide. Only tables with a clock send it."""
+    """The seconds that each seat has left to decide. Only tables with a clock send it."""
 
     tag = Tag(10, "countdown")
     seconds: tuple[float | None, ...]
@@ -226,7 +226,7 @@ class Refused(Notice):
 
 @frozen
 class Receipt(Notice):
-    """The `once` with this id has been dealt with, now or earlier."""
+    """The idempotent request with this id has been dealt with, now or earlier."""
 
     tag = Tag(15, "receipt")
     id: str
@@ -234,22 +234,22 @@ class Receipt(Notice):
 
 @frozen
 class Polls(Notice):
-    """At a forgiving table: it follows each snapshot, and each update that changes it."""
+    """A forgiving table's polls. They follow each snapshot, and each update that changes them."""
 
     tag = Tag(16, "polls")
     undo: tuple[UndoStatus, ...]
-    """By seat, what `undo` would do just now."""
+    """The effect that each seat's `undo` would have just now."""
     open: tuple[Motion, ...]
-    """The first of a motion's `ayes` asked for it."""
+    """The open polls. The first of a poll's `ayes` asked for it."""
     undoing: Event | None = None
-    """While the table votes on an undo, the first event of the move that would be taken back."""
+    """The first event of the move that the open poll on an undo would take back."""
 
 
 @frozen
 class Nudged(Notice):
     tag = Tag(17, "nudged")
     name: str
-    """Who sent the reminder."""
+    """The name of whoever sent the reminder."""
     seat: int
 
 
@@ -266,10 +266,3 @@ class TablePack(Notice):
 
     tag = Tag(19, "pack")
     pack: Pack
-
-
-NOTICES: tuple[type[Notice], ...] = (
-    *(Welcome, Update, WholeUpdate, Snapshot, Seated, TableInfo, Tables, Dealing, Ended),
-    *(RecordLines, Countdown, Suggestion, Said, Stalled, Refused),
-    *(Receipt, Polls, Nudged, Stopping, TablePack),
-)

@@ -81,12 +81,12 @@ def settle_options(game: GameSpec, seats: int, given: Mapping[str, Scalar]) -> d
 
 
 def house_rules(options: Mapping[str, Scalar]) -> dict[str, Scalar]:
-    """The options that decide how the game goes, without those of the table."""
+    """Return the options that decide how the game goes, without those of the table."""
     return {key: value for key, value in options.items() if key not in _TABLE_OPTIONS}
 
 
 def is_one_of(value: Scalar, choices: Iterable[Scalar]) -> bool:
-    """Like `in`, except that 1 is not True."""
+    """Return whether `value` is among the choices. Unlike with `in`, 1 is not True."""
     return any(type(value) is type(choice) and value == choice for choice in choices)
 
 

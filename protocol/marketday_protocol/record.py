@@ -31,14 +31,14 @@ class Turn:
     move: Move
     timed_out: bool = False
     note: str = field(default="", eq=False)
-    """What the seat's bot said of the move. A server is never told it."""
+    """The note that the seat's bot left on the move. A server is never told it."""
     by: Automatic | None = None
-    """What made the move for the seat's owner: a stand-in, or `auto` for all or forced moves."""
+    """The reason why a house bot made the move for the seat's owner, if one did."""
 
 
 @frozen
 class BotSeed:
-    """Where the random numbers of the bot in one seat came from."""
+    """The seed of the random numbers of the bot in one seat."""
 
     seat: int
     seed: str
@@ -50,9 +50,9 @@ class Record:
     proof: Proof
     log: tuple[Turn | Event, ...]
     line_numbers: tuple[int, ...] = field(default=(), eq=False)
-    """Where the header and then each item of the log stood, if this was read from a file."""
+    """The lines of the header and then of each item of the log, if this was read from a file."""
     bot_seed: BotSeed | None = field(default=None, eq=False)
-    """Only in the copy that holds a live bot's notes."""
+    """Only the copy that holds a live bot's notes has its seed."""
 
     @property
     def result(self) -> GameOver | None:
@@ -61,7 +61,7 @@ class Record:
 
     @property
     def names(self) -> tuple[str, ...]:
-        """By seat, who held it last. `terms.seats` has those who held the seats at the deal."""
+        """The name of each seat's last holder. `terms.seats` has the names at the deal."""
         later = {item.seat: item.name for item in self.log if isinstance(item, PlayerChanged)}
         return tuple([later.get(seat, name) for seat, name in enumerate(self.terms.seats)])
 
@@ -69,7 +69,7 @@ class Record:
         return (item for item in self.log if isinstance(item, Turn))
 
     def bot_share(self, seat: int) -> float:
-        """The part of a seat's decisions, from 0 to 1, that a bot made for its last holder.
+        """Return the part of a seat's decisions, from 0 to 1, that a bot made for its last holder.
 
         That is a stand-in, `auto`, the clock, or a bot that had the seat before a person took it.
         Forced moves that were made automatically count as the holder's own.
@@ -85,7 +85,7 @@ class Record:
         return by_bots / made if made else 0.0
 
     def line_of(self, at: int) -> int:
-        """The number of the line that holds `log[at]`, or for -1 the header."""
+        """Return the number of the line that holds `log[at]`, or for -1 the header."""
         return self.line_numbers[at + 1] if self.line_numbers else at + 2
 
     def lines(self) -> Iterator[str]:
@@ -111,7 +111,7 @@ def record_line(item: Turn | Event) -> str:
 
 
 def file_name(started: str, game: str, table: str, game_id: str) -> str:
-    """A record's name: the same on every machine, and in order of time when sorted."""
+    """Return a record's name, which is the same on every machine and sorts by time."""
     # The parts may come from someone else's server, and must not lead out of a folder.
     parts = (started[:10], started[11:19].replace(":", ""), game, table, game_id)
     return "-".join(re.sub(r"[^A-Za-z0-9-]", "", part)[:32] for part in parts) + ".jsonl"

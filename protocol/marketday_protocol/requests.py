@@ -25,7 +25,7 @@ class Player:
 
     name: str
     person: bool = False
-    """False for a bot. Only people vote, host a table and slow it to its pace."""
+    """Whether the player is a person. Only people vote, host a table and slow it to its pace."""
     token: str | None = field(default=None, repr=False)
     """A secret of the client's own choosing, which makes the request safe to repeat."""
     commitment: str | None = None
@@ -110,7 +110,7 @@ class Resume(Request):
 
 @frozen
 class Rematch(Request):
-    """From a finished table: take the same seat at a new one like it."""
+    """Go from a finished table to the same seat at a new one like it."""
 
     tag = Tag(8, "rematch")
     player: Player
@@ -217,7 +217,7 @@ class Idempotent(Request):
 
     tag = Tag(22, "once")
     id: str
-    """Random, and new for each line or move."""
+    """The id is random, and new for each line or move."""
     text: str | None = None
     move: Move | None = None
 
@@ -239,7 +239,7 @@ class AnswerSeat(Request):
     tag = Tag(24, "answer_seat")
     seat: int
     name: str
-    """The asker's, so that consent cannot reach someone who asked a moment later."""
+    """The asker's name, so that consent cannot reach someone who asked a moment later."""
     yes: bool
 
 
@@ -276,7 +276,7 @@ class Adjourn(Request):
 
 @frozen
 class HoldRematch(Request):
-    """From a finished table: the host has the rematch wait for `start`, to change its settings."""
+    """The host of a finished table has its rematch wait for `start`, to change its settings."""
 
     tag = Tag(29, "hold_rematch")
 
@@ -284,21 +284,3 @@ class HoldRematch(Request):
 @frozen
 class GetPack(Request):
     tag = Tag(30, "get_pack")
-
-
-REQUESTS: tuple[type[Request], ...] = (
-    *(Hello, Play, ListTables, QuickMatch, Open, Join, Watch, Resume, Rematch),
-    *(Configure, AddBot, Remove, Start, Reveal, Hint, Auto, Pause, StandIn, Chat),
-    *(Leave, Resync, GetRecord),
-    *(
-        Idempotent,
-        AskSeat,
-        AnswerSeat,
-        Nudge,
-        StandInForIdle,
-        SetClock,
-        Adjourn,
-        HoldRematch,
-        GetPack,
-    ),
-)

@@ -13,9 +13,9 @@ class Result:
     winners: tuple[int, ...]
     """The seats that share the win. There may be none, and one that forfeited is never here."""
     places: tuple[int, ...]
-    """By seat, from 1. Equal seats share a place, and those that forfeited share the last."""
+    """Each seat's place, from 1. Equal seats share one, and those that forfeited share the last."""
     scores: tuple[int, ...]
-    """By seat, the figure that ranks it."""
+    """The figure that ranks each seat."""
     forfeited: tuple[int, ...]
     """The seats that forfeited."""
 

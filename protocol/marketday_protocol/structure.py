@@ -12,31 +12,29 @@ from typing import Any, Literal, Union, get_args, get_origin
 
 import attrs
 
+from marketday_protocol import notices, requests, tournaments
 from marketday_protocol.errors import Code, Malformed, UnknownTag
 from marketday_protocol.games import GAMES, OWN_GAMES, lacking
-from marketday_protocol.model import COMMON_TYPES, Event, Move, Pack, Prompt, Tagged, View
-from marketday_protocol.notices import NOTICES, Notice, Occupant
-from marketday_protocol.requests import REQUESTS, Hello, Request
+from marketday_protocol.model import COMMON_TYPES, Event, Move, Pack, Prompt, Tagged, View, types_in
+from marketday_protocol.notices import Notice, Occupant
+from marketday_protocol.requests import Hello, Request
 from marketday_protocol.text import clean, listed, quoted
-from marketday_protocol.tournaments import TOURNAMENT_TYPES, Entrant, PlayedGame
+from marketday_protocol.tournaments import Entrant, PlayedGame
 
 _TYPES = (
-    *REQUESTS,
-    *NOTICES,
-    *TOURNAMENT_TYPES,
+    *types_in(requests.__name__, Request),
+    *types_in(notices.__name__, Notice),
+    *types_in(tournaments.__name__, Request, Notice),
     *COMMON_TYPES,
     *(kind for game in OWN_GAMES for kind in (game.pack, game.view, *game.types)),
 )
-
 FAMILIES: dict[type[Tagged], tuple[type[Tagged], ...]] = {
     family: tuple(cls for cls in _TYPES if issubclass(cls, family))
     for family in (Request, Notice, Move, Event, View, Pack)
 }
-
+"""The tagged types of the protocol and of our own games, by family."""
 EXTENSIBLE = (Hello, Notice, Occupant, Entrant, PlayedGame, View, Prompt)
-"""A later release may add fields to these, at the end. Readers pass over them."""
-
-
+"""A later release may add fields to these types, at the end. Readers pass over them."""
 Reader = Callable[[Any], Any]
 _NOUNS: dict[type, str] = {
     bool: "true or false",

@@ -9,7 +9,7 @@ from marketday_protocol.notices import Kind, Notice
 from marketday_protocol.requests import Player, Request
 
 CODE_PREFIX = "T"
-"""Begins every tournament's code, and no table's."""
+"""This letter begins every tournament's code, and no table's."""
 MAX_ENTRANTS = 200
 MAX_GAMES = 100
 TournamentPhase = Literal["waiting", "playing", "final", "over"]
@@ -17,7 +17,7 @@ ForfeitReason = Literal["absent", "clock", "left"]
 
 
 def normal_code(typed: str) -> str:
-    """A table's or a tournament's code, whatever its letter case and spacing."""
+    """Return a table's or a tournament's code, whatever its letter case and spacing."""
     return "".join(typed[:40].upper().split())
 
 
@@ -34,10 +34,10 @@ class Organise(Request):
     game: str
     seats: int
     games: int
-    """For each entrant."""
+    """The number of games for each entrant."""
     options: dict[str, Scalar] = Factory(dict)
     starts_at: int | None = None
-    """It starts by itself when this many have entered."""
+    """The tournament starts by itself when this many have entered."""
     final: bool = False
     pack: Pack | None = None
 
@@ -49,7 +49,7 @@ class Enter(Request):
     tag = Tag(33, "enter")
     player: Player
     tournament: str
-    """Its code."""
+    """The tournament's code."""
 
 
 @frozen
@@ -68,7 +68,7 @@ class ListTournaments(Request):
 
 @frozen
 class ControlTournament(Request):
-    """Only for the organiser, as are the requests below."""
+    """The organiser steers the tournament. The next four requests are the organiser's too."""
 
     tag = Tag(36, "control_tournament")
     action: Literal["start", "pause", "resume", "end", "go_on"]
@@ -94,11 +94,11 @@ class GetResults(Request):
 
 @frozen
 class GetTournamentRecord(Request):
-    """Answered by `record`."""
+    """Ask for the record of a finished game."""
 
     tag = Tag(40, "get_tournament_record")
     number: int
-    """A PlayedGame's."""
+    """The game's number, as in PlayedGame."""
 
 
 @frozen
@@ -107,7 +107,7 @@ class LeaveGame(Request):
 
     tag = Tag(41, "leave_game")
     id: str
-    """As in `seated`."""
+    """The table's id, as in `seated`."""
 
 
 @frozen
@@ -117,7 +117,7 @@ class Entered(Notice):
     tag = Tag(32, "entered")
     tournament: str
     name: str | None
-    """The entrant's, which has a number if it was taken. None for the organiser or a watcher."""
+    """The entrant's name, with a number if it was taken. An organiser or a watcher has none."""
     token: str | None = field(repr=False)
 
 
@@ -127,7 +127,7 @@ class Entrant:
     kind: Kind
     connected: bool
     rank: int | None
-    """From 1. None before the first result, for a house bot, and for one that was removed."""
+    """Ranks count from 1. A house bot or a removed entrant has none, nor has anyone at first."""
     games: int
     wins: float
     """A shared win is split."""
@@ -138,26 +138,26 @@ class Entrant:
 
 @frozen
 class Holdup:
-    """Why no game is being played."""
+    """The reason why no game is being played."""
 
     missing: tuple[str, ...]
     """The names of the entrants that are waited for."""
     outage: bool
-    """Most were lost at once, so every game is paused. If not, each game left needs one of them."""
+    """Whether most were lost at once, which pauses every game. If not, each game left needs one."""
     minutes: int | None
-    """It goes on without them within this many. None if the organiser decides."""
+    """The minutes until the event goes on without them, or None if the organiser decides."""
 
 
 @frozen
 class TournamentInfo(Notice):
-    """All about a tournament. It is sent when any of it changes, at most twice a second."""
+    """Everything about a tournament. It is sent when any of it changes, at most twice a second."""
 
     tag = Tag(33, "tournament")
     tournament: str
     game: str
     seats: int
     games: int
-    """For each entrant, without the final."""
+    """The number of games for each entrant, without the final."""
     starts_at: int | None
     final: bool
     """Whether it ends with a final."""
@@ -166,17 +166,17 @@ class TournamentInfo(Notice):
     played: int
     scheduled: int
     entrants: tuple[Entrant, ...]
-    """The best first or, before the start, in the order that they entered."""
+    """The entrants, the best first. Before the start they are in the order that they entered."""
     holdup: Holdup | None = None
     champion: str | None = None
-    """The winner's name, once it is over. None if it ended with nothing to win it by."""
+    """The winner's name, once the tournament is over and if anyone was ranked."""
     drawn_final: tuple[str, ...] = ()
     """The finalists who drew for first place. The champion stood highest before the final."""
 
 
 @frozen
 class Tournaments(Notice):
-    """Those that are not over, without their entrants."""
+    """The tournaments that are not over, without their entrants."""
 
     tag = Tag(34, "tournaments")
     tournaments: tuple[TournamentInfo, ...]
@@ -192,26 +192,26 @@ class Forfeited(Notice):
 
 @frozen
 class Featured(Notice):
-    """For a watcher: the table that follows is the featured one."""
+    """The table that a watcher is sent next is the featured one."""
 
     tag = Tag(36, "featured")
     replay: bool
-    """The game is over, and is shown again at a pace that people can follow."""
+    """Whether the game is over, and is shown again at a pace that people can follow."""
 
 
 @frozen
 class PlayedGame:
     number: int
-    """Its place in the schedule, from 0."""
+    """The game's place in the schedule, from 0."""
     names: tuple[str, ...]
     winners: tuple[int, ...]
-    """Seats. One that forfeited is never among them."""
+    """The seats that won. One that forfeited is never among them."""
     totals: tuple[int, ...]
     forfeited: tuple[int, ...]
     final: bool
     places: tuple[int, ...] = ()
     scores: tuple[int, ...] = ()
-    """With `places`, by seat, as in the game's `Result`."""
+    """The places and the scores are by seat, as in the game's `Result`."""
 
 
 @frozen
@@ -224,9 +224,4 @@ class Results(Notice):
 
 OrganiserRequest = (
     ControlTournament | AddHouseEntrant | RemoveEntrant | GetResults | GetTournamentRecord
-)
-TOURNAMENT_TYPES: tuple[type[Request | Notice], ...] = (
-    *(Organise, Enter, WatchTournament, ListTournaments, ControlTournament, AddHouseEntrant),
-    *(RemoveEntrant, GetResults, GetTournamentRecord, LeaveGame),
-    *(Entered, TournamentInfo, Tournaments, Forfeited, Featured, Results),
 )

@@ -1,7 +1,9 @@
 import json
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from random import Random
 
+import attrs
 import msgpack
 import pytest
 from hypothesis import given, settings
@@ -171,3 +173,18 @@ def test_a_wrong_value_anywhere_is_refused_or_sound(message, value):
     assert_refused_or_sound(codec.unpack, msgpack.packb(array), family)
     named = with_one_part_swapped(codec.as_dict(word), value, rng)
     assert_refused_or_sound(codec.from_json, json.dumps(named), family)
+
+
+def test_a_thread_that_packs_does_not_disturb_another_in_the_middle_of_a_value():
+    @attrs.define
+    class Interrupted:
+        value: int
+
+        def __getattribute__(self, name):
+            with ThreadPoolExecutor(1) as other_thread:
+                packed.append(other_thread.submit(codec.pack, "inner").result())
+            return 7
+
+    packed = []
+    assert msgpack.unpackb(codec.pack(["outer", Interrupted(7)])) == ["outer", [7]]
+    assert set(packed) == {msgpack.packb("inner")}

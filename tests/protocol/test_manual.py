@@ -3,14 +3,13 @@
 import hashlib
 import json
 import re
-import subprocess
-import sys
 from pathlib import Path
 from random import Random
 
 import msgpack
 import pytest
 
+from docs.protocol_schema import wire_schema
 from docs.protocol_tables import with_tables
 from marketday_protocol import codec
 from marketday_protocol.deal import Proof, shuffled
@@ -37,14 +36,12 @@ def names(text):
 
 
 def test_the_committed_schema_is_current():
-    command = [sys.executable, "-m", "marketday_protocol.schema"]
-    made = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
-    assert made == SCHEMA, "Run: python -m marketday_protocol.schema > docs/protocol.schema.json"
+    assert wire_schema() == SCHEMA, "Run: python -m docs.protocol_tables"
     validator(Request).check_schema(SCHEMA)
 
 
 def test_the_manuals_tables_are_current():
-    assert with_tables(MANUAL, SCHEMA) == MANUAL, "Run: python docs/protocol_tables.py"
+    assert with_tables(MANUAL, SCHEMA) == MANUAL, "Run: python -m docs.protocol_tables"
 
 
 def test_a_tables_rows_follow_the_schema_and_keep_their_explanations():

@@ -10,7 +10,17 @@ from marketday_protocol import requests as r
 from marketday_protocol.deal import commit
 from marketday_protocol.errors import Code
 from marketday_protocol.games.petshop import Rearrange
-from marketday_protocol.model import POLLS, Abandon, Finish, GameOver, Move, Propose, Undo, Vote
+from marketday_protocol.model import (
+    POLLS,
+    Abandon,
+    Finish,
+    GameOver,
+    Move,
+    Propose,
+    Undo,
+    Vote,
+    types_in,
+)
 from marketday_server.live.tables import dispatch
 from tests.support.odd_packs import ODD_PACKS
 from tests.support.raw import PATIENCE
@@ -22,6 +32,7 @@ _PACKS = {"auction": ODD_PACKS["one coin"], "petshop": ODD_PACKS["tiny shop"]}
 _TIMINGS = [{"pace": 0}, {"pace": 0.002}, {"pace": 0, "clock": 0.003}, {"pace": 10, "clock": 9}]
 _SPOILT = [{"first": 5}, {"first": True}, {"pace": -1}, {"clock": 5e-324}, {"": None}]
 _ARRIVING = (r.QuickMatch, r.Open, r.Open, *[r.Join] * 4, r.Watch, r.Resume, r.Resume, r.AskSeat)
+_ANY = types_in(r.__name__, r.Request)[1:]
 _LIKELY = {
     None: _ARRIVING,
     "waiting": (*[r.Configure, r.Remove, r.Chat] * 2, r.AddBot, r.Start, r.Leave),
@@ -84,7 +95,7 @@ class Oddball:
 
     def request(self):
         rng = self.rng
-        kind = rng.choice(_LIKELY[self.phase] if rng.random() < 0.8 else r.REQUESTS[1:])
+        kind = rng.choice(_LIKELY[self.phase] if rng.random() < 0.8 else _ANY)
         return sample(kind, rng) if rng.random() < 0.1 else self._plausible(kind)
 
     def _hear(self, notice):

@@ -5,9 +5,9 @@ from importlib import import_module
 
 import attrs
 
+from docs.protocol_schema import wire_schema
 from marketday.app.cli import app
 from marketday_protocol.record import Turn
-from marketday_protocol.schema import wire_schema
 from marketday_server.live.journal.stored import (
     StoredDeal,
     StoredEntrant,

@@ -8,7 +8,18 @@ from typing import Literal, cast
 from attrs import field, frozen
 
 from marketday_protocol.deal import Proof, Terms, first_seat, shuffled
-from marketday_protocol.model import Event, GameSpec, Label, Move, Options, Pack, Tag, View, secret
+from marketday_protocol.model import (
+    Event,
+    GameSpec,
+    Label,
+    Move,
+    Options,
+    Pack,
+    Tag,
+    View,
+    secret,
+    types_in,
+)
 
 
 @frozen
@@ -28,7 +39,7 @@ class AuctionPack(Pack):
     currency: Label = field(hash=False)
     start_money: int
     products: tuple[Label, ...] = field(hash=False)
-    """Their names. The first is worth 1."""
+    """The products' names. The first product is worth 1."""
     cheques: tuple[int, ...]
     challenges: tuple[Challenge, ...]
 
@@ -48,7 +59,7 @@ class Bid(Move):
 
 @frozen
 class Bids(Move):
-    """In a prompt: every bid from `low` to `high`, both included."""
+    """An entry in a prompt that stands for every bid from `low` to `high`, both included."""
 
     tag = Tag(17, "bids")
     low: int
@@ -137,7 +148,7 @@ class Sale:
 class Revealed(Event):
     tag = Tag(23, "revealed")
     sales: tuple[Sale, ...]
-    """The best product first."""
+    """The sales, the best product first."""
 
 
 @frozen
@@ -166,15 +177,15 @@ class AuctionView(View):
     first: int
     """The seat that opened round 1."""
     money: tuple[int, ...]
-    """By seat. A standing bid is not paid until its round ends."""
+    """Each seat's money. A standing bid is not paid until its round ends."""
     products: tuple[int, ...]
-    """Face up for bidding, the best first."""
+    """The products that lie face up for bidding, the best first."""
     bids: tuple[int, ...]
-    """By seat; 0 where none stands."""
+    """Each seat's standing bid, or 0."""
     out: tuple[bool, ...]
-    """By seat: has passed, sits this round out, or has no money."""
+    """Whether each seat has passed, sits this round out, or has no money."""
     cheques: tuple[int, ...]
-    """Face up for selling, the best first."""
+    """The cheques that lie face up for selling, the best first."""
     sheet: tuple[tuple[Entry, ...], ...]
     """The score sheet, by seat."""
     challenges: tuple[ChallengeDrawn, ...]
@@ -183,21 +194,21 @@ class AuctionView(View):
     forfeited: tuple[int, ...] = ()
 
     def hand(self, seat: int) -> tuple[int, ...]:
-        """The products that `seat` has not sold, the poorest first."""
+        """Return the products that `seat` has not sold, the poorest first."""
         return tuple(sorted([entry.product for entry in self.sheet[seat] if entry.cheque is None]))
 
     def earned(self, seat: int) -> int:
-        """The sum of `seat`'s cheques."""
+        """Return the sum of `seat`'s cheques."""
         return sum(entry.cheque or 0 for entry in self.sheet[seat])
 
     def total(self, seat: int) -> int:
-        """`seat`'s money and cheques, with its challenge once that is turned up."""
+        """Return `seat`'s money and cheques, with its challenge once that is turned up."""
         challenge = sum(drawn.amount for drawn in self.challenges if drawn.seat == seat)
         return self.money[seat] + self.earned(seat) + challenge
 
 
 def piles(seed: bytes, pack: AuctionPack, seats: int) -> tuple[tuple[int, ...], tuple[int, ...]]:
-    """The products and the cheques, top first, less those that cannot make a whole round."""
+    """Return the products and the cheques, top first, less those that make no whole round."""
     taken_out = len(pack.products) % seats
     return (
         shuffled(seed, "products", range(1, len(pack.products) + 1))[taken_out:],
@@ -210,7 +221,7 @@ def challenge_pile(seed: bytes, pack: AuctionPack) -> tuple[Challenge, ...]:
 
 
 def unseen(view: AuctionView, events: Sequence[Event]) -> tuple[list[int], list[int]]:
-    """The products and the cheques that have not lain face up."""
+    """Return the products and the cheques that have not lain face up."""
     products = set(range(1, len(view.pack.products) + 1)).difference(
         view.products,
         (entry.product for entries in view.sheet for entry in entries),
@@ -278,11 +289,7 @@ SPEC = GameSpec(
         "challenges": (False, True),
     },
     votable=("raise_over", "cheques"),
-    types=(
-        *(Bid, Bids, Pick),
-        *(ProductsLaid, BidMade, Passed, SatOut, ProductBought),
-        *(ChequesLaid, Picked, Revealed, ChallengeDrawn),
-    ),
+    types=types_in(__name__, Move, Event),
     dealt_fairly=_dealt_fairly,
     score=AuctionView.total,
 )

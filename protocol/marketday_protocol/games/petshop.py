@@ -18,6 +18,7 @@ from marketday_protocol.model import (
     RuleChanged,
     Tag,
     View,
+    types_in,
 )
 
 LAST_ROUND = 500
@@ -166,40 +167,40 @@ class PetShopView(View):
     stage: Literal["buying", "customers", "over"]
     starter: int
     money: tuple[int, ...]
-    """By seat."""
+    """Each seat's money."""
     shops: tuple[tuple[str | None, ...], ...]
-    """By seat, the board's fields up to the last one in use; None is a free field."""
+    """The fields of each seat's board, up to the last one in use. None is a free field."""
     stock: tuple[int, ...]
     """The common stock, in the order of `pack.tiles`."""
     in_turn: bool
     """Whether players buy one after another, because the stock could run short."""
     bought: tuple[int, ...]
-    """By seat, how many tiles it has bought this round."""
+    """The number of tiles that each seat has bought this round."""
     customer: Customer | None
     """The card that is going round. Its holder is the seat in `to_move`."""
     drawer: int | None
     drawn: int
-    """How many cards have been drawn in this game."""
+    """The number of cards that have been drawn in this game."""
     last_round: bool = False
-    """The table has voted to finish when this round ends."""
+    """Whether the table has voted to finish when this round ends."""
     forfeited: tuple[int, ...] = ()
 
     def tiles(self, seat: int) -> tuple[str, ...]:
-        """What `seat`'s shop holds."""
+        """Return the tiles that `seat`'s shop holds."""
         return tuple(filter(None, self.shops[seat]))
 
     def worth(self, seat: int) -> int:
-        """`seat`'s money plus its tiles at list price."""
+        """Return `seat`'s money plus its tiles at list price."""
         return self.money[seat] + sum(self.pack.tile(tile).price for tile in self.tiles(seat))
 
 
 def customer_deck(seed: bytes, pack: PetShopPack, drawn: int) -> tuple[Customer, ...]:
-    """The deck, top first, as it is shuffled once `drawn` cards have been drawn."""
+    """Return the deck, top first, as it is shuffled once `drawn` cards have been drawn."""
     return shuffled(seed, f"customers {drawn}", pack.customers)
 
 
 def known_deck(view: PetShopView, events: Sequence[Event]) -> list[Customer | None]:
-    """The deck as a ring whose top card is at `view.drawn`, with None for a card not yet seen."""
+    """Return the deck as a ring with its top at `view.drawn`, and None for each unseen card."""
     size = len(view.pack.customers)
     deck: list[Customer | None] = [None] * size
     drawn, reshuffle = view.drawn, view.options.reshuffle
@@ -216,7 +217,7 @@ def known_deck(view: PetShopView, events: Sequence[Event]) -> list[Customer | No
 
 
 def unseen(view: PetShopView, known: Sequence[Customer | None]) -> list[Customer]:
-    """The pack's cards that are not among the `known`."""
+    """Return the pack's cards that are not among the `known`."""
     return list((Counter(view.pack.customers) - Counter(filter(None, known))).elements())
 
 
@@ -269,11 +270,7 @@ SPEC = GameSpec(
         "reshuffle": (False, True),
     },
     votable=("may_decline", "reshuffle"),
-    types=(
-        *(Buy, Done, Sell, Rearrange),
-        *(RoundStarted, TileBought, BuyingDone, CustomerDrawn),
-        *(CardPassed, Sold, CustomerLeft, Rearranged),
-    ),
+    types=types_in(__name__, Move, Event),
     dealt_fairly=_dealt_fairly,
     score=PetShopView.worth,
 )

@@ -96,8 +96,7 @@ class Transcript:
         slices = self._slices[wire]
         if rest := events[len(slices) * SLICE :]:
             slices = [*slices, wire.encode_events(rest)]
-        empty = wire.encode(Snapshot(referee.step, (), view, prompt))
-        return wire.add_events(empty, slices, len(events))
+        return wire.encode_snapshot(Snapshot(referee.step, (), view, prompt), slices, len(events))
 
     def prepare_snapshot(self, wire: WireFormat) -> Iterator[None]:
         """Do the slow part of `snapshot`, yielding after each slice."""

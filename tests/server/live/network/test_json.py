@@ -14,6 +14,7 @@ from marketday_protocol import codec
 from marketday_protocol import notices as n
 from marketday_protocol import requests as r
 from marketday_protocol.deal import commit
+from marketday_protocol.structure import FAMILIES
 from tests.support.odd_packs import ODD_PACKS
 from tests.support.raw import arrive, eventually, person
 from tests.support.schema import validator
@@ -118,7 +119,7 @@ async def test_every_frame_of_a_game_fits_the_schema_and_changes_give_the_views(
         assert anna.view["result"] == json.loads(anna.last["record"]["lines"][-1])
         await anna.ask("rematch", player={"name": "Anna"})
         await bo.ask("quick_match", player={"name": "Bo"}, game=game, seats=2)
-    basics = (*r.REQUESTS[:22], *n.NOTICES[:15])
+    basics = (*FAMILIES[r.Request][:22], *FAMILIES[n.Notice][:15])
     assert {kind.tag.name for kind in basics} - set(types.values()) == {"stalled"}
 
 

@@ -84,6 +84,6 @@ async def test_a_snapshot_made_of_parts_has_the_same_bytes(tmp_path, wire, step,
     with fake_server(tmp_path) as lobby:
         view = family(lobby, "auction")[0].view
     events = (BidMade(0, 1),) * count
-    empty = wire.encode(n.Snapshot(step, (), view))
-    joined = wire.add_events(empty, [wire.encode_events(events)] * 2, 2 * count)
+    empty = n.Snapshot(step, (), view)
+    joined = wire.encode_snapshot(empty, [wire.encode_events(events)] * 2, 2 * count)
     assert joined == wire.encode(n.Snapshot(step, events * 2, view))

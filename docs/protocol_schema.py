@@ -1,7 +1,4 @@
-"""The JSON Schema of the wire, made from the types.
-
-python -m marketday_protocol.schema > docs/protocol.schema.json
-"""
+"""Make the JSON Schema of the wire from the types. `protocol_tables` writes it to its file."""
 
 import json
 from types import NoneType, UnionType
@@ -40,7 +37,7 @@ def wire_schema() -> Schema:
 
 
 def _describe(kind: Any, definitions: dict[str, Schema]) -> Schema:
-    """The schema of one type. Those that have a name go into `definitions`."""
+    """Return the schema of one type. Those that have a name go into `definitions`."""
     origin, arguments = get_origin(kind), get_args(kind)
     if kind in _SCALARS:
         return {"type": _SCALARS[kind]}
@@ -85,18 +82,14 @@ def _object(cls: type, definitions: dict[str, Schema]) -> Schema:
     }
 
 
-def _layout(value: Any, depth: int = 0) -> str:
-    """JSON with a line for each field, so that a change to the wire reads well in a diff."""
+def layout(value: Any, depth: int = 0) -> str:
+    """Return JSON with a line for each field, so that a change reads well in a diff."""
     line, indent = json.dumps(value), "  " * depth
     if len(line) <= 100 or not isinstance(value, dict | list):
         return line
     if isinstance(value, dict):
-        items = [f"{json.dumps(key)}: {_layout(item, depth + 1)}" for key, item in value.items()]
+        items = [f"{json.dumps(key)}: {layout(item, depth + 1)}" for key, item in value.items()]
     else:
-        items = [_layout(item, depth + 1) for item in value]
+        items = [layout(item, depth + 1) for item in value]
     body = ",\n".join(f"{indent}  {item}" for item in items)
     return f"{line[0]}\n{body}\n{indent}{line[-1]}"
-
-
-if __name__ == "__main__":
-    print(_layout(wire_schema()))
