@@ -11,6 +11,7 @@ from attrs import Factory, asdict, field, fields, frozen
 Scalar = bool | int | float | str | None
 Label = dict[str, str]
 """A name in one or more languages, by language code."""
+DEFAULT_SEATS = 4
 
 
 class Tag(int):
@@ -395,10 +396,10 @@ class GameSpec:
     parts: dict[str, object] = Factory(dict)
     """The parts that have been found in those folders, or that a game from outside brought."""
 
-    @property
-    def usual_seats(self) -> int:
-        """The number of seats where none is asked for: four, or as near as the game allows."""
-        return min(self.seats, key=lambda seats: abs(seats - 4))
+    def seat_count(self, asked: int | None = None) -> int:
+        """Return the number of seats that was asked for, or else the nearest to the default."""
+        nearest = min(self.seats, key=lambda seats: abs(seats - DEFAULT_SEATS))
+        return nearest if asked is None else asked
 
     def fitted(self, pack: Pack) -> Pack:
         """Return a pack of this variant's base game as its own, and any other pack as it is."""

@@ -8,7 +8,7 @@ import click
 
 from marketday.app.services import LocalServices
 from marketday.language import _, error_text
-from marketday.link.join_options import DEFAULT_SEATS, JoinOptions
+from marketday.link.join_options import JoinOptions
 from marketday.link.storage.folder_store import FolderStore
 from marketday_protocol.errors import MarketDayError, Refusal
 from marketday_protocol.games import GAMES
@@ -24,22 +24,22 @@ def checked_table(
     game: str | None, seats: int | None, options: dict[str, Scalar], pack: Path | None = None
 ) -> JoinOptions:
     """Check the flags that describe a table. A pack implies its game. Raises MarketDayError."""
-    count, cards = DEFAULT_SEATS if seats is None else seats, None
+    cards = None
     if pack:
         cards = load_pack(pack)
         game = game or cards.tag.name
-        cards = checked_pack(game, count, options, cards)
+        cards = checked_pack(game, GAMES[game].seat_count(seats), options, cards)
     else:
-        _check_for_some_game(game, count, options)
+        _check_for_some_game(game, seats, options)
     return JoinOptions(game=game, seats=seats, options=options, pack=cards)
 
 
-def _check_for_some_game(game: str | None, seats: int, options: dict[str, Scalar]) -> None:
+def _check_for_some_game(game: str | None, seats: int | None, options: dict[str, Scalar]) -> None:
     """While the game is still to be chosen, it is enough that one of them will do."""
     refusals = []
     for spec in (GAMES[game],) if game else GAMES.values():
         try:
-            settle_options(spec, seats, options)
+            settle_options(spec, spec.seat_count(seats), options)
         except Refusal as refusal:
             fit = (len(options.keys() & spec.house_rules), len(spec.seats))
             refusals.append((fit, refusal))

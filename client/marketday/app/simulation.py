@@ -39,14 +39,15 @@ class Simulation:
     def new(
         cls,
         game: str | PathLike[str],
-        seats: int = 4,
+        seats: int | None = None,
         seed: int | None = None,
         *,
         options: Mapping[str, Scalar] | None = None,
         pack: str | PathLike[str] | None = None,
     ) -> "Simulation":
         """Return a new game. The same seed gives the same cards. Raises MarketDayError."""
-        return simulation_of(*seeded_deal(named_game(game).name, seats, seed, options, pack))
+        spec = named_game(game)
+        return simulation_of(*seeded_deal(spec.name, spec.seat_count(seats), seed, options, pack))
 
     def __repr__(self) -> str:
         return f"Simulation({self.view(None)!r})"

@@ -6,17 +6,16 @@ from contextlib import suppress
 from attrs import Factory, evolve, field, frozen
 
 from marketday.language import _
+from marketday.link.address import Address, check_game_is_here
 from marketday.link.session import JoinRequest
 from marketday.link.storage.store import Store, Ticket
 from marketday_protocol.errors import MarketDayError, Refusal
 from marketday_protocol.games import GAMES
-from marketday_protocol.model import Pack, Scalar
+from marketday_protocol.model import DEFAULT_SEATS, Pack, Scalar
 from marketday_protocol.notices import TableInfo
 from marketday_protocol.options import settle_options, spell
 from marketday_protocol.requests import Join, Open, Player, QuickMatch, Watch
 from marketday_protocol.tournaments import normal_code
-
-DEFAULT_SEATS = 4
 
 
 @frozen
@@ -45,7 +44,7 @@ class JoinOptions:
 
     @property
     def seat_count(self) -> int:
-        return DEFAULT_SEATS if self.seats is None else self.seats
+        return GAMES[self.game].seat_count(self.seats) if self.game else self.seats or DEFAULT_SEATS
 
     def with_bots(self, count: int | None) -> "JoinOptions":
         """Bring the house bots that `--bots` asks for. Raises MarketDayError."""
@@ -77,14 +76,15 @@ class JoinOptions:
         """The game that is named, or else those that the seats and options fit."""
         for game in [self.game] if self.game else GAMES:
             with suppress(Refusal):
-                settle_options(GAMES[game], self.seat_count, self.options)
+                settle_options(GAMES[game], GAMES[game].seat_count(self.seats), self.options)
                 yield game
 
-    def check_table(self, tables: Iterable[TableInfo]) -> None:
-        """Raise MarketDayError if the table that is named is not as the other flags describe it."""
+    def check_table(self, address: Address, tables: Iterable[TableInfo]) -> None:
+        """Raise MarketDayError if the named table's game is unknown, or not as the flags say."""
         table = next((table for table in tables if table.table == self._code), None)
-        if table is None or table.game not in GAMES:
+        if table is None:
             return
+        check_game_is_here(table.game, address, table.table)
         game, seats = table.game, len(table.seats)
         if self.game not in (None, game) or self.seats not in (None, seats):
             text = _("Table {code} plays {game} with {seats} seats: leave out --game and --seats.")

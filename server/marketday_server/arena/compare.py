@@ -16,7 +16,7 @@ from attrs import evolve, frozen
 from marketday_protocol.games import game_spec
 from marketday_protocol.options import check_seats
 from marketday_server.arena.match import GameReport, Match, ScheduledGame
-from marketday_server.arena.planning import DEFAULT_SEATS, MAX_GAMES, plan_match
+from marketday_server.arena.planning import MAX_GAMES, plan_match
 from marketday_server.arena.runners.submissions import one_bot
 
 Verdict = Literal["better", "worse", "same"]
@@ -85,7 +85,7 @@ def plan_comparison(game: str, old: str, new: str, seats: int | None, **settings
 
     The `settings` are those of `plan_match`. Raises MarketDayError.
     """
-    seats = DEFAULT_SEATS if seats is None else seats
+    seats = game_spec(game).seat_count(seats)
     check_seats(game_spec(game), seats)
     pair = [evolve(one_bot(old), name="old"), evolve(one_bot(new), name="new")]
     return plan_match(game, pair * ceil(seats / 2), seats=seats, games=MAX_GAMES, **settings)

@@ -36,8 +36,6 @@ from marketday_server.engine.referee.offline import checked_pack
 from marketday_server.engine.rules import rules_of
 
 MAX_GAMES = 1_000_000
-DEFAULT_SEATS = 4
-"""Where the bots do not settle it: in a comparison, and for a large folder."""
 
 
 def plan_match(
@@ -70,7 +68,7 @@ def plan_match(
             "\n".join([*errors, "Name at least two bots, as in: mybot.py steady."])
         )
     if seats is None and from_folders and len(specs) > most:
-        seats = min(DEFAULT_SEATS, most)
+        seats = rules.spec.seat_count()
     elif seats is not None and len(specs) < seats <= min(most, len(specs) + len(skipped)):
         seats = len(specs)
     seats = _seat_count(len(specs), seats, most)

@@ -36,7 +36,7 @@ _FORFEITS_SHOWN = 3
 
 
 def run_arena(
-    game: str,
+    game: str | os.PathLike[str],
     bots: Sequence[BotArgument],
     *,
     seats: int | None = None,

@@ -44,7 +44,7 @@ async def play_bot(
     *,
     table: str | None = None,
     enter: str | None = None,
-    game: str | None = None,
+    game: str | os.PathLike[str] | None = None,
     seats: int | None = None,
     new: bool = False,
     bots: int = 0,
@@ -70,7 +70,7 @@ async def play_bot(
         password=os.environ.get("MARKETDAY_PASSWORD", "") if password is None else password,
         name=name or spec.name[:NAME_LENGTH],
         table=table if enter is None else enter,
-        game=game and named_game(game).name,
+        game=named_game(game).name if game else None,
         seats=seats,
         new=new,
         options=dict(options or {}),
@@ -153,7 +153,7 @@ async def _take_seat(where: JoinOptions, player: Player, request: JoinRequest) -
     address = await _server_address(where)
     async with await Connection.open(address) as connection:
         server, tables = connection.welcome.server, await connection.tables()
-    where.check_table(tables)
+    where.check_table(address, tables)
     store = FolderStore()
     for problem in store.damaged_files():
         log.warning("%s", problem)

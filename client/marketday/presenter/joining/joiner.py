@@ -173,7 +173,7 @@ class Joiner:
         if options.table and (options.enter or is_tournament_code(options.table)):
             return await self._enter(address, options.table, watch=options.watch)
         host = await self.look_at(address)
-        options.check_table(host.tables)
+        options.check_table(address, host.tables)
         if ticket := options.earlier_seat(self.store, self.player, host.id, host.tables):
             with suppress(Refusal):  # That seat is gone, so the command starts afresh.
                 return await self._join(address, ticket)

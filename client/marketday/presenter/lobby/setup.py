@@ -4,9 +4,9 @@ from typing import Self
 
 from attrs import Factory, evolve, frozen
 
-from marketday.link.join_options import DEFAULT_SEATS, JoinOptions
+from marketday.link.join_options import JoinOptions
 from marketday_protocol.games import GAMES, OWN_GAMES
-from marketday_protocol.model import Pack, Scalar
+from marketday_protocol.model import DEFAULT_SEATS, Pack, Scalar
 from marketday_protocol.notices import TableInfo
 from marketday_protocol.requests import AddBot, Configure, Open, Player
 

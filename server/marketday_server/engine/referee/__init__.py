@@ -7,6 +7,7 @@ from marketday_protocol.errors import Code, Refusal
 from marketday_protocol.model import Event, GameOver, Move, Prompt, View, changed
 from marketday_protocol.record import Record, Turn
 from marketday_protocol.result import result_of
+from marketday_server.engine.referee.guard import guarded
 from marketday_server.engine.referee.polls import PollKeeper, apply, is_poll_move
 from marketday_server.engine.rules import Deal, State, rules_of
 
@@ -14,8 +15,10 @@ from marketday_server.engine.rules import Deal, State, rules_of
 class Referee:
     """Holds a game's position and its log, and lets only legal moves change them."""
 
-    def __init__(self, terms: Terms, proof: Proof) -> None:
-        self.rules = rules_of(terms.game, terms.rules)
+    def __init__(self, terms: Terms, proof: Proof, *, live: bool = False) -> None:
+        """In a `live` game, a fault in the rules is logged, and raises Refusal."""
+        rules = rules_of(terms.game, terms.rules)
+        self.rules = guarded(rules) if live else rules
         self.terms = terms
         self.proof = proof
         self.state, events = self.rules.start(Deal(proof.seed, terms))

@@ -128,7 +128,7 @@ class StoredTable:
         deal = self.setup.deal
         if deal is None or deal.values is None:
             return None
-        referee = Referee(self.terms(), Proof(deal.secret, deal.values))
+        referee = Referee(self.terms(), Proof(deal.secret, deal.values), live=True)
         if self.setup.forgiving:
             referee.enable_polls()
         for turn in turns:

@@ -16,7 +16,7 @@ from marketday_protocol.model import (
     TakeBack,
     Undone,
 )
-from marketday_protocol.notices import Ended, Polls, Suggestion
+from marketday_protocol.notices import Ended, Polls, Refused, Suggestion
 from marketday_protocol.record import Automatic, Turn
 from marketday_server.engine.house_bots import STAND_IN
 from marketday_server.engine.referee import Referee
@@ -244,11 +244,18 @@ class LiveGame:
         seat = self._pacer.take_turn()
         occupant = self._seats[seat]
         if move := self._pacer.held.get(seat):
-            self.play(Turn(seat, move))
+            self._play_unasked(Turn(seat, move))
         else:
             bots, bot = self._resources.bots, occupant.bot or STAND_IN
             move = self._pacer.thought.get(seat) or bots.move(self.referee, seat, bot)
-            self.play(Turn(seat, move, by=_made_by(occupant)))
+            self._play_unasked(Turn(seat, move, by=_made_by(occupant)))
+
+    def _play_unasked(self, turn: Turn) -> None:
+        """Make a move that no client awaits. If the rules fail, the whole table is told."""
+        try:
+            self.play(turn)
+        except Refusal as refusal:
+            self._resources.outbox.send(self._clients, Refused(refusal.code, refusal.text))
 
     def _decisions_begun(self) -> dict[int, Prompt | None]:
         """Return, by seat, the prompts for which a move is held or being worked out."""
@@ -293,7 +300,7 @@ class LiveGame:
             self._clock_timer.start(0.05, partial(self._time_out, seat))
             return
         move = self._pacer.thought.get(seat) or self._resources.bots.move(self.referee, seat)
-        self.play(Turn(seat, move, timed_out=True))
+        self._play_unasked(Turn(seat, move, timed_out=True))
         if self.on_timeout:
             self.on_timeout(seat)
 

@@ -46,14 +46,14 @@ class Lobby:
         self._per_address = AddressQuota("tables", limits.tables_per_address)
 
     def restore(self) -> None:
-        """Bring back every open table that is not damaged. Raises sqlite3.Error."""
+        """Bring back every open table that can be read. Raises sqlite3.Error."""
         for table_id in self.resources.journal.read.open_tables():
             try:
                 with self.resources.journal.reading() as read:
                     if stored := read.table(table_id):
                         self._activate(stored, stored.replay(read.turns(stored)))
             except Refusal as refusal:
-                log.warning("Game %s is damaged and was left alone. %s", quoted(table_id), refusal)
+                log.warning("Game %s was left alone. %s", quoted(table_id), refusal)
 
     def open(self, pack: Pack, address: str = "", **setup: Any) -> Table:
         """Open a table, given fields of TableSetup. The caller must seat someone or start it.

@@ -24,6 +24,7 @@ from marketday_protocol.notices import (
     Notice,
     Occupant,
     Phase,
+    Refused,
     Seated,
     TableInfo,
 )
@@ -335,7 +336,11 @@ class Table:
         values = tuple(map(self._values.get, range(len(setup.seats))))
         with self.batch():
             self.update(deal=evolve(setup.deal, values=values))
-            referee = self.stored.replay(())
+            try:
+                referee = self.stored.replay(())
+            except Refusal as refusal:  # The rules of a game from outside have failed.
+                self.send(Refused(refusal.code, refusal.text))
+                return
             assert referee is not None
             self.game = LiveGame(self.resources, self.stored, referee, self.finish)
             self._changed(at_once=True)

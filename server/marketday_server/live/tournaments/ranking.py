@@ -14,7 +14,9 @@ def unranked(entrant: StoredEntrant) -> Entrant:
     return Entrant(entrant.name, entrant.kind, False, None, 0, 0.0, 0, None)
 
 
-def rank(entrants: Sequence[StoredEntrant], games: Sequence[StoredGame]) -> list[Entrant]:
+def rank(
+    entrants: Sequence[StoredEntrant], games: Sequence[StoredGame], lowest_wins: bool = False
+) -> list[Entrant]:
     """Return a row for each entrant, the best first, without `connected` and `table`.
 
     The finalists come first, as they were placed in the final. House bots and removed entrants
@@ -32,7 +34,8 @@ def rank(entrants: Sequence[StoredEntrant], games: Sequence[StoredGame]) -> list
         if game.final
         for seat, place in enumerate(result.places)
     }
-    order = standings([entrant.name for entrant in entrants], results)
+    names = [entrant.name for entrant in entrants]
+    order = standings(names, results, lowest_wins=lowest_wins)
     order.sort(key=lambda row: (row.entrant not in places, places.get(row.entrant)))
     competing = {at for at, entrant in enumerate(entrants) if not (entrant.bot or entrant.removed)}
     begun = any(row.games > row.forfeits for row in order if row.entrant in competing)

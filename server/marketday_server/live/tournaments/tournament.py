@@ -10,6 +10,7 @@ from typing import Any
 from attrs import evolve
 
 from marketday_protocol.errors import Code, Refusal
+from marketday_protocol.games import GAMES
 from marketday_protocol.text import quoted
 from marketday_protocol.tournaments import MAX_ENTRANTS, Entered, Entrant, Holdup, TournamentInfo
 from marketday_server.arena.competition.schedule import schedule
@@ -227,7 +228,8 @@ class Tournament:
                     self._advance_games()
             if self._ranking_is_stale():
                 games, entrants = list(self.games.finished), self.stored.entrants
-                self._ranking = await asyncio.to_thread(rank, entrants, games)
+                lowest_wins = GAMES[self.stored.pack.tag.name].lowest_wins
+                self._ranking = await asyncio.to_thread(rank, entrants, games, lowest_wins)
                 self._ranked = (len(games), entrants)
             if self.games.all and self.games.done and not self._ranking_is_stale():
                 self._next_phase()

@@ -118,7 +118,7 @@ async def test_one_bad_table_does_not_keep_the_others_from_loading(tmp_path, cap
         assert (await good[0].reconnected(server)).view == good[0].view
         unlucky = await Raw.connect(server)
         assert await unlucky.ask(r.Resume(bad[0].seated.id, bad[0].seated.token)) == Code.DAMAGED
-    assert "damaged and was left alone" in caplog.text
+    assert "was left alone" in caplog.text
 
 
 async def test_a_second_server_on_the_same_data_is_refused(tmp_path):
