@@ -63,7 +63,7 @@ def test_the_arena_takes_a_path_and_a_bot_imports_the_types(tmp_path, forget_in_
         "for line in sys.stdin: print(json.dumps(json.loads(line)['legal'][-1]), flush=True)\n"
     )
     high = f'run:"{COMMAND[0]}" "{script}"'
-    result = run_arena(file, [high, bot], games=2, workers=1, record=tmp_path / "records")
+    result = run_arena(file, [bot, high], games=2, workers=1, record=tmp_path / "records")
     assert [(each.win_rate, each.mean_total) for each in result.bots] == [(1, 3), (0, 24)]
 
     forget_in_children()
