@@ -27,13 +27,13 @@ def report(pack: Pack, games: int | None = None, moves: int = MOVES) -> Iterator
 
     With `games`, that many are played however long it takes.
     """
-    game = rules_of(pack.tag.name)
-    sizes = game.spec.seats
+    rules = rules_of(pack.tag.name)
+    sizes = rules.spec.seats
     log: list[Event] = []
     won = False
     longest = moves // len(sizes)
     # The bots take longer over each move of a larger pack.
-    slowness = sqrt(max(1, len(codec.pack(pack)) / len(codec.pack(default_pack(game.spec.name)))))
+    slowness = sqrt(max(1, len(codec.pack(pack)) / len(codec.pack(default_pack(rules.spec.name)))))
     budget = inf if games else longest / slowness
     headings = (_("Seats"), _("Games"), _("Rounds (least-most)"), _("No winner"))
     yield "  ".join((*headings, _("Share of wins, from the starter on")))
@@ -45,7 +45,7 @@ def report(pack: Pack, games: int | None = None, moves: int = MOVES) -> Iterator
     yield ""
     if log and not won:
         yield _("The bots won no game, so people will hardly win one either.")
-    if log and (pack_format := PACK_FORMAT.of(game.spec.name)):
+    if log and (pack_format := PACK_FORMAT.of(rules.spec.name)):
         yield from pack_format.findings(pack, log)
 
 

@@ -82,12 +82,12 @@ def house_bot_name(name: str) -> str:
     return known
 
 
-def house_bot(name: str, game: AnyRules) -> type[Bot]:
+def house_bot(name: str, rules: AnyRules) -> type[Bot]:
     """Return the class of a game's house bot. Raises Refusal."""
     name = house_bot_name(name)
-    return (QUICK_BOTS.of(game.spec.name) or {}).get(name, _FOR_ANY_GAME[name])
+    return (QUICK_BOTS.of(rules.spec.name) or {}).get(name, _FOR_ANY_GAME[name])
 
 
-def is_slow(name: str | None, game: AnyRules) -> bool:
+def is_slow(name: str | None, rules: AnyRules) -> bool:
     """Return whether a house bot, or for None the stand-in, must think in another process."""
-    return issubclass(house_bot(name or STAND_IN, game), Thinker)
+    return issubclass(house_bot(name or STAND_IN, rules), Thinker)

@@ -70,23 +70,23 @@ def parse_pack(text: str) -> Pack | list[Mistake]:
     return sorted(mistakes.found.values(), key=lambda mistake: mistake.line or 0)
 
 
-def check_pack(game: AnyRules, pack: Pack) -> None:
+def check_pack(rules: AnyRules, pack: Pack) -> None:
     """Raise Refusal unless `pack`, wherever it came from, is a sound one for `game`."""
-    if pack.tag.name != game.spec.name:
+    if pack.tag.name != rules.spec.name:
         text = _("That pack is for {other}, not {game}.")
-        raise Refusal(Code.BAD_PACK, text.format(other=pack.tag.name, game=game.spec.name))
+        raise Refusal(Code.BAD_PACK, text.format(other=pack.tag.name, game=rules.spec.name))
     mistakes = Mistakes(most=1)  # A server does this on its event loop.
     try:
-        if pack_format := PACK_FORMAT.of(game.spec.name):
+        if pack_format := PACK_FORMAT.of(rules.spec.name):
             pack_format.find_mistakes(pack, mistakes)
     except EnoughMistakes:
         text = _("The pack has a mistake: {mistake}")
         raise Refusal(Code.BAD_PACK, text.format(mistake=mistakes.found.popitem()[1])) from None
 
 
-def check_house_rules(game: AnyRules, pack: Pack, options: Mapping[str, Scalar]) -> None:
+def check_house_rules(rules: AnyRules, pack: Pack, options: Mapping[str, Scalar]) -> None:
     """Raise Refusal unless a sound pack can be played with these options."""
-    pack_format = PACK_FORMAT.of(game.spec.name)
+    pack_format = PACK_FORMAT.of(rules.spec.name)
     if pack_format and (objection := pack_format.objection(pack, options)):
         raise Refusal(Code.BAD_OPTION, objection)
 
