@@ -35,7 +35,7 @@ def checked_table(
 
 
 def _check_for_some_game(game: str | None, seats: int | None, options: dict[str, Scalar]) -> None:
-    """While the game is still to be chosen, it is enough that one of them will do."""
+    """Check the seats and options against the game, or against any game while none is chosen."""
     refusals = []
     for spec in (GAMES[game],) if game else GAMES.values():
         try:
@@ -75,7 +75,7 @@ def run_client(options: JoinOptions, plain: bool) -> None:
 
 
 def _remember_player(options: JoinOptions) -> None:
-    """A person who has given a name or a language once need not give it again."""
+    """Remember a name or a language that was given, so that it need not be given again."""
     chosen = {"name": options.name, "language": click.get_current_context().meta.get("language")}
     given, store = {key: value for key, value in chosen.items() if value}, FolderStore()
     # Remembering would set a damaged file aside before the client had named it.

@@ -40,9 +40,9 @@ class _Entry(NamedTuple):
     """A game that has been found, and not yet read."""
 
     path: Path
-    """The file that holds its record, or will once the game is read from the journal."""
+    """This file holds the game's record, or will once the game is read from the journal."""
     ended: int
-    """When it ended, in nanoseconds since 1970."""
+    """The game ended this many nanoseconds after the start of 1970."""
     read: Callable[[Path], tuple[Record, Result]]
 
 

@@ -1,4 +1,4 @@
-"""A record, as a Python program steps through it."""
+"""Reading a record's file, and stepping through it from a Python program."""
 
 import os
 from collections import deque
@@ -22,11 +22,11 @@ class RecordedMove:
     """A decision that a seat made."""
 
     line: int
-    """Its line in the record's file, counted from 1."""
+    """The move is on this line of the record's file, counted from 1."""
     seat: int
     move: Move
     note: str
-    """What the bot said of it, or ""."""
+    """This is what the bot said of the move, or ""."""
 
 
 class GameRecord:
@@ -44,24 +44,24 @@ class GameRecord:
 
     @property
     def names(self) -> tuple[str, ...]:
-        """By seat."""
+        """The players' names are listed by seat."""
         return self._record.names
 
     @property
     def result(self) -> GameOver | None:
-        """None if the record stops before the game's end."""
+        """The game's last event is here, or None if the record stops before it."""
         return self._record.result
 
     @property
     def moves(self) -> list[RecordedMove]:
-        """Every decision, in order."""
+        """Every decision of the game is listed, in order."""
         return [
             RecordedMove(line=line, seat=turn.seat, move=turn.move, note=turn.note)
             for line, (_, turn) in _decisions(self._record).items()
         ]
 
     def before(self, line: int) -> Simulation:
-        """The game, with its true cards, just before the move on `line`. Raises MarketDayError."""
+        """Return the true position just before the move on `line`. Raises MarketDayError."""
         referee = Referee(self._record.terms, self._record.proof)
         for item in self._record.log[: decision_on(line, self._record)]:
             if isinstance(item, Turn):

@@ -15,7 +15,7 @@ from marketday_protocol.analysis import Progress, Review
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.record import Record
 from marketday_protocol.translation import _
-from marketday_server.arena.processes.worker import WorkerPool, keep, lower_priority
+from marketday_server.arena.processes.worker import WorkerPool, keep
 from marketday_server.engine import packs
 from marketday_server.engine.referee.verify import replay
 
@@ -48,7 +48,7 @@ class LocalServices:
         """Review the game in a worker process, so that no screen or table waits for it."""
         from marketday_server.engine.review import review
 
-        worker = WorkerPool(1, lower_priority)
+        worker = WorkerPool(1)
         try:
             steps = await worker.call(keep, review, record)
             while step := await worker.call(next, steps, None):

@@ -12,12 +12,12 @@ from marketday_protocol.errors import MarketDayError
 from marketday_protocol.text import fold, listed, quoted
 
 LANGUAGES = {"en": "English", "da": "Dansk", "es": "Español"}
-"""Each language's own name, by its code."""
+"""Each language's own name stands under its code."""
 _NAMES = {fold(name): code for code, name in LANGUAGES.items()} | {"danish": "da", "spanish": "es"}
 
 
 class _PlayersLanguage(NullTranslations):
-    """All of one player's tasks share this object, so that `switch` reaches them all."""
+    """One player's language. The player's tasks share it, so `switch` reaches them all."""
 
     def __init__(self, code: str) -> None:
         super().__init__()
@@ -55,12 +55,12 @@ def current() -> str:
 
 
 def pack_text_in(code: str, text: str) -> str:
-    """A name from our own packs, in any of the languages."""
+    """Translate a name from our own packs into the language with this code."""
     return _catalogue(code).pgettext("pack", text)
 
 
 def best_of(wanted: Iterable[str]) -> str:
-    """The code of the first of these languages that we speak, or else English."""
+    """Return the code of the first of these languages that we speak, or else English."""
     return next(filter(None, map(_code, wanted)), "en")
 
 
@@ -72,7 +72,7 @@ def _code(language: str) -> str:
 
 @cache
 def _catalogue(code: str) -> NullTranslations:
-    """Compiled on first use, so that there is no build step and no stale .mo file."""
+    """Compile a language's .po files on first use, so that no build step or stale .mo is needed."""
     if code == "en":
         return NullTranslations()
     from babel.messages.mofile import write_mo

@@ -7,7 +7,7 @@ from pathlib import Path
 
 
 def system_locales() -> list[str]:
-    """Names such as "da_DK.UTF-8" or "es-419", the most wanted first."""
+    """Return the user's locales, such as "da_DK.UTF-8" or "es-419", the most wanted first."""
     for variable in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"):
         if value := os.environ.get(variable):
             return value.split(":")

@@ -19,24 +19,24 @@ _CODE_FLAG = re.compile(r"--(?:table|enter)[\s=]+(\S+)", re.IGNORECASE)
 _COMMAND = re.compile(r"^\s*(?:marketday\s+)?(?:join|bot\s+\S+)(?:\s+|$)", re.IGNORECASE)
 _URL = re.compile(r"\w+://\S+")
 _PAGE = re.compile(r"(?:/tv?/(?P<code>\w+)|/tv|/learn/[\w/]+?)?/*$", re.IGNORECASE)
-"""The end of a path that names one of the server's pages. A proxy's path may come before it."""
+"""This matches the end of a path that names one of our pages. A proxy's path may come before it."""
 _SCHEMES = {
     "ws": ("ws", DEFAULT_PORT),
     "wss": ("wss", DEFAULT_PORT),
     "http": ("ws", 80),
     "https": ("wss", 443),
 }
-"""The websocket's scheme and the default port for each scheme. A link means what a browser does."""
+"""Each scheme gives a websocket's scheme and a default port. A link means what a browser does."""
 
 
 class Transport(Protocol):
-    """Carries requests and notices: over a websocket, or within the server's own process."""
+    """A carrier of requests and notices: a websocket, or a pipe within the server's own process."""
 
     async def send(self, request: Request) -> None:
-        """A broken link shows in `receive`, and not here."""
+        """Send a request. A broken link shows in `receive`, and not here."""
 
     async def receive(self) -> Notice | None:
-        """None once the link has ended. Raises Malformed."""
+        """Return the next notice, or None once the link has ended. Raises Malformed."""
 
     async def close(self) -> None: ...
 
@@ -48,7 +48,7 @@ class Address:
     url: str
     password: str = field(default="", repr=False)
     dial: Callable[[], Transport] | None = field(default=None, repr=False)
-    """Connects in place of the URL, to a server in this process."""
+    """If set, this connects to a server in this process, in place of the URL."""
 
     def __str__(self) -> str:
         return self.url
@@ -63,7 +63,7 @@ class Invitation:
 
 
 def page_link(url: str, code: str = "") -> str:
-    """The link to the page of the server at this ws:// or wss:// URL."""
+    """Return the link to the page of the server at this ws:// or wss:// URL."""
     return "http" + url.removeprefix("ws") + (f"/t/{code}" if code else "")
 
 

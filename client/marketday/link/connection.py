@@ -47,9 +47,9 @@ class Connection:
         self.send, self.close, self.abort = transport.send, transport.close, transport.abort
 
     @classmethod
-    async def open(cls, address: Address, patience: float = OPEN_TIMEOUT) -> Self:
+    async def open(cls, address: Address) -> Self:
         """Connect and say hello. Raises Unreachable, or Refusal if the server says no."""
-        transport = address.dial() if address.dial else await _WebSocket.open(address, patience)
+        transport = address.dial() if address.dial else await _WebSocket.open(address)
         connection = cls(address, transport)
         try:
             welcome = await connection.ask(Hello(address.password))
@@ -68,12 +68,12 @@ class Connection:
         await self.close()
 
     async def __aiter__(self) -> AsyncIterator[Notice]:
-        """Each notice, until the link ends. Raises Malformed."""
+        """Yield each notice, until the link ends. Raises Malformed."""
         while (notice := await self.transport.receive()) is not None:
             yield notice
 
     async def tables(self) -> tuple[TableInfo, ...]:
-        """The open tables, for a connection that is at none. Raises Unreachable or Refusal."""
+        """Return the open tables, while we are at none. Raises Unreachable or Refusal."""
         answer = await self.ask(ListTables())
         return answer.tables if isinstance(answer, Tables) else ()
 
@@ -102,14 +102,14 @@ class Connection:
 
 
 class _WebSocket:
-    """See `Transport`."""
+    """A `Transport` over a websocket."""
 
     def __init__(self, websocket: ClientConnection) -> None:
         self.websocket = websocket
         self._notices = codec.NoticeReader()
 
     @classmethod
-    async def open(cls, address: Address, patience: float) -> Self:
+    async def open(cls, address: Address) -> Self:
         try:
             websocket = await connect(
                 address.url,
@@ -117,7 +117,7 @@ class _WebSocket:
                 proxy=None,
                 compression=None,
                 max_size=record.MAX_BYTES,
-                open_timeout=patience,
+                open_timeout=OPEN_TIMEOUT,
                 ping_interval=_PING_INTERVAL,
                 ping_timeout=_PING_TIMEOUT,
                 close_timeout=_CLOSE_TIMEOUT,

@@ -32,7 +32,7 @@ class Credentials:
         self.store = store
         self.ticket: Ticket | None = None
         self.pending: Request | None = None
-        """The request that has earned no ticket yet. It is safe to repeat."""
+        """This request has earned no ticket yet. It is safe to repeat."""
         self.terms_changed = False
         """The server settled new terms after seeing our value, and so could choose the deal."""
         self._solo = solo
@@ -50,7 +50,7 @@ class Credentials:
         return request
 
     def drop_request(self) -> None:
-        """The pending request was refused. Someone who asked for a seat goes on watching."""
+        """Drop the pending request after a refusal. Whoever asked for a seat goes on watching."""
         asked = self.pending
         if isinstance(asked, AskSeat):
             self.pending = Watch(asked.player.name, asked.table)
@@ -58,7 +58,7 @@ class Credentials:
             self.pending = None
 
     def use_ticket(self, ticket: Ticket, connection: Connection) -> None:
-        """Raises WrongServer or MarketDayError."""
+        """Hold a saved ticket for this session. Raises WrongServer or MarketDayError."""
         # A solo game's server is our own, and its id changes if its journal is taken into another.
         if connection.welcome.server != ticket.server and not ticket.solo:
             text = _("Another server than this game's is at {address}.")
@@ -68,13 +68,13 @@ class Credentials:
         self.ticket, self._solo = ticket, ticket.solo
 
     def first_request(self) -> Request:
-        """What to send first on a new link."""
+        """Return the request to send first on a new link."""
         request = Resume(self.ticket.id, self.ticket.token) if self.ticket else self.pending
         assert request is not None
         return request
 
     def grant(self, game_id: str, token: str, table: TableInfo, connection: Connection) -> None:
-        """The pending request has earned a seat. Raises Malformed."""
+        """Save a ticket for the seat that the pending request has earned. Raises Malformed."""
         request = self.pending
         if not isinstance(request, SeatRequest):
             raise Malformed("it gave us a seat that we did not ask for")
@@ -105,7 +105,7 @@ class Credentials:
             self._keep(evolve(self.ticket, url=url, game=table.game, seats=seats))
 
     def value_to_reveal(self, terms: Terms) -> str | None:
-        """The value to reveal under these terms, unless it was revealed under others."""
+        """Return our value for the deal, unless it was revealed under other terms than these."""
         if self.ticket is None:
             return None
         digest = commit(to_json(terms))
@@ -121,7 +121,7 @@ class Credentials:
         return True
 
     def give_up(self) -> None:
-        """No later client is offered the seat. This session can still get back to it."""
+        """Offer the seat to no later client. This session can still get back to it."""
         self.given_up = True
         if self.ticket:
             self.store.forget(self.ticket)

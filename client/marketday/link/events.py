@@ -7,21 +7,8 @@ from attrs import frozen
 
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.model import Event, GameOver, Prompt, View
-from marketday_protocol.notices import (
-    Countdown,
-    Nudged,
-    Polls,
-    RecordLines,
-    Refused,
-    Said,
-    Stalled,
-    Stopping,
-    Suggestion,
-    TableInfo,
-    TablePack,
-)
+from marketday_protocol.notices import Notice
 from marketday_protocol.record import Record
-from marketday_protocol.tournaments import Featured, Forfeited, Results, TournamentInfo
 
 
 @frozen
@@ -31,9 +18,9 @@ class Step:
     events: tuple[Event, ...]
     view: View
     prompt: Prompt | None
-    """The decision that is open after this step. The same one can come with several steps."""
+    """This decision is open after the step. The same one can come with several steps."""
     live: bool = True
-    """False on catching up, after joining or a broken link: `events` is all that was missed."""
+    """A step that is not live has all that was missed, before joining or over a broken link."""
     rewound: bool = False
     """The server lost its last moves to a power cut, and `events` is the game from its start."""
 
@@ -44,19 +31,19 @@ class DealCheck(Enum):
     FAIR = auto()
     """The cards follow from the values committed to, and ours is among them."""
     WITHOUT_US = auto()
-    """They follow from the others' values. We only watched, or were too slow to reveal ours."""
+    """The cards follow from the others' values. We only watched, or revealed ours too late."""
     UNFAIR = auto()
 
 
 @frozen
 class Finished:
-    """Follows a game's last step."""
+    """The game is over, and its record has been checked. This follows the game's last step."""
 
     result: GameOver
     deal: DealCheck
     record: Record
     path: Path | None
-    """Where the record was saved; None if the store keeps no files, or the disk refused it."""
+    """The record was saved here. It is None if the store keeps no files, or the disk refused it."""
 
 
 @frozen
@@ -76,32 +63,16 @@ class Reconnected:
 
 @frozen
 class Confirmed:
-    """The answer to `Session.confirm`: the server has dealt with every request so far."""
+    """The server has dealt with every request so far. This answers `Session.confirm`."""
 
 
 @frozen
 class Dismissed:
-    """The last event: we were removed, the seat was opened elsewhere, or the server stayed away."""
+    """The session has ended: we were removed, the seat is open elsewhere, or the server left."""
 
     error: MarketDayError
 
 
-ForwardedNotice = Said | Suggestion | Countdown | Stalled | Polls | Nudged | Stopping | TablePack
-"""The notices that a session yields as they are."""
 SessionEvent = (
-    Step
-    | Finished
-    | NewTable
-    | Disconnected
-    | Reconnected
-    | Confirmed
-    | Dismissed
-    | TableInfo
-    | Refused
-    | TournamentInfo
-    | Forfeited
-    | Featured
-    | Results
-    | RecordLines
-    | ForwardedNotice
+    Step | Finished | NewTable | Disconnected | Reconnected | Confirmed | Dismissed | Notice
 )

@@ -16,7 +16,7 @@ class GameMirror:
         self.view: View | None = None
         self.prompt: Prompt | None = None
         self.recorded = False
-        """Whether the record has come, and been checked."""
+        """The game's record has come, and has been checked."""
         self._step = 0
 
     def catch_up(self, snapshot: Snapshot) -> Step:
@@ -29,7 +29,7 @@ class GameMirror:
         return Step(missed, self.view, self.prompt, snapshot.step == 0 and not heard, rewound)
 
     def advance(self, update: Update) -> Step | None:
-        """None if there is a gap before `update`, which only a snapshot mends. Raises Malformed."""
+        """Apply an update, or return None if a gap before it needs a snapshot. Raises Malformed."""
         if self.view is None or update.step != self._step + 1:
             return None
         self.view, self._step = patch(self.view, update.changes), update.step

@@ -20,15 +20,15 @@ from marketday_protocol.tournaments import normal_code
 
 @frozen
 class JoinOptions:
-    """All of it has been checked. With nothing set, it is the home screen."""
+    """Where a command line asks to play. With nothing set, it asks for the home screen."""
 
     solo: bool = False
-    """`play`: against house bots, on a server of its own."""
+    """The game is against house bots, on a server of its own."""
     join: bool = False
-    """`join`: at `address`, or else at the server that can be found."""
+    """The game is at `address`, or else at the server that can be found."""
     learn: bool = False
     enter: bool = False
-    """`table` is a tournament's code."""
+    """The code in `table` is a tournament's."""
     address: str | None = None
     password: str = field(default="", repr=False)
     name: str | None = None
@@ -38,7 +38,7 @@ class JoinOptions:
     seats: int | None = None
     new: bool = False
     bots: tuple[str, ...] = ()
-    """The house bots to bring along. For a solo game, they fill the other seats."""
+    """These house bots are brought along. In a solo game, they fill the other seats."""
     options: dict[str, Scalar] = Factory(dict)
     pack: Pack | None = None
 
@@ -62,7 +62,7 @@ class JoinOptions:
         return self if self.table is not None or self.new else evolve(self, table=code)
 
     def request(self, player: Player) -> JoinRequest | None:
-        """None if the player has yet to choose a table or a game."""
+        """Return the request to send, or None if the player has yet to choose a table or a game."""
         if self.table is not None:
             return Watch(player.name, self.table) if self.watch else Join(player, self.table)
         if self.game is None or self.watch:
@@ -73,7 +73,7 @@ class JoinOptions:
         return QuickMatch(player, self.game, seats, self.options, self.bots)
 
     def fitting_games(self) -> Iterator[str]:
-        """The game that is named, or else those that the seats and options fit."""
+        """Yield the game that is named, or else those that the seats and options fit."""
         for game in [self.game] if self.game else GAMES:
             with suppress(Refusal):
                 settle_options(GAMES[game], GAMES[game].seat_count(self.seats), self.options)
@@ -98,7 +98,7 @@ class JoinOptions:
     def earlier_seat(
         self, store: Store, player: Player, server: str, tables: Iterable[TableInfo]
     ) -> Ticket | None:
-        """The seat that this very command took on that server, before it was cut off."""
+        """Return the ticket that this same command got on that server, before it was cut off."""
         listed = {table.table: table for table in tables}
         for ticket in () if self.watch else store.free_tickets(person=player.person):
             ours = (ticket.server, ticket.name) == (server, player.name)

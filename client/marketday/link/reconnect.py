@@ -13,7 +13,7 @@ from marketday.link.discovery import urls_of
 from marketday_protocol.errors import Code, Refusal
 
 _RETRY_SECONDS = 30 * 60
-"""In seconds of trying. It is counted in tries, so that our own sleep uses none of it up."""
+"""We try for this long. The time is counted in tries, so that our own sleep uses none of it up."""
 _GAP = 0.5
 
 

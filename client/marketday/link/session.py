@@ -17,7 +17,6 @@ from marketday.link.events import (
     Disconnected,
     Dismissed,
     Finished,
-    ForwardedNotice,
     NewTable,
     Reconnected,
     SessionEvent,
@@ -31,26 +30,15 @@ from marketday_protocol.errors import Code, Malformed, MarketDayError, Refusal, 
 from marketday_protocol.model import Move, Prompt
 from marketday_protocol.notices import Notice, TableInfo
 from marketday_protocol.record import Record, read_record
-from marketday_protocol.requests import (
-    Auto,
-    Chat,
-    Idempotent,
-    Join,
-    Open,
-    Play,
-    Player,
-    QuickMatch,
-    Request,
-    Watch,
-)
+from marketday_protocol.requests import Join, Open, Play, QuickMatch, Request, Watch
 
 JoinRequest = QuickMatch | Open | Join | Watch | Ticket
-"""How to join a table. A session adds the player's token and commitment itself."""
+"""A session joins a table by one of these. It adds the player's token and commitment itself."""
 _SEAT_IS_GONE = (Code.BAD_TOKEN, Code.UNKNOWN_TABLE, Code.REMOVED)
 
 
 class Session:
-    """Make one with `open`, read its events with `async for`, and end with `close` or `leave`.
+    """A place at a table. Get one from `open`, read it with `async for`, then `close` or `leave`.
 
     The attributes are the latest that the server has sent, and so may be ahead of the events.
     """
@@ -60,7 +48,7 @@ class Session:
     def __init__(self, connection: Connection, credentials: Credentials) -> None:
         self.seat: int | None = None
         self.game: GameMirror | None = None
-        """None until the game is dealt."""
+        """The game is None until it is dealt."""
         self._connection = connection
         self._credentials = credentials
         self._events: asyncio.Queue[SessionEvent | None] = asyncio.Queue()
@@ -69,12 +57,12 @@ class Session:
         self._joining = True
         """This link has not yet been given its seat."""
         self._seated: notices.Seated | None = None
-        """An answer that waits for the table's details."""
+        """This answer to our request waits for the table's details."""
         self._last_move: Play | None = None
-        self._last_auto: Auto | None = None
+        self._last_auto: requests.Auto | None = None
         self._leaving = False
-        self._unconfirmed: dict[str, Idempotent] = {}
-        """By id, the requests that are sent again on each new link until their receipt comes."""
+        self._unconfirmed: dict[str, requests.Idempotent] = {}
+        """These requests, by id, are sent again on each new link until their receipt comes."""
         self._task = asyncio.create_task(self._run())
 
     @classmethod
@@ -117,7 +105,7 @@ class Session:
 
     @property
     def server(self) -> str:
-        """The server's id."""
+        """This is the server's id."""
         return self._connection.welcome.server
 
     @property
@@ -130,7 +118,7 @@ class Session:
 
     @property
     def prompt(self) -> Prompt | None:
-        """The open decision, unless a move for it is on its way."""
+        """This is the open decision, unless a move for it is on its way."""
         prompt = self.game.prompt if self.game else None
         answered = prompt and self._last_move and self._last_move.prompt == prompt.id
         return None if answered else prompt
@@ -152,9 +140,9 @@ class Session:
 
     def send(self, request: Request) -> None:
         """Send a request, now or when the link is back. A refusal comes as an event."""
-        if isinstance(request, Auto):
+        if isinstance(request, requests.Auto):
             self._last_auto = request
-        if isinstance(request, Chat):
+        if isinstance(request, requests.Chat):
             self._send_idempotent(text=request.text)
         else:
             self._outgoing.put_nowait(request)
@@ -170,9 +158,9 @@ class Session:
                 await self._outgoing.join()
 
     def rematch(self) -> None:
-        """After `Finished`, move to a new table like this one. `NewTable` follows."""
+        """Move to a new table like this one, after `Finished`. `NewTable` follows."""
         if ticket := self._credentials.ticket:
-            self.move_on(requests.Rematch(Player(ticket.name, ticket.person)))
+            self.move_on(requests.Rematch(requests.Player(ticket.name, ticket.person)))
 
     def move_on(self, request: SeatRequest) -> None:
         """Ask for another seat after `Finished`, or as a spectator. A refusal comes as an event."""
@@ -245,9 +233,9 @@ class Session:
 
     def _send_idempotent(self, text: str | None = None, move: Move | None = None) -> None:
         """Send a chat line, a move without a prompt, or with neither only ask for a receipt."""
-        once = Idempotent(os.urandom(8).hex(), text, move)
-        self._unconfirmed[once.id] = once
-        self.send(once)
+        request = requests.Idempotent(os.urandom(8).hex(), text, move)
+        self._unconfirmed[request.id] = request
+        self.send(request)
 
     def _take_receipt(self, id: str) -> None:
         self._unconfirmed.pop(id, None)
@@ -295,7 +283,9 @@ class Session:
                 self._take_refusal(notice)
             case notices.Receipt():
                 self._take_receipt(notice.id)
-            case _ if isinstance(notice, ForwardedNotice):
+            case notices.Said() | notices.Suggestion() | notices.Countdown() | notices.Stalled():
+                self._events.put_nowait(notice)
+            case notices.Polls() | notices.Nudged() | notices.Stopping() | notices.TablePack():
                 self._events.put_nowait(notice)
 
     def _see_table(self, table: TableInfo) -> None:
@@ -319,8 +309,8 @@ class Session:
             self._joined.set_result(None)
             return
         self._events.put_nowait(Reconnected())
-        for once in self._unconfirmed.values():
-            self.send(once)
+        for unconfirmed in self._unconfirmed.values():
+            self.send(unconfirmed)
         if self._leaving:
             self._send_leave()
         # These may have gone down with the old link, and nobody is there to ask again.
@@ -380,5 +370,5 @@ class Session:
 
 @lru_cache(maxsize=1)
 def _read_record(lines: tuple[str, ...]) -> Record:
-    """Cached, as the sessions of all the pages at a table read it in one process."""
+    """Read a record once for all the pages at a table, whose sessions share one process."""
     return read_record("\n".join(lines).encode())

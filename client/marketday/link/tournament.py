@@ -35,7 +35,7 @@ class TournamentSession(Session):
         self, connection: Connection, store: Store, request: TournamentRequest, token: Token
     ) -> None:
         self.name: str | None = None
-        """The entrant's, as the standings have it."""
+        """This is the entrant's name, as the standings have it."""
         self._request = request
         self._token = token
         self._table_id: str | None = None
@@ -74,7 +74,7 @@ class TournamentSession(Session):
 
     @property
     def token(self) -> str:
-        """What identifies the entrant or the organiser for the whole tournament."""
+        """This token identifies the entrant or the organiser for the whole tournament."""
         return self._token.value
 
     def ready(self) -> None:
@@ -83,7 +83,7 @@ class TournamentSession(Session):
             self.send(tournaments.LeaveGame(self._table_id))
 
     def forget(self) -> None:
-        """The same request from a later process is to be a new one."""
+        """Delete the token, so that the same request from a later process is a new one."""
         self._token.forget()
 
     async def close(self) -> None:
@@ -129,7 +129,7 @@ class TournamentSession(Session):
         self.seat = self.game = self._last_move = None
 
     def _drop_stale_requests(self) -> None:
-        """They may be for another table by now. The open move is sent again after a snapshot."""
+        """Drop requests that may be for an earlier table. The open move is resent later."""
         waiting = [self._outgoing.get_nowait() for _each in range(self._outgoing.qsize())]
         for request in waiting:
             self._outgoing.task_done()
@@ -140,7 +140,7 @@ class TournamentSession(Session):
 def _signed(
     request: TournamentRequest, server: str, store: Store
 ) -> tuple[TournamentRequest, Token]:
-    """Raises MarketDayError."""
+    """Return the request with its token in it, and that token. Raises MarketDayError."""
     if isinstance(request, WatchTournament):
         return request, Token()
     if isinstance(request, Organise):

@@ -20,11 +20,11 @@ MAX_BYTES = 256 * 2**20
 @frozen
 class Bundle:
     match: Match
-    """Its bots' paths are those in `files`."""
+    """The paths of this match's bots are those in `files`."""
     files: dict[str, bytes]
     executable: frozenset[str]
     origins: tuple[str, ...]
-    """Where each numbered folder in `files` came from."""
+    """Each numbered folder in `files` came from the folder at its place here."""
 
     def unpack(self, folder: Path) -> Match:
         for number in range(len(self.origins)):
@@ -44,7 +44,7 @@ class Bundle:
 
 
 def make_bundle(match: Match) -> Bundle:
-    """Raises MarketDayError."""
+    """Gather the files that a match's bots need. Raises MarketDayError."""
     origins: dict[Path, str] = {}
     paths: dict[str, Path] = {}
 
@@ -97,7 +97,7 @@ def _folder_name(number: int) -> str:
 
 
 def _portable(*parts: str) -> Path:
-    """In place of a Path until it is unpacked: another system could not unpickle a real one."""
+    """Return a path that another system can unpickle, to stand in until it is unpacked."""
     return cast(Path, PurePosixPath(*parts))
 
 
@@ -110,7 +110,7 @@ def _moved(bot: BotSpec, folder: Path) -> BotSpec:
 
 
 def _needed_by_command(bot: CommandSpec, origin: Path) -> set[Path]:
-    """All of a submission's folder, or else what the command's words name."""
+    """Return all of a submission's files, or else those that the command's words name."""
     if bot.folder:
         names = [path.name for path in origin.iterdir() if not path.name.startswith(".")]
     else:
@@ -130,7 +130,7 @@ def _needed(bot: Path) -> set[Path]:
 
 
 def _names_in(source: Path) -> Iterator[str]:
-    """What a file imports, and each of its strings, which may be the name of a data file."""
+    """Yield what a file imports, and each of its strings, which may name a data file."""
     # A file that cannot be parsed is sent as it is, and the worker then says what is wrong.
     with suppress(SyntaxError, ValueError, Malformed):
         for node in ast.walk(ast.parse(decode_file(source.read_bytes()))):

@@ -20,13 +20,13 @@ from marketday_server.arena.match import GameReport, Match, ScheduledGame
 from marketday_server.arena.pool import match_worker
 
 TASK_FORMAT = 2
-"""Raise it when what a task is sent or returns changes."""
+"""Raise this number when what a task is sent or returns changes."""
 _ADDRESS = re.compile(r"(\w+://)?[^\s/]+:\d{1,5}")
 _CONNECT_TIMEOUT = 10
-"""Seconds to wait for the scheduler, and then for its first worker."""
+"""We wait this many seconds for the scheduler, and as long for its first worker."""
 _TASKS_A_THREAD = 4
 _BATCHES = range(4, 1000)
-"""Each task starts processes, which a smaller batch would not repay."""
+"""A task plays this many games. It starts processes, which a smaller batch would not repay."""
 
 
 def play_on_cluster(
@@ -118,7 +118,7 @@ def _play_batch(
     task = dask_worker.state.tasks[dask_worker.get_current_task()]
 
     def is_cancelled() -> bool:
-        """Dask cannot stop a running task. It only marks it, as when its client has gone."""
+        """Tell whether Dask has marked the task as cancelled. It cannot stop one that runs."""
         return bool(task.state == "cancelled")
 
     with TemporaryDirectory(prefix="marketday-", ignore_cleanup_errors=True) as name:

@@ -24,15 +24,15 @@ Verdict = Literal["better", "worse", "same"]
 MARGIN = 0.05
 """`same` means that the new bot's share of the wins is within this of a half."""
 FALSE_DIFFERENCE = 0.01
-"""At most this chance of `better` for a bot that is not, and the same of `worse`."""
+"""A bot that is not better is called `better` with at most this chance, and so for `worse`."""
 FALSE_SAME = 0.05
-"""At most this chance of `same` for a bot that is outside the margin."""
+"""A bot that is outside the margin is called `same` with at most this chance."""
 _STAKES = (0.1, 0.2, 0.4, 0.8, 1.6)
-"""All below 1 / (0.5 + MARGIN), so that no factor of the product can be negative."""
+"""Each stake is below 1 / (0.5 + MARGIN), so that no factor of the product can be negative."""
 
 
 class _Evidence:
-    """Against the claim that scores from 0 to 1 average at most `mean` (with sign -1, at least).
+    """Evidence against the claim that scores average at most `mean` (with sign -1, at least).
 
     It is the mean of products of 1 + stake * (score - mean). If the claim holds, Ville's inequality
     says that this ever reaches 1 / p with a chance of at most p, whatever the scores' distribution.
@@ -53,7 +53,7 @@ class _Evidence:
 
 
 class SequentialTest:
-    """Takes the new bot's score on one deal after another, until it has a verdict."""
+    """A test that takes the new bot's score on one deal after another, until it has a verdict."""
 
     def __init__(self) -> None:
         self._better = _Evidence(0.5, 1, FALSE_DIFFERENCE)
@@ -72,12 +72,12 @@ class SequentialTest:
 @frozen
 class Comparison:
     verdict: Verdict | None = None
-    """On the new bot. None until the test can tell."""
+    """The verdict is on the new bot. It is None until the test can tell."""
     games: int = 0
     share: float = 0.5
-    """The new bot's share of the wins."""
+    """The new bot has this share of the wins."""
     forfeits: tuple[int, int] = (0, 0)
-    """In how many games the old bot forfeited a seat, and the new."""
+    """The old bot and the new forfeited a seat in this many games."""
 
 
 def plan_comparison(game: str, old: str, new: str, seats: int | None, **settings: Any) -> Match:
@@ -101,7 +101,7 @@ def paired_games(match: Match) -> Iterator[ScheduledGame]:
 
 
 def in_order(reports: Iterable[GameReport]) -> Iterator[GameReport]:
-    """By number, so that the verdict does not depend on which worker was quicker."""
+    """Yield the reports by number, so that the verdict does not depend on a worker's speed."""
     early: dict[int, GameReport] = {}
     due = 0
     for report in reports:
@@ -112,7 +112,7 @@ def in_order(reports: Iterable[GameReport]) -> Iterator[GameReport]:
 
 
 def comparisons(reports: Iterator[GameReport]) -> Iterator[Comparison]:
-    """How it stands after each deal, up to the first verdict. `reports` must be in order."""
+    """Yield the comparison after each deal, up to the first verdict. `reports` must be in order."""
     test, total, forfeits = SequentialTest(), 0.0, [0, 0]
     for deals in count(1):
         if len(pair := list(islice(reports, 2))) < 2:

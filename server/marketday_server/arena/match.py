@@ -21,9 +21,9 @@ _ARENA_GAME = re.compile(r"(arena -?\d+) deal \d+ \w+-(\d{1,9})")
 class Match:
     game: str
     bots: tuple[BotSpec, ...]
-    """Each with a different name. Elsewhere a bot is its index here."""
+    """Each bot has a different name. Elsewhere a bot is its index here."""
     from_folders: frozenset[int]
-    """The bots whose failure to load is a forfeit, and does not stop the match."""
+    """If one of these bots fails to load, it forfeits, and the match goes on."""
     skipped: tuple[Skipped, ...]
     seats: int
     games: int
@@ -31,9 +31,9 @@ class Match:
     options: dict[str, Scalar]
     pack: Pack
     time_limit: float
-    """Seconds for a move; 0 for no limit."""
+    """A bot has this many seconds for a move, or with 0 no limit."""
     records: bool
-    """Whether every game's record is wanted, and not only a forfeited game's."""
+    """Every game's record is wanted, and not only a forfeited game's."""
     id: str
     started: str
 
@@ -53,20 +53,20 @@ class ScheduledGame(NamedTuple):
     number: int
     deal: int
     secret: str
-    """What the cards are shuffled from."""
+    """The cards are shuffled from this secret."""
     lineup: tuple[int, ...]
-    """The bot in each seat."""
+    """The lineup has the bot in each seat."""
 
 
 @frozen
 class Forfeit:
     seat: int
     moves: int
-    """How many the seats had made."""
+    """The seats had made this many moves."""
     line: int | None
-    """The record's line with the move that was made in the bot's place, if one was due."""
+    """This line of the record has the move that was made in the bot's place, if one was due."""
     reason: str
-    """Follows the bot's name in a sentence."""
+    """The reason follows the bot's name in a sentence."""
     traceback: str = ""
     dropped: bool = False
     """The bot has run out of time so often that it is asked no more."""
@@ -75,11 +75,11 @@ class Forfeit:
 class GameReport(NamedTuple):
     result: GameResult
     places: tuple[int, ...]
-    """By seat, from 1."""
+    """Each seat's place counts from 1."""
     moves: int
     asked: tuple[int, ...]
     seconds: tuple[float, ...]
-    """By seat, with `asked`: how many moves the bot made, and how long they took."""
+    """Each seat's bot took this long for the number of moves in `asked`."""
     forfeits: tuple[Forfeit, ...]
     record: bytes | None
 
@@ -90,7 +90,7 @@ class GameReport(NamedTuple):
 
 
 def scheduled_games(match: Match) -> Iterator[ScheduledGame]:
-    """In order. Each deal is played `seats` times, with the bots moving on a seat."""
+    """Yield the games in order. A deal is played `seats` times, as the bots move on a seat."""
     seats = match.seats
     tables = full_tables(len(match.bots), seats, ceil(match.games / seats), match.seed)
     games = (
@@ -107,7 +107,7 @@ def scheduled_games(match: Match) -> Iterator[ScheduledGame]:
 
 
 def bot_seed(secret: str, game_id: str, seat: int) -> str:
-    """The seed of a seat's bot. It follows from what a record holds, so a move can be repeated.
+    """Return the seed of a seat's bot. It follows from the record, so a move can be repeated.
 
     In a match each game has its own. Elsewhere, games on one deal give a seat the same.
     """

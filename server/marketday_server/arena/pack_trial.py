@@ -19,11 +19,11 @@ from marketday_server.engine.rules import rules_of
 
 GAMES = 300
 MOVES = 90_000
-"""For all of a report's games. A pack whose games are long gets fewer games, not a longer wait."""
+"""A report's games have this many moves in all, so a pack of long games gets fewer of them."""
 
 
 def report(pack: Pack, games: int | None = None, moves: int = MOVES) -> Iterator[str]:
-    """Lines on how a sound pack plays, at each seat count. They are the same on every run.
+    """Yield lines on how a sound pack plays at each seat count. They are the same on every run.
 
     With `games`, that many are played however long it takes.
     """

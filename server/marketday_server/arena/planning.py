@@ -36,6 +36,7 @@ from marketday_server.engine.referee.offline import checked_pack
 from marketday_server.engine.rules import rules_of
 
 MAX_GAMES = 1_000_000
+_Parts = tuple[str, ...]
 
 
 def plan_match(
@@ -67,11 +68,17 @@ def plan_match(
         raise MarketDayError(
             "\n".join([*errors, "Name at least two bots, as in: mybot.py steady."])
         )
-    if seats is None and from_folders and len(specs) > most:
-        seats = rules.spec.seat_count()
-    elif seats is not None and len(specs) < seats <= min(most, len(specs) + len(skipped)):
-        seats = len(specs)
-    seats = _seat_count(len(specs), seats, most)
+    if seats is None and len(specs) > most and not from_folders:
+        raise MarketDayError(
+            f"This game has at most {most} seats: for {len(specs)} bots, add --seats {most} "
+            "to play a round robin."
+        )
+    if seats is None:
+        seats = len(specs) if len(specs) <= most else rules.spec.seat_count()
+    elif len(specs) + len(skipped) < seats <= most:
+        raise MarketDayError(f"Name a bot for each of the {seats} seats, or leave out --seats.")
+    elif seats <= most:
+        seats = min(seats, len(specs))  # A skipped submission leaves no seat empty.
     return Match(
         game=rules.spec.name,
         bots=tuple(specs),
@@ -93,11 +100,12 @@ def _entrants(
     parsed: Sequence[BotSpec | Path], time_limit: float, outputs: Collection[Path]
 ) -> tuple[list[BotSpec], frozenset[int], tuple[Skipped, ...]]:
     """Return the bots that play, the indexes of those from folders, and those left out."""
-    several = sum(isinstance(bot, Path) for bot in parsed) > 1
+    folders = [bot for bot in parsed if isinstance(bot, Path)]
+    named = {*folders, *(bot.path for bot in parsed if isinstance(bot, FileSpec))}
     found: list[tuple[BotSpec | Skipped, Path | None, bool]] = []
     for bot in parsed:
         if isinstance(bot, Path):
-            handed_in = submissions_in(bot, one_of_several=several, outputs=outputs)
+            handed_in = submissions_in(bot, named, len(folders) > 1, outputs)
             found += [(entry, path, True) for path, entry in handed_in.items()]
         else:
             found.append((bot, _path_of(bot), False))
@@ -126,7 +134,7 @@ def _path_of(bot: BotSpec) -> Path | None:
 
 
 def _try_loading(found: Sequence[BotSpec | Skipped], time_limit: float) -> list[BotSpec | Skipped]:
-    """The same entries, with each that fails to load turned into a Skipped."""
+    """Return the same entries, with a Skipped in place of each that fails to load."""
     runners: list[BotRunner] = []
 
     def load(entry: BotSpec | Skipped) -> BotSpec | Skipped:
@@ -148,20 +156,6 @@ def _try_loading(found: Sequence[BotSpec | Skipped], time_limit: float) -> list[
         threads.shutdown(wait=False, cancel_futures=True)
         for runner in runners:
             runner.interrupt()
-
-
-def _seat_count(bots: int, seats: int | None, most: int) -> int:
-    if seats is None and bots > most:
-        raise MarketDayError(
-            f"This game has at most {most} seats: for {bots} bots, add --seats {most} "
-            "to play a round robin."
-        )
-    if seats is not None and bots < seats <= most:
-        raise MarketDayError(f"Name a bot for each of the {seats} seats, or leave out --seats.")
-    return bots if seats is None else seats
-
-
-_Parts = tuple[str, ...]
 
 
 def _unique_names(bots: Sequence[tuple[str, Path | None]]) -> list[str]:

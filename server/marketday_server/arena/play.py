@@ -25,17 +25,17 @@ class MatchRunners:
     """A runner for each bot of a match, kept from game to game. Call `close` when done."""
 
     def __init__(self, match: Match, dropped: Iterable[int] = ()) -> None:
-        """`dropped` are the bots that are known to keep running out of time."""
+        """Make the runners. The `dropped` bots are known to keep running out of time."""
         allow_open_files(256 + _FILES_A_BOT * len(match.bots))
         self.match = match
         self.runners = [open_runner(bot, match.time_limit) for bot in match.bots]
         self.time_outs = [0] * len(match.bots)
-        """By bot, in how many of its last games in a row it ran out of time."""
+        """Each bot has run out of time in this many of its last games in a row."""
         for bot in dropped:
             self.time_outs[bot] = MOST_TIME_OUTS
 
     def load(self) -> None:
-        """Raises MarketDayError."""
+        """Load the bots whose failure would stop the match. Raises MarketDayError."""
         for bot, runner in enumerate(self.runners):
             if bot not in self.match.from_folders and self.time_outs[bot] < MOST_TIME_OUTS:
                 runner.load()
@@ -116,7 +116,7 @@ class _Game:
         return self._runners[seat].decide(self._events, self._referee.view(seat), prompt)
 
     def _check_lateness(self, seat: int) -> None:
-        """A bot with a process is timed there, and house bots are the yardstick and never late."""
+        """Fail a late bot of this process. Others are timed in theirs, and house bots never."""
         bot = self._match.bots[self._scheduled.lineup[seat]]
         if self._match.time_limit and isinstance(bot, FactorySpec):
             raise too_slow(self._match.time_limit)

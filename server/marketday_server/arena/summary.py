@@ -21,21 +21,21 @@ class BotStanding:
     win_rate: float
     low: float
     high: float
-    """With `low`, the win rate's 95% interval."""
+    """The win rate's 95% interval runs from `low` to `high`."""
     mean_total: float | None
-    """Over the games that it did not forfeit."""
+    """The mean total is over the games that the bot did not forfeit."""
     mean_place: float | None
-    """From 1. A game that it forfeited counts as the last place."""
+    """Places count from 1, and a game that the bot forfeited counts as the last place."""
     ms_per_move: float | None
     forfeits: int
     rating: float | None
-    """In a round robin only, with its 95% interval."""
+    """Only a round robin gives a rating, with its 95% interval."""
     rating_low: float | None
     rating_high: float | None
     rank: int
-    """From 1."""
+    """Ranks count from 1."""
     beat: tuple[int, ...]
-    """By rival, in how many of their games together this bot won and the rival did not."""
+    """Against each rival, this bot won this many games together that the rival did not."""
 
 
 @frozen(kw_only=True)
@@ -44,13 +44,13 @@ class ArenaResult:
 
     games: int
     bots: tuple[BotStanding, ...]
-    """In the order given."""
+    """The bots are in the order given."""
     seed: int
     moves: int
     skipped: tuple[Skipped, ...]
-    """The `name` and `error` of each entry of a folder that did not load."""
+    """Each entry of a folder that did not load is here, with its `name` and `error`."""
     leader_is_clear: bool
-    """Whether the intervals of the best two do not overlap."""
+    """The intervals of the best two bots do not overlap."""
 
 
 def summarise(match: Match, reports: Sequence[GameReport], *, pooled: bool = False) -> ArenaResult:

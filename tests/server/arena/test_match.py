@@ -1,5 +1,6 @@
 from collections import Counter
 from itertools import combinations
+from pathlib import Path
 
 import pytest
 
@@ -84,3 +85,29 @@ def test_a_name_keeps_the_part_of_its_path_that_tells_it_apart(tmp_path, monkeyp
 def test_a_match_that_cannot_be_played_is_refused(bots, settings, message):
     with pytest.raises(MarketDayError, match=message):
         plan(*["random"] * bots, **settings)
+
+
+def hand_in(*files):
+    for file in files:
+        write_bot(Path(file))
+
+
+@pytest.mark.parametrize("others", [["bo/bot.py"], ["bo.py", "cy.py"], ["bo/x.py", "cy.py"]])
+def test_a_pupil_with_two_bots_has_one_row_however_the_class_is_named(
+    tmp_path, monkeypatch, others
+):
+    monkeypatch.chdir(tmp_path)
+    hand_in("class/ana/new.py", "class/ana/old.py", *(f"class/{file}" for file in others))
+    whole, expanded = (
+        plan(*bots, "steady") for bots in (["class"], sorted(Path().glob("class/*")))
+    )
+    assert (expanded.names, expanded.skipped) == (whole.names, whole.skipped)
+    [ana] = expanded.skipped
+    assert (ana.name, "holds 2 bots" in ana.error) == ("ana", True)
+
+
+@pytest.mark.parametrize("bots", [["school/7a", "school/7b"], ["school/7a", "school/mine.py"]])
+def test_a_class_that_is_named_beside_others_is_still_a_class(tmp_path, monkeypatch, bots):
+    monkeypatch.chdir(tmp_path)
+    hand_in(*(f"school/{bot}.py" for bot in ("7a/ana", "7a/bo", "7b/cy", "7b/dan", "mine")))
+    assert plan(*bots).names[:2] == ["ana", "bo"]

@@ -32,7 +32,7 @@ from marketday_server.engine.referee.offline import TABLE
 __all__ = ["ArenaResult", "run_arena", "run_comparison", "shell_command"]
 
 _FORFEITS_SHOWN = 3
-"""For each bot, and never two of a kind. The rest are only counted."""
+"""A bot's forfeits are explained up to this many, each of another cause. The rest are counted."""
 
 
 def run_arena(
@@ -130,7 +130,7 @@ def _recorded(
 
 
 def _cause(forfeit: Forfeit) -> str:
-    """The same for forfeits that probably have one cause."""
+    """Return a key that is the same for forfeits that probably have one cause."""
     places = [line for line in forfeit.traceback.splitlines() if line.startswith("  File ")]
     return "dropped" if forfeit.dropped else [forfeit.reason.partition(" ")[0], *places][-1]
 
@@ -156,7 +156,7 @@ def _explanation(
 
 
 def shell_command(*words: str) -> str:
-    """As it is typed in this system's shell."""
+    """Return a `marketday` command as it is typed in this system's shell."""
     return (subprocess.list2cmdline if os.name == "nt" else shlex.join)(["marketday", *words])
 
 

@@ -33,7 +33,7 @@ class Answer(NamedTuple):
     played: Turn
     decision: Decision | BotFailure
     warning: str
-    """Why the bot may not be in the state of the one that played, or ""."""
+    """This says why the bot may not be in the state of the one that played, or is ""."""
 
 
 def ask_and_print(bot: str, path: Path, line: int, json: bool) -> None:

@@ -29,7 +29,7 @@ from marketday_server.arena.runners.specs import BotArgument, BotSpec, CommandSp
 from marketday_server.arena.runners.submissions import one_bot
 
 _COMMAND_TIME_LIMIT = 10.0
-"""Seconds for a `run:` bot's move, unless set: one that forgets to flush would wait for ever."""
+"""A `run:` bot has this many seconds a move by default, since it may forget to flush."""
 _OPEN_FILES = 10_240
 _FORFEIT_REASONS = {
     "absent": "it was away",
@@ -94,7 +94,7 @@ async def play_bot(
 
 @asynccontextmanager
 async def _loaded(spec: BotSpec, time_limit: float | None) -> AsyncIterator[BotThread]:
-    """The bot, loaded and ready for any number of games. Raises MarketDayError."""
+    """Give the bot, loaded on its thread for any number of games. Raises MarketDayError."""
     if time_limit is None:
         time_limit = _COMMAND_TIME_LIMIT if isinstance(spec, CommandSpec) else 0
     check_time_limit(time_limit)
@@ -143,7 +143,7 @@ async def _play_at_table(
 
 
 async def _server_address(where: JoinOptions) -> Address:
-    """The address given, or else that of the server with this code. Raises MarketDayError."""
+    """Return the address given, or else find the server on the LAN. Raises MarketDayError."""
     if where.address is None:
         return await find_address(where.password, where.table)
     return parse_address(where.address, where.password)

@@ -16,7 +16,7 @@ from marketday_server.arena.planning import MAX_GAMES
 from marketday_server.arena.summary import ArenaResult, BotStanding, copies, summarise
 
 _MOST_COLUMNS = 10
-"""Of the head-to-head table, so that it fits a terminal."""
+"""The head-to-head table has at most this many columns, so that it fits a terminal."""
 _SWAMPING_RATIO = 20
 _RARELY = f"A bot that is not gets this verdict at most {FALSE_DIFFERENCE:.0%} of the time."
 _VERDICTS = {

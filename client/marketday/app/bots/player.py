@@ -1,4 +1,4 @@
-"""Playing one game with a bot."""
+"""Playing one live game with a bot, and putting its notes in its own copy of the record."""
 
 import asyncio
 import logging
@@ -35,10 +35,16 @@ from marketday_protocol.record import BotSeed, Record, Turn
 from marketday_protocol.requests import Auto, Start
 from marketday_protocol.text import clean
 
+MOST_FAILURES = 3
+"""After this many failures in a game, a house bot finishes it, so that the others need not wait."""
+_CATCH_UP_TIMEOUT = 1.0
+"""A bot that is late has this many seconds after a game's end in which to catch up."""
+log = logging.getLogger("marketday.bot")
+
 
 class SentMove(NamedTuple):
     events: int
-    """How many the game had had when the move was chosen."""
+    """The game had had this many events when the move was chosen."""
     move: Move
     note: str
 
@@ -66,13 +72,6 @@ def with_notes(record: Record, seat: int, sent: Iterable[SentMove], seed: str) -
     return evolve(record, log=tuple(log), bot_seed=BotSeed(seat, seed))
 
 
-MOST_FAILURES = 3
-"""In one game. After that a house bot finishes it, so that the others are not kept waiting."""
-_CATCH_UP_TIMEOUT = 1.0
-"""Seconds after a game's end in which a bot that is late may still catch up."""
-log = logging.getLogger("marketday.bot")
-
-
 @frozen
 class Result:
     """How a bot's game ended."""
@@ -82,13 +81,13 @@ class Result:
     seat: int
     winners: tuple[int, ...]
     totals: tuple[int, ...]
-    """By seat."""
+    """The game's totals are listed by seat."""
     record: Path | None
-    """The game's record, unless the disk would not take it."""
+    """This is the game's record, or None if the disk would not take it."""
     forfeited: bool
-    """A house bot finished the game for it, as when it kept failing."""
+    """A house bot finished the game for this bot, as happens when a bot keeps failing."""
     timed_out: int = 0
-    """How many of its moves the table's clock made."""
+    """The table's clock made this many of the bot's moves."""
 
 
 def result_line(result: Result, json: bool) -> str:
@@ -105,7 +104,7 @@ def result_line(result: Result, json: bool) -> str:
 
 
 class BotPlayer:
-    """Follows the session's events while a second task keeps the bot up to date and asks it."""
+    """One game's player, which follows the session while a second task asks the bot."""
 
     def __init__(self, session: Session, thread: BotThread, name: str) -> None:
         self._session = session
@@ -121,7 +120,7 @@ class BotPlayer:
         self._over = False
         self._changed = asyncio.Event()
         self._asked: Prompt | None = None
-        """What the bot is working on."""
+        """The bot is working on this prompt."""
         self._busy = False
         self._overdue = False
         """The seat's move has been made for it, or withdrawn, while the bot is busy."""
@@ -239,7 +238,7 @@ class BotPlayer:
                 self._session.play(move, prompt.id)
 
     def _open_prompt(self) -> Prompt | None:
-        """None until we have every event that led to it."""
+        """Return the prompt to answer, or None until we have every event that led to it."""
         session = self._session
         caught_up = session.game and session.game.view is self._view
         return session.prompt if caught_up and not session.table.paused else None

@@ -14,11 +14,11 @@ T = TypeVar("T")
 _Job = tuple[Callable[[], Any], Future[Any]]
 
 _INTERRUPT_TIMEOUT = 0.5
-"""Seconds in which a call that was interrupted may end."""
+"""A call that was interrupted has this many seconds in which to end."""
 
 
 class BotThread:
-    """A BotRunner on a thread of its own. Its `async def` methods run in the event loop."""
+    """A bot's runner on a thread of its own. Its `async def` methods run in the event loop."""
 
     def __init__(self, spec: BotSpec, time_limit: float) -> None:
         self._spec, self._time_limit = spec, time_limit
@@ -31,7 +31,7 @@ class BotThread:
         return await asyncio.wrap_future(self._submit(lambda: method(*arguments)))
 
     async def recover(self) -> None:
-        """After a call was cancelled: stop it, or else leave it behind and take a new thread."""
+        """Stop a call that was cancelled, or else leave it behind and take a new thread."""
         if not self._last.done():
             await self.close()
             self._start()

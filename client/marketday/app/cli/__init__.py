@@ -12,10 +12,12 @@ from marketday_protocol.errors import MarketDayError
 from marketday_protocol.games import GAMES
 from marketday_protocol.translation import _
 
+_INTERRUPTED = 130
+
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        """In the order added, which has the players' commands first."""
+        """List the commands in the order added, which has the players' first."""
         return list(self.commands)
 
 
@@ -50,8 +52,6 @@ def app(context: click.Context, plain: bool, game_file: tuple[Path, ...]) -> Non
     else:
         print(context.get_help())
 
-
-_INTERRUPTED = 130
 
 for command in (
     playing.play,
@@ -99,7 +99,7 @@ def main() -> None:
 
 
 def _usage_mistake(error: click.ClickException) -> str:
-    """One line, where Click would print four."""
+    """Describe a mistake in the command line in one line, where Click would print four."""
     message = error.format_message()
     if isinstance(error, click.exceptions.NoArgsIsHelpError):
         return message

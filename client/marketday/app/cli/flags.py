@@ -13,7 +13,7 @@ from marketday_protocol.translation import _
 
 
 class WholeNumber(click.ParamType[int]):
-    """Like `click.INT`, with its error in the player's language."""
+    """A parameter like `click.INT`, with its error in the player's language."""
 
     name = "number"
 
@@ -34,7 +34,7 @@ class Game(click.ParamType[str]):
 
 
 def _encodable(_context: click.Context, _parameter: click.Parameter, value: str | None) -> Any:
-    """Python lets undecodable bytes through from the command line, and the wire takes none."""
+    """Refuse undecodable bytes, which Python lets through from the command line."""
     try:
         (value or "").encode()
     except UnicodeEncodeError:
@@ -44,7 +44,7 @@ def _encodable(_context: click.Context, _parameter: click.Parameter, value: str 
 
 NUMBER = WholeNumber()
 PATH = click.Path(path_type=Path, readable=False)
-"""Unchecked: whoever opens it says what is wrong."""
+"""Click does not check this path: whoever opens it says what is wrong."""
 
 GAME = Game()
 GAME_HELP = f"{', '.join(spec.name for spec in OWN_GAMES)}, or a game's .py file."
@@ -92,7 +92,7 @@ password = click.option(
 
 
 def where_to_play(command: Callable[..., None]) -> Callable[..., None]:
-    """The server, and the table or tournament at it."""
+    """Add the flags that name a server, and a table or a tournament at it."""
     flags = (
         address,
         click.option(

@@ -24,7 +24,7 @@ def prepare() -> None:
 
 
 def _allow_escape_codes() -> None:
-    """Unless asked, Windows's classic console prints a QR code's colour codes as text."""
+    """Ask Windows's classic console to obey a QR code's colour codes, and not to print them."""
     if sys.platform == "win32":
         import ctypes
 
@@ -36,13 +36,13 @@ def _allow_escape_codes() -> None:
 
 
 def is_closed_pipe(error: OSError) -> bool:
-    """Whether the reader has gone, as after `| head`. Windows reports that as EINVAL."""
+    """Tell whether the reader has gone, as after `| head`. Windows reports that as EINVAL."""
     on_windows = sys.platform == "win32" and error.errno == errno.EINVAL and not error.filename
     return isinstance(error, BrokenPipeError) or on_windows
 
 
 def drop_output() -> None:
-    """After a failed write. Python would complain again as it flushes."""
+    """Discard all further output, or Python would repeat a failed write as it exits."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 

@@ -1,4 +1,4 @@
-"""A session's transport to a server in this same process."""
+"""Transports to a table in this same process: one of its server, or a lesson's."""
 
 import asyncio
 from contextlib import ExitStack, closing
@@ -22,9 +22,12 @@ from marketday_server.live.tables.scripted import Script, ScriptedTable
 from marketday_server.live.tables.seating import checked_options
 from marketday_server.live.tournaments.directory import Directory
 
+_LEARNER, _TEACHER = 0, 1
+PACE = 1.2
+
 
 class InProcessTransport:
-    """See `link.address.Transport`."""
+    """A `link.address.Transport` to the server in this process."""
 
     def __init__(self, connection: InProcessConnection) -> None:
         self._connection = connection
@@ -43,15 +46,11 @@ class InProcessTransport:
         self._connection.close()
 
 
-_LEARNER, _TEACHER = 0, 1
-PACE = 1.2
-
-
 class LessonTransport(InProcessTransport):
-    """A link to a lesson's table, which is laid for whoever joins and ends with the link."""
+    """A transport to a lesson's scripted table, which is laid on joining and ends with the link."""
 
     def __init__(self, lesson: Lesson, name: str, done: int) -> None:
-        """`done` is how many of the lesson's steps the learner has taken already."""
+        """Prepare the lesson, of which the learner has taken `done` steps already."""
         self._lesson, self._name, self._done = lesson, name, done
         cleanup = ExitStack()
         journal = cleanup.enter_context(closing(Journal(IN_MEMORY)))

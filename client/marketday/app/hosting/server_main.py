@@ -58,7 +58,7 @@ def main(journal: str, port: int) -> None:
 
 
 def _take_in_old_journals(needed: str) -> None:
-    """Only the journal that is `needed` keeps the server from starting if it cannot be read."""
+    """Move old solo journals into the shared one. Only a fault in the `needed` one is raised."""
     for old in old_solo_journals():
         try:
             take_in(old, solo_journal())
@@ -85,7 +85,7 @@ def _told_to_stop() -> asyncio.Future[bool]:
 
 
 def _log_to_file() -> None:
-    """Nobody sees this process's output, so its warnings and its crash go to a bounded file."""
+    """Send warnings and a crash to a bounded file, since nobody sees this process's output."""
     with suppress(OSError):
         path = server_log()
         path.parent.mkdir(parents=True, exist_ok=True)

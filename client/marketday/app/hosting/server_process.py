@@ -17,7 +17,7 @@ _STOP_SECONDS = 5
 
 
 class HostedServer:
-    """See `presenter.services.Hosted`."""
+    """A server's process: a `presenter.services.Hosted`. With `solo` None, it serves the LAN."""
 
     def __init__(self, solo: str | None) -> None:
         self.solo = solo

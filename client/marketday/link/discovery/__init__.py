@@ -14,19 +14,19 @@ from marketday_protocol.text import fold, quoted
 __all__ = ["Host", "find_address", "find_hosts", "urls_of", "watch_hosts"]
 
 _ANSWER_TIME = 1.5
-"""Seconds in which every server has been asked twice, and has answered."""
+"""Within this many seconds, every server has been asked twice and has answered."""
 _SEARCH_TIMEOUT = 4.0
 
 
 async def find_hosts(seconds: float = _ANSWER_TIME) -> list[Host]:
-    """The servers that answer within `seconds`. This machine's own is first."""
+    """Return the servers that answer within `seconds`. This machine's own is first."""
     async with ServerBrowser() as search:
         await search.wait(seconds)
         return search.hosts
 
 
 async def watch_hosts() -> AsyncGenerator[list[Host], None]:
-    """The servers and their tables, and then again whenever they change.
+    """Yield the servers and their tables, and then again whenever they change.
 
     The first list comes when a server is found, or is empty if none has been in a moment.
     """
@@ -34,18 +34,19 @@ async def watch_hosts() -> AsyncGenerator[list[Host], None]:
         await search.wait(_ANSWER_TIME, until=bool)
         while True:
             yield (shown := search.hosts)
-            await search.change_from(shown)
+            while search.hosts == shown:
+                await search.next_change()
 
 
 async def urls_of(server_id: str) -> list[str]:
-    """Where the server with this id answers now. Empty if it is not found in a moment."""
+    """Return the URLs at which the server with this id answers, if it is found in a moment."""
     async with ServerBrowser(only=server_id) as search:
         await search.wait(_SEARCH_TIMEOUT, until=bool)
         return [host.address.url for host in search.hosts]
 
 
 async def find_address(password: str, table: str | None = None) -> Address:
-    """The address of the only server, or of the one that has a table's or a tournament's code.
+    """Find the only server, or the one that has a table's or a tournament's code.
 
     Raises MarketDayError.
     """

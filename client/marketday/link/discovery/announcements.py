@@ -32,7 +32,7 @@ class Candidate:
 
 
 def own_candidate() -> Candidate | None:
-    """The server that was last started on this machine."""
+    """Return the server that was last started on this machine."""
     with suppress(MarketDayError):
         match read_server_file():
             case {"id": str(server), "url": str(url)}:
@@ -51,7 +51,7 @@ def read_candidate(service: "ServiceInfo") -> Candidate | None:
 
 
 def _is_remote(address: str) -> bool:
-    """Whether this can be another machine's address."""
+    """Tell whether this can be another machine's address."""
     ip = ip_address(address)
     ip = getattr(ip, "ipv4_mapped", None) or ip
     return not (ip.is_loopback or ip.is_link_local or ip.is_unspecified or ip.is_multicast)

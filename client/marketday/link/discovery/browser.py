@@ -26,19 +26,19 @@ class Host:
     id: str
     name: str
     locked: bool
-    """It wants a password, and shows no tables without one."""
+    """The server wants a password, and shows no tables without one."""
     tables: tuple[TableInfo, ...]
     tournaments: tuple[TournamentInfo, ...] = ()
 
 
 class ServerBrowser:
-    """While it is open, `hosts` keeps up with the servers, or with `only` the one of that id."""
+    """A search whose `hosts` keep up with all servers, or with the one whose id is `only`."""
 
     def __init__(self, only: str | None = None) -> None:
         self._only = only
         self._browsing = not discovery_is_off()
         self._followed: dict[Candidate, Host | None] = {}
-        """None until the candidate has answered."""
+        """A candidate's host is None until it has answered."""
         self._changed = asyncio.Event()
         self._tasks: set[asyncio.Task[None]] = set()
 
@@ -71,13 +71,9 @@ class ServerBrowser:
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 while not until(self.hosts) and (self._browsing or None in self._followed.values()):
-                    await self._change()
+                    await self.next_change()
 
-    async def change_from(self, hosts: list[Host]) -> None:
-        while self.hosts == hosts:
-            await self._change()
-
-    async def _change(self) -> None:
+    async def next_change(self) -> None:
         self._changed.clear()
         await self._changed.wait()
 
@@ -102,10 +98,11 @@ class ServerBrowser:
         try:
             with suppress(MarketDayError):
                 address, connection = await _first_answer(candidate)
-                if connection:
-                    await self._follow_tables(candidate, connection)
-                else:
-                    await self._follow_locked(candidate, address)
+                while not connection:  # It is locked, until it is restarted without a password.
+                    self._list(candidate, Host(address, candidate.id, candidate.name, True, ()))
+                    await asyncio.sleep(_REFRESH)
+                    connection = await _connect(candidate, address)
+                await self._follow_tables(candidate, connection)
         finally:
             del self._followed[candidate]
             self._changed.set()
@@ -118,14 +115,6 @@ class ServerBrowser:
                     candidate, Host(connection.address, candidate.id, candidate.name, False, *lists)
                 )
                 await asyncio.sleep(_REFRESH)
-
-    async def _follow_locked(self, candidate: Candidate, address: Address) -> None:
-        self._list(candidate, Host(address, candidate.id, candidate.name, True, ()))
-        connection = None
-        while not connection:
-            await asyncio.sleep(_REFRESH)
-            connection = await _connect(candidate, address)
-        await self._follow_tables(candidate, connection)
 
     def _list(self, candidate: Candidate, host: Host) -> None:
         self._followed[candidate] = host
@@ -160,7 +149,7 @@ async def _first_answer(candidate: Candidate) -> tuple[Address, Connection | Non
 
 
 async def _connect(candidate: Candidate, address: Address) -> Connection | None:
-    """A connection to the candidate's server, or None if it is locked. Raises MarketDayError."""
+    """Connect to the candidate's server, or return None if it is locked. Raises MarketDayError."""
     try:
         async with asyncio.timeout(OPEN_TIMEOUT):
             connection = await Connection.open(address)

@@ -1,4 +1,4 @@
-"""Where Market Day keeps its data, and how it writes the small files there."""
+"""The data folder: where each file lies in it, and how the small ones are written."""
 
 import json
 import os
@@ -16,6 +16,8 @@ from marketday_protocol.text import decode_file
 T = TypeVar("T")
 _MOST_BYTES = 2**20
 _TRIES, _PAUSE = 10, 0.01
+_SERVER_FORMAT = 1
+_SERVER_FILE = "server.json"
 
 
 def home() -> Path:
@@ -28,7 +30,7 @@ def home() -> Path:
 
 
 def retry_while_in_use(use: Callable[[], T]) -> T:
-    """Windows refuses to replace or remove a file that another process has open, so try again.
+    """Call `use`, and on Windows try again while another process has its file open.
 
     Clients and virus scanners keep these files open only for a moment. Raises OSError.
     """
@@ -61,7 +63,7 @@ def write_json(path: Path, version: int, fields: dict[str, Any]) -> None:
 
 
 def read_json(path: Path, version: int) -> dict[str, Any]:
-    """What `write_json` stored. Raises OSError or Malformed."""
+    """Return what `write_json` stored. Raises OSError or Malformed."""
     with retry_while_in_use(lambda: path.open("rb")) as file:
         fields = parse_json(decode_file(file.read(_MOST_BYTES)))
     if not isinstance(fields, dict) or fields.pop("format", None) != version:
@@ -86,12 +88,8 @@ def server_log() -> Path:
     return home() / "server.log"
 
 
-_SERVER_FORMAT = 1
-_SERVER_FILE = "server.json"
-
-
 def read_server_file() -> dict[str, Any]:
-    """What the server last wrote. It may have crashed since."""
+    """Return where this machine's LAN server last said it listens. It may have crashed since."""
     with suppress(OSError, MarketDayError):
         return read_json(home() / _SERVER_FILE, _SERVER_FORMAT)
     return {}
@@ -103,6 +101,6 @@ def write_server_file(**fields: Any) -> None:
 
 
 def last_port() -> tuple[int, ...]:
-    """The port at which players of unfinished games will look for the server, if any."""
+    """Return the port, if any, at which players of unfinished games will look for the server."""
     port = read_server_file().get("port")
     return (port,) if type(port) is int and 0 < port < 2**16 else ()

@@ -12,8 +12,6 @@ from filelock import FileLock, Timeout
 from marketday.link.storage.files import home, read_json, retry_while_in_use, write_json
 from marketday.link.storage.records import keep_record
 from marketday.link.storage.store import (
-    PREFERENCES_FORMAT,
-    TICKET_FORMAT,
     Preferences,
     Store,
     Ticket,
@@ -25,18 +23,19 @@ from marketday_protocol.record import Record
 from marketday_protocol.text import clean
 from marketday_protocol.translation import _
 
-_TOKEN_FORMAT = 1
+T = TypeVar("T")
+_PREFERENCES_FORMAT = _TICKET_FORMAT = _TOKEN_FORMAT = 1
 
 
 class FileToken(Token):
-    """The first token for a purpose that no running process holds, or else a new one."""
+    """A token on disk: the first for a purpose that no running process holds, or else a new one."""
 
     def __init__(self, folder: Path, purpose: str) -> None:
-        """A disk that refuses the file costs only the way back. Raises MarketDayError."""
+        """Read or make the token. Raises MarketDayError if its file is damaged."""
         name = hashlib.sha256(purpose.encode()).hexdigest()[:16]
         for number in count():
             self._path = folder / f"{name}-{number}.json"
-            if lock := take_lock(self._path):
+            if lock := _take_lock(self._path):
                 self._lock = lock
                 break
         super().__init__(self._read())
@@ -48,7 +47,7 @@ class FileToken(Token):
         self._lock.release()
 
     def forget(self) -> None:
-        remove_with_lock(self._path, self._lock)
+        _remove_with_lock(self._path, self._lock)
 
     def _read(self) -> str | None:
         try:
@@ -64,11 +63,8 @@ class FileToken(Token):
         return token
 
 
-T = TypeVar("T")
-
-
 class FolderStore(Store):
-    """A held ticket's file is locked, so that two clients on one laptop keep their own seats."""
+    """A store on disk. A held ticket is locked, so two clients on a laptop keep their seats."""
 
     def __init__(self, folder: Path | None = None) -> None:
         self._folder = folder or home()
@@ -89,17 +85,17 @@ class FolderStore(Store):
         with suppress(OSError):
             if self.preferences_damaged:
                 path.replace(path.with_suffix(".damaged"))
-            write_json(path, PREFERENCES_FORMAT, as_dict(self.preferences))
+            write_json(path, _PREFERENCES_FORMAT, as_dict(self.preferences))
 
     def tickets(self) -> list[Ticket]:
         paths: list[Path] = []
         with suppress(OSError):
             paths = sorted((self._folder / "seats").glob("*.json"))
-        return [ticket for path in paths if (ticket := self._read(path, TICKET_FORMAT, Ticket))]
+        return [ticket for path in paths if (ticket := self._read(path, _TICKET_FORMAT, Ticket))]
 
     def hold(self, ticket: Ticket) -> bool:
         path = self._path(ticket)
-        if path in self._locks or (lock := take_lock(path)) is None:
+        if path in self._locks or (lock := _take_lock(path)) is None:
             return False
         self._locks[path] = lock
         return True
@@ -110,11 +106,11 @@ class FolderStore(Store):
 
     def save(self, ticket: Ticket) -> None:
         with suppress(OSError):
-            write_json(self._path(ticket), TICKET_FORMAT, as_dict(ticket))
+            write_json(self._path(ticket), _TICKET_FORMAT, as_dict(ticket))
 
     def forget(self, ticket: Ticket) -> None:
         path = self._path(ticket)
-        remove_with_lock(path, self._locks.pop(path, None))
+        _remove_with_lock(path, self._locks.pop(path, None))
 
     def token_for(self, purpose: str) -> FileToken:
         return FileToken(self._folder / "tournaments", purpose)
@@ -132,7 +128,7 @@ class FolderStore(Store):
         return self._folder / "seats" / f"{name}.json"
 
     def _read_preferences(self) -> Preferences | None:
-        return self._read(self._preferences_file, PREFERENCES_FORMAT, Preferences)
+        return self._read(self._preferences_file, _PREFERENCES_FORMAT, Preferences)
 
     def _read(self, path: Path, version: int, kind: Callable[..., T]) -> T | None:
         self._damaged.discard(path)
@@ -145,8 +141,8 @@ class FolderStore(Store):
         return None
 
 
-def take_lock(path: Path) -> FileLock | None:
-    """None if another client holds it."""
+def _take_lock(path: Path) -> FileLock | None:
+    """Lock a ticket's or a token's file, or return None if another client holds it."""
     lock = FileLock(path.with_suffix(".lock"), mode=0o600, thread_local=False)
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -158,7 +154,7 @@ def take_lock(path: Path) -> FileLock | None:
     return lock
 
 
-def remove_with_lock(path: Path, lock: FileLock | None) -> None:
+def _remove_with_lock(path: Path, lock: FileLock | None) -> None:
     with suppress(OSError):
         retry_while_in_use(path.unlink)
     if lock:

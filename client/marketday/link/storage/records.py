@@ -33,7 +33,7 @@ def keep_record(record: Record, data: Path | None = None) -> Path:
 
 
 def write_record(path: Path, data: bytes) -> None:
-    """Raises OSError."""
+    """Write a record's file. Raises OSError."""
     try:
         write_file(path, data)
     except PermissionError:
@@ -50,7 +50,7 @@ def save_record(folder: Path, name: str, data: bytes) -> Path:
 
 
 def make_folder(folder: Path) -> None:
-    """Before any game is played for nothing. Raises MarketDayError."""
+    """Make a folder for records, before any game is played for nothing. Raises MarketDayError."""
     with _saving_in(folder):
         folder.mkdir(parents=True, exist_ok=True)
 

@@ -11,43 +11,38 @@ from marketday_protocol.record import Record
 from marketday_protocol.requests import NAME_LENGTH
 from marketday_protocol.text import tidy
 
-PREFERENCES_FORMAT = 1
-
 
 @frozen
 class Preferences:
     name: str | None = None
     language: str | None = None
-    """None follows the system."""
+    """A language of None follows the system."""
     bell: bool = True
     motion: bool = True
     light: bool | None = None
-    """Whether the terminal has a light background; None leaves it to a guess."""
+    """The terminal has a light background. None leaves that to a guess."""
     careful: bool = True
-    """Ask before a move that is very likely a slip."""
+    """The client asks before a move that is very likely a slip."""
     address: str | None = None
-    """The server that was last joined by its address."""
+    """The player last joined a server by this address."""
     offered_lesson: bool = False
 
 
 def login_name() -> str:
-    """A name to offer a player who has not chosen one."""
+    """Return a name to offer a player who has not chosen one."""
     try:
         return tidy(getpass.getuser()).title()[:NAME_LENGTH] or "Player"
     except (OSError, KeyError, ImportError):
         return "Player"
 
 
-TICKET_FORMAT = 1
-
-
 @frozen
 class Ticket:
     server: str
-    """The server's id."""
+    """The seat is on the server with this id."""
     url: str
     solo: str | None
-    """For a game against bots, the name of its journal."""
+    """A game against bots is kept in the journal of this name."""
     id: str
     table: str
     game: str
@@ -55,16 +50,16 @@ class Ticket:
     name: str
     person: bool
     taken: str
-    """When the seat was taken: in UTC, as 2026-12-24T19:30:00Z."""
+    """The seat was taken at this time, in UTC, as 2026-12-24T19:30:00Z."""
     token: str = field(repr=False)
     value: str = field(repr=False)
-    """What this seat adds to the deal."""
+    """The seat adds this random value to the deal."""
     terms: str | None = None
-    """The digest of the terms under which the value was revealed."""
+    """The value was revealed under the terms with this digest."""
 
 
 class Token:
-    """This one is kept only in memory."""
+    """The secret by which a client returns to a tournament. This kind is kept only in memory."""
 
     def __init__(self, value: str | None = None) -> None:
         self.value = value or random_value()
@@ -74,11 +69,11 @@ class Token:
         """Leave it for a later process."""
 
     def forget(self) -> None:
-        """No later process needs it."""
+        """Delete the token, which no later process needs."""
 
 
 class Store:
-    """This one keeps them in memory. `FolderStore` keeps them on disk."""
+    """A player's tickets and preferences, in memory. `FolderStore` keeps them on disk."""
 
     def __init__(self, preferences: Preferences | None = None) -> None:
         self.preferences = preferences or Preferences()
@@ -92,7 +87,7 @@ class Store:
         return list(self._tickets.values())
 
     def free_tickets(self, *, person: bool = True) -> list[Ticket]:
-        """The seats of people, or else of bots, that no session is in. The newest is first."""
+        """Return the tickets of people, or else of bots, that are not held, the newest first."""
         free = []
         for ticket in self.tickets():
             if ticket.person == person and self.hold(ticket):
@@ -118,7 +113,7 @@ class Store:
         self.release(ticket)
 
     def token_for(self, purpose: str) -> Token:
-        """A token that a later process gets too, if the store lasts. Raises MarketDayError."""
+        """Return a token, which a lasting store gives again later. Raises MarketDayError."""
         return Token()
 
     def keep_record(self, record: Record) -> Path | None:
@@ -126,5 +121,5 @@ class Store:
         return None
 
     def damaged_files(self) -> list[str]:
-        """A sentence for each file that cannot be read."""
+        """Return a sentence for each file that cannot be read."""
         return []

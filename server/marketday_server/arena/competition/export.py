@@ -1,4 +1,4 @@
-"""Results and standings as sheets, and a sheet as a CSV file or an Excel workbook."""
+"""Saving results and standings as CSV files or Excel workbooks."""
 
 import csv
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,11 +15,11 @@ from marketday_server.arena.competition.results import GameResult
 HOUSE_BOT = "(house bot)"
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 _ROWS_A_WORKSHEET = 2**20 - 1
-"""All that Excel allows below the headings."""
+"""Excel allows this many rows below the headings."""
 
 Cell = str | float | None
 Ranked = tuple[int, str, int, float, int]
-"""An entrant's rank, name, games, wins and forfeits."""
+"""A ranked entrant is its rank, name, games, wins and forfeits."""
 
 
 class Sheet(NamedTuple):

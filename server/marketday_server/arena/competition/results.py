@@ -1,7 +1,7 @@
-"""Ratings that allow for whom each entrant met: one fit to all the games, in any order.
+"""A competition's games, and the win rates and ratings that follow from them.
 
-The model is Luce's, which for two seats is Bradley and Terry's: an entrant's chance to win is its
-strength over the sum of the strengths at the table.
+A rating allows for whom an entrant met. It is one fit of Luce's model (for two seats, Bradley and
+Terry's) to all the games: an entrant's chance to win is its share of the strength at the table.
 """
 
 from collections import Counter, defaultdict
@@ -12,33 +12,42 @@ from attrs import Factory, frozen
 
 from marketday_server.arena.competition.schedule import Lineup
 
+Z_95 = 1.96
+_DOUBTED_DEALS = 3
+"""The assumption that the games on one deal all go alike weighs as much as this many deals."""
+AVERAGE = 25.0
+_POINTS = 10 / log(10)
+"""A rating that is ten points higher means ten times the strength."""
+_PRIOR = 0.5
+"""Each entrant is given this many wins, and as many losses, against an average one. That keeps
+the rating of one who always wins, or never, finite."""
+_TOLERANCE = 1e-9
+_MOST_STEPS = 500
+
+_Group = tuple[int, ...]
+
 
 @frozen(slots=False)  # With slots, pickling one takes as long as a move.
 class GameResult:
     number: int
-    """The game's place in the schedule, from 0."""
+    """The game has this place in the schedule, from 0."""
     lineup: Lineup
     winners: tuple[int, ...]
-    """Seats, as in the game's `Result`."""
+    """These seats share the win."""
     scores: tuple[int, ...]
-    """By seat, the score that ranks it: the `scores` of the game's `Result`."""
+    """Each seat is ranked by its score, as in the game's `Result`."""
     forfeited: tuple[int, ...] = ()
-    """Seats."""
+    """These seats were forfeited."""
     deal: int = Factory(lambda self: self.number, takes_self=True)
-    """The same for games that were played with the same cards."""
+    """Games that were played with the same cards have the same deal."""
 
     def share(self, seat: int) -> float:
-        """The seat's part of the win."""
+        """Return the seat's part of the win."""
         return 1 / len(self.winners) if seat in self.winners else 0.0
 
 
-Z_95 = 1.96
-_DOUBTED_DEALS = 3
-"""The weight, in deals, of the assumption that the games on one deal all go the same way."""
-
-
 def win_rate(deals: Collection[Sequence[float]]) -> tuple[float, float, float]:
-    """The rate and its 95% interval, from an entrant's share of each game's win, grouped by deal.
+    """Return the rate and its 95% interval, from an entrant's share of each win, grouped by deal.
 
     This is Wilson's interval for as many independent games as these are worth, which is judged
     from how much the deals differ. Few deals cannot show that, and nor can few wins or few losses,
@@ -60,28 +69,16 @@ def win_rate(deals: Collection[Sequence[float]]) -> tuple[float, float, float]:
     return rate, max(0.0, min(rate, low)), min(1.0, max(rate, high))
 
 
-AVERAGE = 25.0
-_POINTS = 10 / log(10)
-"""Ten points more is ten times the strength."""
-_PRIOR = 0.5
-"""Each entrant is given this many wins, and as many losses, against an average one. That keeps
-the rating of one who always wins, or never, finite."""
-_TOLERANCE = 1e-9
-_MOST_STEPS = 500
-
-_Group = tuple[int, ...]
-
-
 @frozen
 class Rating:
     value: float
     low: float
     high: float
-    """With `low`, the 95% interval."""
+    """The 95% interval runs from `low` to `high`."""
 
 
 def fit_ratings(entrants: int, games: Sequence[GameResult]) -> list[Rating]:
-    """By entrant. Games that nobody won say nothing; house bots count as one more entrant."""
+    """Return each entrant's rating. Unwon games say nothing; house bots are one more entrant."""
     won = [(game, _players(game, entrants)) for game in games if game.winners]
     strengths = _strengths(entrants, won)
     information = [2 * _PRIOR * strength / (1 + strength) ** 2 for strength in strengths]
@@ -106,7 +103,7 @@ def fit_ratings(entrants: int, games: Sequence[GameResult]) -> list[Rating]:
 
 
 def _from_the_average(variance: float, variances: Sequence[float]) -> float:
-    """The variance of one rating's distance from the average, which is uncertain too."""
+    """Return the variance of one rating's distance from the average, which is uncertain too."""
     count = len(variances)
     return (variance * (1 - 2 / count) + fsum(variances) / count**2) * (1 - 1 / count)
 
@@ -116,7 +113,7 @@ def _players(game: GameResult, entrants: int) -> _Group:
 
 
 def _strengths(entrants: int, won: Sequence[tuple[GameResult, _Group]]) -> list[float]:
-    """The likeliest, by Newman's iteration. The entrants' geometric mean is 1."""
+    """Return the likeliest strengths, by Newman's iteration. The entrants' geometric mean is 1."""
     played: Counter[_Group] = Counter()
     wins: list[dict[_Group, float]] = [defaultdict(float) for _ in range(entrants + 1)]
     for game, players in won:

@@ -1,4 +1,4 @@
-"""Who plays whom, and in which seats."""
+"""Who plays whom, and in which seats, so that each pair meets about equally often."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,14 +10,21 @@ from random import Random
 MAX_ENTRANTS = 200
 
 Lineup = tuple[int | None, ...]
-"""The entrant in each seat. None is a house bot, which is not ranked."""
+"""A lineup has the entrant in each seat. None is a house bot, which is not ranked."""
 
 _MOST_GAMES_A_DRAW = 120
-"""For each entrant. A longer match is made of several draws, so that it starts at once."""
+"""One draw gives an entrant this many games at most, so that a long match starts at once."""
+Round = list[list[int]]
+"""A round has the entrants at each table. Nobody is at two."""
+
+_MOST_SWAPS = 60_000
+"""This many swaps are tried in search of a more even draw, which takes about a second."""
+_TEMPERATURE = 0.8
+"""This says how readily a swap for the worse is made at first, to get out of a dead end."""
 
 
 def schedule(entrants: int, seats: int, games: int, seed: int | str = 0) -> list[list[Lineup]]:
-    """Rounds of tables, in which each entrant has exactly `games` games and at most one a round.
+    """Return rounds of tables, in which each entrant has `games` games and at most one a round.
 
     Pairs meet about equally often. Each entrant has each seat equally often, to within one game,
     so the first move rotates if it goes to a fixed seat. House bots get as few seats as possible:
@@ -29,7 +36,7 @@ def schedule(entrants: int, seats: int, games: int, seed: int | str = 0) -> list
 
 
 def full_tables(entrants: int, seats: int, count: int, seed: int) -> Iterator[list[int]]:
-    """`count` tables with no house bot, each in a drawn order, for deals played from every seat.
+    """Yield `count` tables with no house bot, each in a drawn order, to play from every seat.
 
     Every group of entrants is seated as often as all can be. The rest is drawn as in `schedule`.
     """
@@ -79,17 +86,8 @@ def _seated(tables: Sequence[Sequence[int]], seats: int) -> list[Lineup]:
     ]
 
 
-Round = list[list[int]]
-"""The entrants at each table. Nobody is at two."""
-
-_MOST_SWAPS = 60_000
-"""How many are tried in search of a more even draw. It bounds the time to about a second."""
-_TEMPERATURE = 0.8
-"""How readily a swap for the worse is made at first, to get out of a dead end."""
-
-
 def draw_rounds(entrants: int, seats: int, games: int, rng: Random) -> list[Round]:
-    """Each entrant is at `games` tables, and as few seats as possible are left empty."""
+    """Put each entrant at `games` tables, and leave as few seats empty as possible."""
     if entrants <= seats:
         return [[list(range(entrants))] for _ in range(games)]
     if seats == 2:
@@ -100,7 +98,7 @@ def draw_rounds(entrants: int, seats: int, games: int, rng: Random) -> list[Roun
 
 
 def _duels(entrants: int, games: int) -> Iterator[list[int]]:
-    """Tables of two, for which an exactly even draw is known."""
+    """Yield tables of two, for which an exactly even draw is known."""
     half = entrants // 2
     if entrants % 2 == 0:
         # The circle method: the last entrant stays put, and the others move round.
@@ -142,9 +140,9 @@ class _Draw:
         self._rng = rng
         self._met = [[0] * entrants for _ in range(entrants)]
         self._tables: list[dict[int, list[int]]] = [{} for _ in range(entrants)]
-        """By entrant, and then by round."""
+        """The tables are listed by entrant, and then by round."""
         self._cost: list[float] = []
-        """Of a pair, by how often it meets."""
+        """A pair's cost is listed by how often it meets."""
         self._temperature = _TEMPERATURE
         self.rounds: list[Round] = []
         places, a_round = entrants * games, entrants - entrants % seats
@@ -152,7 +150,7 @@ class _Draw:
             self._add_round(min(a_round, places - first), seats)
 
     def _add_round(self, players: int, seats: int) -> None:
-        """Those who have played least play, each with those whom it has met least."""
+        """Seat those who have played least, each with those whom it has met least."""
         waiting = self._rng.sample(range(len(self._met)), len(self._met))
         waiting = sorted(waiting, key=lambda entrant: len(self._tables[entrant]))[:players]
         tables: Round = []

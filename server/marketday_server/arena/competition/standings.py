@@ -15,7 +15,7 @@ class Standing:
     entrant: int
     name: str
     rank: int
-    """From 1. No two entrants have the same."""
+    """Ranks count from 1, and no two entrants have the same."""
     games: int
     wins: float
     """A shared win is split."""
@@ -23,9 +23,9 @@ class Standing:
     win_rate: float
     low: float
     high: float
-    """With `low`, the win rate's 95% interval."""
+    """The win rate's 95% interval runs from `low` to `high`."""
     mean_total: float | None
-    """Over the games that it did not forfeit."""
+    """The mean is over the games that the entrant did not forfeit."""
     rating: Rating
 
 
@@ -36,7 +36,7 @@ def standings(
     by_rating: bool = False,
     lowest_wins: bool = False,
 ) -> list[Standing]:
-    """The best first: by wins or, for entrants with unequal numbers of games, `by_rating`.
+    """Rank the entrants by wins or, if they had unequal numbers of games, `by_rating`.
 
     A tie goes to fewer forfeits, then to the higher rating (which, for equal wins, means stronger
     rivals), then to the better mean total, and last to the one that comes first in `names`.
@@ -63,7 +63,7 @@ def standings(
 
 
 def head_to_head(entrants: int, results: Iterable[GameResult]) -> list[list[int]]:
-    """At [a][b], the number of games with both in which a won and b did not."""
+    """Return a table that has, at [a][b], how many games with both a won and b did not."""
     beat = [[0] * entrants for _ in range(entrants)]
     alike = Counter((game.lineup, game.winners) for game in results)
     for (lineup, winners), games in alike.items():

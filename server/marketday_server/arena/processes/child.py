@@ -1,4 +1,4 @@
-"""A child process that is sent bytes and answers in lines."""
+"""A child process that is sent bytes and answers in lines, and both ends of its pipes."""
 
 import os
 import signal
@@ -16,7 +16,7 @@ from marketday_server.arena.processes.group import new_group
 from marketday_server.arena.processes.pipes import open_pipes
 
 _POLL_INTERVAL = 0.1
-"""The longest single wait. Between waits we notice the child's end, and on Windows a Ctrl-C."""
+"""No single wait is longer. Between waits we notice the child's end, and on Windows a Ctrl-C."""
 
 
 class LineTooLong(Exception):
@@ -24,12 +24,12 @@ class LineTooLong(Exception):
 
 
 class ChildProcess:
-    """Its stderr is ours. It and all that it starts end with `close`, or else when we do."""
+    """A process that shares our stderr. It and all that it starts end with `close`, or with us."""
 
     def __init__(
         self, command: Sequence[str], cwd: Path | None = None, env: Mapping[str, str] | None = None
     ) -> None:
-        """`env` adds to our environment. Raises OSError."""
+        """Start the command, with `env` added to our environment. Raises OSError."""
         self._group = new_group()
         try:
             self._process = process = self._group.start(
@@ -47,16 +47,16 @@ class ChildProcess:
         assert process.stdout
         self._pipes = open_pipes(process.stdin, process.stdout)
         self.unread = bytearray()
-        """What has arrived beyond the last line that was returned."""
+        """These bytes have arrived beyond the last line that was returned."""
         self._closing = threading.Lock()
         self._closed = False
 
     def send(self, data: bytes) -> None:
-        """Never blocks or fails: if the child has ended, `read_line` says so."""
+        """Send bytes without blocking or failing. If the child has ended, `read_line` says so."""
         self._pipes.write(data)
 
     def read_line(self, timeout: float = inf, longest: float = inf) -> bytes:
-        """Raises TimeoutError, LineTooLong, or EOFError if the child has ended."""
+        """Return the next line. Raises TimeoutError, LineTooLong, or EOFError if it has ended."""
         deadline, unread, searched, ended = monotonic() + timeout, self.unread, 0, False
         while (end := unread.find(b"\n", searched)) < 0:
             searched = len(unread)
@@ -120,7 +120,7 @@ def python_command(module: str, *arguments: str) -> list[str]:
 
 
 def describe_exit(code: int | None) -> str:
-    """How a process ended, from what `close` returned, to follow its name in a sentence."""
+    """Say how a process ended, from what `close` returned, in words that follow its name."""
     if code is None:
         return "closed its output"
     if code < 0:
@@ -130,7 +130,7 @@ def describe_exit(code: int | None) -> str:
 
 
 def take_stdio() -> tuple[BinaryIO, BinaryIO]:
-    """The pipes from and to the parent. Other code then reads nothing, and prints to stderr."""
+    """Take the pipes from and to the parent. Other code then reads nothing and prints to stderr."""
     inbox, outbox = os.dup(0), os.dup(1)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
@@ -139,7 +139,7 @@ def take_stdio() -> tuple[BinaryIO, BinaryIO]:
 
 
 def allow_open_files(wanted: int) -> None:
-    """Each connection and pipe is an open file, and macOS allows only 256 unless asked."""
+    """Raise the limit on open files, such as pipes and sockets, which on macOS is only 256."""
     if sys.platform != "win32":
         import resource
 

@@ -67,7 +67,7 @@ class WindowsJob:
         )
 
     def start(self, command: Sequence[str], **settings: Any) -> Process:
-        """If Windows refuses the job, the process still runs, and can still be killed alone."""
+        """Start a process in the job. If Windows refuses that, it runs and is killed alone."""
         process = subprocess.Popen(command, creationflags=self._NEW_PROCESS_GROUP, **settings)
         opened = self._kernel.OpenProcess(self._SET_QUOTA_AND_TERMINATE, False, process.pid)
         self._kernel.AssignProcessToJobObject(self._job, self._handle(opened))

@@ -50,7 +50,7 @@ class PolledPipes:
 
 
 class ThreadedPipes:
-    """For Windows, which cannot poll a pipe. Each thread closes its own."""
+    """Pipes for Windows, which cannot poll one. Each has a thread, which closes it."""
 
     def __init__(self, stdin: IO[bytes], stdout: IO[bytes]) -> None:
         self._unsent: SimpleQueue[bytes | None] = SimpleQueue()

@@ -22,20 +22,17 @@ from marketday_protocol.games import load_game_files
 from marketday_server.arena.processes.child import ChildProcess, describe_exit, take_stdio
 
 T = TypeVar("T")
-Initializer = Callable[[], object]
 # -P, or a random.py in the current folder would hide Python's own.
 _COMMAND = (sys.executable, "-P", "-c", f"from {__name__} import _serve; _serve()")
 _EXIT_TIMEOUT = 3
-"""Seconds in which a worker may close what it keeps, and end by itself."""
+"""A worker has this many seconds to close what it keeps, and to end by itself."""
 
 
 class Worker:
     """A process that calls functions for us, one at a time. Call `close` when done."""
 
-    def __init__(
-        self, *initializers: Initializer, stopped: Callable[[], bool] = lambda: False
-    ) -> None:
-        """Start the process, and run the initializers in it. Raises MarketDayError.
+    def __init__(self, stopped: Callable[[], bool] = lambda: False, niceness: int = 0) -> None:
+        """Start the process. Raises MarketDayError.
 
         Any call is broken off soon after `stopped` returns True.
         """
@@ -47,9 +44,7 @@ class Worker:
         except OSError as error:
             raise MarketDayError(f"Cannot start a worker: {error.strerror}.") from None
         try:
-            self.call(_extend_path, sys.path)
-            for initializer in (load_game_files, *initializers):
-                self.call(initializer)
+            self.call(_prepare, sys.path, niceness)
         except BaseException:
             self.close()
             raise
@@ -79,10 +74,9 @@ class Worker:
 
 
 class WorkerPool:
-    """Up to `size` workers for an event loop, each started when it is first needed."""
+    """Up to `size` low-priority workers for an event loop, each started when it is needed."""
 
-    def __init__(self, size: int, *initializers: Initializer) -> None:
-        self._initializers = initializers
+    def __init__(self, size: int) -> None:
         self._threads = ThreadPoolExecutor(size)
         self._idle: list[Worker] = []
         self._closed = threading.Event()
@@ -104,7 +98,7 @@ class WorkerPool:
         try:
             worker = self._idle.pop()
         except IndexError:
-            worker = Worker(*self._initializers, stopped=self._closed.is_set)
+            worker = Worker(self._closed.is_set, niceness=10)
         try:
             result = worker.call(function, *arguments)
         except BaseException:
@@ -132,14 +126,11 @@ def keep(make: Callable[..., object], *arguments: object) -> Handle:
     return Handle(len(_kept) - 1)
 
 
-def lower_priority() -> None:
-    """Give way to the server and the screens. This is an initializer."""
+def _prepare(parents_path: list[str], niceness: int) -> None:
     if sys.platform != "win32":
-        os.nice(10)
-
-
-def _extend_path(folders: list[str]) -> None:
-    sys.path += [folder for folder in folders if folder not in sys.path]
+        os.nice(niceness)
+    sys.path += [folder for folder in parents_path if folder not in sys.path]
+    load_game_files()
 
 
 def _serve() -> None:

@@ -13,7 +13,7 @@ from marketday_protocol.text import quoted
 MAX_BYTES = 256 * 2**20
 _MOST_FILES = 20_000
 _archive_of: dict[Path, Path] = {}
-"""By folder, the zip that was unpacked into it."""
+"""Each of these folders was unpacked from its zip."""
 
 
 def is_zip(path: Path) -> bool:

@@ -33,9 +33,9 @@ class CommandRunner(ExternalRunner):
         super().__init__(time_limit)
         self._spec = spec
         self._fields: dict[str, str] = {}
-        """The JSON of each field of the last view."""
+        """Each field of the last view is kept here as JSON."""
         self._number = 0
-        """The game's seed, as a number that any language can hold."""
+        """This is the game's seed, as a number that any language can hold."""
         self._starting = False
         self._hung_at_start = False
 
@@ -43,7 +43,7 @@ class CommandRunner(ExternalRunner):
         return quoted(" ".join(self._spec.words), 200)
 
     def tell(self, events: Sequence[Event]) -> None:
-        """Events go with the next decision."""
+        """Do nothing, since events go with the next decision."""
 
     def decide(self, events: Sequence[Event], view: View, prompt: Prompt) -> Decision:
         child = self._running()
@@ -90,7 +90,7 @@ class CommandRunner(ExternalRunner):
         ).encode()
 
     def _answer(self, child: ChildProcess, limit: float) -> bytes:
-        """The next line that is not blank. Raises BotFailure."""
+        """Return the next line that is not blank. Raises BotFailure."""
         deadline = perf_counter() + limit
         try:
             while not (line := child.read_line(deadline - perf_counter(), LONGEST_LINE).strip()):
@@ -113,7 +113,7 @@ def _legal_json(legal: tuple[Move, ...]) -> str:
 
 
 def _read_answer(line: bytes, game: str) -> tuple[Move | None, str]:
-    """The move, if it is one, and the note. Raises BotFailure."""
+    """Return an answer's move, or None if it is no move, and its note. Raises BotFailure."""
     try:
         answer = parse_json(line.decode("utf-8-sig", "replace"))
     except Malformed:
@@ -139,6 +139,7 @@ def _shown(output: bytes | bytearray) -> str:
 
 
 def _json_text(value: Any) -> str:
+    """Return the JSON of `as_dict(value)`, but faster, and as ASCII, which suits any locale."""
     kind = type(value)
     return (_WRITERS.get(kind) or _WRITERS.setdefault(kind, _writer(kind)))(value)
 

@@ -12,14 +12,14 @@ from marketday_server.arena.processes.child import ChildProcess
 
 LONGEST_LINE = 2**20
 LEAST_TIME_TO_START = 5.0
-"""Seconds, however short the time limit for a move is."""
+"""A bot has at least this many seconds to start, however short the time limit for a move is."""
 EXIT_TIMEOUT = 1.0
-"""Seconds in which a process may end by itself, so that a bot's files are closed."""
+"""A process has this many seconds to end by itself, so that a bot's files are closed."""
 _MAX_SECONDS = 86_400
 
 
 def check_time_limit(seconds: float) -> None:
-    """Raises MarketDayError."""
+    """Raise MarketDayError if `--time-limit` is out of range."""
     if not 0 <= seconds <= _MAX_SECONDS:
         raise MarketDayError(
             f"Set --time-limit to at most {_MAX_SECONDS:,} seconds, or 0 for none."
@@ -27,19 +27,19 @@ def check_time_limit(seconds: float) -> None:
 
 
 class ExternalRunner(BotRunner):
-    """The process is kept from game to game. If it ends, a new one is told the game so far."""
+    """A runner that keeps a process from game to game. A new process is told the game so far."""
 
     def __init__(self, time_limit: float) -> None:
-        """`time_limit` is the seconds for a move, or 0 for no limit."""
+        """Allow `time_limit` seconds for a move, or with 0 any time."""
         self._limit = time_limit or inf
         self._child: ChildProcess | None = None
         self._last_view: View | None = None
         self._busy = False
-        """Whether the process has been sent something that it has not yet answered."""
+        """The process has been sent something that it has not yet answered."""
         self.new_game("", "")
 
     def __getstate__(self) -> dict[str, Any]:
-        """A copy starts a process of its own."""
+        """Leave the process out of a copy, which starts one of its own."""
         return vars(self) | {"_child": None}
 
     def load(self) -> None:
@@ -70,7 +70,7 @@ class ExternalRunner(BotRunner):
         """Set `_child`. Raises OSError or MarketDayError."""
 
     def _running(self) -> ChildProcess:
-        """Raises BotFailure."""
+        """Return the bot's process, after starting it if need be. Raises BotFailure."""
         try:
             self.load()
         except MarketDayError as error:
@@ -88,7 +88,7 @@ class ExternalRunner(BotRunner):
         return unseen
 
     def _changed_fields(self, view: View) -> dict[str, Any] | None:
-        """Those that differ from the last view sent, which are few. None if all must be sent."""
+        """Return the few fields that differ from the last view sent, or None if all must go."""
         last, self._last_view = self._last_view, view
         if type(last) is not type(view):
             return None

@@ -19,7 +19,7 @@ from marketday_server.engine.rules import rules_of
 
 
 def open_runner(spec: BotSpec, time_limit: float = 0, awaiter: Awaiter = run_to_end) -> BotRunner:
-    """Starts nothing yet. `time_limit`, in seconds, holds only for a bot with its own process."""
+    """Make a bot's runner, without starting it. Only a process of its own is held to the limit."""
     match spec:
         case HouseSpec():
             return InProcessRunner(partial(_house_bot, spec.bot), awaiter)

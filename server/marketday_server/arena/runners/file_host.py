@@ -50,7 +50,7 @@ class _Host:
         view: View | dict[str, Any] | None,
         legal: bytes | None,
     ) -> list[object]:
-        """A failure; or None, the seconds taken and, if a move is due, its index and its note."""
+        """Return [failure], or else [None, seconds] and, if a move is due, its index and note."""
         if new_game:
             self._runner.new_game(*new_game)
             self._events = []
@@ -106,7 +106,7 @@ def main() -> None:
 
 @contextmanager
 def _stack_dumped_after(seconds: float, file: BinaryIO) -> Iterator[None]:
-    """For Windows, which has no signal with which the parent could ask for the stack."""
+    """Dump the stack of a late bot on Windows, which has no signal with which to ask for it."""
     if hasattr(faulthandler, "register") or seconds == inf:
         yield
         return

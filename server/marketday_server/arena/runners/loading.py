@@ -1,4 +1,9 @@
-"""Finding the bot in a Python file by importing the file into this process, to run it there."""
+"""Importing a user's bot file into this process, and running the bot here.
+
+The file and the modules beside it get the names that they have in plain Python, so pickles and
+process pools find them. Unlike there, a file called random.py hides nothing, and a file is read in
+whatever encoding its editor saved it.
+"""
 
 import builtins
 import inspect
@@ -21,9 +26,15 @@ from marketday_protocol.bot_runner import InProcessRunner, raised, too_slow
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.text import clean, decode_file, listed, quoted
 
+IMPORTING = "_MARKETDAY_IMPORTING"
+"""This environment variable lists, a line each, the bot files that are being imported."""
+_OURS = {"marketday", "marketday_protocol", "marketday_server", "attr", "attrs", "msgpack"}
+_NEVER_HIDDEN = sys.stdlib_module_names | _OURS
+_RELATIVE_IMPORT = re.compile(r"^\s*from\s+\.", re.MULTILINE)
+
 
 class OnlyBotRunner(InProcessRunner):
-    """Runs a bot that is the only one in this process, and so has the `random` module to itself."""
+    """A runner for the only bot in this process, which so has the `random` module to itself."""
 
     def new_game(self, game: str, seed: str) -> None:
         super().new_game(game, seed)
@@ -41,7 +52,7 @@ def load_bot(path: Path, name: str | None, *, in_its_folder: bool) -> type[Bot]:
     try:
         if in_its_folder:
             os.chdir(folder)
-        module = import_file(path)
+        module = _import_file(path)
     except (Exception, SystemExit) as error:
         detail = clean(error.msg if isinstance(error, SyntaxError) else str(error))[:300]
         cause = f"{type(error).__name__}: {detail}" if detail else type(error).__name__
@@ -57,7 +68,7 @@ def load_bot(path: Path, name: str | None, *, in_its_folder: bool) -> type[Bot]:
 
 
 def _place(error: BaseException, file: Path) -> str:
-    """The last line of the author's own code that the error came through."""
+    """Name the last line of the author's own code that the error came through."""
     places = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
     if isinstance(error, SyntaxError):
         places.append((error.filename or "", error.lineno))
@@ -93,7 +104,7 @@ def _only_bot(shown: str, module: ModuleType) -> type[Bot]:
 
 
 def _own_bots(module: ModuleType) -> dict[str, type[Bot]]:
-    """The bots that a module defines, less the base classes that could not play."""
+    """Return the bots that a module defines, less the base classes that could not play."""
     own = dict.fromkeys(
         cls
         for cls in vars(module).values()
@@ -104,14 +115,7 @@ def _own_bots(module: ModuleType) -> dict[str, type[Bot]]:
     return {names[cls]: cls for cls in players or own}
 
 
-IMPORTING = "_MARKETDAY_IMPORTING"
-"""The environment variable that lists, a line each, the bot files that are being imported."""
-_OURS = {"marketday", "marketday_protocol", "marketday_server", "attr", "attrs", "msgpack"}
-_NEVER_HIDDEN = sys.stdlib_module_names | _OURS
-_RELATIVE_IMPORT = re.compile(r"^\s*from\s+\.", re.MULTILINE)
-
-
-def import_file(path: Path) -> ModuleType:
+def _import_file(path: Path) -> ModuleType:
     """Run a file as a module. Raises whatever its code raises."""
     name = make_importable(path)
 
@@ -177,7 +181,7 @@ class _Loader(SourceFileLoader):
 def _import_from_folder(
     name: str, globals: Any = None, locals: Any = None, fromlist: Sequence[str] = (), level: int = 0
 ) -> object:
-    """`__import__` for a file in no package, in which `from . import x` means `import x`."""
+    """Import for a file in no package, in which `from . import x` means `import x`."""
     if level == 1 and not name:
         return SimpleNamespace(**{module: import_module(module) for module in fromlist})
     return builtins.__import__(name, globals, locals, fromlist, 0 if level == 1 else level)
@@ -188,7 +192,7 @@ if TYPE_CHECKING:
 
 
 def run_to_end(coroutine: Coroutine[Any, Any, Any], limit: float | None = None) -> Any:
-    """Raises BotFailure after `limit` seconds."""
+    """Run an `async def` bot's coroutine to its end. Raises BotFailure after `limit` seconds."""
     import asyncio  # Most bots do not need it, and it is a third of a process's start.
 
     async def in_time() -> Any:
@@ -203,7 +207,7 @@ def run_to_end(coroutine: Coroutine[Any, Any, Any], limit: float | None = None) 
 
 @cache
 def _event_loop() -> "asyncio.Runner":
-    """One for the whole process, so that a bot may keep its connections from move to move."""
+    """Return one loop for the whole process, so that a bot may keep connections between moves."""
     import asyncio
 
     return asyncio.Runner()

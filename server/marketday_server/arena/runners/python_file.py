@@ -35,12 +35,14 @@ from marketday_server.arena.runners.external import (
 from marketday_server.arena.runners.specs import FileSpec
 
 _PYTHON_START = 60
-"""Seconds for Python itself to start, which is not the bot's time."""
+"""Python itself has this many seconds to start, which are not the bot's time."""
 _GRACE = 0.5
 """A bot that is only a little late fails when it answers, which saves starting it again."""
 _MOST_DUMPED_LINES = 2000
 
 _pickled = lru_cache(maxsize=1024)(pickle.dumps)
+_CALLERS = ("bot_runner.py", "file_host.py")
+_FRAME = re.compile(r'File "(.*)", line (\d+) in (.*)')
 
 
 class _PickleStream:
@@ -149,12 +151,8 @@ class FileRunner(ExternalRunner):
         raise too_slow(self._limit, stack) if late else BotFailure(describe_exit(code), stack)
 
 
-_CALLERS = ("bot_runner.py", "file_host.py")
-_FRAME = re.compile(r'File "(.*)", line (\d+) in (.*)')
-
-
 def _bot_frames(dump: str) -> str:
-    """The main thread's frames below our call to the bot, as in a traceback."""
+    """Return the main thread's frames below our call to the bot, from faulthandler's dump."""
     # The main thread comes last, with its innermost frame first.
     frames: list[FrameSummary] = []
     for file, line, name in _FRAME.findall(re.split(r"(?i)thread 0x", dump)[-1]):

@@ -16,7 +16,7 @@ from marketday_server.arena.runners.loading import IMPORTING
 from marketday_server.engine.house_bots import HOUSE_BOTS, house_bot_name
 
 BotArgument = str | os.PathLike[str] | BotFactory
-"""As on the command line; from Python, also a path, a subclass of Bot or a factory."""
+"""A bot is named as on the command line, or from Python also by a path, a class or a factory."""
 
 RUN = "run:"
 BOT_FILE = "bot.py"
@@ -28,7 +28,7 @@ INTERPRETERS = {
     ".rb": "ruby",
     ".sh": "sh",
 }
-"""By a file's suffix, the program that usually runs it. For advice only."""
+"""Each suffix has the program that usually runs such a file. They are for advice only."""
 _FILE = re.compile(r"(?P<path>.+\.py)(?::(?P<cls>[^:/\\]*))?", re.IGNORECASE)
 
 
@@ -36,7 +36,7 @@ _FILE = re.compile(r"(?P<path>.+\.py)(?::(?P<cls>[^:/\\]*))?", re.IGNORECASE)
 class HouseSpec:
     name: str
     bot: str
-    """Which house bot it is. In a match, its name may have a number added."""
+    """This says which house bot it is, since in a match `name` may have a number added."""
 
 
 @frozen
@@ -44,9 +44,9 @@ class FileSpec:
     name: str
     path: Path
     cls: str | None = None
-    """The class that was named after a colon."""
+    """This class was named after a colon."""
     submission: str | None = None
-    """For a submission, the BOT argument that names it. It runs in its file's folder."""
+    """A submission is named by this BOT argument, and runs in its file's folder."""
 
 
 @frozen
@@ -54,13 +54,13 @@ class CommandSpec:
     name: str
     words: tuple[str, ...]
     folder: Path | None = None
-    """Where it runs, if not in the current folder."""
+    """The command runs in this folder, or with None in the current one."""
     submission: str | None = None
-    """For a submission, the BOT argument that names it."""
+    """A submission is named by this BOT argument."""
 
     @property
     def script(self) -> Path:
-        """The first file that the command names, or else its program."""
+        """This is the first file that the command names, or else its program."""
         files = [word for word in self.words[1:] if re.fullmatch(r"[^-].*\.[A-Za-z]\w{0,4}", word)]
         return Path([*files, self.words[0]][0])
 
@@ -70,7 +70,7 @@ class FactorySpec:
     name: str
     factory: BotFactory
     sole: bool = False
-    """Whether it is the only bot in this process."""
+    """The bot is the only one in this process."""
 
 
 BotSpec = HouseSpec | FileSpec | CommandSpec | FactorySpec
@@ -107,7 +107,7 @@ def parse_bot(bot: BotArgument | BotSpec) -> BotSpec | Path:
 
 
 def command_spec(command: str, folder: Path | None = None) -> CommandSpec:
-    """Named after its script, or else its program. Raises MarketDayError."""
+    """Return a command's bot, named after its script or else its program. Raises MarketDayError."""
     words = split_command(command)
     if not words:
         raise MarketDayError(f'The command is empty: write one, as in "{RUN}node mybot.js".')
@@ -117,7 +117,7 @@ def command_spec(command: str, folder: Path | None = None) -> CommandSpec:
 
 
 def split_command(command: str, *, windows: bool = os.name == "nt") -> list[str]:
-    """Into words, with quotes as in a shell. On Windows a backslash is part of a path."""
+    """Split a command into words, as a shell does. On Windows a backslash is part of a path."""
     words = shlex.shlex(command, posix=True)
     words.whitespace_split, words.commenters = True, ""
     if windows:
@@ -129,7 +129,7 @@ def split_command(command: str, *, windows: bool = os.name == "nt") -> list[str]
 
 
 def find_program(spec: CommandSpec) -> str:
-    """The full path of the command's first word. Raises MarketDayError."""
+    """Return the full path of the command's first word. Raises MarketDayError."""
     word = spec.words[0]
     beside = str((spec.folder or Path()).absolute() / word)
     has_folder = Path(word).name != word

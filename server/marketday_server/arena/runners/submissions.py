@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
+from statistics import median_low
 
 from attrs import evolve, frozen
 
@@ -28,9 +29,9 @@ from marketday_server.engine.packs.files import read_file
 _COMMAND_FILE = "run.txt"
 _MAX_TEXT_BYTES = 16 * 2**20
 _DEEPEST, _DEEPEST_ZIP = 12, 2
-"""How many folders, and zips, we go into. A link or a zip can hold itself."""
+"""We go into this many folders and zips at most, since a link or a zip can hold itself."""
 _IGNORED_NAME = re.compile(r"(?i)(\.|~\$|__macosx|__pycache__|__init__|thumbs\.db|desktop\.ini)")
-"""What systems and editors leave in a folder, by how its name starts."""
+"""This matches the start of the names that systems and editors leave in a folder."""
 _CLASS = re.compile(r"^\s*class\s+(\w+)\s*\(([^)]*)", re.MULTILINE)
 
 
@@ -43,12 +44,15 @@ class Skipped:
 
 
 def submissions_in(
-    folder: Path, *, one_of_several: bool = False, outputs: Collection[Path] = ()
+    folder: Path,
+    named: Collection[Path] = (),
+    one_of_several: bool = False,
+    outputs: Collection[Path] = (),
 ) -> dict[Path, BotSpec | Skipped]:
     """Return, by path, everything in a class's folder or zip, other than our own `outputs`.
 
-    It is itself one submission if it has a run.txt, or if it holds a single bot and looks like one
-    pupil's: it has a bot.py, is a zip, or is `one_of_several` that were named.
+    The folder is itself one submission if it has a run.txt, if the `named` paths show it to be a
+    pupil's, or if it holds a single bot and has a bot.py, is a zip, or is `one_of_several` folders.
     """
     try:
         paths = _contents(folder)
@@ -59,13 +63,16 @@ def submissions_in(
     ours = {path.resolve() for path in outputs}
     paths = [path for path in paths if Path(os.path.realpath(path)) not in ours]
     names = {path.name.lower() for path in paths}
-    looks_like_one = BOT_FILE in names or is_zip(folder) or one_of_several
-    if not paths or _COMMAND_FILE in names or (looks_like_one and _count_bots(paths) <= 1):
+    if _count_bots(paths) <= 1:
+        is_one = BOT_FILE in names or is_zip(folder) or one_of_several
+    else:
+        is_one = _is_named_with_its_class(folder, named)
+    if not paths or _COMMAND_FILE in names or is_one:
         return {folder: _submission(folder, _name(folder))}
     taken = Counter(map(_name, paths))
 
     def name(path: Path) -> str:
-        """A report keeps its suffix, and leaves the name to the bot beside it."""
+        """Name a submission. A report keeps its suffix, leaving the name to the bot beside it."""
         may_play = _is_python(path) or is_zip(path)
         return _name(path) if may_play or taken[_name(path)] == 1 else tidy(path.name)
 
@@ -79,6 +86,17 @@ def one_bot(bot: BotArgument | BotSpec) -> BotSpec:
     if isinstance(found, Skipped):
         raise MarketDayError(found.error)
     return found
+
+
+def _is_named_with_its_class(folder: Path, named: Collection[Path]) -> bool:
+    """Tell whether a folder is a pupil's in `class/*`, and not a class in `school/*`."""
+    beside = [path for path in named if path.parent == folder.parent != Path()]
+    with suppress(MarketDayError, OSError):
+        if len(beside) > 1 and not any(map(Path.is_dir, {*_contents(folder.parent)} - {*beside})):
+            # Most pupils hand in one bot, and none hands in more than the class has pupils.
+            counts = {path: _count_bots([path]) for path in beside}
+            return median_low(counts.values()) <= 1 and counts[folder] <= len(beside)
+    return False
 
 
 def _submission(path: Path, name: str) -> BotSpec | Skipped:

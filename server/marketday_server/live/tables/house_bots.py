@@ -11,7 +11,7 @@ from marketday_protocol.analysis import Advice
 from marketday_protocol.bot import ask_new_bot
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.model import Event, Move
-from marketday_server.arena.processes.worker import WorkerPool, lower_priority
+from marketday_server.arena.processes.worker import WorkerPool
 from marketday_server.engine.house_bots import STAND_IN, advise, house_bot, is_slow
 from marketday_server.engine.referee import Referee
 
@@ -24,7 +24,7 @@ class HouseBots:
     def __init__(self) -> None:
         self.rng = Random()
         spare_cores = max(1, (os.cpu_count() or 1) - 1)
-        self._workers = WorkerPool(min(spare_cores, _MOST_WORKERS), lower_priority)
+        self._workers = WorkerPool(min(spare_cores, _MOST_WORKERS))
 
     def move(self, referee: Referee, seat: int, bot: str = STAND_IN) -> Move:
         """Return a bot's move at once. A slow bot would hold up every table, so chance chooses."""

@@ -21,7 +21,7 @@ from marketday_protocol.record import Turn, read_record
 from marketday_server.arena.runners.submissions import one_bot
 from marketday_server.engine.referee.offline import deal_offline
 from tests.support.arena import is_running, write_bot, write_program
-from tests.support.command import COMMAND, marketday, refusal
+from tests.support.command import COMMAND
 from tests.support.raw import arrive, eventually, person
 from tests.support.relay import Relay
 from tests.support.server import kill, serving
@@ -145,6 +145,9 @@ async def test_a_cancelled_bot_gives_up_its_seat(server, home):
         ({}, "--table CODE"),
         ({"table": "ZZZZ", "new": True}, "--table CODE"),
         ({"table": "ZZZZ"}, "no table"),
+        ({"table": "ZZZZ", "enter": "TZZZZ"}, "leave out --table"),
+        ({"enter": "TZZZZ", "games": 2}, "The organiser chooses"),
+        ({"game": "auction", "seats": 2, "bots": 2}, "0 to 1 bots"),
         ({"game": "auction", "seats": 7}, "2 to 6"),
         ({"game": "auction", "games": 0}, "1 game or more"),
         ({"game": "auction", "options": {"pase": 0}}, "did you mean pace"),
@@ -165,7 +168,7 @@ def bot_command(bot, server, *arguments):
     )
 
 
-def test_the_command_prints_only_json_and_a_killed_bot_gets_its_seat_back(tmp_path):
+def test_the_command_prints_only_json_and_a_killed_bot_gets_its_seat_back(marketday, tmp_path):
     (tmp_path / "mine.py").write_text(
         "import os, pathlib, marketday\n"
         "class Mine(marketday.Bot):\n"
@@ -198,9 +201,8 @@ def test_the_command_prints_only_json_and_a_killed_bot_gets_its_seat_back(tmp_pa
     [record], [game] = (tmp_path / "out").iterdir(), history
     assert game["totals"] == lines[0]["totals"]
     assert marketday("verify", record).returncode == 0
-    assert "No server answers" in refusal(
-        marketday("bot", "random", server.url, "--game", "auction")
-    )
+    with pytest.raises(MarketDayError, match="No server answers"):
+        asyncio.run(play_bot("random", server.url, game="auction"))
 
 
 async def test_a_note_is_in_the_bots_own_record_and_in_no_other(server, tmp_path, home):

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from marketday import MarketDayError, play_bot
 from marketday.app.services import LocalServices
 from marketday.link.events import Reconnected
 from marketday.link.session import Session
@@ -17,7 +18,8 @@ from marketday.link.storage.folder_store import FolderStore
 from marketday_protocol import notices as n
 from marketday_protocol import requests as r
 from marketday_protocol.requests import Open, Player
-from tests.support.command import marketday, refusal
+from tests.support import command
+from tests.support.command import refusal
 from tests.support.raw import Raw, arrive, person, seated
 from tests.support.server import running, serving
 from tests.support.sessions import against_a_bot, my_turn, play_on, until
@@ -56,14 +58,13 @@ async def test_a_bracketed_ipv6_address_is_printed_and_works():
         assert (await Raw.connect(server)).notices[0].bots
 
 
-async def test_the_password_and_the_pack_come_from_the_command(monkeypatch, tmp_path):
+async def test_the_password_and_the_pack_come_from_the_command(marketday, monkeypatch, tmp_path):
     pack = marketday("pack", "show", "auction").stdout.replace("money = 60", "money = 75")
     (tmp_path / "ours.toml").write_text(pack)
     monkeypatch.setenv("MARKETDAY_PASSWORD", "sesame")
     with serving("--pack", tmp_path / "ours.toml") as server:
-        assert "password" in refusal(
-            marketday("bot", "random", "--game", "auction", env={"MARKETDAY_PASSWORD": ""})
-        )
+        with pytest.raises(MarketDayError, match="password"):
+            await play_bot("random", game="auction", password="")
         anna = await Raw.connect(server, hello=False)
         await anna.send(r.Hello("sesame"))
         await anna.ask(r.Open(person(), "auction", 2, {"pace": 10}, ("steady",)))
@@ -72,8 +73,8 @@ async def test_the_password_and_the_pack_come_from_the_command(monkeypatch, tmp_
 
 def test_a_busy_port_and_a_second_server_get_one_sentence(tmp_path):
     with serving() as server:
-        again = marketday("serve", "--port", 0)
-        busy = marketday(
+        again = command.marketday("serve", "--port", 0)
+        busy = command.marketday(
             "serve", "--port", server.port, env={"MARKETDAY_HOME": str(tmp_path / "b")}
         )
     assert "already running" in refusal(again)
@@ -128,7 +129,9 @@ def free_port():
         return sock.getsockname()[1]
 
 
-async def test_history_writes_the_records_of_games_that_only_the_server_has(home):
+async def test_history_writes_the_records_of_games_that_only_the_server_has(
+    marketday, home, caplog
+):
     async with running(home) as server:
         codes = []
         for _ in range(2):
@@ -139,10 +142,10 @@ async def test_history_writes_the_records_of_games_that_only_the_server_has(home
         await seated(server)
         (home / "records/2000-01-01").mkdir(parents=True)
         (home / "records/2000-01-01/junk.jsonl").write_text("junk")
-        listed = await asyncio.to_thread(marketday, "history", "--json")
+        listed = marketday("history", "--json")
     games = [json.loads(line) for line in listed.stdout.splitlines()]
     assert sorted(game["table"] for game in games) == sorted(codes)
-    assert "junk.jsonl cannot be read" in listed.stderr
+    assert "junk.jsonl cannot be read" in caplog.text
     for game in games:
         assert LocalServices().replay(Path(game["record"])).record.result.totals == tuple(
             game["totals"]
@@ -150,6 +153,6 @@ async def test_history_writes_the_records_of_games_that_only_the_server_has(home
     assert "--limit N shows more" in marketday("history", "--limit", 1).stdout
 
 
-def test_history_before_any_game(home):
+def test_history_before_any_game(marketday, home):
     assert "No game" in marketday("history").stdout
     assert not home.exists()

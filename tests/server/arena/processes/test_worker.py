@@ -6,13 +6,12 @@ import shelve
 import subprocess
 import sys
 from contextlib import closing
-from functools import partial
 
 import psutil
 import pytest
 
 from marketday_protocol.errors import MarketDayError
-from marketday_server.arena.processes.worker import Worker, WorkerPool, keep, lower_priority
+from marketday_server.arena.processes.worker import Worker, WorkerPool, keep
 from marketday_server.engine.rules import rules_of
 from tests.support.arena import is_running, wait_for
 
@@ -23,10 +22,10 @@ worker.call(exec, "import os; print(os.getpid(), flush=True); sum(range(10**15))
 """
 
 
-def test_initializers_run_before_the_first_call(tmp_path):
-    with closing(Worker(lower_priority, partial(os.chdir, tmp_path))) as worker:
-        assert tmp_path.samefile(worker.call(os.getcwd))
-    assert not tmp_path.samefile(os.curdir)
+@pytest.mark.skipif(sys.platform == "win32", reason="needs nice")
+async def test_a_pools_worker_gives_way_to_the_server_and_the_screens():
+    with closing(WorkerPool(1)) as pool:
+        assert await pool.call(os.nice, 0) == min(os.nice(0) + 10, 19)
 
 
 def test_a_kept_object_lasts_from_call_to_call_and_is_closed_at_the_end(tmp_path):
