@@ -61,10 +61,7 @@ class Playouts:
 
     def advise(self, budget: int) -> Advice:
         """Return the best move found. In a variant it must clearly beat the base game's move."""
-        view, rules = self._view, self._rules
-        state = rules.guess(view, self._events, self._rng)
-        legal = Prompt(0, rules.legal(state, view.me)).moves()
-        usual = base_bots_move("steady", view, legal, self._rng)
+        state, legal, usual = self._choices()
         if usual is None:
             best, games = self._search(state, legal, budget)
         else:
@@ -75,12 +72,19 @@ class Playouts:
         return Advice(best, self._reason(games))
 
     def judge(self, played: Move, budget: int) -> Verdict | None:
-        """Compare the best move with `played` on new guesses, as it was chosen for its luck too."""
-        better = self.advise(budget).move
+        """Compare `played` with the best move on new guesses, as that was partly the luckiest."""
+        state, legal, usual = self._choices()
+        better = usual or self._search(state, legal, budget)[0]
         if better == played:
             return None
         games, played_games = self._try([better, played], budget)
         return Verdict(better, self._reason(games), self._gain(games, played_games))
+
+    def _choices(self) -> tuple[State[Any, Any], list[Move], Move | None]:
+        """Return a guess, the viewer's legal moves, and in a variant the base game's move."""
+        state = self._rules.guess(self._view, self._events, self._rng)
+        legal = Prompt(0, self._rules.legal(state, self._view.me)).moves()
+        return state, legal, base_bots_move("steady", self._view, legal, self._rng)
 
     def _search(
         self, state: State[Any, Any], legal: list[Move], budget: int
