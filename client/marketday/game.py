@@ -270,7 +270,8 @@ def _tagged(base: type[T], game: str, family: type[Tagged]) -> type[T]:
         return codec.unpack, (codec.pack(self), family)  # Pickle could not import the subclass.
 
     subclass = type(base.__name__, (base,), {"tag": NameTag(game), "__reduce__": reduce})
-    return attrs.frozen(subclass, slots=False)
+    # A pack keeps its base's methods, which cache the hash that bots ask for on every move.
+    return subclass if family is Pack else attrs.frozen(subclass, slots=False)
 
 
 def _check_type(kind: type[Tagged]) -> None:
