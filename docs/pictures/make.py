@@ -15,8 +15,8 @@ sys.path.insert(0, str(Path(__file__).parents[2]))
 
 from docs.pictures.svg import picture
 from marketday.link.storage.files import write_json
-from marketday.screens.tui.lobby.screen import LobbyScreen
-from marketday.screens.tui.table.screen import TableScreen
+from marketday.screens.tui.lobby import LobbyScreen
+from marketday.screens.tui.table import TableScreen
 from marketday_protocol.games.petshop import Sell
 from marketday_protocol.requests import Chat, Join, Open
 from tests.support.playing import steady_turn

@@ -14,8 +14,8 @@ from marketday.app.services import LocalServices
 from marketday.link.join_options import JoinOptions
 from marketday.link.session import Session
 from marketday.screens.tui.app import MarketDay
-from marketday.screens.tui.lobby.screen import LobbyScreen
-from marketday.screens.tui.table.screen import TableScreen
+from marketday.screens.tui.lobby import LobbyScreen
+from marketday.screens.tui.table import TableScreen
 from marketday.screens.tui.widgets.menu import Menu
 from marketday_protocol.requests import Join, Player
 from tests.support.raw import PATIENCE

@@ -1,7 +1,8 @@
 import pytest
 from textual.app import App
 
-from marketday.screens.tui.results.chart import SeatChart
+from marketday.presenter.charts import Chart
+from marketday.screens.tui.review import SeatChart
 
 
 @pytest.mark.parametrize("size", [(44, 9), (70, 20)])
@@ -9,7 +10,9 @@ from marketday.screens.tui.results.chart import SeatChart
     "totals", [(340, 260, 256, 255, 247, 191), (300, 299, 298, 297, 296, 295), (900, 4, 3, 2, 1, 0)]
 )
 async def test_every_place_shows_in_order_however_close_the_finish(totals, size):
-    chart = SeatChart([(60,) * 6, (80,) * 6, totals], places=range(1, 7))
+    chart = SeatChart(
+        Chart("", ((60,) * 6, (80,) * 6, totals), {0: "1"}, max(totals)), places=range(1, 7)
+    )
     app = App()
     async with app.run_test(size=size) as pilot:
         await app.mount(chart)

@@ -3,9 +3,9 @@
 import pytest
 
 from marketday.link.events import Step
-from marketday.screens.tui.home.screen import HomeScreen
-from marketday.screens.tui.results.screen import ResultsScreen
-from marketday.screens.tui.table.screen import TableScreen
+from marketday.screens.tui.home import HomeScreen
+from marketday.screens.tui.results import ResultsScreen
+from marketday.screens.tui.table import TableScreen
 from marketday_protocol.analysis import Reason
 from marketday_protocol.games.auction import Bid
 from marketday_protocol.model import Abandon
@@ -64,14 +64,15 @@ async def test_a_request_for_a_seat_stays_in_view_during_the_hosts_turn(server):
             await me.until(lambda: di.seat == 1 and "asks for" not in me.text)
 
 
-async def test_the_hosts_whole_menu_fits_and_closing_for_the_night_lets_them_quit(server):
+async def test_the_hosts_whole_menu_fits_and_closing_for_the_night_lets_them_leave(server):
     async with with_soren(server, "petshop") as (me, _):
         await me.press("m")
-        assert all(row in me.text for row in ("Back to the game", "Nudge Søren", "Quit"))
+        assert all(row in me.text for row in ("Back to the game", "Nudge Søren", "Leave the"))
+        await me.choose("Change or end the game")
         await me.choose("Close for the night")
         await me.sees("Closed for the night, and saved. Play on: press p.")
         await me.press("q")
-        await me.until(lambda: me.app.return_code == 0)
+        await me.reaches(HomeScreen)
 
 
 @pytest.mark.parametrize("game", ["auction", "petshop"])
@@ -99,7 +100,7 @@ async def test_a_review_has_a_chart_and_leaves_the_bars_their_width(server):
         await me.click("Review")
         await me.sees("Chance to win")
         await me.pilot.pause()
-        assert " 1 2 3 4 5 6 " in " ".join(me.text.split())
+        assert " B1 B2 B3 S1 S2 S3 " in " ".join(me.text.split())
         await me.press("escape")
         assert me.screen.query_one("#title").outer_size.width == 80
 

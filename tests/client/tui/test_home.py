@@ -9,8 +9,8 @@ from marketday.link.storage.files import write_json
 from marketday.link.storage.folder_store import FolderStore
 from marketday.link.storage.store import Preferences
 from marketday.presenter.joining.invitation import join_command
-from marketday.screens.tui.home.screen import HomeScreen
-from marketday.screens.tui.lobby.screen import LobbyScreen
+from marketday.screens.tui.home import HomeScreen
+from marketday.screens.tui.lobby import LobbyScreen
 from marketday_protocol.errors import Code
 from marketday_protocol.games.auction import BidMade
 from marketday_protocol.requests import Open

@@ -5,8 +5,9 @@ import pytest
 
 from marketday.link.events import Dismissed
 from marketday.link.storage.folder_store import FolderStore
-from marketday.screens.tui.lobby.screen import LobbyScreen
-from marketday.screens.tui.table.screen import TableScreen
+from marketday.screens.tui.home import HomeScreen
+from marketday.screens.tui.lobby import LobbyScreen
+from marketday.screens.tui.table import TableScreen
 from marketday_protocol.errors import Code
 from marketday_protocol.notices import Said
 from marketday_protocol.requests import Join, Open, Remove, Start
@@ -42,7 +43,7 @@ async def test_the_host_sets_the_table_and_starts(server):
         assert soren.table.options.items() >= wanted.items()
         await me.click("free seat")
         await me.choose("Silly")
-        await me.sees("◆ Random")
+        await me.sees("◆ Silly")
         await me.click("Start the game")
         await me.reaches(TableScreen)
         assert me.screen.state.names == ("Ana", "Søren", "Silly")
@@ -135,7 +136,7 @@ async def test_a_host_who_quits_while_others_play_decides_about_the_server(serve
     async with hosting(server, services) as (me, _):
         await me.press("enter")
         await me.reaches(TableScreen)
-        await me.press("q")
+        await me.press("ctrl+q")
         await me.choose("keep my seat")
         await me.choose(answer)
         await me.until(lambda: me.app.return_code == 0)
@@ -148,6 +149,8 @@ async def test_a_host_alone_quits_without_questions(server):
     async with laptop(server, services=services) as me:
         await me.choose("Host a table")
         await me.reaches(LobbyScreen)
+        await me.press("q")
+        await me.reaches(HomeScreen)
         await me.press("q")
         await me.until(lambda: me.app.return_code == 0)
     assert (services.fate, FolderStore().free_tickets()) == ("stopped", [])

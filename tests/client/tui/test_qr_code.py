@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from marketday.screens.tui.lobby.screen import LobbyScreen
+from marketday.screens.tui.lobby import LobbyScreen
 from tests.support.screens import laptop
 
 _HALVES = {"▀": (1, 0), "▄": (0, 1), "█": (1, 1)}
@@ -50,7 +50,7 @@ async def test_it_scans_in_every_theme(server, monkeypatch, tmp_path, size, colo
         await me.sees(f"Phones open {link}")
         if size == (80, 24):
             assert "█" not in me.text
-            await me.press("p")
+            await me.press("i")
         await me.sees("█")
         (picture := tmp_path / "screen.pgm").write_bytes(photograph(me))
     scan = ["zbarimg", "--nodbus", "--raw", "-q", picture]

@@ -6,8 +6,8 @@ import pytest
 from pytest_textual_snapshot import SVGImageExtension
 
 from marketday import language
-from marketday.screens.tui.lobby.screen import LobbyScreen
-from marketday.screens.tui.results.screen import ResultsScreen
+from marketday.screens.tui.lobby import LobbyScreen
+from marketday.screens.tui.results import ResultsScreen
 from marketday_protocol.requests import Chat, Join
 from tests.support.screens import at_table, friend, laptop, person, seeded, solo
 

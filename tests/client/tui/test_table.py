@@ -7,7 +7,7 @@ from attrs import evolve
 
 from marketday.link.storage.folder_store import FolderStore
 from marketday.presenter.beats import Beat, Sentence
-from marketday.screens.tui.table.screen import TableScreen
+from marketday.screens.tui.table import TableScreen
 from marketday_protocol.games.auction import Bid, BidMade
 from marketday_protocol.model import Propose
 from marketday_protocol.notices import Said
@@ -165,8 +165,8 @@ async def test_a_seat_that_is_given_up_goes_to_a_bot(server):
         await me.reaches(TableScreen)
         await me.press("q")
         await me.choose("give my seat to a bot")
-        await me.until(lambda: me.app.return_code == 0 and soren.table.seats[0].stand_in)
-        assert FolderStore().free_tickets() == []
+        await me.until(lambda: soren.table.seats[0].stand_in)
+        await me.until(lambda: [ticket.name for ticket in me.app.store.tickets()] == ["Søren"])
 
 
 async def test_news_that_comes_while_the_table_is_being_cleared_away_does_no_harm(server):

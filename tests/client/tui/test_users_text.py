@@ -10,10 +10,10 @@ from textual import events
 from marketday.app.services import LocalServices
 from marketday.link.address import Address
 from marketday.link.discovery import Host
-from marketday.screens.tui.lobby.screen import LobbyScreen
+from marketday.screens.tui.lobby import LobbyScreen
 from marketday.screens.tui.replay.screen import ReplayApp
-from marketday.screens.tui.results.screen import ResultsScreen
-from marketday.screens.tui.table.screen import TableScreen
+from marketday.screens.tui.results import ResultsScreen
+from marketday.screens.tui.table import TableScreen
 from marketday_protocol.errors import Code
 from marketday_protocol.notices import Occupant, Refused, Said, Stalled, TableInfo
 from marketday_protocol.requests import Auto, Chat, Join
@@ -46,7 +46,7 @@ async def test_names_and_chat_show_as_typed_on_every_screen(server, name, shown)
             guest.send(Chat("[@click=app.quit]x[/]"))
             await sees("[@click=app.quit]x[/]")
             await me.click(f"● {name[:5]}")
-            await sees(f"─ Remove {shown}")
+            await sees(f"  Remove {shown}")
             await me.press("escape")
             await me.click("Start the game")
             await me.reaches(TableScreen)
@@ -94,9 +94,9 @@ async def test_an_announcement_on_the_lan_stays_text(server, monkeypatch):
             Host(server.address, "2", WIDE, False, (table, evolve(table, game="chess"))),
         ]
 
-    monkeypatch.setattr("marketday.screens.tui.home.screen.watch_hosts", watch_hosts)
+    monkeypatch.setattr("marketday.screens.tui.home.watch_hosts", watch_hosts)
     async with laptop(server) as me:
-        await me.until(lambda: me.text.count(MARKUP) == 4)
+        await me.until(lambda: me.text.count(MARKUP) == 6)
         assert_sound(me)
 
 
@@ -115,7 +115,7 @@ async def test_a_crash_prints_no_local_variables(server, capfd, monkeypatch):
         raise RuntimeError(f"It broke after {len(token)} steps")
         yield
 
-    monkeypatch.setattr("marketday.screens.tui.home.screen.watch_hosts", watch_hosts)
+    monkeypatch.setattr("marketday.screens.tui.home.watch_hosts", watch_hosts)
     with pytest.raises(Exception, match="It broke"):
         async with laptop(server) as me:
             await me.until(lambda: me.app.return_code)

@@ -2,10 +2,10 @@ import pytest
 
 from marketday.app.services import LocalServices
 from marketday.link.events import Finished
-from marketday.screens.tui.home.screen import HomeScreen
+from marketday.screens.tui.home import HomeScreen
 from marketday.screens.tui.replay.screen import ReplayApp
-from marketday.screens.tui.results.screen import ResultsScreen
-from marketday.screens.tui.table.screen import TableScreen
+from marketday.screens.tui.results import ResultsScreen
+from marketday.screens.tui.table import TableScreen
 from marketday_protocol.games.auction import piles
 from marketday_protocol.model import Event
 from marketday_protocol.record import Turn

@@ -142,7 +142,7 @@ KINDS = {
         "next",
         Phrase("forced,auto forced"),
         key="f",
-        brief=N_("auto forced"),
+        brief=N_("forced moves"),
     ),
     "forced_off": Kind(N_("Let me make my forced moves"), "play", key="f", brief=N_("forced off")),
     "auto": Kind(

@@ -79,7 +79,8 @@ def shortcuts(state: TableState) -> list[Action]:
     pause = "resume" if state.table.paused else "pause"
     forced, auto = _autoplay_kinds(state)
     if state.playing:
-        kinds = ["votes", "undo", forced, "hint", "chat", auto, pause, "sheet", "log", "menu"]
+        kinds = ["votes", "undo", forced, "hint", "chat", "sheet", auto, pause, "log", "menu"]
+        kinds.sort(key=lambda kind: kind != "auto_off")
     else:
         kinds = ["chat", "log", "menu"] if state.view else ["chat"]
     kinds += ["leave", "rules"] if state.solo else ["invite", "leave", "rules"]
@@ -93,6 +94,7 @@ def key_bar(state: TableState) -> list[Action]:
         "votes": any(question.offers for question in status.open_questions(state)),
         "undo": not state.on_auto,
         "hint": not state.on_auto,
+        "sheet": not state.on_auto,
         "forced": (state.game.often_forced or forced) and not state.on_auto,
         "chat": permissions.is_listed(state, "chat"),
         "invite": state.in_lobby,

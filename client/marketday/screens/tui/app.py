@@ -6,6 +6,7 @@ from typing import ClassVar
 
 from textual import work
 from textual.binding import Binding, BindingType
+from textual.widgets import Static
 from textual.worker import get_current_worker
 
 from marketday.language import _
@@ -13,19 +14,29 @@ from marketday.link.events import NewTable, Step
 from marketday.link.join_options import JoinOptions
 from marketday.presenter.joining import leaving
 from marketday.presenter.joining.joiner import Joiner, Presenter
-from marketday.presenter.questions import Cancelled
+from marketday.presenter.questions import Cancelled, Question
 from marketday.presenter.services import Services
 from marketday.presenter.table.presenter import TablePresenter, TableUpdate
 from marketday.presenter.tournament import TournamentPresenter
-from marketday.screens.tui.home.screen import HomeScreen
-from marketday.screens.tui.lobby.screen import LobbyScreen
-from marketday.screens.tui.shared.asker import DialogAsker
-from marketday.screens.tui.shared.table_page import Leaving, TablePage
-from marketday.screens.tui.table.screen import TableScreen
-from marketday.screens.tui.tournament.screen import TournamentScreen
-from marketday.screens.tui.widgets.base_app import BaseApp
-from marketday.screens.tui.widgets.dialogs import Waiting, explained, notice
+from marketday.screens.tui.home import HomeScreen
+from marketday.screens.tui.lobby import LobbyScreen
+from marketday.screens.tui.table import TableScreen
+from marketday.screens.tui.table_page import TablePage
+from marketday.screens.tui.tournament import TournamentScreen
+from marketday.screens.tui.widgets.bars import paragraph
+from marketday.screens.tui.widgets.base_app import BaseApp, Leaving
+from marketday.screens.tui.widgets.dialogs import (
+    Ask,
+    Dialog,
+    TextField,
+    Waiting,
+    explained,
+    name_dialog,
+    notice,
+    question_dialog,
+)
 from marketday_protocol.errors import MarketDayError
+from marketday_protocol.text import tidy
 
 
 class MarketDay(BaseApp):
@@ -149,3 +160,31 @@ class MarketDay(BaseApp):
     async def _go_home(self) -> None:
         await self._close_table()
         await self.show(HomeScreen(self._joiner))
+
+
+class DialogAsker:
+    """The presenter's `Asker`, which asks in dialogs. Call it from a worker."""
+
+    interactive = True
+
+    def __init__(self, app: BaseApp) -> None:
+        self._app = app
+
+    def tell(self, text: str) -> None:
+        if isinstance(screen := self._app.screen, Waiting):
+            screen.query_one("#words Static", Static).update(paragraph(text))
+
+    async def ask_name(self, suggestion: str) -> str:
+        return tidy(await self._answer(name_dialog(suggestion)))
+
+    async def ask_password(self, text: str) -> str:
+        return await self._answer(Ask(_("Password"), text, TextField(password=True)))
+
+    async def choose(self, question: Question) -> str:
+        return await self._answer(question_dialog(question))
+
+    async def _answer(self, dialog: Dialog) -> str:
+        answer: str | None = await self._app.push_screen_wait(dialog)
+        if answer is None:
+            raise Cancelled
+        return answer

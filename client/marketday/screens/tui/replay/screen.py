@@ -20,9 +20,7 @@ from marketday.presenter.replay import beats_at, messages_by_step
 from marketday.presenter.scene import Scene
 from marketday.presenter.services import Replay, Services
 from marketday.screens.tui.boards.board import Board
-from marketday.screens.tui.shared.board_area import BoardArea
-from marketday.screens.tui.shared.help import help_page
-from marketday.screens.tui.shared.log import LastLines, log_page, styled
+from marketday.screens.tui.frame import BoardArea, LastLines, help_page, log_page, styled
 from marketday.screens.tui.widgets.bars import NOTHING, Key, KeyBar, TextBar, text
 from marketday.screens.tui.widgets.base_app import BaseApp, Page
 from marketday.screens.tui.widgets.dialogs import explained, notice

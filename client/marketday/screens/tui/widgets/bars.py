@@ -23,7 +23,7 @@ class Key:
 
 
 def text(words: str, style: str = "") -> Content:
-    """Anyone's words as one line that is never read as markup and cannot steer the terminal."""
+    """Return anyone's words as one line that is not markup and cannot steer the terminal."""
     return Content.styled(clean(words), style)
 
 
@@ -32,7 +32,7 @@ def badge(words: str, ground: str = "$gold") -> Content:
 
 
 def paragraph(words: str, style: str = "") -> Content:
-    """Like `text`, but lines stay lines."""
+    """Return anyone's words as `text` does, but with their line breaks."""
     return Content("\n").join(text(line, style) for line in words.split("\n"))
 
 
@@ -57,7 +57,7 @@ class TextBar(Widget):
 
 
 class KeyBar(Widget):
-    """As many keys as there is room for, and the pinned ones always. A click presses one."""
+    """A bar with the keys that there is room for, and the pinned ones. A click presses one."""
 
     def __init__(self) -> None:
         super().__init__()

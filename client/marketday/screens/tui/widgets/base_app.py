@@ -10,18 +10,31 @@ from textual.app import App
 from textual.binding import Binding, BindingType
 from textual.driver import Driver
 from textual.filter import LineFilter
+from textual.message import Message
 from textual.messages import Prune
 from textual.screen import Screen
 from textual.widgets import Input
 
 from marketday.link.storage.folder_store import FolderStore
+from marketday.presenter.table.status import Status
+from marketday.screens.tui.widgets.bars import TextBar, text
 from marketday.screens.tui.widgets.few_colours import filters_for
 from marketday.screens.tui.widgets.theme import DARK, LIGHT
 from marketday_protocol.errors import MarketDayError
 
+_MARKS = {"turn": "▶ ", "trouble": "! ", "calm": ""}
+
+
+class Leaving(Message):
+    """The player wants to get up from the table, and perhaps to `quit` altogether."""
+
+    def __init__(self, *, quit: bool) -> None:
+        super().__init__()
+        self.quit = quit
+
 
 class BaseApp(App[MarketDayError]):
-    """It exits with the error that ended it, if one did."""
+    """An app that exits with the error that ended it, if one did."""
 
     TITLE = "Market Day"
     CSS_PATH = Path(__file__).with_name("screens.tcss")
@@ -107,6 +120,12 @@ class Page(Screen[None]):
 
     ALLOW_SELECT = False
     app = getters.app(BaseApp)
+
+    def show_status(self, status: Status) -> None:
+        """Fill the screen's TextBar called "status"."""
+        line = self.query_one("#status", TextBar)
+        line.set_classes(f"-{status.mood}")
+        line.show(text(_MARKS[status.mood] + status.text))
 
     async def on_prune(self, event: Prune) -> None:
         # Textual would let them run until Unmount, when the widgets that they draw on are gone.

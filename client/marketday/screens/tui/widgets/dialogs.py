@@ -14,11 +14,13 @@ from textual.widget import Widget
 from textual.widgets import Input, Static
 
 from marketday.language import _, error_text
+from marketday.presenter.questions import Question, confirmation
 from marketday.screens.tui.widgets.bars import paragraph, text
 from marketday.screens.tui.widgets.base_app import BaseApp
 from marketday.screens.tui.widgets.menu import Menu, Row
 from marketday_protocol.errors import MarketDayError
-from marketday_protocol.text import clean
+from marketday_protocol.requests import NAME_LENGTH
+from marketday_protocol.text import clean, tidy
 
 
 class TextField(Input):
@@ -34,7 +36,7 @@ class TextField(Input):
 
 
 class Dialog(ModalScreen[str]):
-    """Its result is the answer, or None if the player gave none."""
+    """A box whose result is the player's answer, or None if they gave none."""
 
     ALLOW_SELECT = False
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "close")]
@@ -76,7 +78,7 @@ class Dialog(ModalScreen[str]):
 
 
 class Waiting(Dialog):
-    """Says what is being done. Closing it gives that up."""
+    """A dialog that says what is being done. Closing it gives that up."""
 
     def __init__(self, words: str, give_up: Callable[[], object]) -> None:
         super().__init__(_("One moment"), words)
@@ -87,7 +89,7 @@ class Waiting(Dialog):
 
 
 class Choose(Dialog):
-    """Closes with the id of the chosen row, and then does what the row does."""
+    """A dialog that closes with the id of the chosen row, and then does what that row does."""
 
     def __init__(self, heading: str, rows: Sequence[Row], words: str = "") -> None:
         super().__init__(heading, words)
@@ -103,14 +105,14 @@ class Choose(Dialog):
                 row.act()
 
 
-class KeyedChoose(Choose):
-    """Each row's value is a key that chooses it."""
+def question_dialog(question: Question, **acts: Callable[[], object]) -> Choose:
+    """Return a presenter's question as a dialog. `acts` say what to do for a choice, by its id."""
+    rows = [Row(c.id, c.label, acts.get(c.id), detail=c.detail) for c in question.choices]
+    return Choose(question.title, rows, question.text)
 
-    def on_key(self, key: events.Key) -> None:
-        for row in self._rows:
-            if row.value == key.character:
-                key.stop()
-                self._chosen(row)
+
+def confirm(deed: str, words: str, then: Callable[[], object]) -> Choose:
+    return question_dialog(confirmation(deed, words), yes=then)
 
 
 def notice(heading: str, words: str) -> Choose:
@@ -118,12 +120,12 @@ def notice(heading: str, words: str) -> Choose:
 
 
 def explained(error: MarketDayError) -> str:
-    """An error in the player's language where we have it. One with several lines keeps them."""
+    """Return an error in the player's language. One with several lines keeps them."""
     return str(error) if "\n" in str(error) else error_text(error)
 
 
-class Form(Dialog):
-    """Stays open while its rows are changed, and explains the one that the player is on."""
+class FormDialog(Dialog):
+    """A dialog that stays open while its rows are changed, and explains the current one."""
 
     def rows(self) -> Sequence[Row]:
         raise NotImplementedError
@@ -140,7 +142,7 @@ class Form(Dialog):
 
 
 class Ask(Dialog):
-    """Asks for a line. If `accept` raises MarketDayError, it says why and keeps what was typed."""
+    """A dialog that asks for a line. If `accept` raises MarketDayError, it says why and stays."""
 
     def __init__(
         self, heading: str, words: str, field: TextField, accept: Callable[[str], object] = str
@@ -162,8 +164,18 @@ class Ask(Dialog):
             self.action_close(submitted.value)
 
 
+def name_dialog(name: str, then: Callable[[str], object] = str) -> Ask:
+    def accept(typed: str) -> None:
+        if not tidy(typed):
+            raise MarketDayError(_("Type a name first."))
+        then(tidy(typed))
+
+    field = TextField(tidy(name), max_length=NAME_LENGTH)
+    return Ask(_("Your name"), _("What shall the others call you?"), field, accept)
+
+
 class ScrollDialog(Dialog):
-    """Something long, to scroll through."""
+    """A dialog with something long to scroll through."""
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("enter,q,l,question_mark", "close")]
 

@@ -1,7 +1,7 @@
 """A list of things to do and to set, worked with the arrows and Enter, or the mouse."""
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import ClassVar, TypeVar
+from collections.abc import Callable, Sequence
+from typing import ClassVar
 
 from attrs import frozen
 from textual import events
@@ -17,11 +17,11 @@ from textual.widgets.option_list import Option
 
 from marketday.screens.tui.widgets.bars import NOTHING, spread, text
 
-T = TypeVar("T")
-
 
 @frozen
 class Row:
+    """One line of a menu."""
+
     id: str
     """Keeps the highlight in its place while rows come and go. A row without one is a caption."""
     label: str | Content
@@ -38,29 +38,8 @@ def caption(words: str = "") -> Row:
     return Row("", words)
 
 
-def choice(
-    id: str,
-    label: str,
-    names: Mapping[T, str],
-    current: T,
-    change: Callable[[T], object] | None,
-    help: str = "",
-) -> Row:
-    """A row that steps through `names`. Without `change` it can only be read."""
-    value = names.get(current, str(current))
-    if change is None:
-        return Row(id, label, value=value, help=help)
-    values = list(names)
-
-    def step(by: int) -> None:
-        at = values.index(current) if current in names else 0
-        change(values[(at + by) % len(values)])
-
-    return Row(id, label, lambda: step(1), value, step, help)
-
-
 class Menu(OptionList):
-    """Past its ends, and sideways, the arrows lead on to the screen's other menus."""
+    """A list of rows. Past its ends, and sideways, the arrows lead to the screen's other menus."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("left", "step(-1)"),

@@ -10,9 +10,8 @@ from textual.widgets import Static
 
 from marketday.language import _
 from marketday.presenter.tournament import TournamentPresenter
-from marketday.screens.tui.shared.table_page import Leaving
 from marketday.screens.tui.widgets.bars import Key, KeyBar, TextBar, spread, text
-from marketday.screens.tui.widgets.base_app import Page
+from marketday.screens.tui.widgets.base_app import Leaving, Page
 
 _WIDTH = 64
 
@@ -20,8 +19,7 @@ _WIDTH = 64
 class TournamentScreen(Page):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "ready"),
-        Binding("escape", "leave(False)"),
-        Binding("q", "leave(True)"),
+        Binding("escape,q", "leave"),
     ]
 
     def __init__(self, presenter: TournamentPresenter) -> None:
@@ -48,17 +46,14 @@ class TournamentScreen(Page):
             lines.append(spread(name, text(f"{row.wins:>8}{row.games:>10}", style), _WIDTH))
         self.query_one("#standings", Static).update(Content("\n").join(lines))
         self.query_one("#latest", TextBar).show(text(presenter.last_game, "bold"))
-        status, line = presenter.status(), self.query_one("#status", TextBar)
-        line.set_classes(f"-{status.mood}")
-        line.show(text(status.text))
+        self.show_status(presenter.status())
         waiting = presenter.table and presenter.session.name and presenter.info.phase != "over"
         keys = [Key("Enter", _("next game"))] if waiting else []
-        keys += [Key("↑↓", _("scroll")), Key("Esc", _("leave"))]
-        self.query_one(KeyBar).show(keys, [Key("q", _("quit"))])
+        self.query_one(KeyBar).show([*keys, Key("↑↓", _("scroll"))], [Key("q", _("leave"))])
 
     def action_ready(self) -> None:
         if not self._presenter.playing:
             self._presenter.session.ready()
 
-    def action_leave(self, quit: bool) -> None:
-        self.app.post_message(Leaving(quit=quit))
+    def action_leave(self) -> None:
+        self.app.post_message(Leaving(quit=False))

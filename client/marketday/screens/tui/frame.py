@@ -1,25 +1,50 @@
-"""The game's log, and the line that shows the latest of it."""
+"""What surrounds a board, at a table and in a replay: the log, the chat and the help page."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
+from textual import events
+from textual.containers import Container
 from textual.content import Content
 from textual.timer import Timer
 from textual.widget import Widget
 from textual.widgets import Static
 
 from marketday.language import _
+from marketday.presenter.description import description_of
 from marketday.presenter.table.messages import Message
-from marketday.screens.tui.widgets.bars import NOTHING, TextBar, text
+from marketday.screens.tui.widgets.bars import NOTHING, Key, TextBar, text
 from marketday.screens.tui.widgets.dialogs import ScrollDialog
 from marketday.screens.tui.widgets.theme import seat_style
+from marketday_protocol.model import Pack, Scalar
 from marketday_protocol.text import clean
 
 _HOLD = 6.0
+"""The seconds for which each row of an announcement stays up."""
 _LINES_A_PART = 200
+_KEY_WIDTH = 12
+_BEST_BOARD, _STRIP = 36, 5
+"""The rows from which a board draws its largest pieces, and the rows of a log beneath it."""
+
+
+def help_page(
+    pack: Pack, options: Mapping[str, Scalar] | None = None, keys: Sequence[Key] = ()
+) -> ScrollDialog:
+    """Return a dialog with a game's rules, after a list of `keys` if there are any."""
+    game = description_of(pack.tag.name)
+    parts = [Static(text(game.summary, "italic"))]
+    if keys:
+        parts.append(Static(text(_("Keys")), classes="heading"))
+    for key in keys:
+        cap = text(key.key, "bold").truncate(max(_KEY_WIDTH, len(key.key) + 1), pad=True)
+        parts.append(Static(cap + text(key.does[:1].upper() + key.does[1:])))
+    for section in game.rules(pack, options):
+        parts.append(Static(text(section.heading), classes="heading"))
+        parts += [Static(text(words), classes="paragraph") for words in section.paragraphs]
+    return ScrollDialog(game.title, *parts)
 
 
 def styled(message: Message, names: Sequence[str]) -> Content:
-    """A message as a line, with the name of the player behind it in their colour."""
+    """Return a message as a line, with the name of the player behind it in their colour."""
     colour = f"bold {seat_style(message.seat)}"
     if message.kind == "chat":
         return Content.assemble(
@@ -44,7 +69,7 @@ def log_page(lines: Sequence[Content]) -> ScrollDialog:
 
 
 class LastLines(Widget):
-    """The last of some lines, as many as fit."""
+    """A panel with the last of some lines, as many as fit."""
 
     def __init__(self, lines: Sequence[Content], title: str, *, id: str) -> None:
         super().__init__(id=id, classes="panel")
@@ -58,7 +83,7 @@ class LastLines(Widget):
 
 
 class LatestLine(TextBar):
-    """What was last said to the player, for a while. Else an open question, or the latest event."""
+    """A line with the last announcement for a while, else an open question or the latest event."""
 
     def __init__(self) -> None:
         super().__init__(id="latest")
@@ -96,3 +121,13 @@ class LatestLine(TextBar):
             self.styles.height = 1
         self._holding, self._rows = None, []
         self.show(*self._question or (self._latest,))
+
+
+class BoardArea(Container):
+    """A wide window has `aside` beside the board, and a very tall one has it underneath."""
+
+    def __init__(self, board: Widget, *aside: Widget) -> None:
+        super().__init__(board, Container(*aside, id="aside"))
+
+    def on_resize(self, resize: events.Resize) -> None:
+        self.set_class(resize.size.height >= _BEST_BOARD + _STRIP, "-deep")

@@ -1,32 +1,27 @@
 """A table before its game: who is here, what will be played, and how friends get in."""
 
 from functools import partial
-from typing import ClassVar
 
 from attrs import evolve
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.widgets import Static
 
 from marketday.language import _
 from marketday.presenter.joining.invitation import as_typed, is_loopback, join_command
-from marketday.presenter.lobby.settings import pack_name
+from marketday.presenter.lobby.settings import changed
 from marketday.presenter.lobby.setup import LobbySetup
-from marketday.presenter.table import actions, status
-from marketday.screens.tui.lobby.pack_picker import PackPicker
-from marketday.screens.tui.lobby.qr_code import QrCode, QrDialog
-from marketday.screens.tui.lobby.settings_rows import pack_row, settings_rows
-from marketday.screens.tui.shared.log import LastLines
-from marketday.screens.tui.shared.table_page import TablePage
-from marketday.screens.tui.widgets.bars import Key, KeyBar, TextBar, menu_keys, text
-from marketday.screens.tui.widgets.dialogs import Choose
+from marketday.presenter.table import menu, status
+from marketday.presenter.table.actions import action, allowed
+from marketday.screens.tui.forms import PackPicker, form_rows
+from marketday.screens.tui.frame import LastLines
+from marketday.screens.tui.table_page import QrCode, TablePage
+from marketday.screens.tui.widgets.bars import KeyBar, TextBar, menu_keys, text
 from marketday.screens.tui.widgets.menu import Menu, Row, caption
 from marketday.screens.tui.widgets.theme import seat_style
-from marketday_protocol.model import Pack
+from marketday_protocol.model import Scalar
 from marketday_protocol.notices import Occupant
-from marketday_protocol.requests import AddBot
 
 _ROWS_AROUND_QR = 17
 """The bars, the invitation, the frame of the players, and a chat of one line."""
@@ -34,7 +29,6 @@ _ROWS_AROUND_QR = 17
 
 class LobbyScreen(TablePage):
     AUTO_FOCUS = "#setup"
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("p", "qr")]
 
     def compose(self) -> ComposeResult:
         yield TextBar(id="title")
@@ -55,10 +49,7 @@ class LobbyScreen(TablePage):
     def on_mount(self) -> None:
         self.query_one("#setup").border_title = text(_("The table"))
         self.query_one("#players").border_title = text(_("Players"))
-        keys = [*menu_keys(), Key("c", _("chat")), Key("Esc", _("leave"))]
-        if self.presenter.page_link:
-            keys.insert(2, Key("p", _("QR code")))
-        self.query_one(KeyBar).show(keys, [Key("q", _("quit")), Key("?", _("help"))])
+        self.show_keys(menu_keys())
         self.redraw()
 
     def on_resize(self) -> None:
@@ -80,10 +71,6 @@ class LobbyScreen(TablePage):
             fits = rows <= self.size.height and len(code.lines[0]) <= self.size.width * 2 // 5
             code.display = fits and self.state.hosting
 
-    def action_qr(self) -> None:
-        if link := self.presenter.page_link:
-            self.app.push_screen(QrDialog(link))
-
     def _invitation(self) -> Content:
         if not self.presenter.urls:
             return Content()
@@ -102,47 +89,32 @@ class LobbyScreen(TablePage):
         return Content("\n").join(lines)
 
     def _setup_rows(self) -> list[Row]:
-        state, setup = self.state, self.presenter.setup
-        fixed, start = actions.configure(state, setup).off, actions.start(state)
-        game, seats, *rules = settings_rows(
-            setup, status.seat_names(state), None if fixed else self._configure
-        )
-        rules.append(pack_row(pack_name(state.table.pack), None if fixed else self._pick_pack))
+        state = self.state
+        settings = form_rows(menu.lobby_form(state, self.presenter.setup), self._change)
         if self.has_class("-tall"):
-            rules = [evolve(row, detail=row.help) for row in rules]
-        invites = self.presenter.page_link
-        return [
-            *(() if start.off else (self.row_for(start), caption())),
-            *(game, seats, *[caption()] * self.has_class("-tall"), *rules),
-            Row("qr", _("QR code for phones"), self.action_qr, "p") if invites else caption(),
-            Row("leave", _("Leave the table"), self.escape),
-        ]
+            settings[2:] = [caption(), *(evolve(row, detail=row.help) for row in settings[2:])]
+        start = [self.row_for(each) for each in allowed(action(state, "start"))]
+        last = [self.row_for(action(state, kind)) for kind in ("invite", "leave")]
+        return [*start, *[caption()] * len(start), *settings, *last]
 
     def _seat_row(self, seat: int, occupant: Occupant | None) -> Row:
+        state = self.state
         if occupant is None:
             row = Row(str(seat), text("○ " + _("free seat"), "$muted"))
-            offer = evolve(row, act=self._add_bot, help=_("Press Enter to seat a bot here."))
-            return row if actions.add_bot(self.state).off else offer
-        here = occupant.connected or occupant.kind == "house"
-        mark = "◌" if not here else "●" if occupant.kind == "person" else "◆"
-        label = text(f"{mark} {occupant.name}", f"bold {seat_style(seat)}")
-        row = Row(str(seat), label, value=", ".join(status.seat_notes(self.state, seat)))
-        if (remove := actions.remove(self.state, seat)).off:
-            return row
-        return evolve(
-            row, act=partial(self.perform, remove), help=_("Press Enter to free this seat.")
-        )
+            offer, help = action(state, "bots"), _("Press Enter to seat a bot here.")
+        else:
+            here = occupant.connected or occupant.kind == "house"
+            mark = "◌" if not here else "●" if occupant.kind == "person" else "◆"
+            label = text(f"{mark} {state.names[seat]}", f"bold {seat_style(seat)}")
+            row = Row(str(seat), label, value=", ".join(status.seat_notes(state, seat)))
+            offer, help = action(state, "remove", seat), _("Press Enter to free this seat.")
+        return row if offer.off else evolve(row, act=partial(self.choose, offer), help=help)
+
+    def _change(self, key: str, value: Scalar) -> None:
+        if key == "pack":
+            self.app.push_screen(PackPicker(self.services, self.presenter.setup, self._configure))
+        else:
+            self._configure(changed(self.presenter.setup, key, value))
 
     def _configure(self, setup: LobbySetup) -> None:
-        self.perform(actions.configure(self.state, setup))
-
-    def _pick_pack(self) -> None:
-        def chosen(pack: Pack) -> None:
-            self._configure(self.presenter.setup.with_pack(pack))
-
-        self.app.push_screen(PackPicker(self.services, chosen))
-
-    def _add_bot(self) -> None:
-        usual_first = sorted(self.presenter.session.house_bots, key=lambda bot: bot != AddBot().bot)
-        rows = [self.row_for(actions.add_bot(self.state, bot)) for bot in usual_first]
-        self.app.push_screen(Choose(_("Seat a bot"), rows))
+        self.choose(action(self.state, "configure", setup))

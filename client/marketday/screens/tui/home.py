@@ -1,8 +1,9 @@
 """The home screen: what to play, the tables nearby, and the games that wait to be finished."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import aclosing, suppress
 from functools import partial
+from itertools import islice
 from typing import ClassVar
 
 from attrs import evolve
@@ -14,28 +15,31 @@ from textual.content import Content
 from textual.message import Message
 from textual.widgets import Static
 
-from marketday.language import _
+from marketday.language import _, all_of, error_text
 from marketday.link.address import read_invitation
 from marketday.link.discovery import Host, watch_hosts
 from marketday.link.join_options import JoinOptions
-from marketday.presenter.description import description_of
+from marketday.presenter.description import description_of, title_of
+from marketday.presenter.history import name_totals
 from marketday.presenter.joining import destinations, leaving
 from marketday.presenter.joining.destinations import Destination
 from marketday.presenter.joining.joiner import Joiner, Presenter
 from marketday.presenter.lobby.setup import LobbySetup
 from marketday.presenter.questions import Cancelled
-from marketday.screens.tui.home.banner import Banner
-from marketday.screens.tui.home.past_games import PastGames
-from marketday.screens.tui.home.rows import destination_row
-from marketday.screens.tui.home.solo_form import SoloForm
-from marketday.screens.tui.shared.help import help_page
-from marketday.screens.tui.shared.preferences import Settings
-from marketday.screens.tui.shared.table_page import Leaving
+from marketday.presenter.services import PastGame, Services
+from marketday.presenter.table.result import bot_shares, wins_line
+from marketday.screens.tui.banner import Banner
+from marketday.screens.tui.forms import PreferencesDialog, SoloDialog
+from marketday.screens.tui.frame import help_page
+from marketday.screens.tui.replay.screen import open_replay
 from marketday.screens.tui.widgets.bars import Key, KeyBar, TextBar, menu_keys, text
-from marketday.screens.tui.widgets.base_app import Page
-from marketday.screens.tui.widgets.dialogs import Ask, Choose, TextField
+from marketday.screens.tui.widgets.base_app import Leaving, Page
+from marketday.screens.tui.widgets.dialogs import Ask, Choose, FormDialog, TextField
 from marketday.screens.tui.widgets.menu import Menu, Row, caption
+from marketday_protocol.errors import MarketDayError
 from marketday_protocol.games import GAMES
+
+_MOST_NAMES = 8
 
 
 class HomeScreen(Page):
@@ -66,7 +70,7 @@ class HomeScreen(Page):
         with Vertical(id="stall"):
             yield Banner()
             with Horizontal(id="games"):
-                yield from (Static(id=f"about-{game}", classes="panel") for game in GAMES)
+                yield from (Static(classes="panel") for _game in GAMES)
             with Horizontal(id="panels"):
                 yield Menu(id="actions")
                 yield Menu(id="tables")
@@ -78,8 +82,7 @@ class HomeScreen(Page):
 
     def on_screen_resume(self) -> None:
         self._own = destinations.unfinished_games(self._joiner.store, self._joiner.options)
-        for game in GAMES:
-            card = self.query_one(f"#about-{game}", Static)
+        for game, card in zip(GAMES, self.query("#games Static").results(Static), strict=True):
             card.border_title = text(description_of(game).title)
             card.update(text(description_of(game).summary))
         self.query_one("#actions", Menu).show(self._action_rows())
@@ -116,7 +119,9 @@ class HomeScreen(Page):
     def play_against_bots(self) -> None:
         joiner = self._joiner
         start = partial(self._go, joiner.play_bots)
-        self.app.push_screen(SoloForm(joiner.services, joiner.options, start))
+        self.app.push_screen(
+            SoloDialog(joiner.services, LobbySetup.from_options(joiner.options), start)
+        )
 
     def _go(self, join: Callable[..., Awaitable[Presenter]], *arguments: object) -> None:
         self.app.post_message(self.Going(partial(join, *arguments)))
@@ -135,9 +140,6 @@ class HomeScreen(Page):
                 self._list_tables()
 
     def _action_rows(self) -> list[Row]:
-        def settings() -> None:
-            self.app.push_screen(Settings())
-
         solo = _("Start at once, on this computer alone.")
         host = _("Open a table. Everyone on your network will see it.")
         join = _("For a table that does not show up by itself.")
@@ -150,7 +152,12 @@ class HomeScreen(Page):
             Row(
                 "rules", _("Rules"), self.action_rules, help=_("Each game takes a minute to learn.")
             ),
-            Row("settings", _("Settings"), settings, help=_("Name, language, bell and colours.")),
+            Row(
+                "settings",
+                _("Settings"),
+                self._preferences,
+                help=_("Name, language, bell and colours."),
+            ),
             Row("quit", _("Quit"), self.action_quit),
         ]
 
@@ -197,7 +204,7 @@ class HomeScreen(Page):
         )
 
     def _rows(self, listed: list[Destination]) -> list[Row]:
-        return [destination_row(each, partial(self._go, self._joiner.go, each)) for each in listed]
+        return [_destination_row(each, partial(self._go, self._joiner.go, each)) for each in listed]
 
     def _ask_address(self) -> None:
         def go(typed: str | None) -> None:
@@ -209,9 +216,73 @@ class HomeScreen(Page):
             Ask(_("Join by address"), words, TextField(max_length=300), read_invitation), go
         )
 
+    def _preferences(self) -> None:
+        self.app.push_screen(PreferencesDialog())
+
     def _past_games(self) -> None:
         self.app.push_screen(PastGames(self._joiner.services))
 
 
 def _heading(words: str) -> Row:
     return Row("", Content.styled(words, "bold $gold"))
+
+
+class PastGames(FormDialog):
+    """The games that were finished on this computer, to watch again."""
+
+    def __init__(self, services: Services) -> None:
+        super().__init__(_("Past games"))
+        self._services = services
+
+    def rows(self) -> Sequence[Row]:
+        games, nothing = [], _("No game has been finished on this computer yet.")
+        try:
+            games = [
+                g
+                for g in islice(self._services.history(), destinations.MOST_LISTED)
+                if g.game in GAMES
+            ]
+        except MarketDayError as error:
+            nothing = error_text(error)
+        replay = partial(open_replay, self.app, self._services)
+        rows = [_past_row(game, partial(replay, game.record)) for game in games]
+        if len(games) > 1:
+            wins = {total.name: total.wins for total in name_totals(games)[:_MOST_NAMES]}
+            rows[:0] = [caption(wins_line(len(games), wins.items())), caption()]
+        return [*(rows or [caption(nothing)]), caption(), Row("done", _("Done"), self.action_close)]
+
+
+def _destination_row(destination: Destination, act: Callable[[], object]) -> Row:
+    if table := destination.table:
+        joining = destination.kind == "join"
+        seats = "".join("●" if occupant else "○" for occupant in table.seats)
+        return Row(
+            destination.id,
+            Content.assemble(text(table.table, "bold $gold"), "  ", title_of(table.game)),
+            act,
+            value=f"{seats} " + (_("join") if joining else _("watch")),
+            detail=destination.detail,
+            help=_("Enter takes a seat, and w only watches.") if joining else _("Watch this game."),
+        )
+    if destination.ticket:
+        help = _("Enter takes your seat again, and x forgets this game.")
+        return Row(destination.id, destination.label, act, detail=destination.detail, help=help)
+    return Row(
+        destination.id,
+        destination.label,
+        act,
+        destination.detail,
+        help=str(destination.address or ""),
+    )
+
+
+def _past_row(game: PastGame, act: Callable[[], object]) -> Row:
+    winners = all_of(game.seats[seat] for seat in game.result.winners)
+    return Row(
+        str(game.record),
+        f"{destinations.local_time(game.started)}  {title_of(game.game)}",
+        act,
+        value=f"★ {winners}" if winners else "",
+        detail=", ".join(game.seats),
+        help=bot_shares(game.seats, game.bot_shares) or _("Watch a finished game again."),
+    )

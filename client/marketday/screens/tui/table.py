@@ -5,7 +5,6 @@ from functools import partial
 from typing import ClassVar
 
 from attrs import evolve
-from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.content import Content
@@ -14,20 +13,16 @@ from textual.widgets import Static
 from marketday.language import _
 from marketday.link.events import Step
 from marketday.presenter.services import Services
-from marketday.presenter.table import actions, status, votes
-from marketday.presenter.table.actions import NotAllowed
-from marketday.presenter.table.menu import game_menu, is_of_use
+from marketday.presenter.table import status
+from marketday.presenter.table.actions import NotAllowed, action
 from marketday.presenter.table.messages import Message
 from marketday.presenter.table.presenter import TablePresenter, TableUpdate
+from marketday.presenter.table.state import TableState
 from marketday.screens.tui.boards.board import Board
-from marketday.screens.tui.shared.board_area import BoardArea
-from marketday.screens.tui.shared.log import LastLines, LatestLine, log_page, styled
-from marketday.screens.tui.shared.preferences import Settings
-from marketday.screens.tui.shared.table_page import TablePage
-from marketday.screens.tui.table.controls import KEYS, question_line, table_keys, with_key
-from marketday.screens.tui.widgets.bars import Key, KeyBar, TextBar, badge, text
-from marketday.screens.tui.widgets.dialogs import Choose, KeyedChoose, notice
-from marketday.screens.tui.widgets.menu import Row, caption
+from marketday.screens.tui.frame import BoardArea, LastLines, LatestLine, styled
+from marketday.screens.tui.table_page import TablePage
+from marketday.screens.tui.widgets.bars import NOTHING, Key, KeyBar, TextBar, badge, text
+from marketday.screens.tui.widgets.dialogs import confirm
 from marketday_protocol.model import POLLS, Move, Prompt
 
 _LAST_LOOK = 1.5
@@ -37,9 +32,6 @@ _LAST_LOOK = 1.5
 class TableScreen(TablePage):
     AUTO_FOCUS = "Board"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("v", "vote"),
-        Binding("m", "menu"),
-        Binding("l", "log"),
         Binding("enter", "results"),
     ]
 
@@ -93,18 +85,12 @@ class TableScreen(TablePage):
         elif message.kind not in ("event", "status"):
             self._latest.announce(styled(message, self.state.names), whole=message.kind == "hint")
 
-    def on_key(self, key: events.Key) -> None:
-        for action in game_menu(self.state):
-            if KEYS.get(action.kind) == key.key:
-                self.perform(action)
-
     def _ask_or_play(self, move: Move) -> None:
         prompt = self.offered.id if self.offered else None
         if (doubt := self.presenter.doubt(move)) and (move, prompt) != self._doubted:
             self._doubted = move, prompt
             label = self.state.game.name_move(move, self.board.view)
-            rows = [Row("back", _("Cancel")), Row("yes", label, partial(self._play, move, prompt))]
-            self.app.push_screen(Choose(_("Are you sure?"), rows, doubt))
+            self.app.push_screen(confirm(label, doubt, partial(self._play, move, prompt)))
         else:
             self._play(move, prompt)
 
@@ -136,8 +122,8 @@ class TableScreen(TablePage):
         left = None if state.finished else state.clock.left_for(state.seat)
         clock = [] if left is None else [_("{seconds} s left").format(seconds=math.ceil(left))]
         timed = [text(words, "bold") for words in clock]
-        for motion in [each for each in votes.open_motions(state) if each.rule not in POLLS][:1]:
-            return [text(votes.brief_tally(state, motion), "$gold"), *timed]
+        if motion := next((m for rule, m in state.open_votes.items() if rule not in POLLS), None):
+            return [text(status.brief_tally(state, motion), "$gold"), *timed]
         if state.last_round:
             timed.insert(0, badge(_("last round")))
         modes = {"all": _("auto: all moves"), "forced": _("auto: forced moves")}
@@ -145,69 +131,16 @@ class TableScreen(TablePage):
         return mode + timed + super().badges()
 
     def escape(self) -> None:
-        self.action_menu()
-
-    def action_vote(self) -> None:
-        state, title = self.state, _("Vote on a house rule")
-        questions = status.open_questions(state)
-        rows = [
-            row
-            for each in questions
-            for row in (caption(), caption(each.text), *map(self.row_for, each.offers))
-        ][1:]
-        if any(each.offers for each in questions):
-            self.app.push_screen(Choose(_("The table asks"), rows))
-        elif proposals := [self.row_for(each) for each in votes.proposals(state)]:
-            self.app.push_screen(Choose(title, rows + proposals, votes.how_it_works()))
-        else:
-            self.app.push_screen(notice(title, _("There is nothing for you to vote on.")))
-
-    def action_log(self) -> None:
-        self.app.push_screen(log_page([styled(m, self.state.names) for m in self.presenter.log]))
+        self.choose(action(self.state, "menu"))
 
     def action_results(self) -> None:
         if self._at_the_end and self.state.lesson:
-            self.action_leave(False)
+            self.choose(action(self.state, "leave"))
         elif self._at_the_end and self.is_active:
-            from marketday.screens.tui.results.screen import ResultsScreen
+            from marketday.screens.tui.results import ResultsScreen
 
             self._results_shown = True
             self.app.push_screen(ResultsScreen(self.presenter, self.services))
-
-    def action_menu(self) -> None:
-        def row(action: str, words: str, key: str = "") -> Row:
-            return Row(action, words, partial(self.call_later, self.run_action, action), key)
-
-        offers = [
-            evolve(self.row_for(each, KEYS.get(each.kind, "")), detail="")
-            for each in game_menu(self.state)
-            if is_of_use(self.state, each.kind)
-        ]
-        may_vote = self.state.playing and is_of_use(self.state, "vote")
-        rows = [
-            Row("back", _("Back to the game"), value="m"),
-            *offers,
-            *([row("vote", _("Vote on a house rule"), "v")] if may_vote else []),
-            *([row("clock", _("Change the clock"))] if actions.clock_choices(self.state) else []),
-            *([] if self.state.solo else [row("chat", _("Chat"), "c")]),
-            row("sheet", _("Score sheet")),
-            row("log", _("Log"), "l"),
-            row("help", _("Rules and keys"), "?"),
-            row("settings", _("Settings")),
-            row("leave(False)", _("Leave the table")),
-            row("leave(True)", _("Quit"), "q"),
-        ]
-        self.app.push_screen(KeyedChoose(_("Menu"), rows))
-
-    def action_clock(self) -> None:
-        rows = [self.row_for(choice) for choice in actions.clock_choices(self.state)]
-        self.app.push_screen(Choose(_("Change the clock"), rows))
-
-    def action_settings(self) -> None:
-        self.app.push_screen(Settings(at_table=True))
-
-    def action_sheet(self) -> None:
-        self.board.open_sheets()
 
     @property
     def _at_the_end(self) -> bool:
@@ -241,13 +174,33 @@ class TableScreen(TablePage):
             self.app.ring()
 
     def _guide(self) -> None:
-        self._latest.ask(*question_line(self.state))
-        if interrupted := status.interruption(self.state):
-            self.show_status(evolve(interrupted, text=with_key(interrupted)))
-        else:
-            self.show_status(status.Status(self.board.status, "turn" if self.offered else "calm"))
-        board, my_turn = self.board, self.offered is not None
-        keys = table_keys(self.state, board.keys, board.side_keys, my_turn=my_turn)
+        state = self.state
+        self._latest.ask(*_question_line(state))
+        usual = status.Status(self.board.status, "turn" if self.offered else "calm")
+        self.show_status(_with_key(status.interruption(state) or usual))
+        keys = self.board.keys
         if self._at_the_end:
-            keys.insert(0, Key("Enter", _("leave") if self.state.lesson else _("results")))
-        self.query_one(KeyBar).show(keys, [Key("m", _("menu")), Key("?", _("help"))])
+            keys = [Key("Enter", _("leave") if state.lesson else _("results"))]
+        self.show_keys(keys, self.board.side_keys)
+
+
+def _with_key(now: status.Status) -> status.Status:
+    """Return the status with the key for the likeliest thing to do about it."""
+    if not now.offers:
+        return now
+    how = _("{action}: press {key}.").format(
+        action=now.offers[0].label, key=now.offers[0].key or "m"
+    )
+    return evolve(now, text=f"{now.text} {how}")
+
+
+def _question_line(state: TableState) -> tuple[Content, Content]:
+    """Return what the table is being asked and how to answer it, or else a waiting request."""
+    questions = status.open_questions(state)
+    if question := next((each for each in questions if each.calls), None):
+        how = _("v asks for a seat") if state.seat is None else _("v answers")
+        return text(question.text, "bold $gold"), badge(how)
+    # A vote on a house rule may stay open for long, and the title bar shows it.
+    in_title = {status.tally(state, m) for rule, m in state.open_votes.items() if rule not in POLLS}
+    waiting = (question.text for question in questions if question.text not in in_title)
+    return text(next(waiting, ""), "$gold"), NOTHING

@@ -1,1 +1,0 @@
-"""The home screen, and the forms that open from it."""

@@ -1,1 +1,0 @@
-"""The screen after a game."""

@@ -1,1 +1,0 @@
-"""Parts that several screens use, and that know of games and tables."""

@@ -1,1 +1,0 @@
-"""The screen between a tournament's games."""
