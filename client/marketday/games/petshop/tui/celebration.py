@@ -14,7 +14,7 @@ _BIRD = 25
 
 
 def draw_celebration(stage: Stage) -> None:
-    """It ends on a still picture, which is all that a player without motion sees."""
+    """Draw the banner. It ends as a still picture, for players who have turned motion off."""
     canvas, area, progress = stage.canvas, stage.area, stage.progress
     opened = eased(during(progress, 0, 0.08))
     banner = centre_in(area, blend(8, min(68, area.width), opened), blend(2, 14, opened))

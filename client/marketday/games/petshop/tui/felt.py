@@ -37,7 +37,8 @@ def draw_price_list(stage: Stage, felt: Region, prices: Zone) -> None:
     above, below = 1 + (felt.height >= 9) + (felt.height >= 12), 1 + (felt.height >= 10)
     shelves = felt.shrink((above, side, below, side))
     fitting = max(2, min(4, shelves.width // _COLUMN))
-    rows = stage.rows[prices.key] = min(shelves.height, ceil(len(offers) / fitting))
+    rows = min(shelves.height, ceil(len(offers) / fitting))
+    stage.canvas.column_heights[prices.key] = rows
     pitch = max(1, min(3, (shelves.height + 1) // rows))
     chosen = next(filter(stage.is_chosen, offers), None)
     columns = window(ceil(len(offers) / rows), fitting, offers.index(chosen or offers[0]) // rows)

@@ -22,7 +22,7 @@ class Fields:
     row_height: int
     width: int
     columns: range
-    """Those that there is room to show."""
+    """The columns that there is room to show."""
     count: int
 
     @property
@@ -30,7 +30,7 @@ class Fields:
         return range(self.columns.start * self.rows, min(self.columns.stop * self.rows, self.count))
 
     def line(self, field: int) -> Region:
-        """The line that a tile's name stands on."""
+        """Return the line that a tile's name stands on."""
         column, row = divmod(field, self.rows)
         column -= self.columns.start
         left = self.region.x + (self.region.width - len(self.columns) * self.width + 1) // 2
@@ -63,7 +63,7 @@ class Layout:
         return Region(x if corner < 2 else x + width - half, top, half, height)
 
     def walls(self, seat: int) -> Region:
-        """The shop without its awning, which only a tall one has."""
+        """Return the shop without its awning, which only a tall one has."""
         return self.shop(seat).shrink((int(self._shop_height >= 8), 0, 0, 0))
 
     def till(self, seat: int) -> Offset:
@@ -82,7 +82,7 @@ class Layout:
         return Fields(room, rows, row_height, width, window(wanted, fitting, focus // rows), count)
 
     def card(self, seat: int, journey: float = 0) -> Region:
-        """The customer's card in front of a shop, or part of its way on to the next."""
+        """Return the card's place in front of a shop, or part of its way on to the next."""
         corner = self._corner(seat)
         sides = (self._corner(seat + 1) - corner) % 4
         # Along a long side the card has further to go, and so takes more of the time.

@@ -31,7 +31,7 @@ def draw_shop(stage: Stage, layout: Layout, seat: int) -> None:
     cursor = stage.cursor.index if stage.cursor and stage.cursor.zone == shop.key else None
     used = max((at + 1 for at, tile in enumerate(shop.pieces) if tile), default=0)
     fields = layout.fields(seat, max(used, (cursor or 0) + 1), shop.size, cursor or 0)
-    stage.rows[shop.key] = fields.rows
+    canvas.column_heights[shop.key] = fields.rows
     if cursor is None and used > fields.shown.stop:
         _stacks(stage, layout, shop, seat)
     else:

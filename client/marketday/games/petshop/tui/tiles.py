@@ -26,7 +26,7 @@ def tint(tile: Piece) -> str:
 
 
 def slab(canvas: Canvas, line: Region, ground: str, *, tall: bool) -> None:
-    """A tall one reaches half a row above and below its line."""
+    """Draw a blank tile. A tall one reaches half a row above and below its line."""
     canvas.fill(line, ground)
     if tall and canvas.colour:
         canvas.text(line.x, line.y - 1, "▄" * line.width, ground)

@@ -240,16 +240,11 @@ class Board(Picture, can_focus=True):
 
     def _listed(self) -> dict[Move, str]:
         """Return the moves of the pieces that the skin lists in columns, each with its zone."""
-        zones = [zone for zone in self.scene.zones if zone.key in self._columns]
+        zones = [zone for zone in self.scene.zones if zone.key in self.canvas.column_heights]
         return {piece.move: zone.key for zone in zones for piece in zone if piece.move}
 
-    @property
-    def _columns(self) -> dict[str, int]:
-        self.canvas  # noqa: B018 - the skin notes the columns as it draws
-        return self._stage.rows if self._stage else {}
-
     def _steps_in(self, zone: str, key: str) -> int:
-        return _list_steps(key, self._columns.get(zone, 1))
+        return _list_steps(key, self.canvas.column_heights.get(zone, 1))
 
     def _type(self, choice: Choice, key: str) -> None:
         assert choice.dial is not None

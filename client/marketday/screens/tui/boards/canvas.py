@@ -18,14 +18,17 @@ _DIM = frozenset({"muted", "faint", "felt-ink", "paper-muted"})
 
 
 class Canvas:
-    """An ink is a role, such as "gold" or "gold bold". A ground is a role, perhaps "shaded".
+    """The cells of a picture, each with a letter, an ink and a ground.
 
+    An ink is a role, such as "gold" or "gold bold". A ground is a role, perhaps "shaded".
     Whatever falls outside the canvas is dropped. Text keeps the ground that it lands on.
     """
 
     def __init__(self, width: int, height: int, *, colour: bool = True) -> None:
         self.area = Region(0, 0, width, height)
         self.colour = colour
+        self.column_heights: dict[str, int] = {}
+        """A skin that lists a zone down columns notes their height here, for the arrow keys."""
         self._letters = [[" "] * width for _ in range(height)]
         self._inks = [["ink"] * width for _ in range(height)]
         self._grounds = [["ground"] * width for _ in range(height)]
@@ -37,7 +40,7 @@ class Canvas:
             self._put(x, row, (" ",) * width, "ink", ground)
 
     def text(self, x: int, y: int, text: str, ink: str = "ink", ground: str | None = None) -> int:
-        """Returns the column after the text."""
+        """Write text, and return the column after it."""
         cells = letters(text)
         if 0 <= y < self.area.height:
             start, end = max(0, -x), min(len(cells), self.area.width - x)
@@ -55,7 +58,7 @@ class Canvas:
         self.text(region.x + (region.width - span(text)) // 2, region.y + row, text, ink)
 
     def flush_right(self, right: int, y: int, text: str, ink: str = "ink") -> int:
-        """Returns the column at which the text starts."""
+        """Write text that ends at `right`, and return the column at which it starts."""
         self.text(right - span(text), y, text, ink)
         return right - span(text)
 

@@ -28,11 +28,11 @@ class KeyGuard:
         self._pressed_before, self._pressed = self._pressed, time
 
     def moved(self) -> None:
-        """The latest press made a move."""
+        """Note that the latest press made a move."""
         self._moved, self.aimed = self._pressed, False
 
     def may_choose(self) -> bool:
-        """Whether the latest press may take one of several moves."""
+        """Return whether the latest press may take one of several moves."""
         return self.aimed or self._pressed - self._moved >= _REACTION
 
     def may_spend(self) -> bool:

@@ -14,7 +14,7 @@ _SYLLABLE = re.compile("[b-df-hj-np-tv-xzñ][aeiouyæøåáéíóú](?=[a-zæø�
 
 @lru_cache(maxsize=4096)
 def letters(text: str) -> tuple[str, ...]:
-    """The text by cell. A wide letter is followed by an empty string, for its second cell."""
+    """Return the text by cell. A wide letter is followed by an empty string."""
     text = clean(text)
     cells: list[str] = []
     for start, end, width in split_graphemes(text)[0]:
@@ -36,14 +36,14 @@ def cut(text: str, width: int) -> str:
 
 
 def fit(text: str, width: int) -> str:
-    """The text, or as much as there is room for and an ellipsis."""
+    """Return the text, or as much as there is room for and an ellipsis."""
     if span(text) <= width:
         return text
     return cut(text, width - 1).rstrip() + "…" if width > 0 else ""
 
 
 def first_fit(width: int, *texts: str) -> str:
-    """The first of these wordings that fits whole, or else the last one cut."""
+    """Return the first of these wordings that fits whole, or else the last one cut."""
     return next((text for text in texts if span(text) <= width), fit(texts[-1], width))
 
 
@@ -65,14 +65,14 @@ def wrap(text: str, width: int, height: int) -> list[str]:
 
 
 def _syllables(word: str, width: int) -> str:
-    """As much of a word as fits, ending before a consonant that has a vowel after it."""
+    """Return as much of a word as fits, ending before a consonant that has a vowel after it."""
     most = cut(word, width)
     breaks = [found.start() for found in _SYLLABLE.finditer(word, 3) if found.start() <= len(most)]
     return word[: breaks[-1]] if breaks else most
 
 
 def figure(amount: int, width: int) -> str:
-    """A number that is rounded, as "1.2M", rather than lose its last digits."""
+    """Return a number as text. It is rounded, as "1.2M", rather than lose its last digits."""
     for text in (number(amount), str(amount)):
         if span(text) <= width:
             return text

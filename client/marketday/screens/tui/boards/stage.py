@@ -41,8 +41,6 @@ class Stage:
         """The place that the viewer points at while arranging."""
         self.moving = bool(seconds)
         """It is false for a still picture, whose progress is always 1."""
-        self.rows: dict[str, int] = {}
-        """A skin that lists a zone down columns notes their height here, for the arrow keys."""
         self.zones: dict[str, Region] = {}
         """A skin notes here where a zone lies, if pieces come from it."""
         self.earlier = {piece.key: piece for piece in before.scene.pieces()} if before else {}
