@@ -197,6 +197,6 @@ def seeded(server, seed=0):
     server.lobby.resources.bots.rng.seed(seed)
     with (
         patch("marketday_protocol.deal.os", SimpleNamespace(urandom=Random(seed).randbytes)),
-        patch.object(server.lobby, "_free_code", codes.__next__),
+        patch("marketday_server.live.tables.lobby.random_codes", lambda: codes),
     ):
         yield

@@ -83,7 +83,10 @@ def shortcuts(state: TableState) -> list[Action]:
         kinds.sort(key=lambda kind: kind != "auto_off")
     else:
         kinds = ["chat", "log", "menu"] if state.view else ["chat"]
-    kinds += ["leave", "rules"] if state.solo else ["invite", "leave", "rules"]
+    kinds += ["invite", "leave", "rules"]
+    if state.solo:
+        useless = ("chat", "invite", "" if permissions.is_listed(state, "propose") else "votes")
+        kinds = [kind for kind in kinds if kind not in useless]
     return [each for kind in kinds for each in every(state, kind) if each.key]
 
 
@@ -96,7 +99,6 @@ def key_bar(state: TableState) -> list[Action]:
         "hint": not state.on_auto,
         "sheet": not state.on_auto,
         "forced": (state.game.often_forced or forced) and not state.on_auto,
-        "chat": permissions.is_listed(state, "chat"),
         "invite": state.in_lobby,
     }
     return [each for each in allowed(*shortcuts(state)) if worth_showing.get(each.kind, True)]
