@@ -24,6 +24,8 @@ async def test_the_host_sets_up_the_table_and_the_guest_hears_each_change(lobby)
         "set may decline yes": "May decline: yes",
         "SET cockatoos=one": "Cockatoos: only one",
         "set clock 90": "Clock: 90 s",
+        "first me": "First player: Ana",
+        "first anyone": "First player: drawn by lot",
         "first bo": "First player: Bo",
         "add random": "Silly sits down",
         "remove silly": "Silly leaves",

@@ -226,9 +226,9 @@ def _settings(table: PlainTable) -> list[Setting]:
 
 def _set(key: str, table: PlainTable, text: str) -> None:
     """Change the setting with this key, or with no key the one that `text` begins with."""
-    setting, value = _setting(f"{key} {text}", _settings(table))
-    setup = table.presenter.setup
-    table.perform("configure", changed(setup, setting.key, _value(table, setting, value)))
+    setting, rest = _setting(key or text, _settings(table))
+    value = _value(table, setting, text if key else rest)
+    table.perform("configure", changed(table.presenter.setup, setting.key, value))
 
 
 def _load_pack(table: PlainTable, text: str) -> None:

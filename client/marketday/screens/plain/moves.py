@@ -9,14 +9,16 @@ from typing import Any
 
 import attrs
 
-from marketday.language import Money, _, number, one_of
+from marketday.language import _, number, one_of
 from marketday.language.typed import InputError, Phrase, key, matching, names_of, read_amount
 from marketday.presenter.description import Table, description_of
 from marketday.presenter.scene import Piece, Zone, amount_in
-from marketday.screens.plain.telling import face, names_for, not_found
+from marketday.screens.plain.telling import face, names_for, not_found, short_names
 from marketday_protocol.games import GAMES
 from marketday_protocol.model import Move, Pack, Pass
 from marketday_protocol.text import quoted
+
+_TO = Phrase("to,to field")
 
 
 class TypedMoves:
@@ -63,7 +65,9 @@ class TypedMoves:
         by_verb: dict[str, list[str]] = {}
         for move, label in self._labels.items():
             words, verb = self.spell(move), self._verbs[type(move)].typed
-            if (piece := self._pieces.get(move)) and words.removeprefix(f"{verb} ") in _said(piece):
+            if (piece := self._pieces.get(move)) and words.removeprefix(f"{verb} ") in short_names(
+                piece
+            ):
                 by_verb.setdefault(str(verb), []).append(face(piece))
             elif amount := re.fullmatch(rf"{re.escape(str(verb))} (\d+)", words):
                 by_verb.setdefault(str(verb), []).append(amount[1])
@@ -88,7 +92,9 @@ class TypedMoves:
         verb, piece = self._verbs[type(move)], self._pieces.get(move)
         if verb.dial:
             return f"{verb.typed} {amount_in(move)}"
-        short = [f"{verb.typed} {name}" for name in _said(piece)] if piece else [str(verb.typed)]
+        short = (
+            [f"{verb.typed} {name}" for name in short_names(piece)] if piece else [str(verb.typed)]
+        )
         label = self._labels.get(move, "")
         usual = (words for words in (*short, label.lower()) if self._meanings(words) == [move])
         return next(usual, label)
@@ -168,12 +174,6 @@ class TypedMoves:
         return matching(name, names, whole=whole)
 
 
-def _said(piece: Piece) -> list[str]:
-    """Return the names by which a player is told to type a piece, the shortest first."""
-    figure = [] if piece.number is None or isinstance(piece.number, Money) else [str(piece.number)]
-    return [*figure, *filter(None, [piece.label]), " ".join([*figure, piece.label]).strip()]
-
-
 def _told_apart(labels: dict[Move, str], zones: Sequence[Zone]) -> dict[Move, str]:
     """Add to each label that several moves share the piece's place, or else the move's fields."""
     places = {p.move: (at,) for zone in zones for at, p in enumerate(zone.pieces, 1) if p}
@@ -205,9 +205,6 @@ def _names_in(part: object) -> Iterator[str]:
     elif isinstance(part, dict | list | tuple):
         for each in part.values() if isinstance(part, dict) else part:
             yield from _names_in(each)
-
-
-_TO = Phrase("to,to field")
 
 
 def read_rearrangement(text: str, zones: Sequence[Zone]) -> Move:

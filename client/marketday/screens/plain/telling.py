@@ -27,22 +27,21 @@ _MOST_RECALLED = 8
 
 def face(piece: Piece) -> str:
     """Return what a piece shows, as "15 (guitar)" or "hay (5 kr)"."""
-    parts = [written(piece.number), piece.label or piece.picture]
-    first, *second = list(filter(None, parts[:: -1 if isinstance(piece.number, Money) else 1])) or [
-        ""
-    ]
-    return " ".join([first, *(f"({part})" for part in second)])
+    figure, name = written(piece.number), piece.label or piece.picture
+    first, second = (name, figure) if isinstance(piece.number, Money) else (figure, name)
+    return f"{first} ({second})" if first and second else first or second
+
+
+def short_names(piece: Piece) -> list[str]:
+    """Return the names that a player is told to type for a piece. A price is no name."""
+    figure = "" if piece.number is None or isinstance(piece.number, Money) else str(piece.number)
+    return list(filter(None, [figure, piece.label, f"{figure} {piece.label}".strip()]))
 
 
 def names_for(piece: Piece) -> list[str]:
-    """Return all that may be typed for a piece. A price is no name."""
-    figure = "" if piece.number is None or isinstance(piece.number, Money) else str(piece.number)
-    return list(
-        filter(
-            None,
-            [figure, piece.label, *piece.aliases, f"{figure} {piece.label}".strip(), face(piece)],
-        )
-    )
+    """Return all that may be typed for a piece."""
+    named = short_names(piece)
+    return [*named, *piece.aliases, *([face(piece)] if named else [])]
 
 
 def not_found(name: str, known: Iterable[str]) -> InputError:
