@@ -108,9 +108,7 @@ def test_a_game_can_be_told_and_each_move_typed_as_it_is_spelt(lang, game, pack,
     language.use(lang)
     referee, rng = deal(game, 2, pack=pack, **options), Random(0)
     words = description_of(game)
-    for _ in range(130):  # That is both halves of an Auction, or many rounds of a Pet Shop.
-        if referee.public.result:
-            break
+    while referee.public.result is None and (game == "auction" or referee.public.round < 4):
         turn = steady_turn(referee, rng)
         table = known(referee, turn.seat)
         moves, scene = TypedMoves(table.view.pack, table), words.scene(table)

@@ -12,7 +12,7 @@ import attrs
 from marketday.language import _, number, one_of
 from marketday.language.typed import InputError, Phrase, key, matching, names_of, read_amount
 from marketday.presenter.description import Table, description_of
-from marketday.presenter.scene import Piece, Zone, amount_in
+from marketday.presenter.scene import Choice, Piece, Zone, amount_in
 from marketday.screens.plain.telling import face, names_for, not_found, short_names
 from marketday_protocol.games import GAMES
 from marketday_protocol.model import Move, Pack, Pass
@@ -25,33 +25,34 @@ class TypedMoves:
     """The words for the moves at one instant. Before the deal there is a pack and no `table`."""
 
     def __init__(self, pack: Pack, table: Table[Any] | None) -> None:
-        self._pack, self._table = pack, table
-        self._game = game = description_of(pack.tag.name)
-        own: list[type[Move]] = [
-            kind for kind in GAMES[pack.tag.name].types if issubclass(kind, Move)
-        ]
-        # An entry that stands for a range of moves is not typed.
-        own.append(Pass)
-        kinds = [kind for kind in own if kind.prompted and kind.expand is Move.expand]
-        self._verbs = {kind: game.verb(kind) for kind in kinds}
+        self._pack, self._game = pack, description_of(pack.tag.name)
+        self._verbs = {kind: self._game.verb(kind) for kind in _typed_kinds(pack.tag.name)}
+        self._choice: Choice | None = None
         self._pieces: dict[Move, Piece] = {}
         """The piece for each move that one has, whether the move is legal or not."""
         self._labels: dict[Move, str] = {}
         """A label of its own for each legal move that is not on the dial."""
-        self._choice = None
-        if table is None:
-            return
-        scene = game.scene(table)
-        self._choice = scene.choice
+        if table:
+            self._find_moves(table)
+        self._names = {move: self._names_for(move) for move in (*self._pieces, *self._labels)}
+
+    def _find_moves(self, table: Table[Any]) -> None:
+        game, scene = self._game, self._game.scene(table)
         rows = (row for page in game.pages for sheet in page.sheets(table) for row in sheet.rows)
         for piece in (*scene.pieces(), *(row.piece for row in rows)):
             if piece and piece.move and not game.verb(type(piece.move)).dial:
                 self._pieces.setdefault(piece.move, piece)
-        if self._choice:
-            legal = [button.move for button in self._choice.buttons]
-            legal += [piece.move for piece in self._choice.pieces if piece.move in self._pieces]
+        if choice := scene.choice:
+            legal = [button.move for button in choice.buttons]
+            legal += [piece.move for piece in choice.pieces if piece.move in self._pieces]
             labels = {move: game.name_move(move, table.view) for move in legal}
-            self._labels = _told_apart(labels, scene.zones)
+            self._choice, self._labels = choice, _told_apart(labels, scene.zones)
+
+    def _names_for(self, move: Move) -> list[str]:
+        """Return what may follow a move's verb: its piece's names, or else its label's numbers."""
+        label, piece = self._labels.get(move, ""), self._pieces.get(move)
+        names = (piece and names_for(piece)) or [" ".join(re.findall(r"-?\d+", label))]
+        return list(filter(None, [*names, self._game.verb(type(move)).typed.rest(label)]))
 
     def help(self) -> str:
         verbs = [verb for kind, verb in self._verbs.items() if kind is not Pass or self._has_pass()]
@@ -65,12 +66,11 @@ class TypedMoves:
         by_verb: dict[str, list[str]] = {}
         for move, label in self._labels.items():
             words, verb = self.spell(move), self._verbs[type(move)].typed
-            if (piece := self._pieces.get(move)) and words.removeprefix(f"{verb} ") in short_names(
-                piece
-            ):
+            name, piece = words.removeprefix(f"{verb} "), self._pieces.get(move)
+            if piece and name in short_names(piece):
                 by_verb.setdefault(str(verb), []).append(face(piece))
-            elif amount := re.fullmatch(rf"{re.escape(str(verb))} (\d+)", words):
-                by_verb.setdefault(str(verb), []).append(amount[1])
+            elif name.isdecimal() and name != words:
+                by_verb.setdefault(str(verb), []).append(name)
             elif key(words) == key(label) or type(move) in self._game.verbs:
                 whole.append(f'"{words}"')
             else:
@@ -92,9 +92,7 @@ class TypedMoves:
         verb, piece = self._verbs[type(move)], self._pieces.get(move)
         if verb.dial:
             return f"{verb.typed} {amount_in(move)}"
-        short = (
-            [f"{verb.typed} {name}" for name in short_names(piece)] if piece else [str(verb.typed)]
-        )
+        short = [f"{verb.typed} {name}".strip() for name in (short_names(piece) if piece else [""])]
         label = self._labels.get(move, "")
         usual = (words for words in (*short, label.lower()) if self._meanings(words) == [move])
         return next(usual, label)
@@ -157,21 +155,23 @@ class TypedMoves:
 
     def _named(self, kind: Any, name: str, *, whole: bool) -> list[Move]:
         """Return the moves of one kind that a name or a number stands for."""
-        verb = self._verbs[kind]
-        legal = {move: label for move, label in self._labels.items() if type(move) is kind}
-        if verb.dial:
+        if self._verbs[kind].dial:
             amount = read_amount(name.removeprefix("-"), self._pack.currency)
             return [] if amount is None else [kind(-amount if name.startswith("-") else amount)]
         if not attrs.fields(kind):
             # After the verb may come any part of the label, as in "sell mouse".
-            return [kind()] if not whole and key(name) in key(legal.get(kind(), "")) else []
-        if not name:
-            return list(legal) if len(legal) == 1 and not legal.keys() & self._pieces else []
-        names = {move: names_for(p) for move, p in self._pieces.items() if type(move) is kind}
-        for move, label in legal.items():
-            figures = [] if names.get(move) else [" ".join(re.findall(r"-?\d+", label))]
-            names[move] = [*names.get(move, ()), *filter(None, [*figures, verb.typed.rest(label)])]
+            return [kind()] if not whole and key(name) in key(self._labels.get(kind(), "")) else []
+        names = {move: names for move, names in self._names.items() if type(move) is kind}
+        if not name:  # The verb alone will do for the only button of its kind.
+            return list(names) if len(names) == 1 and not names.keys() & self._pieces else []
         return matching(name, names, whole=whole)
+
+
+def _typed_kinds(game: str) -> list[type[Move]]:
+    """Return the kinds of move that answer a prompt, but none that stands for a range of moves."""
+    own: list[type[Move]] = [kind for kind in GAMES[game].types if issubclass(kind, Move)]
+    own.append(Pass)
+    return [kind for kind in own if kind.prompted and kind.expand is Move.expand]
 
 
 def _told_apart(labels: dict[Move, str], zones: Sequence[Zone]) -> dict[Move, str]:

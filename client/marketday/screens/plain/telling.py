@@ -84,6 +84,7 @@ def places_line(zone: Zone) -> str:
 
 
 def _zone(zone: Zone, scene: Scene) -> str:
+    """Return a zone in sentences. One that is headed by a name is told as "Bo holds 7"."""
     if zone.spoken is not None:
         return zone.spoken
     owner = "" if zone.owner is None else scene.seats[zone.owner].name

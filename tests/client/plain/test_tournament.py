@@ -1,0 +1,18 @@
+import re
+
+from marketday_protocol.tournaments import AddHouseEntrant, ControlTournament
+from tests.support.tournaments import Event, hurry
+
+
+async def test_an_entrant_hears_the_standings_plays_and_hears_who_won(server, person, monkeypatch):
+    hurry(monkeypatch)
+    async with Event(server.address) as event:
+        await event.open(games=1)
+        ana = person("Ana", table=event.code, enter=True)
+        await ana.hear("It has not started yet")
+        await ana.ask("", "1 has entered")
+        event.organiser.send(AddHouseEntrant())
+        event.organiser.send(ControlTournament("start"))
+        while asked := (await ana.hear(r"^Your turn.* Type (.*)|^The game is over"))[1]:
+            ana.type(re.search(r"pass|\d+", asked)[0])
+        await ana.hear("Ana wins the tournament")
