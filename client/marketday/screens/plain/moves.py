@@ -64,14 +64,14 @@ class TypedMoves:
         """Return a sentence that says what can be typed for the open prompt."""
         dial, whole = self._choice and self._choice.dial, []
         by_verb: dict[str, list[str]] = {}
+        of_kind = Counter(map(type, self._labels))
         for move, label in self._labels.items():
             words, verb = self.spell(move), self._verbs[type(move)].typed
             name, piece = words.removeprefix(f"{verb} "), self._pieces.get(move)
-            if piece and name in short_names(piece):
-                by_verb.setdefault(str(verb), []).append(face(piece))
-            elif name.isdecimal() and name != words:
-                by_verb.setdefault(str(verb), []).append(name)
-            elif key(words) == key(label) or type(move) in self._game.verbs:
+            item = face(piece) if piece and name in short_names(piece) else ""
+            if of_kind[type(move)] > 1 and name != words and (item or name.isdecimal()):
+                by_verb.setdefault(str(verb), []).append(item or name)
+            elif key(words) == key(label) or (type(move) in self._game.verbs and not piece):
                 whole.append(f'"{words}"')
             else:
                 whole.append(f'"{words}" ({label})')
