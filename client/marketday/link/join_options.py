@@ -1,5 +1,8 @@
 """Which table to join or open, as the command line describes it."""
 
+import os
+import shlex
+import subprocess
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
@@ -10,7 +13,7 @@ from marketday.link.address import Address, check_game_is_here
 from marketday.link.session import JoinRequest
 from marketday.link.storage.store import Store, Ticket
 from marketday_protocol.errors import MarketDayError, Refusal
-from marketday_protocol.games import GAMES
+from marketday_protocol.games import GAMES, game_files
 from marketday_protocol.model import DEFAULT_SEATS, Pack, Scalar
 from marketday_protocol.notices import TableInfo
 from marketday_protocol.options import settle_options, spell
@@ -123,3 +126,10 @@ class JoinOptions:
     @property
     def _code(self) -> str:
         return normal_code(self.table or "")
+
+
+def shell_command(*words: str) -> str:
+    """Return a command as it is typed in this system's shell, with the game files in use."""
+    flags = [word for file in game_files() for word in ("--game-file", file)]
+    join = subprocess.list2cmdline if os.name == "nt" else shlex.join
+    return join(["marketday", *flags, *words])

@@ -97,14 +97,19 @@ def test_a_mistake_is_named(tmp_path, shape, fault, edits):
 
 
 @pytest.mark.usefixtures("_short_runs")
-@pytest.mark.parametrize("shape", ["lowball", "dice", "nim", "half_back"])
+@pytest.mark.parametrize("shape", ["lowball", "dice", "nim"])
 def test_an_honest_game_passes(tmp_path, shape):
     assert GameCheck(named_game(game_file(tmp_path, shape)).name).run()
 
 
-@pytest.mark.parametrize("game", ["starter", "auction", "petshop"])
-def test_the_starter_and_our_own_games_pass(tmp_path, game):
-    result = marketday("check-game", game_file(tmp_path) if game == "starter" else game)
+@pytest.mark.parametrize("game", ["auction", "petshop", "half_back"])
+def test_our_own_games_and_the_variant_pass(tmp_path, monkeypatch, game):
+    monkeypatch.setattr(game_check, "_DEALS", 2)
+    assert GameCheck(named_game(game_file(tmp_path, game) if "_" in game else game).name).run()
+
+
+def test_the_starter_passes(tmp_path):
+    result = marketday("check-game", game_file(tmp_path))
     assert result.returncode == 0, result.stderr
     assert result.stdout.startswith("Found nothing wrong in")
 

@@ -116,6 +116,12 @@ async def test_a_solo_server_learns_of_the_game_and_seats_as_many_as_it_takes(tm
     assert request.request(Player("Ana")).seats == 2
 
 
+def test_the_command_to_come_back_names_the_game_file(tmp_path):
+    file = game_file(tmp_path, "nim")
+    left = marketday("play", file, "--plain", "--name", "Ana", typed="quit\n")
+    assert re.search(f"run: marketday --game-file .*{file.name}.? play", left.stdout)
+
+
 async def test_a_server_that_runs_without_the_game_says_what_to_do(tmp_path):
     with serving() as server, pytest.raises(MarketDayError, match=r"started without.*--game-file"):
         await against_a_bot(Address(server.url), loaded(tmp_path))

@@ -1,8 +1,6 @@
 """Running a match, for `marketday arena`, `marketday compare` and Python programs."""
 
 import os
-import shlex
-import subprocess
 import sys
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
@@ -10,6 +8,7 @@ from pathlib import Path
 
 from attrs import astuple
 
+from marketday.link.join_options import shell_command
 from marketday.link.storage.files import home
 from marketday.link.storage.records import make_folder, save_record
 from marketday_protocol.errors import MarketDayError
@@ -29,7 +28,7 @@ from marketday_server.arena.runners.specs import BotArgument, as_argument
 from marketday_server.arena.summary import ArenaResult, summarise
 from marketday_server.engine.referee.offline import TABLE
 
-__all__ = ["ArenaResult", "run_arena", "run_comparison", "shell_command"]
+__all__ = ["ArenaResult", "run_arena", "run_comparison"]
 
 _FORFEITS_SHOWN = 3
 """A bot's forfeits are explained up to this many, each of another cause. The rest are counted."""
@@ -153,11 +152,6 @@ def _explanation(
     if forfeit.line and (argument := as_argument(bot)):
         lines.append(f"Ask it again: {shell_command('ask', argument, file)} --line {forfeit.line}")
     return [*lines, f"Watch it: {shell_command('replay', file)}"]
-
-
-def shell_command(*words: str) -> str:
-    """Return a `marketday` command as it is typed in this system's shell."""
-    return (subprocess.list2cmdline if os.name == "nt" else shlex.join)(["marketday", *words])
 
 
 def _save_record(match: Match, report: GameReport, folder: Path) -> Path:

@@ -17,7 +17,7 @@ _STARTERS = {".py": "python", ".js": "javascript", ".mjs": "javascript"}
 @click.argument("file", type=flags.PATH, help="A new file: mybot.py, or mybot.js for Node.")
 def new_bot(file: Path) -> None:
     """Write a starter bot that plays any game."""
-    from marketday.app.bots.arena import shell_command
+    from marketday.link.join_options import shell_command
 
     language = _STARTERS.get(file.suffix.lower())
     if language is None:
@@ -39,7 +39,7 @@ def new_game(file: Path) -> None:
     """Write a small game, to change into your own."""
     from string import Template
 
-    from marketday.app.bots.arena import shell_command
+    from marketday.link.join_options import shell_command
 
     if file.suffix.lower() != ".py":
         raise MarketDayError("Give the file a name that ends in .py.")

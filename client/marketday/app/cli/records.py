@@ -93,8 +93,8 @@ if TYPE_CHECKING:
 @flags.lang
 def review(file: Path, json: bool) -> None:
     """Find each player's costliest moves in a recorded game, and how much was luck."""
-    from marketday.app.bots.arena import shell_command
     from marketday.app.services import LocalServices
+    from marketday.link.join_options import shell_command
     from marketday.screens.plain.console import write
     from marketday.screens.plain.telling import review_lines
     from marketday_protocol.analysis import Progress, Review

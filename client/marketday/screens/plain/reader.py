@@ -6,6 +6,7 @@ from inspect import isawaitable
 
 from marketday.language import _, refusal_text
 from marketday.language.typed import NO, YES, InputError
+from marketday.link.join_options import shell_command
 from marketday.presenter.joining.invitation import as_typed
 from marketday.presenter.table.actions import KINDS, NotAllowed
 from marketday.presenter.table.permissions import why_not, why_not_move
@@ -59,9 +60,9 @@ class Reader:
             table.say(_("Your seat is given up as soon as the link is back. Ctrl-C keeps it."))
         if await presenter.close(give_up=give_up, patience=None if give_up else 1):
             if state.solo or table.joiner.hosted:
-                command = "marketday play" if state.solo else "marketday"
+                command = shell_command("play") if state.solo else shell_command()
             else:
-                command = f"marketday join {as_typed(presenter.session.address.url)}"
+                command = f"{shell_command('join')} {as_typed(presenter.session.address.url)}"
             kept = _("Your seat is kept. To come back, run: {command}")
             table.say(kept.format(command=f"{command} --plain"))
         elif state.me and not (state.finished or state.lesson):
