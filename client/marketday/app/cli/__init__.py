@@ -9,7 +9,6 @@ import click
 
 from marketday.app.cli import bots, flags, hosting, new, playing, records, streams
 from marketday_protocol.errors import MarketDayError
-from marketday_protocol.games import GAMES
 from marketday_protocol.translation import _
 
 _INTERRUPTED = 130
@@ -39,6 +38,8 @@ class _Commands(click.Group):
 @click.pass_context
 def app(context: click.Context, plain: bool, game_file: tuple[Path, ...]) -> None:
     """Family trading games, played live over a LAN."""
+    from marketday_protocol.games import GAMES
+
     for file in game_file:
         GAMES.add_file(file)
     if command := context.invoked_subcommand:

@@ -6,8 +6,6 @@ from typing import Any
 
 import click
 
-from marketday_protocol.games import OWN_GAMES, named_game
-from marketday_protocol.options import parse_options
 from marketday_protocol.text import quoted
 from marketday_protocol.translation import _
 
@@ -30,7 +28,32 @@ class Game(click.ParamType[str]):
     name = "game"
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        from marketday_protocol.games import named_game
+
         return named_game(value).name
+
+
+class _NamingGames(click.Parameter):
+    """A parameter whose help names our games, which are loaded only when it is shown."""
+
+    def get_help_record(self, ctx: click.Context) -> Any:
+        from marketday_protocol.games import OWN_GAMES
+
+        games = f"{', '.join(spec.name for spec in OWN_GAMES)}, or a game's .py file"
+        record = super().get_help_record(ctx)
+        return record and (record[0], record[1].format(games=games))
+
+
+class _GameArgument(_NamingGames, click.Argument): ...
+
+
+class _GameOption(_NamingGames, click.Option): ...
+
+
+def _parsed_options(_context: click.Context, _parameter: click.Parameter, pairs: list[str]) -> Any:
+    from marketday_protocol.options import parse_options
+
+    return parse_options(pairs)
 
 
 def _encodable(_context: click.Context, _parameter: click.Parameter, value: str | None) -> Any:
@@ -46,9 +69,10 @@ NUMBER = WholeNumber()
 PATH = click.Path(path_type=Path, readable=False)
 """Click does not check this path: whoever opens it says what is wrong."""
 
-GAME = Game()
-GAME_HELP = f"{', '.join(spec.name for spec in OWN_GAMES)}, or a game's .py file."
-game = click.argument("game", type=GAME, help=GAME_HELP)
+game = click.argument("game", cls=_GameArgument, type=Game(), help="{games}.")
+optional_game = click.argument(
+    "game", cls=_GameArgument, type=Game(), required=False, help="{games}."
+)
 address = click.argument(
     "address",
     required=False,
@@ -60,7 +84,7 @@ option = click.option(
     "options",
     metavar="KEY=VALUE",
     multiple=True,
-    callback=lambda _context, _parameter, pairs: parse_options(pairs),
+    callback=_parsed_options,
     help="A house rule, pace or clock. Repeatable.",
 )
 seats = click.option("--seats", metavar="N", type=NUMBER, help="The number of seats.")
@@ -99,7 +123,7 @@ def where_to_play(command: Callable[..., None]) -> Callable[..., None]:
             "--table", metavar="CODE", callback=_encodable, help="Go to the table with this code."
         ),
         click.option("--enter", metavar="CODE", help="Play in the tournament with this code."),
-        click.option("--game", type=GAME, help=f"A quick match of {GAME_HELP}"),
+        click.option("--game", cls=_GameOption, type=Game(), help="A quick match of {games}."),
         seats,
         click.option("--new", is_flag=True, help="Open a table of your own."),
         click.option("--bots", metavar="N", type=NUMBER, help="Bring this many house bots."),

@@ -12,7 +12,7 @@ from marketday_protocol.translation import _
 
 
 @click.command()
-@click.argument("game", type=flags.GAME, required=False, help=flags.GAME_HELP)
+@flags.optional_game
 @flags.seats
 @click.option(
     "--bot",

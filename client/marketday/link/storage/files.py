@@ -62,10 +62,12 @@ def write_json(path: Path, version: int, fields: dict[str, Any]) -> None:
     write_file(path, json.dumps({"format": version, **fields}, indent=2).encode(), private=True)
 
 
-def read_json(path: Path, version: int) -> dict[str, Any]:
+def read_json(
+    path: Path, version: int, decode: Callable[[bytes], str] = decode_file
+) -> dict[str, Any]:
     """Return what `write_json` stored. Raises OSError or Malformed."""
     with retry_while_in_use(lambda: path.open("rb")) as file:
-        fields = parse_json(decode_file(file.read(_MOST_BYTES)))
+        fields = parse_json(decode(file.read(_MOST_BYTES)))
     if not isinstance(fields, dict) or fields.pop("format", None) != version:
         raise Malformed(f"it is not in format {version}")
     return fields
@@ -90,8 +92,9 @@ def server_log() -> Path:
 
 def read_server_file() -> dict[str, Any]:
     """Return where this machine's LAN server last said it listens. It may have crashed since."""
-    with suppress(OSError, MarketDayError):
-        return read_json(home() / _SERVER_FILE, _SERVER_FORMAT)
+    with suppress(OSError, MarketDayError, UnicodeDecodeError):
+        # Nobody edits this file, and loading the detection of encodings would delay `serve`.
+        return read_json(home() / _SERVER_FILE, _SERVER_FORMAT, bytes.decode)
     return {}
 
 

@@ -26,12 +26,17 @@ def test_a_command_line_that_cannot_be_read_gets_one_line(marketday, arguments, 
     assert (done.returncode, message in line) == (2, True)
 
 
+@pytest.mark.parametrize("command", ["play", "learn", "join"])
+def test_a_commands_help_names_our_games(marketday, command):
+    assert "petshop, auction, or a game's .py file." in marketday(command, "--help").stdout
+
+
 def test_the_help_loads_nothing_that_only_a_command_needs():
     code = "import sys; from marketday.app.cli import app; app(['--help'], standalone_mode=False)"
     done = subprocess.run(
         [sys.executable, "-c", f"{code}; print(*sys.modules)"], capture_output=True, check=True
     )
-    assert not {b"asyncio", b"logging", b"marketday.link", b"marketday_server"} & {
+    assert not {b"asyncio", b"attrs", b"logging", b"marketday.link", b"marketday_server"} & {
         *done.stdout.split()
     }
 
