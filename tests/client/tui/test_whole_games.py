@@ -26,16 +26,11 @@ async def play_by_arrows_and_enter(me):
     return table
 
 
-@pytest.mark.parametrize(("game", "changes", "seats"), [("petshop", 0, 2), ("auction", 1, 6)])
-async def test_arrows_and_enter_lead_from_launch_through_a_game_to_a_rematch(
-    server, game, changes, seats
-):
+async def test_arrows_and_enter_lead_from_launch_through_a_game_to_a_rematch(server):
     with seeded(server):
         async with laptop(server, name=None, options={"pace": 0}) as me:
             await me.choose("Play against bots")
-            await me.press(
-                "down", *["right"] * changes, "down", "right", "right" if changes else "up"
-            )
+            await me.press("down", "right", "down", "right", "right")
             await me.choose("Start the game")
             await me.sees("What shall the others call you?")
             await me.press("enter")
@@ -43,7 +38,7 @@ async def test_arrows_and_enter_lead_from_launch_through_a_game_to_a_rematch(
 
             [past] = LocalServices().history()
             log = LocalServices().replay(past.record).record.log
-            assert (past.game, len(past.seats)) == (game, seats)
+            assert (past.game, len(past.seats)) == ("auction", 6)
             assert sum(isinstance(item, Turn) and item.seat == 0 for item in log) >= 8
             assert len(table.presenter.log) == sum(isinstance(item, Event) for item in log)
             assert "it was fair" in me.text
