@@ -167,7 +167,7 @@ class Board(Picture, can_focus=True):
     @property
     def side_keys(self) -> list[Key]:
         """The keys for the game's sheets, and for arranging."""
-        keys = [Key(page.key, page.title.lower()) for page in reversed(self._game.pages)]
+        keys = [Key(page.key, page.title.lower()) for page in self._game.pages]
         return keys + [Key("r", _("arrange"))] * bool(self._arranged and not self._cursor)
 
     def open_sheets(self, page: int = 0) -> None:
