@@ -3,8 +3,8 @@
 import asyncio
 import inspect
 import re
-from collections.abc import Coroutine
-from contextlib import suppress
+from collections.abc import Coroutine, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from attrs import evolve
@@ -16,7 +16,7 @@ from marketday.presenter.joining.joiner import Joiner, Presenter
 from marketday.presenter.questions import Cancelled
 from marketday.presenter.table.presenter import TablePresenter
 from marketday.presenter.tournament import TournamentPresenter
-from marketday.screens.web.page import Dialog, Fields, Page, Target, Toast
+from marketday.screens.web.page import Dialog, Fields, Page, Target, Toast, picked
 from marketday.screens.web.screens.home import (
     REFRESH,
     EntryScreen,
@@ -64,39 +64,33 @@ class App:
         """Carry out "verb argument". One that the screen no longer offers is dropped."""
         verb, _space, argument = intent.partition(" ")
         method = getattr(self.page.screen, f"do_{verb}", None) or getattr(self, f"do_{verb}", None)
-        try:
+        with self._reported():
             if method and inspect.iscoroutine(working := method(argument, fields)):
                 self._start(working) if len(self._tasks) <= _MOST_AT_ONCE else working.close()
-        except MarketDayError as error:
-            self.page.notify(Toast(error_text(error)))
-        self.page.redraw()
 
     # What every screen offers
 
     def do_close(self, _argument: str, _fields: Fields) -> None:
-        self.page.open(None)
+        self.page.answer(None)
 
     def do_answer(self, argument: str, fields: Fields) -> None:
-        self.page.answer(argument or fields.get("password", ""))
+        self.page.answer(argument or fields.get("answer", ""))
 
     def do_home(self, _argument: str, _fields: Fields) -> None:
-        self.page.store.keep(at="", seats=())
-        self.page.go("/")
+        self.page.go_home()
 
     def do_preferences(self, _argument: str, _fields: Fields) -> None:
         self.page.open(Dialog("preferences"))
 
-    def do_language(self, code: str, _fields: Fields) -> None:
-        if code in language.LANGUAGES and self.page.screen:
-            self.page.store.remember(language=code)
-            language.switch(code)
-            # Come back in, so that the log and a lesson are told anew.
-            if self.page.store.saved.at or isinstance(self.page.screen, TableScreen):
-                self.page.go(self.page.screen.path)
-
-    def do_toggle(self, name: str, _fields: Fields) -> None:
-        if name in ("bell", "careful"):
-            self.page.store.remember(**{name: not getattr(self.page.store.preferences, name)})
+    def do_prefer(self, key: str, fields: Fields) -> None:
+        if screen := self.page.screen:
+            value = picked(screen.preferences, key, fields)
+            self.page.store.remember(**{key: value})
+            if key == "language":
+                language.switch(str(value))
+                # Come back in, so that the log and a lesson are told anew.
+                if self.page.store.saved.at or isinstance(screen, TableScreen):
+                    self.page.go(screen.path)
 
     # Going places
 
@@ -170,9 +164,15 @@ class App:
         task.add_done_callback(self._tasks.discard)
 
     async def _guarded(self, work: Coroutine[Any, Any, None]) -> None:
+        with self._reported():
+            await work
+
+    @contextmanager
+    def _reported(self) -> Iterator[None]:
+        """Show a player's mistake. A bug closes the socket."""
         try:
             with suppress(Cancelled):
-                await work
+                yield
         except MarketDayError as error:
             self.page.notify(Toast(error_text(error)))
         except Exception as error:

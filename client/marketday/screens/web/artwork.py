@@ -69,7 +69,7 @@ def picture_called(*names: str) -> str:
 
 @cache
 def _by_label() -> dict[str, str]:
-    labels = {}
+    labels: dict[str, str] = {}
     for path in _OF_SKINS:
         also = re.findall(r'data-also-called="(.+?)"', path.read_text("utf-8"))
         translated = (pack_text_in(code, path.stem.replace("_", " ")) for code in LANGUAGES)

@@ -9,10 +9,13 @@ from attrs import frozen
 from marketday import language
 from marketday.language import _
 from marketday.presenter.joining.joiner import Presenter
-from marketday.presenter.questions import Cancelled, Question
+from marketday.presenter.lobby.settings import Form, preferences_form
+from marketday.presenter.questions import STAY, Cancelled, Question
 from marketday.presenter.services import Services
 from marketday.screens.web.browser_store import BrowserStore
 from marketday.screens.web.templating import render
+from marketday_protocol.codec import to_json
+from marketday_protocol.model import Scalar
 
 Phase = Literal["home", "waiting", "playing", "over"]
 Fields = Mapping[str, str]
@@ -21,6 +24,14 @@ Target = str | Callable[[], Awaitable[list[Presenter]]]
 """Where to go next: a path, or a way to a table for each player on this device."""
 PARTS = ("header", "main", "footer")
 _TOAST_SECONDS = 7
+
+
+def picked(form: Form, key: str, fields: Fields) -> Scalar:
+    """Return the value that a setting's list shows. Raises Cancelled if it is not on offer."""
+    for value in (value for each in form.settings if each.key == key for value in each.values):
+        if to_json(value) == fields.get(key):
+            return value
+    raise Cancelled
 
 
 class Screen:
@@ -49,6 +60,13 @@ class Screen:
     def offline(self) -> str:
         """What the page says by itself if the server goes away. Empty to say nothing."""
         return _("Reconnecting…")
+
+    @property
+    def preferences(self) -> Form:
+        return preferences_form(self.page.store.preferences, "language", "bell", "careful")
+
+    def dialog_closed(self) -> None:
+        """The player has closed or answered a dialog."""
 
     def parts(self) -> dict[str, str]:
         return {name: render(self.template, name, self) for name in PARTS}
@@ -110,6 +128,11 @@ class Page:
     def go(self, target: Target) -> None:
         self.targets.put_nowait(target)
 
+    def go_home(self) -> None:
+        """Go to the front page, and do not come back to the last table after a reload."""
+        self.store.keep(at="", seats=())
+        self.go("/")
+
     def notify(self, toast: Toast | None) -> None:
         if self._toast_timer:
             self._toast_timer.cancel()
@@ -145,22 +168,32 @@ class Page:
         return _("Player")  # The suggestion is the name of the host's account.
 
     async def ask_password(self, text: str) -> str:
-        password = await self._ask(Dialog("password", text))
+        password = await self.ask(Dialog("password", text))
         self.store.keep(password=password)
         return password
 
     async def choose(self, question: Question) -> str:
-        answer = await self._ask(Dialog("question", question))
+        answer = await self.ask(Dialog("question", question))
         if all(choice.id != answer for choice in question.choices):
             raise Cancelled
         return answer
 
-    def answer(self, text: str) -> None:
-        if self._answer and not self._answer.done():
+    def answer(self, text: str | None) -> None:
+        """Close the dialog with the player's answer, or with None to cancel it."""
+        if text is not None:
+            if self._answer is None or self._answer.done():
+                return
             self._answer.set_result(text)
-            self.open(None)
+        self.open(None)
+        if self.screen:
+            self.screen.dialog_closed()
 
-    async def _ask(self, dialog: Dialog) -> str:
+    async def confirm(self, question: Question, deed: Callable[[], None]) -> None:
+        if await self.choose(question) != STAY:
+            deed()
+
+    async def ask(self, dialog: Dialog) -> str:
+        """Open a dialog, and return its answer. Raises Cancelled."""
         self.open(dialog)
         self._answer = asyncio.get_running_loop().create_future()
         return await self._answer

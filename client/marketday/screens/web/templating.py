@@ -7,10 +7,10 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from marketday import language
-from marketday.presenter import review
+from marketday.presenter import charts, review
 from marketday.presenter.description import description_of
 from marketday.presenter.lobby import settings
-from marketday.presenter.table import actions, menu, result, status, votes
+from marketday.presenter.table import actions, menu, permissions, result, status
 from marketday.screens.web import artwork, drawing
 from marketday_protocol.codec import to_json
 from marketday_protocol.games import GAMES
@@ -27,7 +27,18 @@ def environment() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    modules = (actions, artwork, drawing, menu, result, review, settings, status, votes)
+    modules = (
+        actions,
+        artwork,
+        charts,
+        drawing,
+        menu,
+        permissions,
+        result,
+        review,
+        settings,
+        status,
+    )
     env.globals |= {module.__name__.rpartition(".")[2]: module for module in modules}
     env.globals |= {name: getattr(language, name) for name in language.__all__}
     env.globals |= {"description_of": description_of, "to_json": to_json, "GAMES": GAMES}

@@ -10,9 +10,10 @@ from attrs import evolve
 from marketday.language import _
 from marketday.link.events import Finished, NewTable
 from marketday.presenter.beats import Beat
+from marketday.presenter.charts import Chart, worth_chart
 from marketday.presenter.description import Table
 from marketday.presenter.scene import Scene, Verb, Zone
-from marketday.presenter.table import result, status
+from marketday.presenter.table import status
 from marketday.presenter.table.presenter import TablePresenter, TableUpdate
 from marketday.presenter.table.state import TableState
 from marketday.presenter.table.status import Status
@@ -33,8 +34,8 @@ class GameView:
         """Of several seats on one device, only one tells what all of them hear."""
         self.dial_verb: Verb | None = None
         """The last decision's dial stays between turns, so that nothing moves under a thumb."""
-        self.worths: list[tuple[int, ...]] = []
-        """The figures for the chart of a finished game."""
+        self.chart: Chart | None = None
+        """The chart of a finished game."""
         self._page, self._on_beat = page, on_beat
         self._announced = 0
         """How much of the log a screen reader has been given."""
@@ -115,7 +116,11 @@ class GameView:
                     page.notify(Toast(message.text, message.kind, message.speaker))
         page.redraw()
         if isinstance(update.event, Finished):
-            await self._draw_chart(update.event)
+            self.chart = None
+            with suppress(MarketDayError):
+                replay = await asyncio.to_thread(page.services.replay, update.event.record)
+                self.chart = worth_chart(replay)
+                page.redraw()
 
     def _show(self, beat: Beat | None) -> None:
         """A beat has begun, or with None the last one has settled."""
@@ -133,11 +138,3 @@ class GameView:
             self.dial_verb = choice.dial.verb if choice.dial else None
         self._announced, self._had_turn = len(log), bool(choice)
         self._on_beat()
-
-    async def _draw_chart(self, finished: Finished) -> None:
-        self.worths = []
-        with suppress(MarketDayError):
-            replay = await asyncio.to_thread(self._page.services.replay, finished.record)
-            worths = result.worth_by_round([view for _events, view in replay.steps])
-            self.worths = worths[result.first_charted(worths) :]
-            self._page.redraw()

@@ -10,14 +10,13 @@ from marketday.link.join_options import JoinOptions
 from marketday.presenter.joining import destinations
 from marketday.presenter.joining.destinations import Destination
 from marketday.presenter.joining.joiner import Joiner, Presenter
-from marketday.presenter.lobby.settings import bot_levels
+from marketday.presenter.lobby.settings import Form, solo_form
 from marketday.presenter.lobby.setup import LobbySetup
 from marketday.screens.web.page import Dialog, Fields, Page, Screen
-from marketday.screens.web.screens.settings_form import with_choice
+from marketday.screens.web.screens.setup import SetupScreen
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.games import GAMES
 from marketday_protocol.notices import TableInfo
-from marketday_protocol.requests import AddBot
 from marketday_protocol.text import tidy
 from marketday_protocol.tournaments import TournamentInfo, normal_code
 
@@ -73,14 +72,24 @@ class _Listing(Screen):
         store.remember(name=name or (_("Player") if needed else None))
 
 
-class HomeScreen(_Listing):
+class HomeScreen(_Listing, SetupScreen):
     template = "home.html"
 
     def __init__(self, page: Page, joiner: Joiner) -> None:
         super().__init__(page, joiner)
-        self.setup = LobbySetup()
-        self.bot = AddBot().bot
         self.lesson_offer = joiner.lesson_offer()
+        self._setup = LobbySetup()
+
+    @property
+    def setup(self) -> LobbySetup:
+        return self._setup
+
+    @property
+    def form(self) -> Form:
+        return solo_form(self._setup)
+
+    def set_up(self, setup: LobbySetup) -> None:
+        self._setup = setup
 
     @property
     def own(self) -> list[Destination]:
@@ -122,7 +131,7 @@ class HomeScreen(_Listing):
 
     def do_game(self, game: str, _fields: Fields) -> None:
         if game in GAMES:
-            self.setup = self.setup.with_game(game)
+            self.set_up(self.setup.with_game(game))
 
     def do_open(self, _argument: str, fields: Fields) -> None:
         self._take_name(fields)
@@ -131,19 +140,12 @@ class HomeScreen(_Listing):
     def do_solo(self, _argument: str, _fields: Fields) -> None:
         self.page.open(Dialog("solo"))
 
-    def do_set(self, key: str, fields: Fields) -> None:
-        self.setup = with_choice(self.setup, key, fields)
-
-    def do_level(self, bot: str, _fields: Fields) -> None:
-        self.bot = bot if bot in bot_levels() else self.bot
-
     def do_bots(self, _argument: str, fields: Fields) -> None:
         self._take_name(fields)
-        self._go(partial(self.joiner.play_bots, self.setup, self.bot))
+        self._go(partial(self.joiner.play_bots, self.setup))
 
     def do_rules(self, _argument: str, _fields: Fields) -> None:
-        pack = self.page.services.default_pack(self.setup.game)
-        self.page.open(Dialog("rules", (pack, self.setup.options)))
+        self.page.open(Dialog("rules", self.setup.pack))
 
 
 class EntryScreen(_Listing):

@@ -66,8 +66,7 @@ class TournamentScreen(Screen):
         table = self.presenter.table if self.presenter.playing else None
         give_up = table is not None and await leaving.gives_up_seat(self.page, table.state)
         await self.presenter.close(give_up=give_up or None)
-        self.page.store.keep(at="")
-        self.page.go("/")
+        self.page.go_home()
 
 
 class _TournamentTable(TableScreen):
@@ -82,5 +81,5 @@ class _TournamentTable(TableScreen):
     def path(self) -> str:
         return self._tournament.path
 
-    async def do_leave(self, argument: str, fields: Fields) -> None:
-        await self._tournament.do_leave(argument, fields)
+    async def leave(self) -> None:
+        await self._tournament.do_leave("", {})
