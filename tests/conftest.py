@@ -1,6 +1,7 @@
 import signal
 
 import pytest
+import pytest_asyncio
 from hypothesis import settings
 
 from marketday import language
@@ -49,3 +50,11 @@ def quick_lessons(monkeypatch):
 async def server(tmp_path):
     async with running(tmp_path / "served") as server:
         yield server
+
+
+@pytest_asyncio.fixture(scope="session", loop_scope="session")
+async def browser():
+    from tests.support.browser import chromium
+
+    async with chromium() as browser:
+        yield browser

@@ -15,7 +15,7 @@ import pytest
 from marketday import load_record
 from marketday_protocol.notices import Tables
 from marketday_protocol.requests import ListTables
-from tests.support.browser import chromium, phase, play_to_the_end, with_pages
+from tests.support.browser import IN_BROWSER, Room, phase, play_to_the_end, with_pages
 from tests.support.command import marketday
 from tests.support.raw import Raw
 
@@ -33,10 +33,14 @@ ANY_MOVE = "".join(f"pass\n{number}\n" for number in range(61))
 """One of these lines is legal at each of the Auction's prompts. A tournament has no `auto`."""
 
 
+def stored_server(home):
+    shutil.copytree(V2 / "home", home)
+    return with_pages(home)
+
+
 @pytest.fixture
 async def server(home):
-    shutil.copytree(V2 / "home", home)
-    async with with_pages(home) as server:
+    async with stored_server(home) as server:
         yield server
 
 
@@ -142,17 +146,19 @@ async def test_a_solo_game_plays_on(home):
     assert next(line for line in log if "move" in line).items() >= {"amount": 3}.items()
 
 
-async def test_a_browser_gets_its_seat_with_no_tap_and_plays_on(server):
-    async with chromium() as room:
+@IN_BROWSER
+async def test_a_browser_gets_its_seat_with_no_tap_and_plays_on(home, browser):
+    async with stored_server(home) as server, Room(browser) as room:
         phone = await phone_with(room, server, "at-a-table.json")
         await phase(phone, "playing")
         await play_to_the_end(phone)
     assert (await history())["MRJK"]["seats"] == ["Lúa", "Steady"]
 
 
-async def test_a_tournament_goes_on_with_the_tokens_of_its_organiser_and_entrants(server):
+@IN_BROWSER
+async def test_a_tournament_goes_on_with_the_tokens_of_its_organiser_and_entrants(home, browser):
     """Only a token gives an entrant's place back: without one, the event has already begun."""
-    async with chromium() as room:
+    async with stored_server(home) as server, Room(browser) as room:
         # The bot is first, because a tournament waits only briefly for a bot.
         bot = asyncio.create_task(
             run("bot", "steady", server.url, "--enter", TOURNAMENT, "--name", "Robo")

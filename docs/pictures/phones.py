@@ -8,14 +8,14 @@ from pathlib import Path
 
 from playwright.async_api import expect
 
-from tests.support.browser import PRIMARY, chromium, move, with_pages
+from tests.support.browser import PRIMARY, Room, chromium, move, with_pages
 
 PICTURE = Path(__file__).with_suffix(".png")
 FRAME = "border: 10px solid #222; border-radius: 28px; margin: 6px"
 
 
 async def main(folder):
-    async with with_pages(folder) as server, chromium() as room:
+    async with with_pages(folder) as server, chromium() as browser, Room(browser) as room:
         shots = []
 
         async def shoot(page):
@@ -38,7 +38,7 @@ async def main(folder):
             "aria-pressed", "true"
         )
         await shoot(auction)
-        sheet = await room.browser.new_page(viewport={"width": 1176, "height": 672})
+        sheet = await browser.new_page(viewport={"width": 1176, "height": 672})
         images = "".join(f'<img style="{FRAME}" src="data:image/png;base64,{s}">' for s in shots)
         await sheet.set_content(f'<body style="margin: 0; display: flex">{images}')
         await sheet.screenshot(path=PICTURE, omit_background=True)

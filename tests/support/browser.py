@@ -15,6 +15,8 @@ NAME = "table.local"
 PHONE, SIDEWAYS, TV = (360, 640), (640, 360), (1280, 720)
 PRIMARY = "[data-primary]"
 AXE = Path(__file__).parents[2] / ".ci" / "node_modules" / "axe-core" / "axe.min.js"
+IN_BROWSER = pytest.mark.asyncio(loop_scope="session")
+"""A test that uses the worker's one browser must run in the event loop that started it."""
 expect.set_options(timeout=20_000)
 
 
@@ -48,10 +50,8 @@ async def chromium():
         browser = await playwright.chromium.launch(
             executable_path=path, args=[rules, "--no-proxy-server"]
         )
-        room = Room(browser)
-        yield room
+        yield browser
         await browser.close()
-        assert room.errors == []
 
 
 class Room:
@@ -60,6 +60,14 @@ class Room:
     def __init__(self, browser):
         self.browser = browser
         self.errors = []
+
+    async def __aenter__(self):
+        return self
+
+    async def __aexit__(self, *_error):
+        for context in self.browser.contexts:
+            await context.close()
+        assert self.errors == []
 
     async def device(self, port, path="/", size=PHONE, script="", scheme="http", **options):
         viewport = {"width": size[0], "height": size[1]}

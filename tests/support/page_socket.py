@@ -42,6 +42,22 @@ class PageSocket:
     async def do(self, intent, **fields):
         await self.websocket.send(json.dumps({"do": intent, "fields": fields}))
 
+    async def act(self, action):
+        """Do what the button for this action would, for the player whom the page shows."""
+        await self.until(lambda page: ' menu"' in page.html)
+        seat = re.search(r'"act (\w+) menu"', self.html)[1]
+        await self.do(f"act {seat} {action}")
+
+    async def answer(self, choice):
+        await self.until(f'"answer {choice}"')
+        await self.do(f"answer {choice}")
+
+    async def share_with(self, name):
+        await self.do("share")
+        await self.until("Their name")
+        await self.do("answer", answer=name)
+        await self.until(name)
+
     async def until(self, wanted):
         """`wanted` is a test of the page, or else text that it must show."""
         async with asyncio.timeout(PATIENCE):

@@ -1,16 +1,15 @@
 import pytest
 
-from tests.support.browser import chromium, with_pages
+from tests.support.browser import with_pages
 
 
-@pytest.fixture
-async def server(tmp_path, caplog):
-    async with with_pages(tmp_path / "served") as server:
-        yield server
+@pytest.fixture(autouse=True)
+def _no_page_fails(caplog):
+    yield
     assert [r.exc_text for r in caplog.get_records("call") if r.levelname == "ERROR"] == []
 
 
 @pytest.fixture
-async def room():
-    async with chromium() as room:
-        yield room
+async def server(tmp_path):
+    async with with_pages(tmp_path / "served") as server:
+        yield server

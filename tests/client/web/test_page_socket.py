@@ -14,13 +14,14 @@ from marketday_protocol import requests as r
 from marketday_protocol.codec import to_json
 from marketday_protocol.games.auction import Bid
 from marketday_protocol.games.petshop import Buy
+from marketday_protocol.tournaments import ControlTournament
 from marketday_server.engine.packs import default_text
 from marketday_server.live.tables.limits import Limits
 from tests.support.browser import with_pages
 from tests.support.odd_packs import ODD_PACKS
 from tests.support.page_socket import PageSocket, alone_with_a_bot, guest, host
 from tests.support.raw import Raw, arrive, eventually, person, seated
-from tests.support.tournaments import short_pack
+from tests.support.tournaments import Event, hurry, short_pack
 
 
 async def test_a_page_of_another_origin_is_refused(server):
@@ -66,7 +67,7 @@ async def test_intents_that_make_no_sense_change_nothing(server):
     ):
         for argument in ("", "9" * 5000, '1 {"type": "bid", "amount": []}'):
             await page.do(f"{verb} {argument}", slider="²")
-    await page.do("sheet 0")
+    await page.act("sheet 0")
     await page.until("Money left")
     await page.do("close")
     await page.until(lambda page: page.primary == before)
@@ -121,9 +122,9 @@ async def test_the_password_is_asked_for_until_it_is_right_and_then_kept(tmp_pat
     async with with_pages(tmp_path, password="sesame") as server:
         page = await PageSocket.open(server)
         await page.until("This server has a password")
-        await page.do("answer", password="barley")
+        await page.do("answer", answer="barley")
         await page.until("That is not the password")
-        await page.do("answer", password="sesame")
+        await page.do("answer", answer="sesame")
         await page.until(lambda page: page.primary == "open")
         await page.do("open")
         await page.in_phase("waiting")
@@ -139,7 +140,7 @@ async def test_the_same_move_sent_twice_is_made_once(server):
     for _ in range(2):
         await page.do(page.primary)
     await page.until(lambda page: page.primary and "done" in page.primary)
-    await page.do("dialog log")
+    await page.act("chat")
     await page.until('class="log"')
     assert page.shown["dialog"].count("Bo buys") == 1
 
@@ -155,7 +156,7 @@ async def test_a_likely_slip_is_asked_about_and_can_be_taken_back(server):
     await page.until("far more than you need")
     await page.press()
     await page.until("Bo bids A$ 55")
-    await page.do("act undo")
+    await page.act("undo")
     await page.until("open the bidding")
 
 
@@ -165,7 +166,7 @@ async def test_an_odd_pack_is_drawn_and_played(server, name):
     page = await alone_with_a_bot(server, pack.tag.name, pack)
     for _ in range(4):
         await page.press()
-    await page.do("sheet 0")
+    await page.act("sheet 0")
     await page.until('class="sheet')
 
 
@@ -180,7 +181,7 @@ async def test_the_host_brings_a_pack_and_hears_of_its_mistakes(server):
 async def test_a_tab_saves_only_what_it_changed(server):
     page = await PageSocket.open(server)
     await page.until("Host a table")
-    await page.do("toggle bell")
+    await page.do("prefer bell", bell="false")
     await page.until(lambda page: page.shown["saved"].get("preferences", {}).get("bell") is False)
     assert set(page.shown["saved"]) == {"format", "preferences"}
 
@@ -218,7 +219,7 @@ async def test_the_front_pages_button_leads_back_to_a_kept_seat(server):
 async def test_leaving_a_lobby_frees_the_seat_and_is_not_undone_by_a_reload(server):
     opener = await arrive(server, r.Open(person(), "auction", 2))
     page = await guest(server, opener.code)
-    await page.do("leave")
+    await page.act("leave")
     await page.in_phase("home")
     await opener.settle()
     assert opener.table.has_room
@@ -243,9 +244,10 @@ async def test_the_tv_follows_a_rematch(server, monkeypatch, fixed):
 
 async def test_a_finished_game_is_reviewed(server):
     page = await alone_with_a_bot(server, pack=short_pack())
-    await page.do("confirm auto")
+    await page.act("auto")
+    await page.answer("yes")
     await page.in_phase("over")
-    await page.do("review")
+    await page.act("review")
     await page.until("Only their own moves are judged: a bot made")
     assert page.shown["dialog"].count('class="reviewed') == 2
 
@@ -263,3 +265,50 @@ async def test_spectators_who_share_a_drawing_see_each_move_in_their_own_languag
     for page, text in zip(pages, ("P0 bids A$ 7", "P0 bids A$ 7", "P0 byder 7 A$"), strict=True):
         await page.until(text)
         assert 'data-key="bid 0"' in page.html
+
+
+async def test_the_language_is_switched_in_a_game_and_kept(server):
+    page = await alone_with_a_bot(server, "petshop")
+    await page.do("prefer language", language='"da"')
+    await page.until("Runde 1")
+    again = await PageSocket.open(server, saved=page.shown["saved"])
+    await again.until("Runde 1")
+
+
+async def test_a_seat_comes_back_with_the_hosts_consent_when_the_storage_is_gone(server):
+    hosting = await host(server)
+    await hosting.do("set seats", seats="2")
+    lost = await guest(server, hosting.shown["path"][3:])
+    await hosting.press()
+    await lost.in_phase("playing")
+    await lost.websocket.close()
+    page = await PageSocket.open(server, lost.shown["path"])
+    await page.until(lambda page: page.primary)
+    await page.do(page.primary, name="Bo")
+    await page.until("Ask for my seat back")
+    await page.press()
+    await hosting.until("Let Bo have it")
+    await hosting.act("let_in Bo")
+    await page.until(" mine")
+    again = await PageSocket.open(server, saved=page.shown["saved"])
+    await again.until(" mine")
+
+
+async def test_two_pages_play_a_tournament_under_the_tv(server, monkeypatch):
+    hurry(monkeypatch)
+    async with Event(server.address) as event:
+        await event.open(games=2)
+        anna, bo = [await guest(server, event.code, name) for name in ("Anna", "Bo")]
+        screen = await PageSocket.open(server, f"/tv/{event.code}")
+        await screen.until("entrant Bo")
+        event.organiser.send(ControlTournament("start"))
+        await screen.until('class="board auction')
+        await anna.in_phase("playing")
+        await anna.websocket.close()
+        anna = await PageSocket.open(server, anna.shown["path"], saved=anna.shown["saved"])
+        await anna.in_phase("playing")
+        await asyncio.gather(anna.play_to_the_end(), bo.play_to_the_end())
+        standings, _games = await event.outcome()
+    assert [(row.games, row.forfeits) for row in standings.values()] == [(2, 0), (2, 0)]
+    await screen.until("wins the tournament")
+    assert (anna.shown["offline"], screen.shown["offline"]) == ("", "")

@@ -36,11 +36,11 @@ async def pry_by_page(server, player):
     details = ("auction", 3, "P0", True, "2026-12-24T19:30:00Z", seated.token, "")
     ticket = Ticket(server.id, server.url, None, seated.id, seated.table, *details)
     saved = {"format": 1, "tickets": [as_dict(ticket)]}
-    for path, dialogs in ((f"/t/{seated.table}", ("sheet 0", "dialog log")), ("/tv", ())):
+    for path, dialogs in ((f"/t/{seated.table}", ("sheet 0", "chat")), ("/tv", ())):
         page = await PageSocket.open(server, path, saved=saved)
         await page.in_phase("playing")
         for dialog in dialogs:
-            await page.do(dialog)
+            await page.act(dialog)
             await page.until('class="sheet' if dialog == "sheet 0" else 'class="log"')
             shown.append(page.shown["dialog"])
         shown += [page.shown[part] for part in ("header", "main", "footer")]

@@ -50,11 +50,11 @@ class TournamentScreen(Screen):
         async for update in presenter:
             if update and isinstance(update.event, NewTable) and presenter.table:
                 table = _TournamentTable(self, self._joiner)
-            if update and table:
-                await table.receive(table.game, update)
             shown = table if table and presenter.playing else self
             if page.screen is not shown:
                 page.show(shown)
+            if update and table:
+                await table.receive(table.game, update)
             page.redraw()
 
     def do_ready(self, _argument: str, _fields: Fields) -> None:

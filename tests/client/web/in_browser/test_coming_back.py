@@ -6,10 +6,11 @@ import ssl
 import trustme
 from playwright.async_api import expect
 
-from tests.support.browser import NAME, PRIMARY, move, phase, press, with_pages
+from tests.support.browser import IN_BROWSER, NAME, PRIMARY, move, with_pages
 from tests.support.relay import Relay
 from tests.support.server import kill, serving
 
+pytestmark = IN_BROWSER
 NO_STORAGE = "Object.defineProperty(window, 'localStorage', {get() { throw new Error('blocked') }})"
 
 
@@ -75,18 +76,3 @@ async def test_after_the_server_is_killed(room):
     await expect(phone.locator("#offline")).to_be_visible()
     with serving(port=first.port):
         await plays_on(phone)
-
-
-async def test_with_the_hosts_consent_when_the_storage_is_gone(server, room):
-    host, code = await room.host(server.port, "Bo", "auction", 2, {"first": 1})
-    lost = await room.guest(server.port, code, "Anna")
-    await move(host)
-    await phase(lost, "playing")
-    await lost.context.close()
-    phone = await room.guest(server.port, code, "Anna")
-    await expect(phone.locator(PRIMARY)).to_have_text("Ask for my seat back")
-    await move(phone)
-    await press(host, "Let Anna have it")
-    await expect(phone.locator(".mine .name")).to_have_text("Anna")
-    await phone.reload()
-    await plays_on(phone)

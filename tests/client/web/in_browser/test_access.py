@@ -1,10 +1,12 @@
 """Every screen fits, can be tapped, and passes axe-core, in each language and colour scheme."""
 
 import pytest
-from playwright.async_api import expect
 
-from tests.support.browser import AXE, PHONE, PRIMARY, SIDEWAYS, TV, missing, move, phase, press
+from marketday_protocol.games import GAMES
+from tests.support.browser import AXE, IN_BROWSER, PHONE, PRIMARY, SIDEWAYS, TV, missing, move
+from tests.support.own_games import game_file
 
+pytestmark = IN_BROWSER
 FAULTS = """async () => {
   const {violations} = await axe.run();
   const found = violations.filter(v => ["serious", "critical"].includes(v.impact));
@@ -23,11 +25,19 @@ FAULTS = """async () => {
 @pytest.mark.timeout(300)
 @pytest.mark.parametrize(
     ("game", "seats", "size", "scheme", "locale"),
-    [("petshop", 4, PHONE, "dark", "es-ES"), ("auction", 6, SIDEWAYS, "light", "da-DK")],
+    [
+        ("petshop", 4, PHONE, "dark", "es-ES"),
+        ("auction", 6, SIDEWAYS, "light", "da-DK"),
+        ("", 5, PHONE, "dark", "en-GB"),
+    ],
 )
-async def test_no_screen_has_a_serious_fault(server, room, game, seats, size, scheme, locale):
+async def test_no_screen_has_a_serious_fault(
+    server, room, tmp_path, game, seats, size, scheme, locale
+):
     if not AXE.exists():
         missing("no axe-core: run `npm ci --prefix .ci`")
+    skinless = not game
+    game = game or GAMES.add_file(game_file(tmp_path)).name
     options = {"script": AXE.read_text("utf-8"), "color_scheme": scheme, "locale": locale}
 
     async def check(page, shown):
@@ -35,39 +45,29 @@ async def test_no_screen_has_a_serious_fault(server, room, game, seats, size, sc
         assert await page.evaluate(FAULTS) == [], shown
 
     async def do(intent):
-        await phone.locator(f"[data-do='{intent}']").last.click()
+        await phone.locator(f"[data-do$=' {intent}']").last.click()
 
-    await check(await room.device(server.port, size=size, **options), ".games")
+    if skinless:
+        await check(await room.device(server.port, size=size, **options), ".games")
     phone, _code = await room.host(server.port, "Anna", game, seats, size=size, **options)
     tv = await room.device(server.port, "/tv", TV, **options)
     assert await phone.get_attribute("html", "lang") == locale[:2]
     await check(phone, ".invite")
     await check(tv, ".seats")
     await move(phone)
-    await check(phone, f".{game}")
-    await check(tv, f".{game}")
+    await check(phone, ".generic" if skinless else f".{game}")
+    await check(tv, ".generic" if skinless else f".{game}")
     await move(phone)
     await check(phone, PRIMARY)
-    for intent, shown in [
-        ("sheet 0", ".sheet"),
-        ("rules", "dialog h3"),
-        ("act abandon", ".danger"),
-    ]:
-        await phone.keyboard.press("Escape")
-        await do("dialog table_menu")
+    await phone.keyboard.press("Escape")  # The move may have been questioned.
+    await do("menu")
+    await check(phone, "dialog .pairs button")
+    await do("sheet 0")
+    await check(phone, ".sheet")
+    await phone.keyboard.press("Escape")
+    for intent in ("menu", "changes", "abandon"):
         await do(intent)
-        await check(phone, shown)
-    await do("confirm abandon")
+    await check(phone, "[data-do='answer yes']")
+    await do("yes")
     await check(phone, ".podium")
     await check(tv, ".podium")
-
-
-async def test_the_language_is_switched_in_a_game_and_kept(server, room):
-    phone, _code = await room.host(server.port, "Anna", "petshop", 2)
-    await move(phone)
-    await phase(phone, "playing")
-    for name in ("Menu", "Language and sound", "Dansk"):
-        await press(phone, name)
-    await expect(phone.locator("h1")).to_have_text("Runde 1")
-    await phone.reload()
-    await expect(phone.locator("h1")).to_have_text("Runde 1")

@@ -7,11 +7,13 @@ from subprocess import DEVNULL, PIPE
 import pytest
 from playwright.async_api import expect
 
+from marketday_protocol.games import GAMES
 from marketday_protocol.record import read_record
-from marketday_protocol.tournaments import ControlTournament
-from tests.support.browser import PRIMARY, TV, move, play_to_the_end, press
+from tests.support.browser import IN_BROWSER, PRIMARY, TV, move, play_to_the_end, press
 from tests.support.command import COMMAND, marketday
-from tests.support.tournaments import Event, hurry
+from tests.support.own_games import game_file
+
+pytestmark = IN_BROWSER
 
 
 async def start(*arguments):
@@ -19,11 +21,8 @@ async def start(*arguments):
 
 
 @pytest.mark.timeout(300)
-@pytest.mark.parametrize("game", ["petshop", "auction"])
-async def test_a_phone_a_terminal_and_a_bot_play_to_the_end_under_the_tv(
-    server, room, game, tmp_path
-):
-    phone, code = await room.host(server.port, "Anna", game, 3)
+async def test_a_phone_a_terminal_and_a_bot_play_to_the_end_under_the_tv(server, room, tmp_path):
+    phone, code = await room.host(server.port, "Anna", "auction", 3)
     assert not await phone.evaluate("isSecureContext")
     tv = await room.device(server.port, "/tv", TV)
     terminal = await start("join", server.url, "--table", code, "--plain", "--name", "Bo")
@@ -71,15 +70,16 @@ async def test_a_bid_is_chosen_without_a_keyboard(server, room):
     await expect(phone.locator("footer .hint")).to_contain_text(re.compile(r"Hint: .+\. \w.+\."))
 
 
-async def test_a_shop_is_arranged_by_two_taps(server, room):
-    phone, _code = await room.host(server.port, "Anna", "petshop", 2)
+async def test_a_game_from_outside_is_played_to_its_end(server, room, tmp_path):
+    game = GAMES.add_file(game_file(tmp_path)).name
+    phone, _code = await room.host(server.port, "Anna", game, 3)
     await move(phone)
-    await press(phone, "Menu")
-    await press(phone, "Arrange my shop")
-    await phone.locator(".fields button").first.click()
-    await expect(phone.locator("dialog")).to_contain_text("Choose where")
-    await phone.locator(".fields button").nth(5).click()
-    await expect(phone.locator(".mine .shelf li").first).to_have_text("bird food")
+    card = phone.locator(".mine button").last
+    await card.click()
+    await expect(phone.locator(PRIMARY)).to_have_text(f"Throw {(await card.inner_text()).strip()}")
+    await play_to_the_end(phone)
+    await expect(phone.locator(".podium li")).to_have_count(3)
+    await expect(phone.locator(".chart figcaption")).to_have_text("Points, round by round")
 
 
 async def test_names_and_chat_stay_text(server, room):
@@ -91,21 +91,3 @@ async def test_names_and_chat_stay_text(server, room):
     await guest.keyboard.press("Enter")
     await expect(host.locator("footer .toast")).to_have_text(f"{name} {words}")
     assert await host.locator("img, .name b").count() == 0
-
-
-async def test_two_phones_play_a_tournament_under_the_tv(server, room, monkeypatch):
-    hurry(monkeypatch)
-    async with Event(server.address) as event:
-        await event.open(games=2)
-        phones = [await room.guest(server.port, event.code, name) for name in ("Anna", "Bo")]
-        tv = await room.device(server.port, f"/tv/{event.code}", TV)
-        await expect(tv.locator(".entrants li")).to_have_count(2)
-        event.organiser.send(ControlTournament("start"))
-        await expect(tv.locator(".tournament .auction")).to_be_visible()
-        await phones[0].reload()
-        await asyncio.gather(*map(play_to_the_end, phones))
-        standings, _games = await event.outcome()
-    assert [(row.games, row.forfeits) for row in standings.values()] == [(2, 0), (2, 0)]
-    await expect(tv.locator(".hero")).to_contain_text("wins the tournament")
-    for page in (phones[0], tv):
-        await expect(page.locator("#offline")).to_be_empty()

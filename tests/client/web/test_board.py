@@ -1,0 +1,85 @@
+"""How a page draws a scene, with a skin and with none."""
+
+import re
+
+import pytest
+
+from marketday.presenter.scene import Field, Piece, Scene, Seat, Zone
+from marketday.screens.web.assets import style_sheet
+from marketday.screens.web.templating import render
+from marketday_protocol import requests as r
+from marketday_protocol.codec import to_json
+from marketday_protocol.games import GAMES
+from marketday_protocol.games.petshop import Buy
+from tests.support.own_games import game_file
+from tests.support.page_socket import PageSocket, alone_with_a_bot, guest, host
+from tests.support.raw import arrive, person
+from tests.support.tournaments import short_pack
+
+
+def test_a_games_own_words_stay_text():
+    text = "<i>"
+    piece = Piece(text, text, 1, text, owner=0, note=text, comes_from=text, marks=(text,))
+    zone = Zone(text, text, 0, (Field(text, text),), (piece, None), text)
+    scene = Scene(text, (zone,), text, text, (Seat(text),))
+    html = render("board.html", "board", scene)
+    assert "&lt;i&gt;" in html
+    assert text not in html
+
+
+def test_twelve_seats_have_twelve_colours():
+    assert len(set(re.findall(r"\.seat-\d+ { --seat: (#\w+)", style_sheet()))) == 12
+
+
+async def test_a_game_from_outside_is_offered_with_no_lesson_pack_or_coins(server, tmp_path):
+    game = GAMES.add_file(game_file(tmp_path)).name
+    page = await PageSocket.open(server)
+    await page.until('data-do="learn')
+    await page.do(f"game {game}")
+    await page.until("closest to the target")
+    assert 'data-do="learn' not in page.html
+    await page.do("rules")
+    await page.until("secret cards")
+    page = await host(server, game)
+    assert not re.search("Pack|cards and prices", page.html)
+    await page.press()
+    await page.in_phase("playing")
+    assert "Points" in page.html
+    assert "coin" not in page.html
+
+
+async def test_a_variant_has_the_skin_of_its_base_game(server, tmp_path):
+    page = await alone_with_a_bot(server, GAMES.add_file(game_file(tmp_path, "half_back")).name)
+    assert 'class="board auction' in page.html
+
+
+async def test_the_log_line_waits_for_the_board(server):
+    options = {"first": 0, "pace": 0.3}
+    opener = await arrive(server, r.Open(person(), "auction", 2, options, pack=short_pack()))
+    page = await guest(server, opener.code)
+    await opener.ask(r.Start())
+    await opener.ask(r.Auto("all"))
+    await page.act("auto")
+    await page.answer("yes")
+    await page.until(lambda page: "products are turned over" in page.shown["footer"])
+    assert re.search(r'class="place up[^>]*data-key="pick', page.shown["main"])
+    assert "heques" not in page.shown["footer"]
+
+
+async def test_a_piece_that_is_off_says_why_and_is_not_chosen(server):
+    page = await alone_with_a_bot(server, "petshop")
+    await page.until(lambda page: page.primary)
+    await page.do(f"select {to_json(Buy('cockatoo'))}")
+    await page.until("more for it")
+    assert "done" in page.primary
+
+
+@pytest.mark.parametrize(("places", "first"), [((0, 5), "bird food"), ((0, 0), "fish food")])
+async def test_a_shop_is_arranged_by_two_taps(server, places, first):
+    page = await alone_with_a_bot(server, "petshop")
+    await page.do(f"arrange {places[0]}")
+    await page.until("Choose where")
+    await page.do(f"arrange {places[1]}")
+    await page.until("Choose a tile")
+    first_tile = re.compile('mine.*?"unseen">(.*?)<', re.DOTALL)
+    await page.until(lambda page: first_tile.search(page.html)[1] == first)
