@@ -7,7 +7,6 @@ import click
 
 from marketday.app.cli import flags
 from marketday_protocol.errors import MarketDayError
-from marketday_protocol.games import GAMES, OWN_GAMES
 from marketday_protocol.text import clean, fold, listed, quoted
 
 _STARTERS = {".py": "python", ".js": "javascript", ".mjs": "javascript"}
@@ -18,6 +17,7 @@ _STARTERS = {".py": "python", ".js": "javascript", ".mjs": "javascript"}
 def new_bot(file: Path) -> None:
     """Write a starter bot that plays any game."""
     from marketday.link.join_options import shell_command
+    from marketday_protocol.games import OWN_GAMES
 
     language = _STARTERS.get(file.suffix.lower())
     if language is None:
@@ -40,6 +40,7 @@ def new_game(file: Path) -> None:
     from string import Template
 
     from marketday.link.join_options import shell_command
+    from marketday_protocol.games import GAMES
 
     if file.suffix.lower() != ".py":
         raise MarketDayError("Give the file a name that ends in .py.")
@@ -57,6 +58,7 @@ def new_game(file: Path) -> None:
 def check_game(game: str) -> None:
     """Play a game at random, and name what is wrong with it."""
     from marketday.app.game_check import GameCheck
+    from marketday_protocol.games import GAMES
 
     games, seats = GameCheck(game).run(), listed(map(str, GAMES[game].seats), "and")
     print(f"Found nothing wrong in {games} games of {game}, at {seats} seats.")
