@@ -19,6 +19,7 @@ from attrs import asdict
 from marketday.app.records import read_record_file
 from marketday.link.storage.files import home, lan_journal
 from marketday.link.storage.records import record_path, records_folder, write_record
+from marketday.presenter.lobby.settings import bot_seats
 from marketday.presenter.services import PastGame
 from marketday.presenter.table.result import bot_shares, scores_line
 from marketday_protocol.errors import MarketDayError
@@ -193,5 +194,13 @@ def _past_game(record: Record, result: Result, path: Path) -> PastGame:
     datetime.fromisoformat(terms.started).astimezone()  # So that whoever shows it can trust it.
     shares = tuple(map(record.bot_share, range(len(terms.seats))))
     return PastGame(
-        terms.game, terms.table, terms.started, record.names, result, end.totals, path, shares
+        terms.game,
+        terms.table,
+        terms.started,
+        record.names,
+        result,
+        end.totals,
+        path,
+        shares,
+        bot_seats(record),
     )

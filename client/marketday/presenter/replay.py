@@ -16,7 +16,7 @@ def heading(replay: Replay) -> str:
     terms = replay.record.terms
     return _("{title}, played by {names} on {day}.").format(
         title=description_of(terms.game).title,
-        names=all_of(_names_at_deal(terms)),
+        names=all_of(names_at_deal(terms)),
         day=terms.started[:10],
     )
 
@@ -31,7 +31,7 @@ def beats_at(replay: Replay, step: int) -> list[Beat]:
 
 def messages_by_step(replay: Replay) -> Iterator[list[Message]]:
     """Return each step's events in words, with any note that a bot left on the move."""
-    names = _names_at_deal(replay.record.terms)
+    names = names_at_deal(replay.record.terms)
     turns = [None, *(item for item in replay.record.log if isinstance(item, Turn))]
     for turn, (events, view) in zip(turns, replay.steps, strict=False):
         told = [
@@ -44,5 +44,6 @@ def messages_by_step(replay: Replay) -> Iterator[list[Message]]:
         yield told
 
 
-def _names_at_deal(terms: Terms) -> tuple[str, ...]:
+def names_at_deal(terms: Terms) -> tuple[str, ...]:
+    """Return the names to show for those who held the seats when the game began."""
     return shown_names(terms.seats, set(range(len(terms.seats))) - set(terms.people))

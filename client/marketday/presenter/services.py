@@ -8,6 +8,7 @@ from attrs import frozen
 
 from marketday.link.address import Address
 from marketday.presenter.lesson import Lesson
+from marketday.presenter.lobby.settings import shown_names
 from marketday_protocol.analysis import Progress, Review
 from marketday_protocol.model import Event, Pack, View
 from marketday_protocol.record import Record
@@ -27,6 +28,12 @@ class PastGame:
     record: Path
     bot_shares: tuple[float, ...]
     """By seat. See `Record.bot_share`."""
+    bots: tuple[int, ...]
+    """The seats that no person ever held."""
+
+    @property
+    def shown_names(self) -> tuple[str, ...]:
+        return shown_names(self.seats, self.bots)
 
 
 @frozen
@@ -41,11 +48,11 @@ class Hosted(Protocol):
 
     @property
     def address(self) -> Address:
-        """How to reach it from here."""
+        """The server's address from this computer."""
 
     @property
     def urls(self) -> tuple[str, ...]:
-        """How friends reach it, the likeliest first. Empty for a solo game."""
+        """The addresses for friends, the likeliest first. A solo game has none."""
 
     @property
     def solo(self) -> str | None:
@@ -63,7 +70,7 @@ class Hosted(Protocol):
 
 
 class Services(Protocol):
-    """Every method raises MarketDayError."""
+    """The server's side, as the screens use it. Every method raises MarketDayError."""
 
     async def host(self) -> Hosted:
         """Start this machine's LAN server, or find the one that is running."""
@@ -72,25 +79,25 @@ class Services(Protocol):
         """Start a private server, for a new game or for the ticket whose `solo` is given."""
 
     def hosts(self, server: str) -> bool:
-        """Whether this is the id of the server that `host` gives."""
+        """Return whether this is the id of the server that `host` gives."""
 
     def urls_of(self, server: str) -> tuple[str, ...]:
-        """How friends reach the server with this id. Empty unless it is this machine's."""
+        """Return the addresses for friends, if this is the id of this machine's server."""
 
     def history(self) -> Iterator[PastGame]:
-        """The games finished here, the newest first. Take only as many as are shown."""
+        """Return the games finished here, the newest first. Each is read as it is taken."""
 
     def replay(self, record: Path | Record) -> Replay: ...
 
     def load_pack(self, path: Path) -> Pack: ...
 
     def read_pack(self, data: bytes, name: str) -> Pack:
-        """From the contents of a file with this name."""
+        """Read a pack from the contents of a file with this name."""
 
     def review(self, record: Record) -> AsyncIterator[Progress | Review]:
-        """The last item is the Review."""
+        """Review a game, and yield the progress and at last the Review."""
 
     def lesson(self, lesson: Lesson, name: str, done: int) -> Address:
-        """Where a session takes this lesson, after the steps that are `done`."""
+        """Return the address at which a session takes this lesson, after `done` steps."""
 
     def default_pack(self, game: str) -> Pack: ...

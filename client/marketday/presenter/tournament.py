@@ -34,7 +34,7 @@ class StandingsRow:
 
 
 class TournamentPresenter:
-    """`async for` gives the updates of `table`, and None when only the standings have changed."""
+    """A tournament. `async for` gives the updates of `table`, or None for new standings."""
 
     def __init__(self, session: TournamentSession, store: Store) -> None:
         self.session = session

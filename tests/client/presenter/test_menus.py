@@ -27,7 +27,7 @@ async def test_the_hosts_menu_is_short_and_grouped_and_has_one_way_out(room):
     assert [kinds(group.actions) for group in menu.opened_by(ana.state, "menu").groups] == [
         ["undo", "hint", "pause", "autoplay", "changes"],
         ["sheet", "log", "rules"],
-        ["chat", "invite", "preferences", "leave"],
+        ["invite", "preferences", "leave"],
     ]
     assert kinds(menu.opened_by(ana.state, "changes")) == ["votes", "clocks", "abandon", "adjourn"]
     assert kinds(menu.opened_by(bo.state, "changes")) == ["votes", "abandon"]

@@ -44,7 +44,7 @@ class Destination:
 
 
 def unfinished_games(store: Store, options: JoinOptions) -> list[Destination]:
-    """The player's own seats that fit the command line, the newest first."""
+    """Return the player's own seats that fit the command line, the newest first."""
     tickets = [] if options.watch or options.new else store.free_tickets()
     return [
         _resuming(ticket)
@@ -55,7 +55,7 @@ def unfinished_games(store: Store, options: JoinOptions) -> list[Destination]:
 
 
 def at_server(host: Host, options: JoinOptions, own: Iterable[Destination]) -> list[Destination]:
-    """The tables that fit the command line, those with a free seat first, or else the server."""
+    """Return the tables that fit the command line, those with room first, or else the server."""
     mine = {each.ticket.table for each in own if each.ticket and each.ticket.server == host.id}
     tables = [t for t in host.tables if _fits(t, options) and (t.has_room or t.table not in mine)]
     events = [_entering(host, each) for each in host.tournaments]
@@ -81,7 +81,7 @@ def at_table(host: Host, table: TableInfo, *, watch: bool) -> Destination:
 
 
 def last_server(store: Store, found: Iterable[Host]) -> list[Destination]:
-    """The server that was last joined by its address, unless it has been found anyway."""
+    """Return the server that was last joined by its address, unless it has been found anyway."""
     url = store.preferences.address
     if url is None or any(host.address.url == url for host in found):
         return []
@@ -91,7 +91,7 @@ def last_server(store: Store, found: Iterable[Host]) -> list[Destination]:
 def new_games(
     kind: Literal["open", "solo", "host", "learn"], options: JoinOptions, at: Address | None = None
 ) -> Iterator[Destination]:
-    """One for each game that the command line's seats and options fit."""
+    """Return a way to start each game that the command line's seats and options fit."""
     text = {
         "open": _("Open a table for {title}"),
         "solo": _("Play {title} against bots"),

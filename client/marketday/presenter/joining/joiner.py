@@ -35,7 +35,7 @@ Presenter = TablePresenter | TournamentPresenter
 
 
 class Joiner:
-    """Each way to a table raises MarketDayError, or Cancelled if the player turns back."""
+    """The ways to a table. Each raises MarketDayError, or Cancelled if the player turns back."""
 
     def __init__(
         self, options: JoinOptions, services: Services, store: Store, asker: Asker
@@ -134,7 +134,7 @@ class Joiner:
         return TablePresenter(session, request, self.store, lesson=lesson)
 
     def lesson_offer(self) -> str:
-        """For someone who has not played here before, and only the first time that it is asked."""
+        """Return a sentence that offers a lesson, once, to someone who has not played here."""
         preferences = self.store.preferences
         if preferences.offered_lesson or preferences.name or not self.asker.interactive:
             return ""
@@ -147,7 +147,7 @@ class Joiner:
             self.store.remember(name=await self.asker.ask_name(login_name()))
 
     async def servers_nearby(self, *, insist: bool) -> list[Host]:
-        """With `insist`, look longer for one if there are none, and raise if that fails."""
+        """Return the servers on the LAN. With `insist`, look longer, and raise if there is none."""
         hosts = await find_hosts()
         if (insist and not hosts) or (self.options.password and any(h.locked for h in hosts)):
             return [await self.look_at(await find_address(""))]
@@ -230,7 +230,7 @@ class Joiner:
             raise
 
     async def _wait_for_host(self, ticket: Ticket) -> Address:
-        """A guest may well be back before the host is. Returns where the server turns up."""
+        """Wait for a ticket's server to start again, and return its address."""
         self.asker.tell(
             _("Waiting for the host to open table {code} again.").format(code=ticket.table)
         )
@@ -242,7 +242,7 @@ class Joiner:
             return address
 
     async def _join_or_watch(self, address: Address, request: JoinRequest) -> TablePresenter:
-        """A person who comes too late for a seat watches, and can ask for one from there."""
+        """Join a table. A person who is too late for a seat watches, and can then ask for one."""
         try:
             return await self._join(address, request)
         except Refusal as refusal:
@@ -298,7 +298,7 @@ class Joiner:
 
 
 async def _answering(address: Address | None, nowhere: MarketDayError) -> Address:
-    """What looked like a code may be a computer's name after all. If not, raise `nowhere`."""
+    """Return the address if what looked like a code is a computer's name, or raise `nowhere`."""
     if address is None:
         raise nowhere
     try:

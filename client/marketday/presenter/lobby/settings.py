@@ -195,9 +195,14 @@ def names_at(table: TableInfo) -> tuple[str, ...]:
 
 def names_in(record: Record) -> tuple[str, ...]:
     """Return the names to show for those who held a record's seats last."""
+    return shown_names(record.names, bot_seats(record))
+
+
+def bot_seats(record: Record) -> tuple[int, ...]:
+    """Return the seats of a record that no person ever held."""
     names, terms = record.names, record.terms
     unchanged = (seat for seat, name in enumerate(terms.seats) if name == names[seat])
-    return shown_names(names, set(unchanged) - set(terms.people))
+    return tuple([seat for seat in unchanged if seat not in terms.people])
 
 
 def pack_name(title: Label | None) -> str:

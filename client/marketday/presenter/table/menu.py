@@ -112,8 +112,8 @@ def _main_groups(state: TableState, host: TableState) -> Iterator[Iterable[Actio
         yield *own, *_submenus(state, host, "autoplay", "changes")
     views = ("sheet", "log", "rules") if state.view else ("rules",)
     yield [each for kind in views for each in every(state, kind)]
-    company = () if state.solo else ("chat", "invite")
-    yield [action(state, kind) for kind in (*company, "preferences", "leave")]
+    invite = () if state.solo else ("invite",)
+    yield [action(state, kind) for kind in (*invite, "preferences", "leave")]
 
 
 def _votes_menu(title: str, state: TableState, host: TableState) -> Menu:

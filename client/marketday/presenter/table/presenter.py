@@ -46,7 +46,7 @@ class TableUpdate:
 
 
 class TablePresenter:
-    """Read its updates with `async for`, which raises MarketDayError if the seat is lost."""
+    """A player's table. `async for` gives its updates, and raises if the seat is lost."""
 
     def __init__(
         self,
@@ -89,7 +89,7 @@ class TablePresenter:
 
     @property
     def setup(self) -> LobbySetup:
-        """As last asked for, so that quick changes build on each other."""
+        """The set-up as it was last asked for, so that quick changes build on each other."""
         return self._wanted_setup or self.state.setup
 
     @property
@@ -103,7 +103,7 @@ class TablePresenter:
                 yield update
 
     def receive(self, event: SessionEvent) -> TableUpdate | None:
-        """None for an event that the state is already past. Raises MarketDayError."""
+        """Apply an event, and return its update unless it is out of date. Raises MarketDayError."""
         before = self.state
         match event:
             case Dismissed(error):
@@ -135,7 +135,7 @@ class TablePresenter:
         return TableUpdate(event, before, told, nudged or asked)
 
     def doubt(self, move: Move) -> str:
-        """What to ask before a legal move that is very likely a slip. Empty if it is not."""
+        """Return what to ask before a legal move that is very likely a slip, or nothing."""
         state = self.state
         if not (self.store.preferences.careful and state.decision and state.decision.allows(move)):
             return ""
@@ -227,7 +227,7 @@ class TablePresenter:
         self._fetch_pack()
 
     def _fetch_pack(self) -> None:
-        """So that the rules can be read in the lobby with the table's own amounts."""
+        """Ask for the table's pack, so that the rules in the lobby have its amounts."""
         if self.state.table.custom_pack and self.state.table.phase == "waiting":
             self.session.send(GetPack())
 

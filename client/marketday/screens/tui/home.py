@@ -247,7 +247,8 @@ class PastGames(FormDialog):
         replay = partial(open_replay, self.app, self._services)
         rows = [_past_row(game, partial(replay, game.record)) for game in games]
         if len(games) > 1:
-            wins = {total.name: total.wins for total in name_totals(games)[:_MOST_NAMES]}
+            totals = name_totals(evolve(game, seats=game.shown_names) for game in games)
+            wins = {total.name: total.wins for total in totals[:_MOST_NAMES]}
             rows[:0] = [caption(wins_line(len(games), wins.items())), caption()]
         return [*(rows or [caption(nothing)]), caption(), Row("done", _("Done"), self.action_close)]
 
@@ -277,12 +278,12 @@ def _destination_row(destination: Destination, act: Callable[[], object]) -> Row
 
 
 def _past_row(game: PastGame, act: Callable[[], object]) -> Row:
-    winners = all_of(game.seats[seat] for seat in game.result.winners)
+    winners = all_of(game.shown_names[seat] for seat in game.result.winners)
     return Row(
         str(game.record),
         f"{destinations.local_time(game.started)}  {title_of(game.game)}",
         act,
         value=f"★ {winners}" if winners else "",
-        detail=", ".join(game.seats),
-        help=bot_shares(game.seats, game.bot_shares) or _("Watch a finished game again."),
+        detail=", ".join(game.shown_names),
+        help=bot_shares(game.shown_names, game.bot_shares) or _("Watch a finished game again."),
     )

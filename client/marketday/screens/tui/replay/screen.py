@@ -16,7 +16,7 @@ from textual.widget import Widget
 from marketday.language import _, number
 from marketday.presenter.beats import Beat
 from marketday.presenter.description import description_of
-from marketday.presenter.replay import beats_at, messages_by_step
+from marketday.presenter.replay import beats_at, messages_by_step, names_at_deal
 from marketday.presenter.scene import Scene
 from marketday.presenter.services import Replay, Services
 from marketday.screens.tui.boards.board import Board
@@ -96,7 +96,7 @@ class ReplayScreen(Page):
         """How many lines of this step belong to beats that are still to come."""
         self._playhead = _Playhead(beats_at(replay, 0)[-1])
         self.board = Board(self._playhead)
-        names = self._terms.seats
+        names = names_at_deal(self._terms)
         self._lines = [[styled(each, names) for each in step] for step in messages_by_step(replay)]
 
     def compose(self) -> ComposeResult:
