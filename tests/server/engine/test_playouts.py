@@ -11,6 +11,7 @@ from marketday_protocol import requests as r
 from marketday_protocol.analysis import Reason
 from marketday_protocol.bot import ask_new_bot
 from marketday_protocol.games import named_game
+from marketday_protocol.model import Undo
 from marketday_protocol.record import Turn, read_record
 from marketday_server.engine import playouts
 from marketday_server.engine.house_bots import advise, analyst_of, house_bot
@@ -152,3 +153,11 @@ async def test_a_live_table_thinks_in_a_worker_for_hints_auto_and_the_clock(
     record = read_record("\n".join(anna.notices[-1].lines).encode())
     turns = {(turn.seat, turn.by, turn.timed_out) for turn in record.turns()}
     assert turns == {(0, "auto", False), (1, None, True)}
+
+
+def test_a_card_that_was_taken_back_is_still_in_the_guessed_deck(load):
+    referee = deal(load(), 5, people=(0,), first=0)
+    referee.play(Turn(0, referee.legal(0)[0]))
+    referee.play(Turn(0, Undo()))
+    guess = referee.rules.guess(referee.public, [*referee.events()], Random(0)).hidden
+    assert [*map(len, guess.hands), len(guess.targets)] == [5, 5, 5, 5, 5, 4]
