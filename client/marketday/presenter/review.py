@@ -39,11 +39,6 @@ def player_reviews(review: Review, replay: Replay, first: int | None = None) -> 
     return sorted(reviews, key=lambda each: each.seat != first)
 
 
-def round_starts(replay: Replay) -> dict[int, int]:
-    """SHIM: use `charts.chances_chart`."""
-    return {replay.steps[step][1].round: step for step in charts.round_starts(replay)}
-
-
 def chances_in_words(review: Review, replay: Replay, seat: int) -> str:
     """Return a seat's line on the chart in words, for those who cannot see one."""
     starts = list(charts.round_starts(replay).items())

@@ -116,10 +116,9 @@ class Joiner:
         self.hosted = await self.services.host()
         return await self._join(self.hosted.address, setup.opening(self.player))
 
-    async def play_bots(self, setup: LobbySetup, bot: str = "") -> TablePresenter:
+    async def play_bots(self, setup: LobbySetup) -> TablePresenter:
         await self.introduce()
-        bot = bot or setup.bot
-        return await self._solo(setup.opening(self.player, (bot,) * (setup.seats - 1)))
+        return await self._solo(setup.opening(self.player, (setup.bot,) * (setup.seats - 1)))
 
     async def learn(self, game: str, done: int = 0) -> TablePresenter:
         self.store.remember(offered_lesson=True)

@@ -18,7 +18,6 @@ from attrs import evolve, frozen
 from marketday.language import N_, _
 from marketday.language.typed import Phrase
 from marketday.presenter.lobby.settings import bot_levels, seconds_on_offer
-from marketday.presenter.lobby.setup import LobbySetup
 from marketday.presenter.table import permissions
 from marketday.presenter.table.state import TableState
 from marketday_protocol import model, requests
@@ -375,78 +374,3 @@ def _differences(state: TableState, kind: str, subject: Any) -> dict[str, Any]:
             words = {"typed": page.typed, "brief": page.title.lower(), "target": str(subject)}
             return {"key": page.key, "icon": page.icon, **words}
     return {}
-
-
-# SHIM: all that follows goes once the screens call `action`.
-
-
-unless_my_turn = permissions.why_not_move
-
-
-def unless_setting_up(state: TableState) -> str:
-    return permissions.why_not(state, "start")
-
-
-def unless_started(state: TableState) -> str:
-    return _("The game has not started yet.") if state.view is None else ""
-
-
-def start(state: TableState) -> Action:
-    return action(state, "start")
-
-
-def configure(state: TableState, setup: LobbySetup) -> Action:
-    return action(state, "configure", setup)
-
-
-def add_bot(state: TableState, bot: str = requests.AddBot().bot) -> Action:
-    return action(state, "add_bot", bot)
-
-
-def remove(state: TableState, seat: int) -> Action:
-    return action(state, "remove", seat)
-
-
-def hint(state: TableState) -> Action:
-    return action(state, "hint")
-
-
-def pause(state: TableState) -> Action:
-    return action(state, "pause")
-
-
-def resume(state: TableState) -> Action:
-    return action(state, "resume")
-
-
-def auto(state: TableState, on: bool) -> Action:
-    return action(state, "auto" if on else "auto_off")
-
-
-def forced(state: TableState, on: bool) -> Action:
-    return action(state, "forced" if on else "forced_off")
-
-
-def set_clock(state: TableState, seconds: float) -> Action:
-    return action(state, "clock", seconds)
-
-
-def clock_choices(state: TableState) -> list[Action]:
-    return list(allowed(*every(state, "clock")))
-
-
-def adjourn(state: TableState) -> Action:
-    return action(state, "adjourn")
-
-
-def chat(text: str) -> Action:
-    off = "" if text.strip() else _("Follow that with what you want to say.")
-    return Action("chat", _("Chat"), requests.Chat(text), off)
-
-
-def rematch(state: TableState) -> Action:
-    return action(state, "rematch")
-
-
-def rematch_with_changes(state: TableState) -> Action:
-    return action(state, "change_game")

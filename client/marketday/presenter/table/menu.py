@@ -149,19 +149,3 @@ def _listed(state: TableState, *kinds: str) -> list[Action]:
 
 def _possible(state: TableState, *kinds: str) -> tuple[Action, ...]:
     return allowed(*_listed(state, *kinds))
-
-
-# SHIM: all that follows goes once the screens use `opened_by`, `Action.seat` and `permissions`.
-
-HOSTS = ("clock", "let_in", "turn_down", "adjourn", "change_game")
-is_of_use = permissions.is_listed
-
-
-def game_menu(state: TableState, host: TableState | None = None) -> list[Action]:
-    menus = (opened_by(state, kind, host) for kind in ("menu", "autoplay", "changes"))
-    return [
-        each
-        for menu in menus
-        for each in menu or ()
-        if each.sends and (state.playing or not state.me)
-    ]

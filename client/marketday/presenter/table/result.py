@@ -1,7 +1,6 @@
-"""How a game ended: the winner, the places, the chart's figures, and the check of the deal."""
+"""How a game ended: the winner, the places, and the check of the deal."""
 
 from collections.abc import Iterable, Sequence
-from math import ceil
 
 from attrs import frozen
 
@@ -14,8 +13,6 @@ from marketday_protocol.notices import TableInfo
 from marketday_protocol.record import Record
 from marketday_protocol.result import Result, result_of
 
-_JACKPOT = 20
-"""A last round that multiplies the best worth by this would flatten all the others."""
 _MUCH = 0.25
 """From this share of a seat's moves, the result says that a bot made them."""
 
@@ -92,25 +89,6 @@ def headline(view: View, names: Sequence[str], *, by_name: bool = False) -> str:
         return _("You win!")
     text = _("{name} wins!") if len(winners) == 1 else _("{name} share the win!")
     return text.format(name=all_of(names[seat] for seat in winners))
-
-
-def worth_by_round(views: Sequence[View]) -> list[tuple[int, ...]]:
-    """From the view after each move: each seat's worth as each round began, and at the end."""
-    openings = {view.round: view for view in reversed(views)}
-    worth = description_of(views[0].tag.name).worth
-    return [worth(view) for view in (*reversed(openings.values()), views[-1])]
-
-
-def first_charted(worths: Sequence[tuple[int, ...]]) -> int:
-    """Opening rounds in which nobody's worth changes would only take up room."""
-    return next((round for round, worth in enumerate(worths) if worth != worths[0]), 1) - 1
-
-
-def chart_ceiling(figures: Sequence[Sequence[float]]) -> int:
-    """The highest figure that a chart of these, by step and seat, should have room for."""
-    *earlier, last = (max(1, *step) for step in figures)
-    best = max(earlier, default=last)
-    return ceil(best * 5 / 4 if last > _JACKPOT * best else max(best, last))
 
 
 def deal_verdict(deal: DealCheck) -> str:
