@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from marketday.language import _, all_of
 from marketday.presenter.beats import Beat, beats, narrate
 from marketday.presenter.description import Table, description_of
-from marketday.presenter.lobby.settings import names_in, shown_names
+from marketday.presenter.names import names_at_deal, names_in
 from marketday.presenter.services import Replay
 from marketday.presenter.table.messages import Message
-from marketday_protocol.deal import Terms
 from marketday_protocol.record import Turn
 
 
@@ -42,8 +41,3 @@ def messages_by_step(replay: Replay) -> Iterator[list[Message]]:
             note = _("{name}'s note: {note}").format(name=names[turn.seat], note=turn.note)
             told.append(Message(note, "hint", turn.seat))
         yield told
-
-
-def names_at_deal(terms: Terms) -> tuple[str, ...]:
-    """Return the names to show for those who held the seats when the game began."""
-    return shown_names(terms.seats, set(range(len(terms.seats))) - set(terms.people))

@@ -7,7 +7,7 @@ from attrs import frozen
 from marketday.language import _, all_of, ngettext, percent
 from marketday.presenter import charts
 from marketday.presenter.description import description_of
-from marketday.presenter.lobby.settings import names_in
+from marketday.presenter.names import names_in
 from marketday.presenter.services import Replay
 from marketday.presenter.table.result import bot_note
 from marketday_protocol.analysis import Mistake, Review, SeatReview

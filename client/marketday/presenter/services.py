@@ -8,7 +8,7 @@ from attrs import frozen
 
 from marketday.link.address import Address
 from marketday.presenter.lesson import Lesson
-from marketday.presenter.lobby.settings import shown_names
+from marketday.presenter.names import shown_names
 from marketday_protocol.analysis import Progress, Review
 from marketday_protocol.model import Event, Pack, View
 from marketday_protocol.record import Record

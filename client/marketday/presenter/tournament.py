@@ -9,7 +9,7 @@ from marketday.link.events import Disconnected, Dismissed, NewTable, Reconnected
 from marketday.link.storage.store import Store
 from marketday.link.tournament import TournamentSession
 from marketday.presenter.description import description_of
-from marketday.presenter.lobby.settings import shown_names
+from marketday.presenter.names import shown_names
 from marketday.presenter.table.messages import Message
 from marketday.presenter.table.presenter import TablePresenter, TableUpdate
 from marketday.presenter.table.result import headline

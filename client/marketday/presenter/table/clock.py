@@ -1,19 +1,15 @@
 """A table's clock, counted down here between the server's notices."""
 
 from collections.abc import Sequence
-from math import ceil
 from time import monotonic
 
 from attrs import frozen
 
-from marketday.language import ngettext
-
-WARNING = 10
-"""Seconds left at which a player is warned."""
-
 
 @frozen
 class TimeLeft:
+    """A table's clock, counted down here between the server's notices."""
+
     seconds: tuple[float | None, ...] = ()
     """By seat, what was left at `since`. Empty at a table with no clock."""
     since: float | None = None
@@ -32,9 +28,3 @@ class TimeLeft:
             return self
         now = monotonic() if running else None
         return TimeLeft(self.left() if seconds is None else tuple(seconds), now)
-
-
-def time_left(seconds: float) -> str:
-    count = ceil(seconds)
-    text = ngettext("You have {count} second.", "You have {count} seconds.", count)
-    return text.format(count=count)

@@ -7,7 +7,7 @@ from attrs import frozen
 from marketday.language import _, all_of, money, number, percent
 from marketday.link.events import DealCheck, Finished
 from marketday.presenter.description import description_of
-from marketday.presenter.lobby.settings import names_at, names_in
+from marketday.presenter.names import names_at, names_in
 from marketday_protocol.model import View
 from marketday_protocol.notices import TableInfo
 from marketday_protocol.record import Record

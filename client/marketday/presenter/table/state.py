@@ -7,8 +7,8 @@ from attrs import Factory, evolve, frozen
 from marketday.link.events import Disconnected, Finished, Reconnected, SessionEvent, Step
 from marketday.presenter.description import Description, Table, description_of
 from marketday.presenter.lesson import Lesson
-from marketday.presenter.lobby.settings import names_at
 from marketday.presenter.lobby.setup import LobbySetup
+from marketday.presenter.names import names_at
 from marketday.presenter.table.clock import TimeLeft
 from marketday_protocol.model import Event, Motion, Move, Pack, Prompt, View
 from marketday_protocol.notices import (

@@ -2,16 +2,17 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Iterator
+from math import ceil
 from typing import Any
 
 from attrs import evolve
 
-from marketday.language import _, all_of
+from marketday.language import _, all_of, ngettext
 from marketday.link.events import Finished, NewTable, Step
 from marketday.presenter.joining.invitation import join_command
 from marketday.presenter.joining.joiner import Joiner
 from marketday.presenter.scene import Scene
-from marketday.presenter.table import clock, result, status
+from marketday.presenter.table import result, status
 from marketday.presenter.table.actions import Action, action
 from marketday.presenter.table.menu import lobby_form
 from marketday.presenter.table.messages import Message
@@ -23,6 +24,8 @@ from marketday.screens.plain.telling import reminders, scene_lines, standings, w
 from marketday_protocol.model import Move, Pack, Vote
 from marketday_protocol.notices import Countdown, Refused, Suggestion, TableInfo
 
+_WARNING = 10
+"""The seconds left at which a player is warned."""
 _RECAP = 12
 """How many events are told to someone who arrives in the middle of a game."""
 
@@ -101,7 +104,7 @@ class PlainTable:
         yield from (*table, *self._questions())
         yield from (line for line in self.what_now() if line not in table)
         if (seconds := state.clock.left_for(state.seat)) and state.decision and not state.halted:
-            yield clock.time_left(seconds)
+            yield _time_left(seconds)
 
     def what_now(self) -> Iterator[str]:
         state = self.state
@@ -229,17 +232,17 @@ class PlainTable:
         if seconds is None or prompt is None or state.halted:
             self._timed = None
             return
-        if seconds > 1.5 * clock.WARNING:
+        if seconds > 1.5 * _WARNING:
             loop = asyncio.get_running_loop()
-            self._warning = loop.call_later(seconds - clock.WARNING, self._warn, prompt.id)
+            self._warning = loop.call_later(seconds - _WARNING, self._warn, prompt.id)
         if self._timed != prompt.id:
             self._timed = prompt.id
-            yield clock.time_left(seconds)
+            yield _time_left(seconds)
 
     def _warn(self, prompt: int) -> None:
         state = self.state
         if state.decision and state.decision.id == prompt and not state.halted:
-            self.say(clock.time_left(clock.WARNING))
+            self.say(_time_left(_WARNING))
 
 
 def _with_offers(text: str, offers: Iterable[Action]) -> str:
@@ -250,3 +253,9 @@ def _with_offers(text: str, offers: Iterable[Action]) -> str:
         words = each.typed if names_a_vote else f"{each.typed} {each.target}".rstrip()
         told.append(how.format(action=each.label, words=words))
     return " ".join(told)
+
+
+def _time_left(seconds: float) -> str:
+    count = ceil(seconds)
+    text = ngettext("You have {count} second.", "You have {count} seconds.", count)
+    return text.format(count=count)

@@ -9,7 +9,7 @@ from markupsafe import Markup
 from marketday import language
 from marketday.presenter import charts, review
 from marketday.presenter.description import description_of
-from marketday.presenter.lobby import settings
+from marketday.presenter.names import names_at, names_in
 from marketday.presenter.table import actions, menu, permissions, result, status
 from marketday.screens.web import artwork, drawing
 from marketday_protocol.codec import to_json
@@ -36,13 +36,13 @@ def environment() -> Environment:
         permissions,
         result,
         review,
-        settings,
         status,
     )
     env.globals |= {module.__name__.rpartition(".")[2]: module for module in modules}
     env.globals |= {name: getattr(language, name) for name in language.__all__}
     env.globals |= {"description_of": description_of, "to_json": to_json, "GAMES": GAMES}
     env.globals |= {"picture": artwork.picture, "figure": drawing.figure, "skin": skin}
+    env.globals |= {"names_at": names_at, "names_in": names_in}
     env.globals |= {"NAME_LENGTH": NAME_LENGTH, "CHAT_LENGTH": CHAT_LENGTH}
     return env
 

@@ -16,7 +16,8 @@ from textual.widget import Widget
 from marketday.language import _, number
 from marketday.presenter.beats import Beat
 from marketday.presenter.description import description_of
-from marketday.presenter.replay import beats_at, messages_by_step, names_at_deal
+from marketday.presenter.names import names_at_deal
+from marketday.presenter.replay import beats_at, messages_by_step
 from marketday.presenter.scene import Scene
 from marketday.presenter.services import Replay, Services
 from marketday.screens.tui.boards.board import Board
