@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from marketday.presenter.joining.qr import qr_lines
+from marketday.presenter.joining.invitation import qr_lines
 from tests.support.command import COMMAND, marketday
 from tests.support.server import serving
 from tests.support.terminal import Terminal

@@ -8,10 +8,9 @@ from marketday.app.services import LocalServices
 from marketday.link.join_options import JoinOptions
 from marketday.link.storage.files import write_server_file
 from marketday.link.storage.folder_store import FolderStore
+from marketday.presenter.forms import LobbySetup, typed_path
 from marketday.presenter.joining import destinations, leaving
 from marketday.presenter.joining.joiner import Joiner
-from marketday.presenter.lobby.settings import typed_path
-from marketday.presenter.lobby.setup import LobbySetup
 from marketday.presenter.questions import Cancelled
 from marketday_protocol.errors import MarketDayError
 

@@ -6,8 +6,7 @@ from marketday import language
 from marketday.app.services import LocalServices
 from marketday.presenter.charts import worth_chart
 from marketday.presenter.description import description_of
-from marketday.presenter.lobby.settings import changed, solo_form
-from marketday.presenter.lobby.setup import LobbySetup
+from marketday.presenter.forms import LobbySetup, changed, solo_form
 from marketday.presenter.names import names_in, shown_names
 from marketday.presenter.table import menu, status
 from marketday.presenter.table.actions import KINDS, action, every, find

@@ -4,7 +4,7 @@ import pytest
 from attrs import evolve
 
 from marketday import language
-from marketday.presenter.lobby.settings import changed, settings
+from marketday.presenter.forms import changed, settings
 from marketday.presenter.table import result, status
 from marketday.presenter.table.actions import NotAllowed, action
 from marketday.presenter.table.menu import opened_by

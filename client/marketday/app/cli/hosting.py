@@ -123,8 +123,7 @@ async def _open_for_ever(server: "Server", *, web: bool) -> None:
 
 def _page_links(urls: Sequence[str]) -> list[str]:
     from marketday.link.address import page_link
-    from marketday.presenter.joining.invitation import is_loopback, local_name_url
-    from marketday.presenter.joining.qr import qr_for_terminal
+    from marketday.presenter.joining.invitation import is_loopback, local_name_url, qr_for_terminal
 
     links = [page_link(url) for url in (*urls, local_name_url(urls[0])) if url]
     lines = [

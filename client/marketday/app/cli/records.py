@@ -30,7 +30,7 @@ def history(limit: int | None, totals: bool, json: bool) -> None:
     from attrs import asdict
 
     from marketday.app.history import game_as_dict, game_in_words, past_games
-    from marketday.presenter.history import name_totals
+    from marketday.presenter.table.result import name_totals
 
     games = past_games()
     chosen = islice(games, limit or (None if json or totals else _SHOWN))

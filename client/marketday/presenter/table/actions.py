@@ -17,7 +17,7 @@ from attrs import evolve, frozen
 
 from marketday.language import N_, _
 from marketday.language.typed import Phrase
-from marketday.presenter.lobby.settings import seconds_on_offer
+from marketday.presenter.forms import seconds_on_offer
 from marketday.presenter.names import bot_levels
 from marketday.presenter.table import permissions
 from marketday.presenter.table.state import TableState

@@ -10,8 +10,7 @@ from collections.abc import Iterable, Iterator
 from attrs import frozen
 
 from marketday.language import _
-from marketday.presenter.lobby.settings import Form, table_form
-from marketday.presenter.lobby.setup import LobbySetup
+from marketday.presenter.forms import Form, LobbySetup, table_form
 from marketday.presenter.table import permissions, status
 from marketday.presenter.table.actions import Action, action, allowed, every
 from marketday.presenter.table.state import TableState

@@ -8,7 +8,7 @@ from attrs import evolve, frozen
 from marketday.language import _, refusal_text
 from marketday.link.events import Disconnected, Reconnected, SessionEvent, Step
 from marketday.presenter.beats import Beat, narrate
-from marketday.presenter.lobby.settings import pack_name, settings
+from marketday.presenter.forms import pack_name, settings
 from marketday.presenter.table import status
 from marketday.presenter.table.actions import Action, action
 from marketday.presenter.table.state import TableState

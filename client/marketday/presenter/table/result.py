@@ -1,5 +1,6 @@
 """How a game ended: the winner, the places, and the check of the deal."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from attrs import frozen
@@ -8,6 +9,7 @@ from marketday.language import _, all_of, money, number, percent
 from marketday.link.events import DealCheck, Finished
 from marketday.presenter.description import description_of
 from marketday.presenter.names import names_at, names_in
+from marketday.presenter.services import PastGame
 from marketday_protocol.model import View
 from marketday_protocol.notices import TableInfo
 from marketday_protocol.record import Record
@@ -108,3 +110,22 @@ def record_saved_text(finished: Finished) -> str:
     if finished.path is None:
         return _("The record could not be saved on this computer.")
     return _("The record is saved as {path}").format(path=finished.path)
+
+
+@frozen
+class NameTotal:
+    name: str
+    games: int
+    wins: int
+    """A shared win counts for each who shared it."""
+
+
+def name_totals(games: Iterable[PastGame]) -> list[NameTotal]:
+    """Return the totals, the most wins first. A seat that a bot mostly played does not count."""
+    played, won = Counter[str](), Counter[str]()
+    for game in games:
+        own = {seat: name for seat, name in enumerate(game.seats) if game.bot_shares[seat] <= 0.5}
+        played.update(own.values())
+        won.update(name for seat, name in own.items() if seat in game.result.winners)
+    totals = (NameTotal(name, count, won[name]) for name, count in played.items())
+    return sorted(totals, key=lambda total: (-total.wins, total.games, total.name))

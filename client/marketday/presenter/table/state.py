@@ -1,15 +1,16 @@
 """A table as one player knows it, and how each of a session's events changes that."""
 
+from collections.abc import Sequence
+from time import monotonic
 from typing import Any
 
 from attrs import Factory, evolve, frozen
 
 from marketday.link.events import Disconnected, Finished, Reconnected, SessionEvent, Step
 from marketday.presenter.description import Description, Table, description_of
+from marketday.presenter.forms import LobbySetup
 from marketday.presenter.lesson import Lesson
-from marketday.presenter.lobby.setup import LobbySetup
 from marketday.presenter.names import names_at
-from marketday.presenter.table.clock import TimeLeft
 from marketday_protocol.model import Event, Motion, Move, Pack, Prompt, View
 from marketday_protocol.notices import (
     Countdown,
@@ -24,6 +25,31 @@ from marketday_protocol.notices import (
 )
 from marketday_protocol.options import DEFAULT_PACE
 from marketday_protocol.requests import Autoplay
+
+
+@frozen
+class TimeLeft:
+    """A table's clock, counted down here between the server's notices."""
+
+    seconds: tuple[float | None, ...] = ()
+    """By seat, what was left at `since`. Empty at a table with no clock."""
+    since: float | None = None
+    """On the monotonic clock. None while the clock stands still."""
+
+    def left(self) -> tuple[float | None, ...]:
+        passed = 0 if self.since is None else monotonic() - self.since
+        return tuple(None if had is None else max(0, had - passed) for had in self.seconds)
+
+    def left_for(self, seat: int | None) -> float | None:
+        return self.left()[seat] if seat is not None and seat < len(self.seconds) else None
+
+    def updated(self, seconds: Sequence[float | None] | None, *, running: bool) -> "TimeLeft":
+        """Return the clock started or stopped, with the server's new figures if there are any."""
+        if seconds is None and (not self.seconds or running == (self.since is not None)):
+            return self
+        now = monotonic() if running else None
+        return TimeLeft(self.left() if seconds is None else tuple(seconds), now)
+
 
 _NO_POLLS = Polls((), ())
 

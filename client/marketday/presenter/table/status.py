@@ -6,7 +6,7 @@ from attrs import evolve, frozen
 
 from marketday.language import _, all_of, ngettext
 from marketday.presenter.beats import narrate, poll_question
-from marketday.presenter.lobby.settings import has_packs
+from marketday.presenter.forms import has_packs
 from marketday.presenter.scene import Scene
 from marketday.presenter.table.actions import Action, action, allowed, every
 from marketday.presenter.table.state import TableState

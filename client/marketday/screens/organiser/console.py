@@ -8,7 +8,7 @@ from typing import TextIO
 
 from marketday.link.address import page_link
 from marketday.link.tournament import TournamentSession
-from marketday.presenter.joining.qr import qr_for_terminal
+from marketday.presenter.joining.invitation import qr_for_terminal
 from marketday.presenter.tasks import run_until_first_ends
 from marketday.screens.organiser import text
 from marketday.screens.organiser.control import COMMANDS, Work, obey

@@ -11,7 +11,7 @@ from textual.widgets import Input, Static
 
 from marketday.link.address import page_link
 from marketday.link.tournament import TournamentSession
-from marketday.presenter.joining.qr import qr_lines
+from marketday.presenter.joining.invitation import qr_lines
 from marketday.screens.organiser import text
 from marketday.screens.organiser.control import COMMANDS, Quit, Work, obey
 from marketday_protocol.errors import MarketDayError

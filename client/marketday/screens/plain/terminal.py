@@ -18,7 +18,7 @@ from prompt_toolkit.renderer import print_formatted_text
 from prompt_toolkit.styles import Style
 from prompt_toolkit.utils import get_cwidth, is_dumb_terminal
 
-from marketday.presenter.joining.qr import qr_lines
+from marketday.presenter.joining.invitation import qr_lines
 from marketday.screens.plain.console import CURSOR, Console, writable, write
 
 

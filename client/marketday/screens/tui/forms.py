@@ -13,15 +13,15 @@ from textual.widgets import Static
 from marketday import language
 from marketday.language import _
 from marketday.link.storage.store import login_name
-from marketday.presenter.lobby.settings import (
+from marketday.presenter.forms import (
     Form,
+    LobbySetup,
     Setting,
     changed,
     preferences_form,
     solo_form,
     typed_path,
 )
-from marketday.presenter.lobby.setup import LobbySetup
 from marketday.presenter.services import Services
 from marketday.screens.tui.widgets.bars import paragraph
 from marketday.screens.tui.widgets.dialogs import (

@@ -20,14 +20,13 @@ from marketday.link.address import read_invitation
 from marketday.link.discovery import Host, watch_hosts
 from marketday.link.join_options import JoinOptions
 from marketday.presenter.description import description_of, title_of
-from marketday.presenter.history import name_totals
+from marketday.presenter.forms import LobbySetup
 from marketday.presenter.joining import destinations, leaving
 from marketday.presenter.joining.destinations import Destination
 from marketday.presenter.joining.joiner import Joiner, Presenter
-from marketday.presenter.lobby.setup import LobbySetup
 from marketday.presenter.questions import Cancelled
 from marketday.presenter.services import PastGame, Services
-from marketday.presenter.table.result import bot_shares, wins_line
+from marketday.presenter.table.result import bot_shares, name_totals, wins_line
 from marketday.screens.tui.banner import Banner
 from marketday.screens.tui.forms import PreferencesDialog, SoloDialog
 from marketday.screens.tui.frame import help_page

@@ -9,9 +9,8 @@ from textual.content import Content
 from textual.widgets import Static
 
 from marketday.language import _
+from marketday.presenter.forms import LobbySetup, changed
 from marketday.presenter.joining.invitation import as_typed, is_loopback, join_command
-from marketday.presenter.lobby.settings import changed
-from marketday.presenter.lobby.setup import LobbySetup
 from marketday.presenter.table import menu, status
 from marketday.presenter.table.actions import action, allowed
 from marketday.screens.tui.forms import PackPicker, form_rows

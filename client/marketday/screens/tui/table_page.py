@@ -12,7 +12,7 @@ from textual.widget import Widget
 from textual.widgets import Input, Static
 
 from marketday.language import _, ngettext
-from marketday.presenter.joining.qr import qr_lines
+from marketday.presenter.joining.invitation import qr_lines
 from marketday.presenter.services import Services
 from marketday.presenter.table import menu
 from marketday.presenter.table.actions import Action, NotAllowed, action

@@ -7,11 +7,10 @@ from functools import partial
 from marketday.language import _
 from marketday.link.discovery import Host
 from marketday.link.join_options import JoinOptions
+from marketday.presenter.forms import Form, LobbySetup, solo_form
 from marketday.presenter.joining import destinations
 from marketday.presenter.joining.destinations import Destination
 from marketday.presenter.joining.joiner import Joiner, Presenter
-from marketday.presenter.lobby.settings import Form, solo_form
-from marketday.presenter.lobby.setup import LobbySetup
 from marketday.screens.web.page import Dialog, Fields, Page, Screen
 from marketday.screens.web.screens.setup import SetupScreen
 from marketday_protocol.errors import MarketDayError

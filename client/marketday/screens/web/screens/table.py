@@ -12,10 +12,9 @@ from marketday.language import _, current, error_text
 from marketday.link.events import NewTable
 from marketday.link.join_options import JoinOptions
 from marketday.link.storage.records import record_name
+from marketday.presenter.forms import Form, LobbySetup
 from marketday.presenter.joining import leaving
 from marketday.presenter.joining.joiner import Joiner
-from marketday.presenter.lobby.settings import Form
-from marketday.presenter.lobby.setup import LobbySetup
 from marketday.presenter.questions import STAY, Choice, Question, confirmation
 from marketday.presenter.table import menu, status
 from marketday.presenter.table.actions import Action, action, find

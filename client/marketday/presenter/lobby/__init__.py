@@ -1,1 +1,0 @@
-"""A table before its game: its settings, and who sits where."""
