@@ -51,7 +51,7 @@ def beats(before: View | None, events: Sequence[Event], after: Table[Any]) -> li
     game, events = description_of(after.view.tag.name), tuple(events)
 
     def told(start: int, end: int) -> tuple[Sentence, ...]:
-        said = ((narrate(event, after.view, after.names), event) for event in events[start:end])
+        said = ((_narrate_at(events, at, after), events[at]) for at in range(start, end))
         return tuple([Sentence(text, getattr(event, "seat", None)) for text, event in said if text])
 
     if before is None:
@@ -68,6 +68,17 @@ def beats(before: View | None, events: Sequence[Event], after: Table[Any]) -> li
     seconds = max((cue.seconds for cue in cues), default=0.3)
     sound = next((cue.sound for cue in cues if cue.sound), "")
     return [*shown, Beat(after, told(start, len(events)), seconds, sound)]
+
+
+def _narrate_at(events: Sequence[Event], at: int, after: Table[Any]) -> str:
+    """Return one of a step's events as a line. Only the history tells a withdrawal from a no."""
+    event = events[at]
+    if isinstance(event, model.Voted) and event.rule in POLLS and not event.yes:
+        earlier = reversed(after.events[: len(after.events) - len(events) + at])
+        asked = (e.seat for e in earlier if isinstance(e, model.Proposed) and e.rule == event.rule)
+        if next(asked, None) == event.seat:
+            return _("{name} withdraws the request.").format(name=after.names[event.seat])
+    return narrate(event, after.view, after.names)
 
 
 def narrate(event: Event, view: View, names: Sequence[str]) -> str:

@@ -80,6 +80,16 @@ async def test_a_vote_says_who_asks_and_what_it_means_and_its_outcome_is_announc
     assert [each.kind for each in ana.messages if "is carried" in each.text] == ["table"]
 
 
+async def test_a_poll_that_is_withdrawn_is_not_told_as_a_no(room):
+    ana, bo = await room.family()
+    for answerer, kind, told in ((ana, "withdraw", "Ana withdraws"), (bo, "vote_no", "Bo says no")):
+        ana.do("abandon")
+        await eventually(lambda: ana.state.open_votes and bo.state.open_votes)
+        answerer.do(kind, "abandon")
+        await bo.hears(told)
+        await eventually(lambda: not (ana.state.open_votes or bo.state.open_votes))
+
+
 async def test_a_house_bot_has_a_name_in_the_players_language_but_not_in_the_record(room):
     language.use("da")
     ana = await room.arrive(

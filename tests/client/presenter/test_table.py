@@ -65,6 +65,13 @@ async def test_changes_in_the_lobby_build_on_each_other_and_are_told(room):
     assert action(bo.state, "configure").off == "Only the host can do that."
 
 
+async def test_a_late_answer_does_not_undo_a_later_change(room):
+    ana = await room.arrive("Ana", new=True, game="auction", seats=4)
+    ana.do("configure", changed(ana.presenter.setup, "seats", 3))
+    ana.presenter.receive(ana.state.table)
+    assert (ana.state.setup.seats, ana.presenter.setup.seats) == (4, 3)
+
+
 async def test_the_rules_have_the_tables_own_amounts_even_in_the_lobby(room):
     pack = evolve(default_pack("petshop"), start_money=777)
     ana = await room.arrive("Ana", game="petshop", pack=pack, options={"reshuffle": True})

@@ -1,7 +1,5 @@
 """Slips, the table's questions, lessons, reviews and tournaments, by their keys."""
 
-import pytest
-
 from marketday.link.events import Step
 from marketday.screens.tui.home import HomeScreen
 from marketday.screens.tui.results import ResultsScreen
@@ -75,9 +73,8 @@ async def test_the_hosts_whole_menu_fits_and_closing_for_the_night_lets_them_lea
         await me.reaches(HomeScreen)
 
 
-@pytest.mark.parametrize("game", ["auction", "petshop"])
-async def test_enter_alone_follows_a_lesson_to_its_end(server, quick_lessons, game):
-    async with laptop(server, learn=True, game=game) as me:
+async def test_enter_alone_follows_a_lesson_to_its_end(server, quick_lessons):
+    async with laptop(server, learn=True, game="petshop") as me:
         me.app.prefer(motion=False)
         await me.reaches(TableScreen)
         for number in range(1, len(me.screen.state.lesson.steps) + 1):

@@ -1,5 +1,4 @@
 from contextlib import asynccontextmanager
-from unittest.mock import patch
 
 import pytest
 
@@ -48,22 +47,6 @@ async def test_the_host_sets_the_table_and_starts(server):
         await me.reaches(TableScreen)
         assert me.screen.state.names == ("Ana", "Søren", "Silly")
         assert soren.table.game == "auction"
-
-
-async def test_a_late_answer_does_not_undo_a_later_change(server):
-    async with hosting(server) as (me, _):
-        await me.point_at("Seats")
-        presenter, asked = me.app.presenter, []
-        with (
-            patch.object(type(presenter.session), "send", lambda _, request: asked.append(request)),
-            patch.object(type(presenter.session), "confirm"),
-        ):
-            await me.press("left")
-            await me.sees("◂ 3 ▸")
-            me.receive(presenter.state.table)
-            await me.press("left")
-            await me.until(lambda: len(asked) == 2)
-        assert [request.seats for request in asked] == [3, 2]
 
 
 async def test_the_host_removes_a_person_only_after_a_question(server):

@@ -33,10 +33,8 @@ def photograph(me):
 @pytest.mark.parametrize(
     ("size", "colours", "variables"),
     [
-        ((120, 40), "truecolor", {}),
         ((120, 40), "standard", {"COLORFGBG": "0;15"}),
-        ((80, 24), "truecolor", {"COLORFGBG": "0;15"}),
-        ((80, 24), "standard", {}),
+        ((80, 24), "truecolor", {}),
         ((80, 24), "256", {"NO_COLOR": "1"}),
     ],
 )

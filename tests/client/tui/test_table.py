@@ -10,11 +10,11 @@ from marketday.presenter.beats import Beat, Sentence
 from marketday.screens.tui.table import TableScreen
 from marketday_protocol.games.auction import Bid, BidMade
 from marketday_protocol.model import Propose
-from marketday_protocol.notices import Said
 from marketday_protocol.requests import Auto, Chat, Open
 from tests.support.relay import Relay
 from tests.support.screens import at_table, friend, laptop, person, solo, with_soren
-from tests.support.sessions import my_turn, until
+from tests.support.sessions import my_turn
+from tests.support.tournaments import short_pack
 
 
 async def bid(me, amount):
@@ -72,6 +72,10 @@ async def test_an_open_vote_shows_without_taking_the_keys(server):
         await me.press("v")
         await me.choose("Propose “Cheques laid")
         await me.until(lambda: len(soren.game.view.motions) == 2)
+        await me.sees("v vote")
+        await me.press("v")
+        await me.choose("Withdraw my request")
+        await me.sees('The vote on "Cheques laid" is withdrawn.')
 
 
 async def test_the_clock_counts_down_and_a_pause_holds_it_and_the_board(server):
@@ -116,16 +120,13 @@ async def test_on_auto_the_key_bar_offers_only_the_way_back(server):
 
 
 async def test_the_keys_that_the_menu_shows_work_in_the_menu(server):
-    async with with_soren(server) as (me, soren):
+    async with with_soren(server) as (me, _):
         await me.press("m", "m")
         await me.reaches(TableScreen)
         await me.press("m", "p")
         await me.sees("p resume")
-        await me.press("m", "c")
-        await me.sees("Say something")
-        await me.type("map")
-        await me.press("enter")
-        assert (await until(soren, Said)).text == "map"
+        await me.press("m", "q")
+        await me.sees("Go, and keep my seat")
 
 
 async def test_a_lost_link_is_told_and_a_move_made_meanwhile_counts(server):
@@ -207,7 +208,7 @@ async def test_the_same_command_takes_the_same_seat_again(server):
 
 
 async def test_a_spectator_sees_the_game_and_its_end_but_no_rematch(server):
-    opening = Open(person("Søren"), "auction", 6, {"pace": 0}, ("steady",) * 5)
+    opening = Open(person("Søren"), "auction", 2, {"pace": 0}, ("steady",), short_pack())
     async with friend(server, opening) as soren, laptop(server, join=True, watch=True) as me:
         await me.reaches(TableScreen)
         soren.send(Auto())

@@ -20,6 +20,7 @@ from marketday_protocol.requests import Auto, Chat, Join
 from marketday_server.engine.referee.offline import deal_offline
 from tests.support.playing import played_out
 from tests.support.screens import friend, laptop, opened, person, with_soren
+from tests.support.tournaments import short_pack
 
 MARKUP = "[/[b[a=b[0]]"
 STEERING = "a\x1b[2J\x9b\r\n\u202eb"
@@ -39,7 +40,7 @@ async def test_names_and_chat_show_as_typed_on_every_screen(server, name, shown)
         assert_sound(me)
 
     async with laptop(
-        server, join=True, new=True, game="auction", seats=6, options={"pace": 0}
+        server, join=True, new=True, game="auction", seats=2, pack=short_pack(), options={"pace": 0}
     ) as me:
         await me.reaches(LobbyScreen)
         async with friend(server, Join(person(name), me.app.presenter.state.table.table)) as guest:

@@ -93,7 +93,8 @@ class LobbyScreen(TablePage):
         if self.has_class("-tall"):
             settings[2:] = [caption(), *(evolve(row, detail=row.help) for row in settings[2:])]
         start = [self.row_for(each) for each in allowed(action(state, "start"))]
-        last = [self.row_for(action(state, kind)) for kind in ("invite", "leave")]
+        kinds = ("invite", "leave") if self.presenter.page_link else ("leave",)
+        last = [self.row_for(action(state, kind)) for kind in kinds]
         return [*start, *[caption()] * len(start), *settings, *last]
 
     def _seat_row(self, seat: int, occupant: Occupant | None) -> Row:

@@ -25,7 +25,7 @@ from marketday.screens.tui.forms import PreferencesDialog
 from marketday.screens.tui.frame import help_page, log_page, styled
 from marketday.screens.tui.widgets.bars import NOTHING, Key, KeyBar, TextBar, badge, text
 from marketday.screens.tui.widgets.base_app import Leaving, Page
-from marketday.screens.tui.widgets.dialogs import Choose, Dialog, TextField, confirm
+from marketday.screens.tui.widgets.dialogs import Choose, Dialog, TextField, confirm, notice
 from marketday.screens.tui.widgets.menu import Row, caption
 from marketday_protocol.requests import CHAT_LENGTH
 
@@ -116,8 +116,13 @@ class TablePage(Page):
                 pack = state.pack or self.services.default_pack(state.table.game)
                 keys = [Key(a.key, a.label) for a in menu.shortcuts(state) if a.kind != "sheet"]
                 return help_page(pack, state.setup.options, [*help_keys(state.table.game), *keys])
-            case "invite" if link := self.presenter.page_link:
-                return QrDialog(link)
+            case "invite":
+                link = self.presenter.page_link
+                return (
+                    QrDialog(link)
+                    if link
+                    else notice(chosen.label, _("Phones cannot join this table."))
+                )
             case "preferences":
                 return PreferencesDialog(at_table=True)
         opened = menu.opened_by(state, chosen.kind)
