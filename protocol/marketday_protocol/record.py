@@ -53,6 +53,8 @@ class Record:
     """The lines of the header and then of each item of the log, if this was read from a file."""
     bot_seed: BotSeed | None = field(default=None, eq=False)
     """Only the copy that holds a live bot's notes has its seed."""
+    format: int = field(default=FORMAT, eq=False)
+    """The format of the file that this was read from."""
 
     @property
     def result(self) -> GameOver | None:
@@ -126,13 +128,13 @@ def read_record(data: bytes) -> Record:
     first = next(lines, None)
     if first is None:
         raise Malformed("The file is empty, so it is not a record.")
-    terms, proof, bot_seed = _read_line(*first, _header)
+    terms, proof, bot_seed, version = _read_line(*first, _header)
     log: dict[int, Turn | Event] = {}
     read_item = partial(_item, terms.game)
     known: dict[str, Turn | Event] = {}
     for number, line in lines:
         log[number] = known[line] = known.get(line) or _read_line(number, line, read_item)
-    return Record(terms, proof, tuple(log.values()), (first[0], *log), bot_seed)
+    return Record(terms, proof, tuple(log.values()), (first[0], *log), bot_seed, version)
 
 
 def _read_line(number: int, line: str, read: Callable[[dict[str, Any]], T]) -> T:
@@ -151,10 +153,10 @@ def _object(line: str) -> dict[str, Any]:
     raise Malformed("each line must be one whole JSON object, with nothing round it")
 
 
-def _header(plain: dict[str, Any]) -> tuple[Terms, Proof, BotSeed | None]:
+def _header(plain: dict[str, Any]) -> tuple[Terms, Proof, BotSeed | None, int]:
     version = plain.pop("format", None)
     if type(version) is not int or version < 1:
-        raise Malformed(f'the first line must have "format": {FORMAT}, written just so')
+        raise Malformed(f'the first line must have "format", a whole number from 1 to {FORMAT}')
     if version > FORMAT:
         raise Malformed(f"format {quoted(version)} needs a newer Market Day")
     if isinstance(game := plain.get("game"), str) and game not in GAMES:
@@ -163,7 +165,8 @@ def _header(plain: dict[str, Any]) -> tuple[Terms, Proof, BotSeed | None]:
     bot_seed = (
         from_plain(plain.pop("bot_seed"), BotSeed, named=True) if "bot_seed" in plain else None
     )
-    return from_plain(plain, Terms, named=True), from_plain(proof, Proof, named=True), bot_seed
+    terms = from_plain(plain, Terms, named=True)
+    return terms, from_plain(proof, Proof, named=True), bot_seed, version
 
 
 def _item(game: str, plain: dict[str, Any]) -> Turn | Event:

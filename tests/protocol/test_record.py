@@ -77,7 +77,7 @@ def test_lines_keep_the_numbers_that_an_editor_shows():
         (" \n", "empty"),
         ("start_money = 60\n", "Line 1 .* one whole JSON object"),
         ('{\n  "format": 1\n}\n', "Line 1 .* one whole JSON object"),
-        ("{}\n", 'Line 1 .* "format": 3'),
+        ("{}\n", 'Line 1 .* "format", a whole number from 1 to 3'),
         (TEXT.replace('"format": 3', '"format": 4'), "needs a newer Market Day"),
         (TEXT.replace('"secret": "seed", ', ""), "Line 1 .* secret is missing"),
         (TEXT + '\n{"move": "bid", "seat": 0, "amount": "3"}\n', "Line 11 .* amount: expected"),

@@ -177,8 +177,7 @@ def _from_journal(journal: Reader, table_id: str, path: Path) -> tuple[Record, R
     referee = journal.finished_game(table_id)
     record, result = referee.record(), result_of(referee.public)
     # The server writes no record itself: most of a tournament's are never asked for.
-    # A file of format 2 is written again if it leaves out a forfeit that the journal knows of.
-    if not path.exists() or (result.forfeited and read_record_file(path) != record):
+    if not path.exists():
         write_record(path, record.to_bytes())
     return record, result
 

@@ -14,7 +14,7 @@ from marketday_protocol.record import MAX_BYTES, Record, Turn, read_record
 from marketday_protocol.text import listed
 from marketday_server.engine.packs.files import read_file
 from marketday_server.engine.referee import Referee
-from marketday_server.engine.referee.verify import replay
+from marketday_server.engine.referee.verify import replay, with_forfeits
 
 
 @frozen(kw_only=True)
@@ -94,8 +94,8 @@ def _decisions(record: Record) -> dict[int, tuple[int, Turn]]:
 
 
 def read_record_file(path: Path) -> Record:
-    """Read a record, without checking its moves. Raises MarketDayError."""
-    return read_record(read_file(path, MAX_BYTES))
+    """Read a record, whose moves may not follow the rules. Raises MarketDayError."""
+    return with_forfeits(read_record(read_file(path, MAX_BYTES)))
 
 
 def read_checked_record(path: Path) -> Record:

@@ -10,7 +10,7 @@ from click.testing import CliRunner
 
 from marketday.app.cli.records import history, verify
 from marketday.app.history import past_games
-from marketday.app.records import read_record_file
+from marketday.app.records import load_record, read_record_file
 from marketday.games.petshop.description import score_sheet
 from marketday.link.storage.records import keep_record
 from marketday.presenter.beats import narrate
@@ -19,13 +19,14 @@ from marketday.presenter.table.result import headline
 from marketday.screens.plain.telling import standings
 from marketday_protocol.games.petshop import Done
 from marketday_protocol.model import Abandon, Finish, ForfeitSeat
-from marketday_protocol.record import Turn
+from marketday_protocol.record import Turn, read_record
 from marketday_protocol.result import Result, result_of
 from marketday_server.engine.referee.verify import recorded_result, replay
 from marketday_server.live.journal.journal import Journal
 from tests.support.playing import deal, played_out, steady_turn
 
 V2 = Path(__file__).parents[2] / "released" / "v2"
+OLD_FORFEIT = V2 / "records" / "forfeit.jsonl"
 
 
 def ended(game, *turns):
@@ -109,14 +110,31 @@ def test_a_pet_shops_sheet_ends_with_the_figure_that_ranks():
     assert (recorded_result(record).scores, record.result.totals) == ((60, 185), (50, 140))
 
 
+def test_a_forfeit_in_a_record_of_format_2_gives_the_right_result():
+    record = read_record_file(OLD_FORFEIT)
+    assert recorded_result(record) == Result((1,), (2, 1, 3), (338, 612, 657), (2,))
+    assert "Won by Robo." in CliRunner().invoke(verify, [str(OLD_FORFEIT)]).output
+    assert [move.line for move in load_record(OLD_FORFEIT).moves[:3]] == [5, 7, 9]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [('"format": 2', '"format": 3'), ('"commitments": [null', f'"commitments": ["{"0" * 64}"')],
+)
+def test_a_stand_in_at_an_ordinary_table_is_no_forfeit(tmp_path, change):
+    (path := tmp_path / "game.jsonl").write_text(
+        OLD_FORFEIT.read_text("utf-8").replace(*change), "utf-8"
+    )
+    assert recorded_result(read_record_file(path)).winners == (2,)
+
+
 def test_a_forfeit_in_a_journal_of_release_2_gives_the_right_result(home):
     shutil.copytree(V2 / "home", home)
-    old = read_record_file(V2 / "records" / "forfeit.jsonl")
+    old = read_record(OLD_FORFEIT.read_bytes())
     path = keep_record(old)
     assert old.result.winners == (2,)
     right = Result((1,), (2, 1, 3), (338, 612, 657), (2,))
     assert [game.result for game in past_games() if game.record == path] == [right]
-    assert recorded_result(read_record_file(path)) == right
 
     journal = Journal(home / "server.db")
     [code] = journal.read.open_tournaments()

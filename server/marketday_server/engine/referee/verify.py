@@ -3,10 +3,20 @@
 from collections import deque
 from collections.abc import Iterator
 
+from attrs import evolve
+
 from marketday_protocol.codec import to_json
 from marketday_protocol.deal import Terms, commit
 from marketday_protocol.errors import MarketDayError, Refusal
-from marketday_protocol.model import Event, GameOver, View
+from marketday_protocol.model import (
+    ChangePlayer,
+    Event,
+    ForfeitSeat,
+    GameOver,
+    HandOver,
+    TakeBack,
+    View,
+)
 from marketday_protocol.options import house_rules, settle_options
 from marketday_protocol.record import Record, Turn, record_line
 from marketday_protocol.result import Result, result_of
@@ -48,6 +58,26 @@ def replay(record: Record) -> Iterator[Step]:
     The record may be unfinished. Raises MarketDayError, naming the first line that differs.
     """
     return _steps(record, _deal(record))
+
+
+def with_forfeits(record: Record) -> Record:
+    """Return a record of any format as format 3 tells it. Raises MarketDayError.
+
+    Before that, a forfeit in the arena or a tournament was written as a `HandOver`. Such a game
+    has no seat with a commitment, which all our clients send, and nobody gets a seat back in it.
+    """
+    moves = {type(turn.move) for turn in record.turns()}
+    ordinary = any(record.terms.commitments) or moves & {TakeBack, ChangePlayer}
+    if record.format >= 3 or ordinary or HandOver not in moves:
+        return record
+    referee, lines = _deal(record), [record.line_of(_HEADER)]
+    deque(replay(record), maxlen=0)
+    for at, item in enumerate(record.log):
+        forfeit = isinstance(item, Turn) and isinstance(item.move, HandOver)
+        lines += [record.line_of(at)] * (2 if forfeit else 1)  # A forfeit has one more event.
+        if isinstance(item, Turn):
+            referee.play(Turn(item.seat, ForfeitSeat()) if forfeit else item)
+    return evolve(record, log=tuple(referee.log[: len(lines) - 1]), line_numbers=tuple(lines))
 
 
 def _deal(record: Record) -> Referee:
