@@ -1,10 +1,10 @@
 """A table as plain data. A game describes it once, and every screen draws that and nothing else."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Literal
 
-from attrs import frozen
+from attrs import field, frozen
 
 from marketday.language import _
 from marketday.language.typed import Phrase
@@ -12,6 +12,11 @@ from marketday_protocol.model import Move, Prompt
 
 Value = int | str
 """A figure or a few words. `language.written` makes text of it, with the currency of a `Money`."""
+
+
+def _texts(texts: Iterable[str]) -> tuple[str, ...]:
+    """A game may give a list, but a piece must be hashable, as a screen may cache its drawing."""
+    return tuple(texts)
 
 
 @frozen
@@ -52,9 +57,9 @@ class Piece:
     """Pieces with the same number here get the same colour, as a suit does."""
     comes_from: str = ""
     """The key of the piece or zone from which it arrives, if its own key is new."""
-    aliases: tuple[str, ...] = ()
+    aliases: tuple[str, ...] = field(default=(), converter=_texts)
     """Other names that may be typed for it."""
-    marks: tuple[str, ...] = ()
+    marks: tuple[str, ...] = field(default=(), converter=_texts)
     """Facts that a skin may show, such as "wanted". A screen need not know them."""
 
 

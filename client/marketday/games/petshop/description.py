@@ -6,12 +6,13 @@ while the customers come. The customer's card belongs to the seat that holds it.
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from attrs import evolve
 
 from marketday.games.petshop import words
 from marketday.games.petshop.lesson import lesson
-from marketday.language import N_, Money, _, label, money, ngettext, number, written
+from marketday.language import N_, Money, _, current, label, money, ngettext, number, written
 from marketday.language.typed import Phrase, names_of
 from marketday.presenter.description import (
     Cue,
@@ -63,14 +64,15 @@ def _status(table: Table[PetShopView]) -> str:
     return text.format(tiles=tiles, amount=money(view.pack, amount))
 
 
-def _tile(pack: PetShopPack, tile: str, key: str, *marks: str) -> Piece:
-    kind = pack.tile(tile)
+def _tile(pack: PetShopPack, tile: str, key: str, *marks: str, comes_from: str = "") -> Piece:
+    offer = _offers(pack, current(), id(pack))[tile]
     return Piece(
         key,
-        label(kind.name),
-        colour=pack.places[tile],
-        aliases=(*names_of(kind.name), tile, words.phrase(kind, 1)),
-        marks=(*marks, "winning") if tile == pack.winning_tile else marks,
+        offer.label,
+        colour=offer.colour,
+        comes_from=comes_from,
+        aliases=offer.aliases,
+        marks=(*marks, *offer.marks),
     )
 
 
@@ -99,8 +101,8 @@ def _shop(table: Table[PetShopView], seat: int) -> Zone:
         if tile is None or (wanted and sells):
             tiles.append(None)
         else:
-            piece = _tile(pack, tile, f"tile {seat} {field} {tile}", *["wanted"] * wanted)
-            tiles.append(evolve(piece, comes_from=_origin(table, seat, field, tile)))
+            key, origin = f"tile {seat} {field} {tile}", _origin(table, seat, field, tile)
+            tiles.append(_tile(pack, tile, key, *["wanted"] * wanted, comes_from=origin))
     goal = pack.tile(pack.winning_tile)
     fields = [Field(_("Money"), Money(pack, view.money[seat]), "money")]
     if goal.id not in view.shops[seat] and not view.result:
@@ -160,16 +162,33 @@ def _prices(view: PetShopView) -> Zone:
 
 
 def _offer(view: PetShopView, tile: petshop.Tile) -> Piece:
-    pack, obstacle = view.pack, words.obstacle(view, tile)
-    alone = _paid_for_alone(pack, tile)
-    return evolve(
-        _tile(pack, tile.id, f"offer {tile.id}", *([obstacle.mark] if obstacle else [])),
-        number=Money(pack, tile.price),
-        move=Buy(tile.id),
-        why_not=obstacle.sentence if obstacle else "",
-        note=obstacle.brief if obstacle else alone and f"→ {alone}",
-        detail=words.demand(pack, tile),
-    )
+    offer = _offers(view.pack, current(), id(view.pack))[tile.id]
+    if obstacle := words.obstacle(view, tile):
+        marks = (obstacle.mark, *offer.marks)
+        return evolve(offer, why_not=obstacle.sentence, note=obstacle.brief, marks=marks)
+    return offer
+
+
+@lru_cache(maxsize=1024)
+def _offers(pack: PetShopPack, _language: str, _identity: int) -> dict[str, Piece]:
+    """Return the price list's pieces by tile, which every scene needs and no move changes.
+
+    With the pack's identity in the key, the cache never has to compare two equal packs.
+    """
+    return {
+        tile.id: Piece(
+            f"offer {tile.id}",
+            label(tile.name),
+            Money(pack, tile.price),
+            move=Buy(tile.id),
+            note=f"→ {alone}" if (alone := _paid_for_alone(pack, tile)) else "",
+            detail=words.demand(pack, tile),
+            colour=place,
+            aliases=(*names_of(tile.name), tile.id, words.phrase(tile, 1)),
+            marks=("winning",) if tile.id == pack.winning_tile else (),
+        )
+        for place, tile in enumerate(pack.tiles)
+    }
 
 
 def _paid_for_alone(pack: PetShopPack, tile: petshop.Tile) -> str:

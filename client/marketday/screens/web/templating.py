@@ -1,6 +1,7 @@
 """The Jinja environment. Everything that a template prints is escaped."""
 
-from functools import cache
+from collections.abc import Callable, Hashable
+from functools import cache, lru_cache
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -27,24 +28,23 @@ def environment() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    modules = (
-        actions,
-        artwork,
-        charts,
-        drawing,
-        menu,
-        permissions,
-        result,
-        review,
-        status,
-    )
-    env.globals |= {module.__name__.rpartition(".")[2]: module for module in modules}
+    modules = (actions, artwork, charts, drawing, menu, permissions, result, review, status)
+    functions = (artwork.picture, drawing.figure, description_of, names_at, names_in, to_json)
+    named = (*modules, *functions, reused, skin)
+    env.globals |= {each.__name__.rpartition(".")[2]: each for each in named}
     env.globals |= {name: getattr(language, name) for name in language.__all__}
-    env.globals |= {"description_of": description_of, "to_json": to_json, "GAMES": GAMES}
-    env.globals |= {"picture": artwork.picture, "figure": drawing.figure, "skin": skin}
-    env.globals |= {"names_at": names_at, "names_in": names_in}
-    env.globals |= {"NAME_LENGTH": NAME_LENGTH, "CHAT_LENGTH": CHAT_LENGTH}
+    env.globals |= {"GAMES": GAMES, "NAME_LENGTH": NAME_LENGTH, "CHAT_LENGTH": CHAT_LENGTH}
     return env
+
+
+def reused(macro: Callable[..., Markup], *arguments: Hashable) -> Markup:
+    """Call a macro, unless some page has had its HTML for equal arguments in this language."""
+    return _drawn(macro, arguments, language.current())
+
+
+@lru_cache(maxsize=4096)
+def _drawn(macro: Callable[..., Markup], arguments: tuple[Hashable, ...], _language: str) -> Markup:
+    return macro(*arguments)
 
 
 def skin(game: str) -> Any:

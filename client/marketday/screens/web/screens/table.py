@@ -101,6 +101,8 @@ class TableScreen(SetupScreen):
     def parts(self) -> dict[str, str]:
         """A game is drawn once for all who only watch it."""
         state, page = self.state, self.page
+        if state.answered and not state.halted and state.connected:
+            return {}  # The server's answer to the move is on its way, and would undo the work.
         if state.seat is not None or state.late or self.phase != "playing":
             return super().parts()
         shown, last = (self.game.shown, page.toast), _last_watched.get(current())
