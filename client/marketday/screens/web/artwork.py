@@ -52,8 +52,8 @@ def picture_of(piece: Piece) -> Markup:
 def initials(name: str) -> Markup:
     """Return two letters in a circle, to stand in for a picture."""
     words = name.split()
-    letters = name[:2] if len(words) < 2 else words[0][0] + words[1][0]
-    return _TEXT.format("letters", letters.title())
+    letters = name[:2].title() if len(words) < 2 else (words[0][0] + words[1][0]).upper()
+    return _TEXT.format("letters", letters)
 
 
 @lru_cache(maxsize=1024)

@@ -147,10 +147,10 @@ class TableScreen(SetupScreen):
             self._select(dial.move(amount))
 
     def do_play(self, argument: str, _fields: Fields) -> Awaitable[None] | None:
-        """The argument is the id of the prompt that the player saw, and the move."""
+        """The argument is "SEAT.PROMPT MOVE". Two seats on a device may have equal prompts."""
         seen, _space, text = argument.partition(" ")
         move, prompt = from_json(text, Move, self.state.table.game), self.game.board.prompt
-        if prompt is None or str(prompt.id) != seen or self.covered:
+        if prompt is None or seen != f"{self.state.seat}.{prompt.id}" or self.covered:
             return None  # It was tapped twice, or just as the table moved on.
         self.page.notify(None)
         play = partial(self.game.presenter.play, move, prompt.id)
