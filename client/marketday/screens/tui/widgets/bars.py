@@ -50,10 +50,15 @@ class TextBar(Widget):
     def show(self, left: Content, right: Content = NOTHING) -> None:
         if not (left.is_same(self._left) and right.is_same(self._right)):
             self._left, self._right = left, right
-            self.refresh()
+            self.refresh(layout=self._wraps)
+
+    @property
+    def _wraps(self) -> bool:
+        """Whether the style sheet lets the bar take more rows, in place of cutting its text."""
+        return self.styles.text_wrap == "wrap"
 
     def render(self) -> Content:
-        return spread(self._left, self._right, self.size.width)
+        return self._left if self._wraps else spread(self._left, self._right, self.size.width)
 
 
 class KeyBar(Widget):
