@@ -181,8 +181,8 @@ def _holdup(holdup: Holdup) -> str:
 def _note(entrant: Entrant) -> str:
     forfeits = ngettext("{count} forfeit", "{count} forfeits", entrant.forfeits)
     notes = {
-        _("bot"): entrant.kind != "person",
         _("away"): not entrant.connected and entrant.kind != "house",
+        _("bot"): entrant.kind != "person",
         forfeits.format(count=entrant.forfeits): entrant.forfeits > 0,
     }
     return ", ".join(note for note, holds in notes.items() if holds)

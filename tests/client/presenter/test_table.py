@@ -113,6 +113,16 @@ async def test_a_pause_names_who_paused_and_holds_the_clock(room):
     assert [offer.kind for offer in status.status(ana.state).offers] == ["resume"]
 
 
+async def test_no_clock_runs_on_after_the_game(room):
+    ana, bo = await room.family(clock=600)
+    await eventually(lambda: ana.state.clock.left_for(0))
+    ana.do("abandon")
+    await eventually(lambda: status.open_questions(bo.state))
+    bo.presenter.perform(status.open_questions(bo.state)[0].offers[0])
+    await eventually(lambda: ana.state.finished)
+    assert ana.state.clock.left_for(0) is None
+
+
 async def test_a_vote_is_offered_only_to_those_who_have_not_cast_it(room):
     ana, bo = await room.family()
     ana.do("propose", ("raise_over", "highest"))

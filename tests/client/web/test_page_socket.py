@@ -294,6 +294,22 @@ async def test_a_seat_comes_back_with_the_hosts_consent_when_the_storage_is_gone
     await again.until(" mine")
 
 
+async def test_the_tv_of_a_tournament_shows_who_won_a_forfeited_game(server, monkeypatch):
+    hurry(monkeypatch, grace=0)
+    monkeypatch.setattr("marketday_server.live.tournaments.attendance.BREAK", 60)
+    async with Event(server.address) as event:
+        await event.open(games=2)
+        anna, bo = [await guest(server, event.code, name) for name in ("Anna", "Bo")]
+        screen = await PageSocket.open(server, f"/tv/{event.code}")
+        event.organiser.send(ControlTournament("start"))
+        await screen.until('class="board auction')
+        await bo.websocket.close()
+        playing = asyncio.create_task(anna.play_to_the_end())
+        await screen.until("Anna wins!")
+        await screen.until("<small>forfeited</small>")
+        playing.cancel()
+
+
 async def test_two_pages_play_a_tournament_under_the_tv(server, monkeypatch):
     hurry(monkeypatch)
     async with Event(server.address) as event:

@@ -220,6 +220,8 @@ class TableState:
         state = self._with(event)
         running = state.connected and not state.halted
         seconds = event.seconds if isinstance(event, Countdown) else None
+        if state.clock.seconds and state.view and state.view.result:
+            seconds = ()  # The server sends no countdown after the last move.
         clock = state.clock.updated(seconds, running=running)
         return state if clock is state.clock else evolve(state, clock=clock)
 
