@@ -12,7 +12,7 @@ from marketday.link.session import Session
 from marketday.link.storage.folder_store import FolderStore
 from marketday.link.storage.store import Preferences
 from marketday_server.engine.packs import load_pack
-from marketday_server.engine.referee.verify import verify
+from marketday_server.engine.verify import verify
 from marketday_server.live.tables.limits import Limits
 from tests.support.server import running
 from tests.support.sessions import my_turn, play_on

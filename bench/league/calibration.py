@@ -8,8 +8,8 @@ from play import heading, play, row
 from rivals import OWN, house
 
 from marketday_server.engine.house_bots import analyst_of
-from marketday_server.engine.referee.verify import replay
 from marketday_server.engine.rules import rules_of
+from marketday_server.engine.verify import replay
 
 POSITIONS = 8
 """Drawn from each game."""

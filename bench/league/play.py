@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from marketday_protocol.bot import new_bot, remembers
 from marketday_protocol.record import Turn
-from marketday_server.engine.referee.offline import deal_offline
+from marketday_server.engine.referee import deal_offline
 
 
 class Score(NamedTuple):

@@ -31,7 +31,6 @@ from marketday_protocol.model import (
 )
 from marketday_protocol.record import Record
 from marketday_protocol.structure import reader
-from marketday_server.engine.referee.verify import verify
 from marketday_server.engine.rules import (
     Deal,
     Outcome,
@@ -42,6 +41,7 @@ from marketday_server.engine.rules import (
     replaced,
     rules_of,
 )
+from marketday_server.engine.verify import verify
 
 __all__ = [
     "Cue",

@@ -1,17 +1,19 @@
-"""Our types as bytes: compact arrays in msgpack, named fields in JSON."""
+"""Our types as bytes: compact arrays in msgpack, named fields in JSON, and the two subprotocols."""
 
 import json
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 from operator import attrgetter
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar, cast
 
 import attrs
 import msgpack
 
 from marketday_protocol.errors import Malformed
-from marketday_protocol.model import Tag, Tagged
-from marketday_protocol.notices import Dealing, Notice
+from marketday_protocol.model import Event, Prompt, Tag, Tagged
+from marketday_protocol.notices import Dealing, Notice, Snapshot
+from marketday_protocol.requests import Request
 from marketday_protocol.structure import reader
 
 T = TypeVar("T")
@@ -20,6 +22,10 @@ JSON = "marketday.v1.json"
 DEFAULT_PORT = 7117
 MAX_NESTING = 16
 _TOO_DEEP = f"it is nested deeper than the limit of {MAX_NESTING}"
+Frame = bytes | str
+_SHORT = 24
+"""Every usual move fits in this many bytes. The same few come again and again, from every table."""
+_array_header = msgpack.Packer().pack_array_header
 
 
 def as_dict(word: object) -> Any:
@@ -129,3 +135,65 @@ class _Packer(threading.local):
 
 _flatteners = _Flatteners()
 _packer = _Packer()
+
+
+class WireFormat(Protocol):
+    subprotocol: str
+
+    def decode(self, frame: Frame, game: str) -> Request:
+        """Decode a request, given the game at the client's table, if any. Raises Malformed."""
+
+    def encode(self, notice: Notice, /) -> Frame: ...
+
+    def add_prompt(self, update: Any, prompt: Prompt) -> Frame:
+        """Fill in an encoded update's last field, so that the rest is encoded once for all."""
+
+    def encode_events(self, events: Sequence[Event]) -> Frame:
+        """Encode one event or more, as a part of a list."""
+
+    def encode_snapshot(self, empty: Snapshot, parts: Sequence[Any], count: int) -> Frame:
+        """Encode a snapshot, with such parts of `count` events in place of its own."""
+
+
+class _Msgpack:
+    subprotocol = MSGPACK
+    encode = staticmethod(pack)
+
+    def decode(self, frame: Frame, game: str) -> Request:
+        if isinstance(frame, str):
+            raise Malformed(f"{MSGPACK} uses binary frames")
+        read = _cached_unpack if len(frame) <= _SHORT else unpack
+        return cast(Request, read(frame, Request, game))
+
+    def add_prompt(self, update: bytes, prompt: Prompt) -> bytes:
+        return update.removesuffix(b"\xc0") + pack(prompt)
+
+    def encode_events(self, events: Sequence[Event]) -> bytes:
+        return pack(events)[len(_array_header(len(events))) :]
+
+    def encode_snapshot(self, empty: Snapshot, parts: Sequence[bytes], count: int) -> bytes:
+        frame, at = pack(empty), len(pack((empty.tag, empty.step)))
+        return b"".join([frame[:at], _array_header(count), *parts, frame[at + 1 :]])
+
+
+class _Json:
+    subprotocol = JSON
+    encode = staticmethod(to_json)
+
+    def decode(self, frame: Frame, game: str) -> Request:
+        if not isinstance(frame, str):
+            raise Malformed(f"{JSON} uses text frames")
+        return from_json(frame, Request, game)
+
+    def add_prompt(self, update: str, prompt: Prompt) -> str:
+        return f"{update.removesuffix('null}')}{to_json(prompt)}}}"
+
+    def encode_events(self, events: Sequence[Event]) -> str:
+        return to_json(events)[1:-1]
+
+    def encode_snapshot(self, empty: Snapshot, parts: Sequence[str], count: int) -> str:
+        return to_json(empty).replace('"events": []', f'"events": [{", ".join(parts)}]', 1)
+
+
+_cached_unpack: Any = lru_cache(maxsize=4096)(unpack)
+WIRE_FORMATS: dict[str, WireFormat] = {MSGPACK: _Msgpack(), JSON: _Json()}

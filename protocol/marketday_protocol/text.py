@@ -1,11 +1,13 @@
 """Text that comes from people: made safe to show, easy to match, and read as it was saved."""
 
+import os
 import re
 import unicodedata
 from collections.abc import Iterable
 from itertools import filterfalse
+from pathlib import Path
 
-from marketday_protocol.errors import Malformed
+from marketday_protocol.errors import Malformed, MarketDayError
 from marketday_protocol.translation import _
 
 _BREAKS = re.compile("[\t\n\v\f\r\x85\u2028\u2029]")
@@ -16,6 +18,7 @@ _UNSAFE = re.compile(
 # With the invisible ones that come along when text is copied from a web page.
 _SEPARATORS = re.compile(r"[\s_\u00ad\u200b\u2060-]+")
 _ENCODINGS = ["utf_8", "cp1252", "utf_16", "utf_16_le", "utf_16_be"]
+_DOCUMENTS = (b"{\\rtf", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"%PDF")
 
 
 def clean(text: str) -> str:
@@ -70,3 +73,35 @@ def decode_file(data: bytes) -> str:
         raise Malformed(_("This is not a text file in a known encoding. Save it as UTF-8."))
     text = str(min(readings, key=lambda reading: min(_ENCODINGS.index(reading.encoding), 2)))
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_file(path: Path, limit: int) -> bytes:
+    """Return the bytes of a text file of up to `limit` bytes. Raises MarketDayError."""
+    name = clean(str(path))
+    try:
+        with path.open("rb") as file:
+            data = file.read(limit + 1)
+    except OSError as error:
+        raise MarketDayError(
+            _why_unreadable(path, error).format(file=name, cause=error.strerror)
+        ) from None
+    check_contents(data, name, limit)
+    return data
+
+
+def check_contents(data: bytes, name: str, limit: int) -> None:
+    """Raise Malformed for a file that is too large, or plainly not text."""
+    if data.startswith(_DOCUMENTS):
+        text = _("{file} is a document or an archive: save it as plain text.")
+        raise Malformed(text.format(file=name))
+    if len(data) > limit:
+        size = f"{limit >> 20} MiB" if limit >> 20 else f"{limit >> 10} KiB"
+        raise Malformed(_("{file} is over the limit of {size}.").format(file=name, size=size))
+
+
+def _why_unreadable(path: Path, error: OSError) -> str:
+    if isinstance(error, FileNotFoundError):
+        return _("Cannot read {file}: there is no such file.")
+    if os.path.isdir(path):  # noqa: PTH112 - unlike Path.is_dir, it never raises
+        return _("Cannot read {file}: it is a folder.")  # Windows would say "Permission denied".
+    return _("Cannot read {file}: {cause}.")

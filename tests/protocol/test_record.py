@@ -12,7 +12,7 @@ from marketday_protocol.games.auction import Bid
 from marketday_protocol.model import Event, Move
 from marketday_protocol.record import MAX_BYTES, Turn, file_name, read_record, record_line
 from marketday_protocol.structure import FAMILIES
-from marketday_server.engine.referee.verify import verify
+from marketday_server.engine.verify import verify
 from tests.support.playing import deal, played_out
 from tests.support.samples import plain_data, sample, spliced, splices, with_one_part_swapped
 

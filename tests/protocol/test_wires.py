@@ -1,10 +1,10 @@
 import pytest
 from attrs import evolve
 
+from marketday_protocol.codec import WIRE_FORMATS
 from marketday_protocol.games.auction import Bids, Passed
 from marketday_protocol.model import Pass, Prompt
 from marketday_protocol.notices import Update
-from marketday_protocol.wire_formats import WIRE_FORMATS
 
 
 @pytest.mark.parametrize("wire", WIRE_FORMATS.values(), ids=WIRE_FORMATS)

@@ -15,7 +15,7 @@ from itertools import cycle
 from pathlib import Path
 
 from marketday_protocol.record import read_record
-from marketday_server.engine.referee.verify import verify
+from marketday_server.engine.verify import verify
 from tests.support.command import COMMAND
 from tests.support.tournaments import recount
 

@@ -5,8 +5,8 @@ from contextlib import closing, contextmanager
 from marketday_protocol import codec
 from marketday_protocol import notices as n
 from marketday_protocol import requests as r
+from marketday_protocol.codec import WIRE_FORMATS
 from marketday_protocol.record import read_record
-from marketday_protocol.wire_formats import WIRE_FORMATS
 from marketday_server.live.journal.journal import Journal
 from marketday_server.live.tables import dispatch
 from marketday_server.live.tables.client import Client

@@ -12,7 +12,7 @@ from marketday_protocol.deal import random_value
 from marketday_protocol.errors import Code
 from marketday_protocol.model import Event, Undo, Undone, Vote
 from marketday_protocol.record import read_record
-from marketday_server.engine.referee.verify import verify
+from marketday_server.engine.verify import verify
 from tests.support.raw import Raw, cheaply, eventually, person
 
 _LINK = {"ping_interval": 0.5, "ping_timeout": 1, "open_timeout": 1}

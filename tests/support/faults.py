@@ -16,8 +16,8 @@ from marketday import Bot, Event, play_bot
 from marketday.link.connection import Unreachable
 from marketday_protocol.record import Turn, read_record
 from marketday_server.engine.house_bots import house_bot
-from marketday_server.engine.referee.verify import verify
 from marketday_server.engine.rules import rules_of
+from marketday_server.engine.verify import verify
 from tests.support.fault_family import Family
 from tests.support.fault_tournament import hold_tournaments
 from tests.support.relay import Relay

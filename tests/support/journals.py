@@ -6,7 +6,7 @@ from pathlib import Path
 
 from attrs import evolve
 
-from marketday_server.live.journal.reader import Reader
+from marketday_server.live.journal.queries import Reader
 
 RELEASED_JOURNAL = Path(__file__).parents[1] / "released" / "v1" / "home" / "server.db"
 

@@ -8,8 +8,7 @@ from attrs import evolve
 from marketday_protocol.errors import Refusal
 from marketday_protocol.record import Turn
 from marketday_server.engine.house_bots import house_bot
-from marketday_server.engine.referee import Referee
-from marketday_server.engine.referee.offline import deal_offline
+from marketday_server.engine.referee import Referee, deal_offline
 
 NAMES = ("Ana", "Søren", "María", "Bo", "Cleo", "Dev", "Eli")
 

@@ -17,7 +17,7 @@ from marketday_protocol.options import settle_options
 from marketday_protocol.requests import NAME_LENGTH
 from marketday_protocol.text import tidy
 from marketday_server.engine.packs import load_pack
-from marketday_server.engine.referee.offline import checked_pack
+from marketday_server.engine.referee import checked_pack
 
 
 def checked_table(

@@ -30,8 +30,8 @@ from marketday_protocol.errors import Malformed, MarketDayError
 from marketday_protocol.games.outside import authors_frames
 from marketday_protocol.model import COMMON_TYPES, Event, Move, Prompt, View
 from marketday_protocol.record import Turn, read_record
-from marketday_server.engine.referee.verify import verify
 from marketday_server.engine.rules import State, rules_of
+from marketday_server.engine.verify import verify
 
 Position = State[Any, Any]
 LONGEST_GAME = 10_000  # In moves.

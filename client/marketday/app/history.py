@@ -27,10 +27,9 @@ from marketday_protocol.games import OWN_GAMES
 from marketday_protocol.record import Record
 from marketday_protocol.result import Result, result_of
 from marketday_protocol.text import clean, listed
-from marketday_server.engine.referee.verify import recorded_result
-from marketday_server.live.journal.damage import unusable
-from marketday_server.live.journal.database import open_to_read
-from marketday_server.live.journal.reader import Reader
+from marketday_server.engine.verify import recorded_result
+from marketday_server.live.journal.database import open_to_read, unusable
+from marketday_server.live.journal.queries import Reader
 
 _STARTED = slice(len("2000-01-31-235959"))
 """This part of a record's name says when its game began, to the second."""

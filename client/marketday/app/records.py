@@ -11,10 +11,9 @@ from marketday.app.simulation import Simulation, simulation_of
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.model import GameOver, Move
 from marketday_protocol.record import MAX_BYTES, Record, Turn, read_record
-from marketday_protocol.text import listed
-from marketday_server.engine.packs.files import read_file
+from marketday_protocol.text import listed, read_file
 from marketday_server.engine.referee import Referee
-from marketday_server.engine.referee.verify import replay, with_forfeits
+from marketday_server.engine.verify import replay, with_forfeits
 
 
 @frozen(kw_only=True)

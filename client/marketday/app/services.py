@@ -17,7 +17,7 @@ from marketday_protocol.record import Record
 from marketday_protocol.translation import _
 from marketday_server.arena.processes.worker import WorkerPool, keep
 from marketday_server.engine import packs
-from marketday_server.engine.referee.verify import replay
+from marketday_server.engine.verify import replay
 
 
 class LocalServices:

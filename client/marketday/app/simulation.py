@@ -12,8 +12,7 @@ from marketday_protocol.errors import MarketDayError
 from marketday_protocol.games import named_game
 from marketday_protocol.model import Event, GameOver, Move, Prompt, Scalar, View
 from marketday_server.engine.house_bots import STAND_IN, house_bot
-from marketday_server.engine.referee import Referee
-from marketday_server.engine.referee.offline import checked_pack, deal_offline
+from marketday_server.engine.referee import Referee, checked_pack, deal_offline
 from marketday_server.engine.rules import AnyRules, State, rules_of
 
 

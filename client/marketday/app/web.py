@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from marketday_server.live.network.pages import Pages
+from marketday_server.live.network.websocket import Pages
 
 if TYPE_CHECKING:
     from websockets.asyncio.server import ServerConnection

@@ -17,7 +17,7 @@ from marketday_protocol.errors import MarketDayError
 from marketday_protocol.games import GAMES, OWN_GAMES, Part, named_game
 from marketday_protocol.model import Event, Move, Pack, View
 from marketday_protocol.text import quoted
-from marketday_server.engine.referee.offline import checked_pack
+from marketday_server.engine.referee import checked_pack
 from marketday_server.engine.rules import clockwise
 
 Observation = dict[str, NDArray[Any]]

@@ -15,8 +15,7 @@ from marketday_protocol.record import Turn
 from marketday_server.arena.runners.factory import open_runner
 from marketday_server.arena.runners.specs import BotArgument
 from marketday_server.arena.runners.submissions import one_bot
-from marketday_server.engine.referee import Referee
-from marketday_server.engine.referee.offline import checked_pack, deal_offline
+from marketday_server.engine.referee import Referee, checked_pack, deal_offline
 
 RENDER_MODES = ("ansi", "human")
 _TIME_LIMIT = 60

@@ -13,8 +13,7 @@ from marketday_protocol.record import Turn
 from marketday_protocol.translation import _
 from marketday_server.engine.house_bots import STAND_IN, house_bot
 from marketday_server.engine.packs import PACK_FORMAT, default_pack
-from marketday_server.engine.referee import Referee
-from marketday_server.engine.referee.offline import deal_offline
+from marketday_server.engine.referee import Referee, deal_offline
 from marketday_server.engine.rules import rules_of
 
 GAMES = 300

@@ -32,7 +32,7 @@ from marketday_server.arena.runners.specs import (
     parse_bot,
 )
 from marketday_server.arena.runners.submissions import Skipped, submissions_in
-from marketday_server.engine.referee.offline import checked_pack
+from marketday_server.engine.referee import checked_pack
 from marketday_server.engine.rules import rules_of
 
 MAX_GAMES = 1_000_000

@@ -12,8 +12,7 @@ from marketday_server.arena.processes.child import allow_open_files
 from marketday_server.arena.runners.factory import open_runner
 from marketday_server.arena.runners.specs import FactorySpec, HouseSpec
 from marketday_server.engine.house_bots import STAND_IN
-from marketday_server.engine.referee import Referee
-from marketday_server.engine.referee.offline import deal_offline
+from marketday_server.engine.referee import Referee, deal_offline
 
 MOST_TIME_OUTS = 3
 """A bot that runs out of time in this many games in a row forfeits the rest without being asked."""

@@ -12,8 +12,7 @@ from marketday_protocol.analysis import PLAYOUTS_LED, PLAYOUTS_WON, Advice, Reas
 from marketday_protocol.bot import ask_new_bot
 from marketday_protocol.games import GAMES
 from marketday_protocol.model import Event, Move, Prompt, View
-from marketday_server.engine.analyst import QUICK_BOTS, Analyst, Verdict
-from marketday_server.engine.probability import normalised
+from marketday_server.engine.analyst import QUICK_BOTS, Analyst, Verdict, normalised
 from marketday_server.engine.rules import State, game_over, rules_of
 
 STEADY_MOVES, EXPERT_MOVES, REVIEW_MOVES = 2_000, 24_000, 5_000

@@ -12,12 +12,11 @@ from attrs import define
 from marketday_protocol.analysis import Mistake, Progress, Review, SeatReview
 from marketday_protocol.model import Event, Move, Undone, View
 from marketday_protocol.record import Record, Turn
-from marketday_server.engine.analyst import Analyst
+from marketday_server.engine.analyst import Analyst, normalised
 from marketday_server.engine.house_bots import analyst_of
-from marketday_server.engine.probability import normalised
 from marketday_server.engine.referee import Referee
-from marketday_server.engine.referee.verify import replay
 from marketday_server.engine.rules import rules_of
+from marketday_server.engine.verify import replay
 
 LEAST_LOSS = 0.005
 """A move is a mistake only if it loses this much under every assumption tried."""

@@ -21,7 +21,7 @@ from marketday_protocol.games.petshop import Done
 from marketday_protocol.model import Abandon, Finish, ForfeitSeat
 from marketday_protocol.record import Turn, read_record
 from marketday_protocol.result import Result, result_of
-from marketday_server.engine.referee.verify import recorded_result, replay
+from marketday_server.engine.verify import recorded_result, replay
 from marketday_server.live.journal.journal import Journal
 from tests.support.playing import deal, played_out, steady_turn
 

@@ -13,7 +13,7 @@ from marketday.link.join_options import JoinOptions
 from marketday.link.storage.store import Store
 from marketday.presenter.joining.joiner import Joiner
 from marketday.presenter.table.actions import action
-from marketday_server.live.network.gateway import Gateway
+from marketday_server.live.network.server import Gateway
 from marketday_server.live.tournaments.directory import Directory
 from tests.support.fake import fake_server
 from tests.support.raw import eventually

@@ -13,7 +13,7 @@ from marketday.presenter.table.actions import KINDS, action, every, find
 from marketday_protocol.games import GAMES
 from marketday_protocol.games.auction import Bid
 from marketday_server.engine.packs import default_pack
-from marketday_server.engine.referee.offline import deal_offline
+from marketday_server.engine.referee import deal_offline
 from tests.support.playing import played_out
 from tests.support.raw import eventually
 

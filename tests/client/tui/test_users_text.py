@@ -17,7 +17,7 @@ from marketday.screens.tui.table import TableScreen
 from marketday_protocol.errors import Code
 from marketday_protocol.notices import Occupant, Refused, Said, Stalled, TableInfo
 from marketday_protocol.requests import Auto, Chat, Join
-from marketday_server.engine.referee.offline import deal_offline
+from marketday_server.engine.referee import deal_offline
 from tests.support.playing import played_out
 from tests.support.screens import friend, laptop, opened, person, with_soren
 from tests.support.tournaments import short_pack

@@ -6,7 +6,7 @@ from marketday_protocol.errors import MarketDayError
 from marketday_protocol.model import HandedOver
 from marketday_protocol.record import Turn, read_record
 from marketday_server.engine.referee import Referee
-from marketday_server.engine.referee.verify import recorded_result
+from marketday_server.engine.verify import recorded_result
 from tests.support.arena import forfeits, play, write_bot
 
 

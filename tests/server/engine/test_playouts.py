@@ -15,7 +15,7 @@ from marketday_protocol.model import Undo
 from marketday_protocol.record import Turn, read_record
 from marketday_server.engine import playouts
 from marketday_server.engine.house_bots import advise, analyst_of, house_bot
-from marketday_server.live.tables.house_bots import HouseBots
+from marketday_server.live.tables.resources import HouseBots
 from tests.support.analysis import played, reviewed, winners
 from tests.support.own_games import game_file
 from tests.support.playing import Position, deal

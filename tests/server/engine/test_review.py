@@ -13,7 +13,7 @@ from marketday_protocol.model import Pass, Undo
 from marketday_protocol.record import Turn
 from marketday_server.engine import review as reviews
 from marketday_server.engine.house_bots import analyst_of
-from marketday_server.engine.referee.verify import replay
+from marketday_server.engine.verify import replay
 from tests.support.analysis import decisions, played, reviewed
 from tests.support.command import marketday
 from tests.support.playing import deal

@@ -8,10 +8,9 @@ from marketday_protocol.games import auction, petshop
 from marketday_protocol.games.auction import Bid, Entry, Pick, unseen
 from marketday_protocol.games.petshop import Buy, Customer, CustomerDrawn, Done, Sell
 from marketday_protocol.model import Pass, changed
+from marketday_server.engine.analyst import normalised
 from marketday_server.engine.house_bots import advise, analyst_of
-from marketday_server.engine.probability import normalised
-from marketday_server.games.auction.analysis.picking import LikelyPick, Picker
-from marketday_server.games.auction.analysis.picking_habits import likely_picks
+from marketday_server.games.auction.analysis.picking import LikelyPick, Picker, likely_picks
 from tests.support.analysis import decisions, winners
 from tests.support.odd_packs import ODD_PACKS
 from tests.support.playing import Position, deal

@@ -16,8 +16,8 @@ from marketday_protocol.games import GAMES
 from marketday_protocol.model import HandOver, Move, Propose, TakeBack, Vote
 from marketday_protocol.notices import Notice, Snapshot, Update
 from marketday_protocol.record import Turn, read_record
-from marketday_server.engine.referee.verify import verify
 from marketday_server.engine.rules import rules_of
+from marketday_server.engine.verify import verify
 from tests.support.ledgers import LEDGERS
 from tests.support.playing import deal, played_out, steady_turn
 

@@ -26,7 +26,7 @@ from marketday_server.arena.planning import plan_match
 from marketday_server.arena.pool import play_locally
 from marketday_server.arena.runners.specs import BotArgument, as_argument
 from marketday_server.arena.summary import ArenaResult, summarise
-from marketday_server.engine.referee.offline import TABLE
+from marketday_server.engine.referee import TABLE
 
 __all__ = ["ArenaResult", "run_arena", "run_comparison"]
 

@@ -20,8 +20,7 @@ from marketday_server.arena.match import bot_seed
 from marketday_server.arena.runners.factory import in_this_process, open_runner
 from marketday_server.arena.runners.specs import BotSpec
 from marketday_server.arena.runners.submissions import one_bot
-from marketday_server.engine.referee import Referee
-from marketday_server.engine.referee.offline import TABLE
+from marketday_server.engine.referee import TABLE, Referee
 
 _NOT_RECORDED = (
     "Either it is not the bot that played, or it goes by something that no record holds, such as "

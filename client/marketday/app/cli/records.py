@@ -126,7 +126,7 @@ def verify(file: Path) -> None:
     from marketday.app.records import read_record_file
     from marketday.presenter.table.result import scores_line
     from marketday_protocol.record import Turn
-    from marketday_server.engine.referee import verify as checks
+    from marketday_server.engine import verify as checks
 
     record = read_record_file(file)
     checks.verify(record)

@@ -13,8 +13,8 @@ from marketday_protocol.requests import Join, Request
 from marketday_server.engine.rules import rules_of
 from marketday_server.live.journal.journal import IN_MEMORY, Journal
 from marketday_server.live.journal.stored import StoredDeal, StoredSeat, StoredTable, TableSetup
+from marketday_server.live.network.handler import PasswordCheck
 from marketday_server.live.network.in_process import InProcessClient, InProcessConnection
-from marketday_server.live.network.password import PasswordCheck
 from marketday_server.live.tables.limits import Limits
 from marketday_server.live.tables.lobby import Lobby
 from marketday_server.live.tables.resources import Resources

@@ -11,7 +11,7 @@ from statistics import median_low
 from attrs import evolve, frozen
 
 from marketday_protocol.errors import MarketDayError
-from marketday_protocol.text import clean, decode_file, listed, quoted, tidy
+from marketday_protocol.text import clean, decode_file, listed, quoted, read_file, tidy
 from marketday_server.arena.runners.archives import is_zip, unpacked, with_zip_names
 from marketday_server.arena.runners.specs import (
     BOT_FILE,
@@ -24,7 +24,6 @@ from marketday_server.arena.runners.specs import (
     command_spec,
     parse_bot,
 )
-from marketday_server.engine.packs.files import read_file
 
 _COMMAND_FILE = "run.txt"
 _MAX_TEXT_BYTES = 16 * 2**20

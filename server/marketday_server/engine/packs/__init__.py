@@ -8,11 +8,16 @@ from pathlib import Path
 from marketday_protocol.errors import Code, Malformed, Refusal
 from marketday_protocol.games import OWN_GAMES, Part, game_spec
 from marketday_protocol.model import Pack, Scalar
-from marketday_protocol.text import clean, decode_file, fold, listed
+from marketday_protocol.text import check_contents, clean, decode_file, fold, listed, read_file
 from marketday_protocol.translation import _, ngettext
-from marketday_server.engine.packs.files import check_contents, read_file
-from marketday_server.engine.packs.format import MAX_BYTES, Number, PackFormat
-from marketday_server.engine.packs.mistakes import EnoughMistakes, Mistake, Mistakes
+from marketday_server.engine.packs.format import (
+    MAX_BYTES,
+    EnoughMistakes,
+    Mistake,
+    Mistakes,
+    Number,
+    PackFormat,
+)
 from marketday_server.engine.packs.parsing import Value, parse
 from marketday_server.engine.packs.reading import Reader
 from marketday_server.engine.rules import AnyRules

@@ -3,7 +3,7 @@
 from marketday_protocol.bot import Bot
 from marketday_protocol.games.auction import AuctionView, Bid, Pick
 from marketday_protocol.model import Move, Pass
-from marketday_server.games.auction.analysis.bidding_habits import bid_over
+from marketday_server.games.auction.analysis.bidding import bid_over
 from marketday_server.games.auction.analysis.worth import rounds_to_come
 
 MOST_BUDGETS = 1.7

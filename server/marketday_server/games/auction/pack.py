@@ -10,13 +10,14 @@ from marketday_server.engine.packs.format import (
     MAX_AMOUNT,
     Id,
     List,
+    Mistakes,
     Number,
     PackFormat,
     Table,
     Text,
+    grouped,
     pack_table,
 )
-from marketday_server.engine.packs.mistakes import Mistakes, grouped
 
 MAX_CARDS = 100
 _FULL_TABLE = SPEC.seats[-1]

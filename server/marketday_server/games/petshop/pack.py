@@ -21,14 +21,15 @@ from marketday_protocol.text import listed
 from marketday_protocol.translation import N_, _
 from marketday_server.engine.packs.format import (
     List,
+    Mistakes,
     Number,
     PackFormat,
     Reference,
     Table,
     Text,
+    grouped,
     pack_table,
 )
-from marketday_server.engine.packs.mistakes import Mistakes, grouped
 
 MAX_TILES = 40
 MAX_OF_A_KIND = 4

@@ -15,10 +15,15 @@ from filelock import FileLock, Timeout
 from marketday_protocol import codec
 from marketday_protocol.errors import Code, MarketDayError, Refusal
 from marketday_protocol.record import Turn
-from marketday_server.live.journal.changes import Changes, SavedTable
-from marketday_server.live.journal.damage import IntegrityCheck, is_damage, unusable
-from marketday_server.live.journal.database import open_in_memory, open_to_read, open_to_write
-from marketday_server.live.journal.reader import Reader
+from marketday_server.live.journal.database import (
+    IntegrityCheck,
+    is_damage,
+    open_in_memory,
+    open_to_read,
+    open_to_write,
+    unusable,
+)
+from marketday_server.live.journal.queries import Changes, Reader, SavedTable
 from marketday_server.live.journal.stored import StoredGame, StoredTable, StoredTournament
 
 IN_MEMORY = Path(":memory:")

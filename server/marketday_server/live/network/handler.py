@@ -1,27 +1,31 @@
-"""Serving one client, over any transport: its hello, its limits and its requests, in order."""
+"""Serving one client, over any transport: its hello and password, its limits and its requests."""
 
 import asyncio
+import hashlib
+import hmac
 import logging
 import time
+import unicodedata
 from abc import abstractmethod
 from collections import deque
 from collections.abc import Awaitable
 
 from marketday_protocol import requests as r
 from marketday_protocol import tournaments as t
+from marketday_protocol.codec import WIRE_FORMATS, Frame, WireFormat
 from marketday_protocol.errors import Code, Malformed, Refusal
 from marketday_protocol.notices import Notice, Refused, Welcome
-from marketday_protocol.wire_formats import WIRE_FORMATS, Frame, WireFormat
+from marketday_protocol.text import clean
 from marketday_server.engine.house_bots import HOUSE_BOTS
 from marketday_server.engine.packs import check_pack
 from marketday_server.engine.rules import rules_of
-from marketday_server.live.network.password import PasswordCheck
-from marketday_server.live.tables import slow_requests
 from marketday_server.live.tables.client import Client
+from marketday_server.live.tables.dispatch import is_slow, prepare
 from marketday_server.live.tables.limits import past_limit
-from marketday_server.live.tournaments import dispatch
-from marketday_server.live.tournaments.directory import Directory
+from marketday_server.live.tournaments.directory import Directory, handle
 
+_SECONDS_A_GUESS = 1
+_MOST_WAITING = 10
 _MOST_QUEUED = 1_000
 _LARGE = 16 * 2**10
 """A request of more bytes is checked in a worker process. Only a large pack makes one so long."""
@@ -36,6 +40,39 @@ _BYTES_A_MESSAGE = 8 * 2**10
 _EARNED_BY_A_MOVE = 3
 """A move earns enough that a bot at full speed can also ask for hints, records and tables."""
 log = logging.getLogger(__name__)
+
+
+class PasswordCheck:
+    def __init__(self, password: str) -> None:
+        self._digest = _digest(password) if password else None
+        self._free_at: dict[str, float] = {}
+        """The time at which the delay for its wrong guesses ends, by address."""
+
+    async def verify(self, address: str, password: str) -> None:
+        """Return if `password` is right. Raises Refusal."""
+        if self._digest is None:
+            return
+        if not password:
+            raise Refusal(
+                Code.WRONG_PASSWORD, "This server has a password: give it with --password."
+            )
+        now = time.monotonic()
+        self._free_at = {other: at for other, at in self._free_at.items() if at > now}
+        wait = self._free_at.get(address, now) - now
+        if wait >= _MOST_WAITING * _SECONDS_A_GUESS:
+            raise past_limit(_MOST_WAITING, "wrong passwords at a time")
+        right = hmac.compare_digest(self._digest, _digest(password))
+        if not right:
+            wait += _SECONDS_A_GUESS
+            self._free_at[address] = now + wait
+        # A right guess queues too, or many connections at once would get round the wait.
+        await asyncio.sleep(wait)
+        if not right:
+            raise Refusal(Code.WRONG_PASSWORD, "That is not the password: ask the host for it.")
+
+
+def _digest(password: str) -> bytes:
+    return hashlib.sha256(unicodedata.normalize("NFC", clean(password)).encode()).digest()
 
 
 class RateLimit:
@@ -138,9 +175,9 @@ class ClientHandler(Client):
                 self._enqueue(frame)
             elif (request := self._decode_or_refuse(frame)) is None:
                 continue
-            elif type(request) is not r.Play and slow_requests.is_slow(lobby, self, request):
+            elif type(request) is not r.Play and is_slow(lobby, self, request):
                 self._enqueue(frame)
-            elif dispatch.handle(self._directory, self, request):
+            elif handle(self._directory, self, request):
                 self._rate.settle(request)
 
     def _decode_or_refuse(self, frame: Frame) -> r.Request | None:
@@ -180,12 +217,12 @@ class ClientHandler(Client):
                 return
         if (request := self._decode_or_refuse(frame)) is None:
             return
-        if slow_requests.is_slow(lobby, self, request):
-            await slow_requests.prepare(lobby, self, request)
+        if is_slow(lobby, self, request):
+            await prepare(lobby, self, request)
         if outbox.stalled and self._refused_for_stall():
             return
         await outbox.wait_until_writable()
-        if dispatch.handle(self._directory, self, request):
+        if handle(self._directory, self, request):
             self._rate.settle(request)
         await asyncio.sleep(0)  # A long queue must not keep other clients waiting.
 

@@ -4,10 +4,10 @@ import asyncio
 from collections.abc import AsyncIterator
 
 from marketday_protocol import codec
+from marketday_protocol.codec import WIRE_FORMATS, Frame
 from marketday_protocol.errors import Refusal
 from marketday_protocol.notices import Notice
 from marketday_protocol.requests import Request
-from marketday_protocol.wire_formats import WIRE_FORMATS, Frame
 from marketday_server.live.network.handler import ClientHandler
 from marketday_server.live.tables.lobby import Lobby
 from marketday_server.live.tournaments.directory import Directory

@@ -15,35 +15,76 @@ from websockets.asyncio import server as websockets
 from websockets.frames import CloseCode
 from websockets.typing import Subprotocol
 
+from marketday_protocol.codec import WIRE_FORMATS
 from marketday_protocol.errors import Refusal
 from marketday_protocol.lan import Announcement, machine_name
 from marketday_protocol.model import Pack
-from marketday_protocol.wire_formats import WIRE_FORMATS
 from marketday_server.arena.processes.child import allow_open_files
-from marketday_server.live.journal.damage import unusable
+from marketday_server.live.journal.database import unusable
 from marketday_server.live.journal.journal import Journal
-from marketday_server.live.network.addresses import urls
-from marketday_server.live.network.announce import announce
-from marketday_server.live.network.gateway import Gateway
-from marketday_server.live.network.in_process import InProcessConnection
+from marketday_server.live.network.addresses import announce, urls
+from marketday_server.live.network.handler import ClientHandler, PasswordCheck
+from marketday_server.live.network.in_process import InProcessClient, InProcessConnection
 from marketday_server.live.network.listening import BACKLOG, keep_accepting, listen
-from marketday_server.live.network.pages import (
-    RESPONSE_SECONDS,
-    Pages,
-    RequestFilter,
-    with_request_timeout,
-)
 from marketday_server.live.network.websocket import (
     PING_SECONDS,
     QUIET_LOG,
+    RESPONSE_SECONDS,
+    Pages,
+    RequestFilter,
     WebSocketClient,
     remote_address,
+    with_request_timeout,
 )
-from marketday_server.live.tables.limits import AddressQuota, Limits
+from marketday_server.live.tables.limits import AddressQuota, Limits, past_limit
 from marketday_server.live.tables.lobby import Lobby
 from marketday_server.live.tournaments.directory import Directory
 
 _CLOSE_SECONDS = 1
+
+
+class Gateway:
+    def __init__(self, directory: Directory, password: str) -> None:
+        self._directory = directory
+        self._lobby = lobby = directory.lobby
+        self._password = PasswordCheck(password)
+        limits = lobby.resources.limits
+        self._clients = AddressQuota("connections", limits.connections_per_address)
+        self._in_process: set[asyncio.Task[None]] = set()
+
+    async def serve(self, client: ClientHandler) -> None:
+        """Serve a client until it disconnects, or reject it if there are too many."""
+        resources = self._lobby.resources
+        connected, limit = resources.outbox.connected, resources.limits.connections
+        try:
+            if len(connected) >= limit:
+                raise past_limit(limit, "connections to this server")
+            self._clients.take(client, client.address)
+        except Refusal as refusal:
+            await client.reject(refusal)
+            return
+        connected.add(client)
+        try:
+            await client.serve(self._password)
+        finally:
+            connected.remove(client)
+            self._clients.release(client)
+
+    def connect(self, address: str) -> InProcessConnection:
+        """Connect from this process, on behalf of the peer with this IP address."""
+        connection = InProcessConnection(self._lobby)
+        client = InProcessClient(connection, address, self._directory)
+        task = asyncio.create_task(self.serve(client))
+        self._in_process.add(task)
+        task.add_done_callback(self._in_process.remove)
+        task.add_done_callback(lambda _: connection.close())
+        return connection
+
+    async def close(self) -> None:
+        """End the connections from this process."""
+        for task in self._in_process:
+            task.cancel()
+        await asyncio.gather(*self._in_process, return_exceptions=True)
 
 
 @frozen

@@ -4,8 +4,8 @@ from abc import ABC, abstractmethod
 
 from attrs import define, field, frozen
 
+from marketday_protocol.codec import Frame, WireFormat
 from marketday_protocol.notices import Kind
-from marketday_protocol.wire_formats import Frame, WireFormat
 from marketday_server.live.journal.stored import StoredSeat
 
 

@@ -1,7 +1,12 @@
 """Checking each request, and carrying it out at its table. The private functions raise Refusal."""
 
+import asyncio
+from collections.abc import Iterator
+from contextlib import suppress
+
 from marketday_protocol import requests as r
-from marketday_protocol.errors import Code, Refusal
+from marketday_protocol.deal import commit
+from marketday_protocol.errors import Code, MarketDayError, Refusal
 from marketday_protocol.model import POLLS, Move, Propose, Vote
 from marketday_protocol.notices import Nudged, Receipt, Said, Seated, TablePack, Tables
 from marketday_protocol.options import settle_options
@@ -263,3 +268,62 @@ def _game(table: Table) -> LiveGame:
     if table.game is None:
         raise Refusal(Code.NOT_STARTED, "The game has not started.")
     return table.game
+
+
+# Slow requests
+
+
+def is_slow(lobby: Lobby, client: Client, request: r.Request) -> bool:
+    """Return whether to await `prepare` before handling the request."""
+    if isinstance(request, r.Hint | r.Watch | r.AskSeat):
+        return True
+    if not isinstance(request, r.Resume | r.Resync | r.GetRecord):
+        return False
+    table = _table_for(lobby, client, request)
+    return (
+        bool(table.game and table.game.transcript.is_long) if table else type(request) is r.Resume
+    )
+
+
+async def prepare(lobby: Lobby, client: Client, request: r.Request) -> None:
+    """Do the slow part of a request beforehand, in slices, so that other tables do not wait.
+
+    `handle` gives the same answers without this, except that its hints are `steady`'s.
+    """
+    if isinstance(request, r.Hint):
+        table = lobby.table_of(client)
+        if table and table.game and client.seat is not None and "hint" not in table.setup.off:
+            await table.game.prepare_hint(client.seat)
+        return
+    async with lobby.slow_work:
+        await _let_others_run()
+        # Whatever fails here fails again in `handle`, which answers it.
+        with suppress(MarketDayError):
+            for _ in _slices(lobby, client, request):
+                await _let_others_run()
+
+
+async def _let_others_run() -> None:
+    """Wait the three turns of the event loop in which a move is read, played and sent."""
+    for _ in range(3):
+        await asyncio.sleep(0)
+
+
+def _slices(lobby: Lobby, client: Client, request: r.Request) -> Iterator[None]:
+    if isinstance(request, r.Resume):
+        yield from lobby.load(request.id, commit(request.token))
+    table = _table_for(lobby, client, request)
+    if table and table.game and not isinstance(request, r.GetRecord):
+        yield from table.game.transcript.prepare_snapshot(client.wire)
+    elif table and table.game and table.result:
+        yield from table.game.transcript.prepare_record(client.wire)
+
+
+def _table_for(lobby: Lobby, client: Client, request: r.Request) -> Table | None:
+    if isinstance(request, r.Resume):
+        return lobby.tables.get(request.id)
+    if isinstance(request, r.Watch | r.AskSeat):
+        with suppress(Refusal):
+            return lobby.by_code(request.table)
+        return None
+    return lobby.table_of(client)

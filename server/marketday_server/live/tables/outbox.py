@@ -5,10 +5,10 @@ import logging
 from collections.abc import Collection, Iterable, Mapping
 from functools import partial
 
+from marketday_protocol.codec import Frame, WireFormat
 from marketday_protocol.errors import Refusal
 from marketday_protocol.model import Prompt
 from marketday_protocol.notices import Notice, Refused, Stalled
-from marketday_protocol.wire_formats import Frame, WireFormat
 from marketday_server.live.journal.journal import CommitFailed, Journal
 from marketday_server.live.tables.client import Client
 from marketday_server.live.tables.timers import Timers

@@ -1,15 +1,29 @@
-"""What all of a server's tables share."""
+"""What all of a server's tables share: the journal, the outbox, timers, limits and house bots."""
 
-from collections.abc import Mapping
+import logging
+import os
+from collections.abc import Callable, Mapping
+from random import Random
+from typing import Any, TypeVar
 
-from marketday_protocol.model import Pack
+from marketday_protocol import codec
+from marketday_protocol.analysis import Advice
+from marketday_protocol.bot import ask_new_bot
+from marketday_protocol.errors import MarketDayError
+from marketday_protocol.model import Event, Move, Pack
+from marketday_server.arena.processes.worker import WorkerPool
+from marketday_server.engine.house_bots import STAND_IN, advise, house_bot, is_slow
 from marketday_server.engine.packs import check_pack, default_pack
+from marketday_server.engine.referee import Referee
 from marketday_server.engine.rules import AnyRules
 from marketday_server.live.journal.journal import Journal
-from marketday_server.live.tables.house_bots import HouseBots
 from marketday_server.live.tables.limits import Limits
 from marketday_server.live.tables.outbox import Outbox
 from marketday_server.live.tables.timers import Timers
+
+T = TypeVar("T")
+_MOST_WORKERS = 8
+log = logging.getLogger(__name__)
 
 
 class Resources:
@@ -31,3 +45,58 @@ class Resources:
         self.timers.close()
         self.bots.close()
         self.outbox.close()
+
+
+class HouseBots:
+    """Gets moves from house bots. They get a seat's view and the events, like any other bot."""
+
+    def __init__(self) -> None:
+        self.rng = Random()
+        spare_cores = max(1, (os.cpu_count() or 1) - 1)
+        self._workers = WorkerPool(min(spare_cores, _MOST_WORKERS))
+
+    def move(self, referee: Referee, seat: int, bot: str = STAND_IN) -> Move:
+        """Return a bot's move at once. A slow bot would hold up every table, so chance chooses."""
+        legal = referee.legal(seat)
+        if len(legal) == 1:
+            return legal[0]
+        cls = house_bot("random" if is_slow(bot, referee.rules) else bot, referee.rules)
+        return ask_new_bot(cls, self.rng, (), referee.view(seat), legal)
+
+    async def search(self, referee: Referee, seat: int, bot: str) -> Move:
+        """Return the move of a slow bot from another process, or a quick move if that failed."""
+        cls, rng = house_bot(bot, referee.rules), Random(self.rng.getrandbits(64))
+        question = (_PackedEvents(referee), referee.view(seat), referee.legal(seat))
+        return await self.in_worker(ask_new_bot, cls, rng, *question) or self.move(referee, seat)
+
+    async def advise(self, referee: Referee, seat: int) -> Advice | None:
+        """Return the expert's advice, from another process, or None if that failed."""
+        rng, view, legal = Random(self.rng.getrandbits(64)), referee.view(seat), referee.legal(seat)
+        if len(legal) == 1:
+            return Advice(legal[0], None)
+        return await self.in_worker(advise, _PackedEvents(referee), view, legal, rng)
+
+    async def in_worker(self, function: Callable[..., T], *arguments: object) -> T | None:
+        """Return a function's result from a worker, or None if that fails: play must go on."""
+        try:
+            return await self._workers.call(function, *arguments)
+        except MarketDayError as error:
+            log.warning("A worker process failed (%s), so the server went on without it.", error)
+            return None
+
+    def close(self) -> None:
+        self._workers.close()
+
+
+class _PackedEvents:
+    """A game's events, which unpickle as a tuple. Our codec is many times faster than pickle."""
+
+    def __init__(self, referee: Referee) -> None:
+        self._data = codec.pack(list(referee.events())), referee.terms.game
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpack_events, self._data
+
+
+def _unpack_events(data: bytes, game: str) -> tuple[Event, ...]:
+    return codec.unpack(data, tuple[Event, ...], game)

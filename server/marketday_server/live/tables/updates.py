@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from operator import attrgetter
 
+from marketday_protocol.codec import Frame, WireFormat
 from marketday_protocol.diff import assignments, diff
 from marketday_protocol.model import Event, Prompt
 from marketday_protocol.notices import Change, RecordLines, Snapshot, Update, WholeUpdate
-from marketday_protocol.wire_formats import Frame, WireFormat
 from marketday_server.engine.referee import Referee
 from marketday_server.live.tables.client import Client
 from marketday_server.live.tables.outbox import Outbox

@@ -1,11 +1,20 @@
-"""All of a server's tournaments: opening, finding, restoring and unloading them."""
+"""All of a server's tournaments, and the routing of each request to one or on to the tables."""
 
 import logging
 
+from attrs import evolve
+
+from marketday_protocol import requests
+from marketday_protocol import tournaments as wire
+from marketday_protocol.deal import commit
 from marketday_protocol.errors import Code, Refusal
+from marketday_protocol.notices import RecordLines
+from marketday_protocol.requests import Request
 from marketday_protocol.text import quoted
 from marketday_protocol.tournaments import CODE_PREFIX, normal_code
-from marketday_server.live.journal.stored import StoredGame, StoredTournament
+from marketday_server.engine.rules import rules_of
+from marketday_server.live.journal.stored import StoredEntrant, StoredGame, StoredTournament
+from marketday_server.live.tables import dispatch, joining, seating
 from marketday_server.live.tables.client import Client
 from marketday_server.live.tables.limits import AddressQuota, past_limit
 from marketday_server.live.tables.lobby import Lobby, random_codes
@@ -14,6 +23,9 @@ from marketday_server.live.tournaments import tournament
 from marketday_server.live.tournaments.tournament import Tournament
 
 log = logging.getLogger(__name__)
+_ToTable = requests.Join | requests.Watch | requests.AskSeat
+_ToAnotherPlace = _ToTable | requests.QuickMatch | requests.Open | requests.Resume
+_JoinRequest = wire.Organise | wire.Enter | wire.WatchTournament
 
 
 class Directory:
@@ -102,3 +114,121 @@ class Directory:
         self._per_address.release(old.stored.code)
         self._journal.save_tournament(old.stored, shelved=True)
         self.lobby.resources.outbox.flush_soon()
+
+
+def handle(directory: Directory, client: Client, request: Request) -> bool:
+    """Carry out a request and return True, or else refuse it, changing nothing."""
+    try:
+        if type(request) is not requests.Play and _handle(directory, client, request):
+            return True
+    except Refusal as refusal:
+        directory.lobby.resources.outbox.refuse(client, refusal)
+        return False
+    return dispatch.handle(directory.lobby, client, request)
+
+
+def _handle(directory: Directory, client: Client, request: Request) -> bool:
+    """Carry out a tournament's request, or return False for another. Raises Refusal."""
+    current = directory.of(client)
+    if current and isinstance(request, _ToAnotherPlace | _JoinRequest):
+        if current.stored.phase != "over":
+            raise Refusal(Code.ALREADY_SEATED, "You are in a tournament until it is over.")
+        directory.disconnect(client)
+    if isinstance(request, _JoinRequest):
+        joining.check_free(directory.lobby, client)
+        directory.joined[client] = _join(directory, client, request)
+    elif isinstance(request, wire.OrganiserRequest):
+        if not (current and client in current.organisers):
+            raise Refusal(Code.NOT_HOST, "Only a tournament's organiser can do that.")
+        _organise(directory, current, client, request)
+    elif isinstance(request, wire.ListTournaments):
+        running = (each for each in directory.loaded.values() if each.stored.phase != "over")
+        listing = tuple(evolve(each.info(), entrants=()) for each in running)
+        directory.lobby.resources.outbox.send((client,), wire.Tournaments(listing))
+    elif current and isinstance(request, requests.Leave):
+        current.leave(client)
+    elif isinstance(request, wire.LeaveGame):
+        if current and client.seat is not None and client.table_id == request.id:
+            current.leave(client)
+    elif isinstance(request, _ToTable) and wire.is_tournament_code(request.table):
+        code = directory.by_code(request.table).stored.code
+        text = f"{code} is a tournament: enter it with --enter {code}."
+        raise Refusal(Code.UNKNOWN_TABLE, text)
+    else:
+        return False
+    return True
+
+
+def _join(directory: Directory, client: Client, request: _JoinRequest) -> Tournament:
+    match request:
+        case wire.Organise():
+            known = directory.by_key(seating.token_key(request.token))
+            tournament = known or directory.open(_checked(directory, request), client.address)
+            tournament.add_organiser(client)
+        case wire.Enter():
+            token, seat = seating.claim(request.player)
+            tournament = directory.by_code(request.tournament)
+            tournament.enter(client, StoredEntrant(seat.name, seat.kind, seat.key), token)
+        case wire.WatchTournament():
+            name = seating.checked_name(request.name)
+            tournament = directory.by_code(request.tournament)
+            taken = (entrant.name for entrant in tournament.stored.entrants)
+            client.name = seating.unique_name(name, taken)
+            tournament.add_watcher(client)
+    return tournament
+
+
+def _checked(directory: Directory, request: wire.Organise) -> StoredTournament:
+    rules = rules_of(request.game)
+    pack = directory.lobby.resources.checked_pack(rules, request.pack)
+    if request.options.get("first") is not None or request.options.get("forgiving"):
+        text = "In a tournament the first move rotates and moves are final: set neither option."
+        raise Refusal(Code.BAD_OPTION, text)
+    options = seating.checked_options(rules, request.seats, request.options | {"first": 0}, pack)
+    if not 1 <= request.games <= wire.MAX_GAMES:
+        raise Refusal(Code.LIMIT, f"Choose 1 to {wire.MAX_GAMES} games for each entrant.")
+    if request.starts_at is not None and not 1 <= request.starts_at <= wire.MAX_ENTRANTS:
+        raise Refusal(Code.LIMIT, f"Choose 1 to {wire.MAX_ENTRANTS} entrants.")
+    return StoredTournament(
+        code=directory.free_code(),
+        key=commit(request.token),
+        pack=pack,
+        seats=request.seats,
+        games=request.games,
+        options=options,
+        starts_at=request.starts_at,
+        final=request.final,
+    )
+
+
+def _organise(
+    directory: Directory, tournament: Tournament, client: Client, request: wire.OrganiserRequest
+) -> None:
+    send = directory.lobby.resources.outbox.send
+    match request:
+        case wire.ControlTournament("start"):
+            tournament.start()
+        case wire.ControlTournament("go_on"):
+            tournament.go_on()
+        case wire.ControlTournament("end"):
+            tournament.end()
+        case wire.ControlTournament(action):
+            tournament.pause(action == "pause")
+        case wire.AddHouseEntrant():
+            seat = seating.house_seat(request.bot)
+            tournament.add_house_bot(StoredEntrant(seat.name, seat.kind, bot=seat.bot))
+        case wire.RemoveEntrant():
+            tournament.remove(request.name)
+        case wire.GetResults():
+            results = (game.result for game in tournament.games.all if game.result)
+            send((client,), wire.Results(tuple(results)))
+        case wire.GetTournamentRecord():
+            send((client,), _record(directory, tournament, request.number))
+
+
+def _record(directory: Directory, tournament: Tournament, number: int) -> RecordLines:
+    game = next((game for game in tournament.games.finished if game.number == number), None)
+    if not (game and game.table_id):
+        raise Refusal(Code.NOT_FINISHED, f"Game {number} of the tournament has not finished.")
+    with directory.lobby.resources.journal.reading() as read:
+        return RecordLines(tuple(read.finished_game(game.table_id).record().lines()))

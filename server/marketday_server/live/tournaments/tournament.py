@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from math import ceil
 from typing import Any
@@ -13,7 +13,9 @@ from marketday_protocol.errors import Code, Refusal
 from marketday_protocol.games import GAMES
 from marketday_protocol.text import quoted
 from marketday_protocol.tournaments import MAX_ENTRANTS, Entered, Entrant, Holdup, TournamentInfo
+from marketday_server.arena.competition.results import GameResult
 from marketday_server.arena.competition.schedule import schedule
+from marketday_server.arena.competition.standings import standings
 from marketday_server.engine.rules import replaced
 from marketday_server.live.journal.stored import StoredEntrant, StoredGame, StoredTournament
 from marketday_server.live.tables.client import Client
@@ -24,7 +26,6 @@ from marketday_server.live.tournaments import attendance
 from marketday_server.live.tournaments.attendance import Attendance
 from marketday_server.live.tournaments.featured import FeaturedGame
 from marketday_server.live.tournaments.games import Games
-from marketday_server.live.tournaments.ranking import champion, drawn_final, rank, unranked
 
 INTERVAL = 0.5
 """The seconds between two notices of the standings, and between two looks at who is absent."""
@@ -344,3 +345,67 @@ def _log_failure(task: asyncio.Task[None]) -> None:
 
 def _removed() -> Refusal:
     return Refusal(Code.REMOVED, "The organiser has removed you from the tournament.")
+
+
+# Standings
+
+
+def unranked(entrant: StoredEntrant) -> Entrant:
+    return Entrant(entrant.name, entrant.kind, False, None, 0, 0.0, 0, None)
+
+
+def rank(
+    entrants: Sequence[StoredEntrant], games: Sequence[StoredGame], lowest_wins: bool = False
+) -> list[Entrant]:
+    """Return a row for each entrant, the best first, without `connected` and `table`.
+
+    The finalists come first, as they were placed in the final. House bots and removed entrants
+    come last, with no rank, and nobody has one until one of the others has played a game through.
+    With many games this is too slow for the event loop.
+    """
+    played = [(game, game.result) for game in games if game.result]
+    results = [
+        GameResult(game.number, game.lineup, result.winners, result.scores, result.forfeited)
+        for game, result in played
+    ]
+    places = {
+        game.lineup[seat]: (place, seat)  # Finalists are seated by rank, so that decides a tie.
+        for game, result in played
+        if game.final
+        for seat, place in enumerate(result.places)
+    }
+    names = [entrant.name for entrant in entrants]
+    order = standings(names, results, lowest_wins=lowest_wins)
+    order.sort(key=lambda row: (row.entrant not in places, places.get(row.entrant)))
+    competing = {at for at, entrant in enumerate(entrants) if not (entrant.bot or entrant.removed)}
+    begun = any(row.games > row.forfeits for row in order if row.entrant in competing)
+    ranked: list[Entrant] = []
+    others: list[Entrant] = []
+    for standing in order:
+        entrant = entrants[standing.entrant]
+        row = evolve(
+            unranked(entrant),
+            games=standing.games,
+            wins=float(standing.wins),
+            forfeits=standing.forfeits,
+        )
+        if standing.entrant in competing:
+            ranked.append(evolve(row, rank=len(ranked) + 1 if begun else None))
+        else:
+            others.append(row)
+    return ranked + others
+
+
+def champion(ranking: Sequence[Entrant]) -> str | None:
+    """Return the name at the top of the last standings, if anyone is ranked."""
+    return next((row.name for row in ranking if row.rank == 1), None)
+
+
+def drawn_final(games: Sequence[StoredGame], champion: str | None) -> tuple[str, ...]:
+    """Return the finalists who drew for first place, if only the seeding made the champion."""
+    final = next((game.result for game in games if game.final), None) if champion else None
+    if final is None or champion not in final.names:
+        return ()
+    best = final.places[final.names.index(champion)]
+    level = tuple(name for seat, name in enumerate(final.names) if final.places[seat] == best)
+    return level if len(level) > 1 else ()

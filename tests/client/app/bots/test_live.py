@@ -19,7 +19,7 @@ from marketday_protocol import notices as n
 from marketday_protocol import requests as r
 from marketday_protocol.record import Turn, read_record
 from marketday_server.arena.runners.submissions import one_bot
-from marketday_server.engine.referee.offline import deal_offline
+from marketday_server.engine.referee import deal_offline
 from tests.support.arena import is_running, write_bot, write_program
 from tests.support.command import COMMAND
 from tests.support.raw import arrive, eventually, person

@@ -7,8 +7,8 @@ from attrs import evolve
 
 from marketday.app.records import read_record_file
 from marketday_protocol.errors import MarketDayError
-from marketday_server.engine.referee.verify import verify
 from marketday_server.engine.rules import rules_of
+from marketday_server.engine.verify import verify
 from tests.support.playing import deal, played_out
 from tests.support.raw import play_until, seated
 from tests.support.server import running

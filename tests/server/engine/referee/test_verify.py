@@ -17,7 +17,7 @@ from marketday_protocol.model import Event
 from marketday_protocol.record import MAX_BYTES, Turn, read_record
 from marketday_server.engine.packs import default_pack
 from marketday_server.engine.referee import Referee
-from marketday_server.engine.referee.verify import replay, verify
+from marketday_server.engine.verify import replay, verify
 from tests.support.command import marketday, refusal
 from tests.support.playing import deal, played_out
 from tests.support.samples import plain_data, with_one_part_swapped

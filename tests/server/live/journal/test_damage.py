@@ -11,7 +11,7 @@ from marketday.app.history import past_games
 from marketday_protocol import notices as n
 from marketday_protocol import requests as r
 from marketday_protocol.errors import MarketDayError
-from marketday_server.live.journal import damage
+from marketday_server.live.journal import database
 from marketday_server.live.journal.database import read_only_uri
 from marketday_server.live.journal.journal import CommitFailed, Journal
 from tests.support.journals import add_finished, copy_of, query, released_game
@@ -52,7 +52,7 @@ def zero_root_page(path, name):
 
 
 def contents(path):
-    return [file.read_bytes() for file in (path, damage.wal_of(path)) if file.exists()]
+    return [file.read_bytes() for file in (path, database.wal_of(path)) if file.exists()]
 
 
 def test_any_zeroed_page_keeps_the_server_from_starting(path):
@@ -66,7 +66,7 @@ def test_any_zeroed_page_keeps_the_server_from_starting(path):
 
 
 def test_a_large_journal_is_checked_after_the_start_and_then_left_alone(path, monkeypatch, caplog):
-    monkeypatch.setattr(damage, "CHECKED_AT_ONCE", 0)
+    monkeypatch.setattr(database, "CHECKED_AT_ONCE", 0)
     zero_root_page(path, "finished_tables")
     before = path.read_bytes()
     with closing(Journal(path)) as journal:
@@ -80,7 +80,7 @@ def test_a_large_journal_is_checked_after_the_start_and_then_left_alone(path, mo
 
 
 async def test_damage_that_a_commit_meets_is_not_blamed_on_the_disk(path, monkeypatch, caplog):
-    monkeypatch.setattr(damage.IntegrityCheck, "_check", lambda self: None)
+    monkeypatch.setattr(database.IntegrityCheck, "_check", lambda self: None)
     zero_root_page(path, "tables_by_pack")
     before = path.read_bytes()
     async with running(path.parent) as server:
@@ -98,8 +98,8 @@ async def test_damage_that_a_commit_meets_is_not_blamed_on_the_disk(path, monkey
     [
         (lambda path: path.write_bytes(b""), "empty or missing"),
         (lambda path: path.unlink(), "empty or missing"),
-        (lambda path: overwrite(damage.wal_of(path), 0, bytes(32)), "header"),
-        (lambda path: overwrite(damage.wal_of(path), 16, b"salt"), "header"),
+        (lambda path: overwrite(database.wal_of(path), 0, bytes(32)), "header"),
+        (lambda path: overwrite(database.wal_of(path), 16, b"salt"), "header"),
     ],
 )
 def test_a_log_that_cannot_be_read_is_named_and_kept(killed, caplog, spoil, cause):

@@ -8,14 +8,14 @@ from itertools import count
 import pytest
 
 from marketday.app.history import past_games
+from marketday_server.live.journal.database import VERSION
 from marketday_server.live.journal.journal import Journal
-from marketday_server.live.journal.migrations import VERSION
 from tests.support.journals import RELEASED_JOURNAL, query
 
 # The cache of one page makes SQLite write the unfinished transaction to the disk.
 DIE_AT_STATEMENT = """
 import itertools, os, sqlite3, sys
-from marketday_server.live.journal.migrations import migrate
+from marketday_server.live.journal.database import migrate
 db, statements = sqlite3.connect(sys.argv[1]), itertools.count()
 db.execute("PRAGMA cache_size = 1")
 db.set_trace_callback(lambda _: next(statements) == int(sys.argv[2]) and os._exit(9))

@@ -10,7 +10,7 @@ from marketday_protocol import requests as r
 from marketday_protocol import tournaments as t
 from marketday_protocol.errors import Code
 from marketday_protocol.games.auction import Bid
-from marketday_server.live.journal.changes import Changes
+from marketday_server.live.journal.queries import Changes
 from marketday_server.live.network.server import Settings, serve
 from marketday_server.live.tables import outbox
 from tests.support.raw import Raw, arrive, cheaply, eventually, play_until, seated, settle

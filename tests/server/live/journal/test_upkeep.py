@@ -8,8 +8,8 @@ import pytest
 from attrs import evolve
 
 from marketday.app.history import past_games
-from marketday_server.live.journal import reader
-from marketday_server.live.journal.damage import IntegrityCheck
+from marketday_server.live.journal import queries
+from marketday_server.live.journal.database import IntegrityCheck
 from marketday_server.live.journal.journal import Journal
 from tests.support.journals import add_finished, copy_of, query, released_game
 
@@ -30,7 +30,7 @@ def test_the_log_is_copied_into_the_main_file_once_that_has_been_checked(journal
 
 
 def test_a_paused_history_holds_no_checkpoint_back(journal, monkeypatch):
-    monkeypatch.setattr(reader, "_BATCH", 3)
+    monkeypatch.setattr(queries, "_BATCH", 3)
     table, turns = released_game()
     copies = [copy_of(table, journal) for _ in range(8)]
     for second, copy in enumerate(copies):

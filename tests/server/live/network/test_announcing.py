@@ -10,7 +10,7 @@ import pytest
 import zeroconf.asyncio
 
 from marketday_protocol.lan import Announcement
-from marketday_server.live.network import addresses, announce
+from marketday_server.live.network import addresses
 from marketday_server.live.network.addresses import urls
 
 
@@ -73,7 +73,7 @@ def test_a_private_server_does_not_even_load_mdns(monkeypatch, discovery, host):
     script = f"""
 import asyncio, sys
 sys.modules["zeroconf"] = None
-from marketday_server.live.network.announce import Announcement, announce
+from marketday_server.live.network.addresses import Announcement, announce
 asyncio.run(asyncio.wait_for(announce(Announcement("abc", "pc", False, False), {host!r}, 9), 30))
 """
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, check=False)
@@ -107,11 +107,11 @@ class Air:
 async def air(monkeypatch, machine):
     air = Air()
     monkeypatch.setattr(zeroconf.asyncio, "AsyncZeroconf", air)
-    monkeypatch.setattr(announce, "_WATCH_GAP", 0.01)
-    monkeypatch.setattr(announce, "_RETRY_GAP", 0.01)
+    monkeypatch.setattr(addresses, "_WATCH_GAP", 0.01)
+    monkeypatch.setattr(addresses, "_RETRY_GAP", 0.01)
     monkeypatch.setenv("MARKETDAY_DISCOVERY", "on")
     air.task = asyncio.create_task(
-        announce.announce(Announcement("abc", "pc", False, True), "", 7117)
+        addresses.announce(Announcement("abc", "pc", False, True), "", 7117)
     )
     yield air
     air.task.cancel()

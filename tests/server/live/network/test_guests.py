@@ -12,7 +12,7 @@ from marketday.link.connection import Connection, Unreachable
 from marketday_protocol import notices as n
 from marketday_protocol import requests as r
 from marketday_protocol.errors import Code, MarketDayError
-from marketday_server.live.network import password
+from marketday_server.live.network import handler
 from marketday_server.live.network.listening import tls_context
 from marketday_server.live.tables.limits import Limits, parse_limits
 from tests.support.raw import Raw, arrive, person, seated, step
@@ -34,7 +34,7 @@ async def turned_away(raw):
 
 
 async def test_only_the_password_lets_a_guest_in(tmp_path, monkeypatch):
-    monkeypatch.setattr(password, "_SECONDS_A_GUESS", 0.01)
+    monkeypatch.setattr(handler, "_SECONDS_A_GUESS", 0.01)
     async with running(tmp_path, password="bl\u00e5b\u00e6r") as server:
         for wrong in ("", "blabaer"):
             assert (await greeting(server, wrong)).code == Code.WRONG_PASSWORD
@@ -47,9 +47,9 @@ async def test_guesses_queue_and_past_ten_are_refused_unread(monkeypatch):
     async def note(seconds):
         waits.append(seconds)
 
-    monkeypatch.setattr(password.asyncio, "sleep", note)
-    monkeypatch.setattr(password, "time", type("Stopped", (), {"monotonic": lambda: 0}))
-    gate, codes = password.PasswordCheck("right"), []
+    monkeypatch.setattr(handler.asyncio, "sleep", note)
+    monkeypatch.setattr(handler, "time", type("Stopped", (), {"monotonic": lambda: 0}))
+    gate, codes = handler.PasswordCheck("right"), []
     for guess in ["wrong"] * 10 + ["right"]:
         with pytest.raises(MarketDayError) as refusal:
             await gate.verify("guesser", guess)

@@ -12,7 +12,7 @@ from marketday_protocol import notices as n
 from marketday_protocol import requests as r
 from marketday_protocol.errors import Code
 from marketday_server.live.network import server as server_module
-from marketday_server.live.network.pages import Pages
+from marketday_server.live.network.websocket import Pages
 from marketday_server.live.tables.limits import Limits
 from tests.support.raw import Raw, eventually, person
 from tests.support.server import running

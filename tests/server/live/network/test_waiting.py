@@ -7,11 +7,11 @@ from attrs import evolve
 
 from marketday_protocol import notices as n
 from marketday_protocol import requests as r
+from marketday_protocol.codec import WIRE_FORMATS
 from marketday_protocol.errors import Code
 from marketday_protocol.games.auction import Bid, BidMade
-from marketday_protocol.wire_formats import WIRE_FORMATS
 from marketday_server.engine.packs import default_pack
-from marketday_server.live.tables import house_bots, resources, slow_requests, updates
+from marketday_server.live.tables import dispatch, resources, updates
 from tests.support.fake import Fake, fake_server, family, play_until
 from tests.support.raw import Raw, person, seated
 
@@ -47,7 +47,7 @@ async def test_hints_and_large_packs_are_worked_on_in_another_process(server, mo
         raise AssertionError("This was to be done by a worker process.")
 
     anna, _ = await seated(server, seats=2)
-    monkeypatch.setattr(house_bots.HouseBots, "move", on_the_event_loop)
+    monkeypatch.setattr(resources.HouseBots, "move", on_the_event_loop)
     monkeypatch.setattr(resources, "check_pack", on_the_event_loop)
     assert [await anna.ask(r.Hint()) for _ in range(2)] == [None, None]
     first, second = anna.notices[-2:]
@@ -68,8 +68,8 @@ async def test_a_long_game_is_loaded_and_encoded_in_slices_with_the_same_result(
             player.close()
         lobby.unload(table)
         back, request, turns = Fake(lobby), r.Resume(anna.seated.id, anna.seated.token), 0
-        assert slow_requests.is_slow(lobby, back.client, request)
-        preparing = asyncio.create_task(slow_requests.prepare(lobby, back.client, request))
+        assert dispatch.is_slow(lobby, back.client, request)
+        preparing = asyncio.create_task(dispatch.prepare(lobby, back.client, request))
         while not preparing.done():
             await asyncio.sleep(0)
             turns += 1

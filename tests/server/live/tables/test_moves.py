@@ -14,7 +14,7 @@ from marketday_protocol.errors import Code
 from marketday_protocol.games.auction import Bid, Pick, Picked, Revealed
 from marketday_protocol.games.petshop import CardPassed, CustomerDrawn, Done, Rearrange, Sell
 from marketday_protocol.model import ForfeitSeat, HandOver, Pass, Propose, RuleChanged, Vote
-from marketday_server.live.journal.changes import Changes
+from marketday_server.live.journal.queries import Changes
 from tests.support.raw import Raw, arrive, cheaply, person, play_until, seated, settle, step
 
 

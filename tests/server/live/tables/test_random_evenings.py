@@ -11,8 +11,8 @@ from marketday_protocol.errors import Code
 from marketday_protocol.games import GAMES
 from marketday_protocol.games.petshop import Rearrange
 from marketday_protocol.model import POLLS, Abandon, Event, Finish, Propose, Undo, Undone, Vote
-from marketday_server.engine.referee.verify import replay, verify
 from marketday_server.engine.rules import rules_of
+from marketday_server.engine.verify import replay, verify
 from marketday_server.live.tables import table
 from tests.support.fake import arrive, family
 from tests.support.raw import cheaply, person

@@ -8,7 +8,7 @@ from marketday_protocol.errors import Code
 from marketday_protocol.games.auction import Bid
 from marketday_protocol.games.petshop import Buy
 from marketday_protocol.model import Abandon, PlayerChanged, Undo, Undone
-from marketday_server.engine.referee.verify import verify
+from marketday_server.engine.verify import verify
 from tests.support.fake import Fake, arrive, fake_server, family, play_until
 from tests.support.raw import eventually, person
 

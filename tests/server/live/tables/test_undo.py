@@ -8,7 +8,7 @@ from marketday_protocol.errors import Code
 from marketday_protocol.games.auction import Bid, Pick
 from marketday_protocol.games.petshop import Buy, Done, Rearrange, RoundStarted
 from marketday_protocol.model import Abandon, ChangePlayer, Finish, Undo, Undone, Vote, VoteClosed
-from marketday_server.engine.referee.verify import verify
+from marketday_server.engine.verify import verify
 from marketday_server.live.tables import live_game
 from tests.support.fake import arrive, fake_server, family, play_until
 from tests.support.raw import eventually, person

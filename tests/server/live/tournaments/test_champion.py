@@ -9,7 +9,7 @@ from marketday.presenter.tournament import TournamentPresenter
 from marketday.screens.organiser import text
 from marketday_protocol.tournaments import ControlTournament, Organise, PlayedGame, TournamentInfo
 from marketday_server.live.journal.stored import StoredEntrant, StoredGame
-from marketday_server.live.tournaments.ranking import champion, drawn_final, rank
+from marketday_server.live.tournaments.tournament import champion, drawn_final, rank
 from tests.support.sessions import until
 from tests.support.tournaments import short_pack
 

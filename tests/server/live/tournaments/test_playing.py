@@ -10,7 +10,7 @@ from marketday_protocol import requests as r
 from marketday_protocol import tournaments as t
 from marketday_protocol.errors import Code, Refusal
 from marketday_protocol.model import Abandon, Propose, Undo
-from marketday_server.engine.referee.verify import verify
+from marketday_server.engine.verify import verify
 from marketday_server.live.tournaments import attendance, tournament
 from tests.support.raw import Raw, eventually
 from tests.support.sessions import my_turn, play_on, until

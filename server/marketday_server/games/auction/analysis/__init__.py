@@ -14,10 +14,8 @@ from marketday_protocol.games.auction import (
 )
 from marketday_protocol.model import Event, Move, Pass, changed
 from marketday_server.engine.analyst import Analyst, Verdict
-from marketday_server.games.auction.analysis.bidding import Bidder
-from marketday_server.games.auction.analysis.bidding_habits import limits
-from marketday_server.games.auction.analysis.picking import LikelyPick, Picker
-from marketday_server.games.auction.analysis.picking_habits import likely_picks
+from marketday_server.games.auction.analysis.bidding import Bidder, limits
+from marketday_server.games.auction.analysis.picking import LikelyPick, Picker, likely_picks
 from marketday_server.games.auction.analysis.worth import Worth, outlook
 
 REVIEW_ITERATIONS = 64

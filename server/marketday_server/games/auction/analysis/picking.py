@@ -1,18 +1,27 @@
-"""Choosing a product to put face down, by regret matching.
+"""Choosing a product to put face down, by regret matching against what is learned of the rivals.
 
-Each rival follows its habit, or with some chance plays against this seat's own mix of picks. So
-the answer exploits a rival that has been easy to read, and is hard to read for one that has not.
+A rule of thumb looks at one feature of the cheques and aims at a place in the sorted hand. A
+thinker picks its best answer to what it expects of the others. Each such habit is weighed by how
+well it explains the picks that have been revealed.
+
+A mix that leans toward a rival's habit can itself be answered. So each revealed pick is also
+weighed as an answer to the mix that this seat then had. The better that explains a rival's picks,
+the less its habit is trusted, and the nearer the mix comes to one that has no good answer.
 """
 
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from itertools import accumulate
+from math import log
 from operator import mul
 from typing import NamedTuple
 
 from marketday_protocol.analysis import Reason
-from marketday_protocol.games.auction import AuctionView
-from marketday_server.engine.probability import count_distribution, normalised
+from marketday_protocol.games.auction import AuctionPack, AuctionView, ChequesLaid, Revealed
+from marketday_protocol.model import Event
+from marketday_server.engine.analyst import count_distribution, normalised, posteriors, softmax
 from marketday_server.games.auction.analysis.worth import expected_range
 
 CURVE = 0.5
@@ -26,6 +35,36 @@ RARE = 0.08
 
 Mixes = Mapping[int, Sequence[float]]
 """By seat, the chance of picking each product in its hand."""
+FIXED_AIMS = {0.0: 0.06, 0.5: 0.02, 1.0: 0.06}
+"""Places in the hand, each with its prior chance."""
+FEATURES = (0.27, 0.15, 0.06)
+"""The prior chance of going by the cheques' range, by the best of them, and by their mean."""
+SLOPES = (1.0, 1.6, 3.0, 50.0)
+OFFSETS = (-0.25, -0.12, 0.0, 0.12, 0.25)
+BLURS = {0.02: 0.0, 0.12: 0.2, 0.3: 0.6}
+"""How far a pick strays from its aim, as a share of the hand, and how cunning that may be."""
+EXPECTATIONS = (0.08, 0.2, 9.0)
+"""How closely a thinker expects the others to pick by the range: from closely to not at all."""
+CARE = {0.04: 0.1, 0.15: 0.4}
+"""How big a loss a thinker overlooks, in gaps between cheques, and how cunning that may be."""
+THINKER, NO_HABIT = 0.2, 0.18
+NO_HABIT_CUNNING = 0.6
+LEAST_CUNNING = 0.03
+SURPRISE = 0.03
+MEMORY = 16
+"""How many rounds of a rival's picks are remembered."""
+READS_AT_FIRST = 0.3
+"""The chance that a rival reads this seat, before any pick has been seen."""
+STARTS_READING = 0.03
+"""The chance that it starts to in any round, having shown a habit as bait."""
+READER_CARE = 0.03
+"""How big a loss such a rival overlooks, in gaps between cheques."""
+_RULES = [(f, slope, offset) for f in range(3) for slope in SLOPES for offset in OFFSETS]
+_AIMS = [*FIXED_AIMS.values(), *(FEATURES[f] * len(FEATURES) / len(_RULES) for f, _, _ in _RULES)]
+_THINKERS = len(EXPECTATIONS) * len(CARE)
+_PRIOR = (
+    [p / len(BLURS) for p in _AIMS for _ in BLURS] + [THINKER / _THINKERS] * _THINKERS + [NO_HABIT]
+)
 
 
 class LikelyPick(NamedTuple):
@@ -155,3 +194,157 @@ def best_mixes(
             weight = iteration**2
             sums[seat] = [s + weight * p for s, p in zip(sums[seat], mix, strict=True)]
     return {seat: normalised(total) for seat, total in sums.items()}
+
+
+class SellingRound(NamedTuple):
+    """A round of selling, before the picks."""
+
+    pack: AuctionPack
+    cheques: tuple[int, ...]
+    hands: tuple[tuple[int, ...], ...]
+
+    @property
+    def sellers(self) -> dict[int, tuple[int, ...]]:
+        return {seat: hand for seat, hand in enumerate(self.hands) if hand}
+
+    @property
+    def usual_gap(self) -> float:
+        """The usual gap between two neighbouring cheques of a round, with this pack."""
+        seats = len(self.hands)
+        return expected_range(tuple(sorted(self.pack.cheques)), seats) / (seats - 1) or 1
+
+
+PastRounds = tuple[tuple[SellingRound, tuple[int, ...]], ...]
+"""The rounds so far, each with the place in its hand that each seat picked."""
+
+
+def _past_rounds(events: Sequence[Event], view: AuctionView) -> PastRounds:
+    hands = [tuple(sorted([entry.product for entry in entries])) for entries in view.sheet]
+    past, cheques = [], view.cheques
+    for event in events:
+        if type(event) is ChequesLaid:
+            cheques = event.cheques
+        elif type(event) is Revealed:
+            before, places = SellingRound(view.pack, cheques, tuple(hands)), [0] * view.seats
+            for sale in event.sales:
+                place = places[sale.seat] = hands[sale.seat].index(sale.product)
+                hands[sale.seat] = hands[sale.seat][:place] + hands[sale.seat][place + 1 :]
+            past.append((before, tuple(places)))
+    return tuple(past)
+
+
+@lru_cache(maxsize=32)
+def _habitual_picks(past: PastRounds, now: SellingRound, me: int) -> dict[int, LikelyPick]:
+    """Return the pick of each rival that has a product, going by its habit alone."""
+    rivals = [seat for seat, hand in enumerate(now.hands) if hand and seat != me]
+    evidence = [
+        [_log_likelihoods(before, seat, places[seat]) for before, places in past[-MEMORY:]]
+        for seat in rivals
+    ]
+    beliefs = posteriors(_PRIOR, evidence)
+    return {seat: _likely_pick(now, seat, b) for seat, b in zip(rivals, beliefs, strict=True)}
+
+
+def _likely_pick(now: SellingRound, seat: int, beliefs: Sequence[float]) -> LikelyPick:
+    merged: dict[LikelyPick, float] = defaultdict(float)
+    for habit, belief in zip(_habits(now)[seat], beliefs, strict=True):
+        merged[habit] += belief
+    chances, cunning = [0.0] * len(now.hands[seat]), 0.0
+    for habit, belief in merged.items():
+        cunning += belief * habit.cunning
+        weight = belief * (1 - habit.cunning)
+        chances = [chance + weight * p for chance, p in zip(chances, habit.chances, strict=True)]
+    return LikelyPick(tuple(normalised(chances)), max(LEAST_CUNNING, cunning))
+
+
+@lru_cache(maxsize=256)
+def _log_likelihoods(past: SellingRound, seat: int, place: int) -> list[float]:
+    return [log(habit.chances[place]) for habit in _habits(past)[seat]]
+
+
+@lru_cache(maxsize=32)
+def _habits(now: SellingRound) -> dict[int, list[LikelyPick]]:
+    """Return, by seller, what it would pick under each habit."""
+    hands, features = now.sellers, _features(now.pack, now.cheques)
+    aims = [*FIXED_AIMS, *(0.5 + slope * (features[f] + offset) for f, slope, offset in _RULES)]
+    gap = now.usual_gap
+    reveal, habits = PickPayoffs(hands, now.cheques, gap), {}
+    for seat, hand in hands.items():
+        size = len(hand)
+        habits[seat] = [habit for aim in aims for habit in _rules(_place(aim, size), size)]
+    for blur in EXPECTATIONS:
+        aim = 0.5 + 1.5 * features[0]
+        expected = {s: _near(_place(aim, len(h)), blur, len(h)) for s, h in hands.items()}
+        for seat in hands:
+            payoffs = reveal.payoffs(seat, expected)
+            habits[seat] += [
+                LikelyPick(_with_surprise(softmax([p / (care * gap) for p in payoffs])), cunning)
+                for care, cunning in CARE.items()
+            ]
+    for seat, hand in hands.items():
+        habits[seat].append(LikelyPick((1 / len(hand),) * len(hand), NO_HABIT_CUNNING))
+    return habits
+
+
+def _features(pack: AuctionPack, cheques: Sequence[int]) -> tuple[float, float, float]:
+    """Return the cheques' range, best and mean, as shares of the pack's range and 0 if usual."""
+    least, count = min(pack.cheques), len(cheques)
+    widest = max(pack.cheques) - least or 1
+    return (
+        (cheques[0] - cheques[-1]) / widest - (count - 1) / (count + 1),
+        (cheques[0] - least) / widest - count / (count + 1),
+        (sum(cheques) / count - least) / widest - 0.5,
+    )
+
+
+def _place(aim: float, size: int) -> int:
+    return 0 if aim < 0 else size - 1 if aim >= 1 else int(aim * size)
+
+
+@lru_cache(maxsize=1024)
+def _rules(place: int, size: int) -> list[LikelyPick]:
+    return [LikelyPick(_near(place, blur, size), cunning) for blur, cunning in BLURS.items()]
+
+
+@lru_cache(maxsize=1024)
+def _near(place: int, blur: float, size: int) -> tuple[float, ...]:
+    weights = [(1 + ((other - place) / (blur * size)) ** 2 / 2) ** -2 for other in range(size)]
+    return _with_surprise(normalised(weights))
+
+
+def _with_surprise(chances: Sequence[float]) -> tuple[float, ...]:
+    return tuple([(1 - SURPRISE) * chance + SURPRISE / len(chances) for chance in chances])
+
+
+def likely_picks(events: Sequence[Event], view: AuctionView) -> dict[int, LikelyPick]:
+    """Return the likely pick of each rival that has a product."""
+    now = SellingRound(view.pack, view.cheques, tuple(map(view.hand, range(view.seats))))
+    past, suspicions = _past_rounds(events, view), (READS_AT_FIRST,) * view.seats
+    for count in range(1, len(past) + 1):
+        suspicions = _after_last_round(past[:count], view.me, suspicions)
+    return _wary(_habitual_picks(past, now, view.me), suspicions)
+
+
+def _wary(habitual: dict[int, LikelyPick], suspicions: Sequence[float]) -> dict[int, LikelyPick]:
+    return {
+        seat: LikelyPick(chances, cunning + suspicions[seat] * (1 - cunning))
+        for seat, (chances, cunning) in habitual.items()
+    }
+
+
+@lru_cache(maxsize=512)
+def _after_last_round(
+    past: PastRounds, me: int, suspicions: tuple[float, ...]
+) -> tuple[float, ...]:
+    """Return, by seat, the chance that it reads this one, by Bayes' rule."""
+    last, places = past[-1]
+    habitual, gap = _habitual_picks(past[:-1], last, me), last.usual_gap
+    reveal = PickPayoffs(last.sellers, last.cheques, gap)
+    mixes, after = best_mixes(reveal, me, _wary(habitual, suspicions)), list(suspicions)
+    for seat, (chances, cunning) in habitual.items():
+        answers = softmax([payoff / (READER_CARE * gap) for payoff in reveal.payoffs(seat, mixes)])
+        reads = suspicions[seat] * _with_surprise(answers)[places[seat]]
+        usual = (1 - cunning) * chances[places[seat]] + cunning / len(chances)
+        share = reads / (reads + (1 - suspicions[seat]) * usual)
+        after[seat] = share + STARTS_READING * (1 - share)
+    return tuple(after)

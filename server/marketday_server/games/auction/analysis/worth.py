@@ -10,7 +10,7 @@ from attrs import frozen
 
 from marketday_protocol.games.auction import AuctionView, unseen
 from marketday_protocol.model import Event
-from marketday_server.engine.probability import count_distribution, softmax
+from marketday_server.engine.analyst import count_distribution, softmax
 
 BUYING_POWER = 0.24
 """The share of a round's stake that goes with having e times as much to bid."""

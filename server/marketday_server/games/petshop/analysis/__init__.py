@@ -16,7 +16,6 @@ from marketday_protocol.games.petshop import (
 from marketday_protocol.model import Event, Move, Pass, changed
 from marketday_server.engine.analyst import Analyst, Verdict
 from marketday_server.engine.rules import clockwise, replaced
-from marketday_server.games.petshop.analysis.baskets import Shopper
 from marketday_server.games.petshop.analysis.forecast import (
     Deck,
     Draw,
@@ -28,8 +27,8 @@ from marketday_server.games.petshop.analysis.forecast import (
     way_to_win,
     without,
 )
-from marketday_server.games.petshop.analysis.market import INTEREST, Market, market
 from marketday_server.games.petshop.analysis.race import Projection, Race
+from marketday_server.games.petshop.analysis.shopping import INTEREST, Market, Shopper, market
 
 SOON = 2
 """How many rounds ahead count as soon."""

@@ -5,7 +5,7 @@ from math import sqrt
 from typing import NamedTuple
 
 from marketday_protocol.games.petshop import PetShopView
-from marketday_server.engine.probability import LOGISTIC_SCALE, logistic, normalised, softmax
+from marketday_server.engine.analyst import LOGISTIC_SCALE, logistic, normalised, softmax
 from marketday_server.engine.rules import clockwise
 from marketday_server.games.petshop.analysis.forecast import (
     Deck,

@@ -1,15 +1,28 @@
 """One game in progress. Live play, the arena, restarts and verification all go through it."""
 
-from collections.abc import Iterator
+import logging
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
 
-from marketday_protocol.deal import Proof, Terms
+from attrs import evolve
+
+from marketday_protocol import codec
+from marketday_protocol.deal import Proof, Terms, commit
 from marketday_protocol.errors import Code, Refusal
-from marketday_protocol.model import Event, GameOver, Move, Prompt, View, changed
+from marketday_protocol.games import OWN_GAMES
+from marketday_protocol.games.outside import authors_frames
+from marketday_protocol.model import Event, GameOver, Move, Pack, Prompt, Scalar, View, changed
+from marketday_protocol.options import house_rules, settle_options
 from marketday_protocol.record import Record, Turn
 from marketday_protocol.result import result_of
-from marketday_server.engine.referee.guard import guarded
-from marketday_server.engine.referee.polls import PollKeeper, apply, is_poll_move
-from marketday_server.engine.rules import Deal, State, rules_of
+from marketday_server.engine.packs import check_house_rules, check_pack, default_pack, load_pack
+from marketday_server.engine.rules import AnyRules, Deal, Outcome, State, rules_of
+from marketday_server.engine.votes import PollKeeper, apply, is_poll_move
+
+log = logging.getLogger(__name__)
+TABLE = "ARENA"
 
 
 class Referee:
@@ -108,3 +121,93 @@ class Referee:
         self.log.append(turn)
         self.log += events
         return events
+
+
+def guarded(rules: AnyRules) -> AnyRules:
+    """Return rules that log any fault and raise Refusal. Our own games are spared this.
+
+    A move is refused if its rules raise, or if it leads to a position that cannot be played on or
+    sent. So no such position is ever journalled, or reaches the outbox that all tables share.
+    """
+    if rules.spec in OWN_GAMES:
+        return rules
+    steps: dict[str, Any] = {
+        name: partial(_step, rules, getattr(rules, name)) for name in ("start", "play", "abandon")
+    }
+    return evolve(rules, **steps)
+
+
+def _step(
+    rules: AnyRules, step: Callable[..., Outcome[Any, Any]], *arguments: object
+) -> Outcome[Any, Any]:
+    try:
+        outcome = step(*arguments)
+        _try_out(rules, outcome)
+    except Refusal:
+        raise
+    except (Exception, SystemExit) as error:
+        game = rules.spec.name
+        log.exception("The rules of %s failed. `marketday check-game` may say more.", game)
+        # The exception's own text could give a card away.
+        places = [f"{Path(at.filename).name}, line {at.lineno}" for at in authors_frames(error)]
+        where = f" ({type(error).__name__} in {places[-1]})" if places else ""
+        text = f"The rules of {game} have a fault{where}. The host's log has the details."
+        raise Refusal(Code.RULES_FAILED, text) from error
+    return outcome
+
+
+def _try_out(rules: AnyRules, outcome: Outcome[Any, Any]) -> None:
+    """Do with a position all that a table will."""
+    state, events = outcome
+    seats = range(state.public.seats)
+    sent: list[tuple[object, type]] = [(event, Event) for event in events]
+    sent += [(rules.view(state, seat), View) for seat in (None, *seats)]
+    for seat in state.public.to_move:
+        if seat not in seats or not (legal := rules.legal(state, seat)):
+            raise ValueError(f"Seat {seat} is to move, and has no legal move.")
+        sent += [(move, Move) for move in legal]
+    for value, family in sent:
+        text = codec.to_json(value).encode().decode()  # Not every str can be encoded.
+        codec.from_json(text, family, rules.spec.name)
+
+
+def checked_pack(
+    game: str, seats: int, options: Mapping[str, Scalar], pack: Pack | Path | None
+) -> Pack:
+    """Return the pack, or the default, if it suits this table. Raises MarketDayError."""
+    rules = rules_of(game)
+    settled = house_rules(settle_options(rules.spec, seats, options))
+    pack = load_pack(pack) if isinstance(pack, Path) else pack or default_pack(rules.spec.name)
+    pack = rules.spec.fitted(pack)
+    check_pack(rules, pack)
+    check_house_rules(rules, pack, settled)
+    return pack
+
+
+def deal_offline(
+    game: str,
+    names: Sequence[str],
+    secret: str,
+    options: Mapping[str, Scalar] | None = None,
+    pack: Pack | None = None,
+    *,
+    game_id: str = "offline",
+    started: str = "1970-01-01T00:00:00Z",
+) -> Referee:
+    """Start a game among bots. The same `secret` gives the same deal. Raises Refusal."""
+    rules = rules_of(game)
+    nobody = (None,) * len(names)
+    terms = Terms(
+        game=rules.spec.name,
+        rules=rules.version,
+        id=game_id,
+        table=TABLE,
+        started=started,
+        seats=tuple(names),
+        people=(),
+        options=house_rules(settle_options(rules.spec, len(names), options or {})),
+        commitment=commit(secret),
+        commitments=nobody,
+        pack=pack or default_pack(rules.spec.name),
+    )
+    return Referee(terms, Proof(secret, nobody))
