@@ -9,7 +9,7 @@ from itertools import cycle
 
 from attrs import evolve
 
-from marketday.link.storage.files import lan_journal
+from marketday.link.files import lan_journal
 from marketday_server.live.journal.journal import Journal
 
 

@@ -9,8 +9,7 @@ from marketday.app.history import past_games
 from marketday.app.records import read_record_file
 from marketday.link.events import DealCheck
 from marketday.link.session import Session
-from marketday.link.storage.folder_store import FolderStore
-from marketday.link.storage.store import Preferences
+from marketday.link.store import FolderStore, Preferences
 from marketday_server.engine.packs import load_pack
 from marketday_server.engine.verify import verify
 from marketday_server.live.tables.limits import Limits

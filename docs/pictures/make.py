@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 sys.path.insert(0, str(Path(__file__).parents[2]))
 
 from docs.pictures.svg import picture
-from marketday.link.storage.files import write_json
+from marketday.link.files import write_json
 from marketday.screens.tui.lobby import LobbyScreen
 from marketday.screens.tui.table import TableScreen
 from marketday_protocol.games.petshop import Sell

@@ -308,8 +308,8 @@ def test_spare_actions_reach_every_move_that_was_not_foreseen(monkeypatch, tmp_p
         def act(self, observation):
             return legal_actions(observation)[-1]
 
-    monkeypatch.setattr("marketday.rl.survey._POSITIONS", 4)
-    monkeypatch.setattr("marketday.rl.survey._MOST", 3)
+    monkeypatch.setattr("marketday.rl.encoding._POSITIONS", 4)
+    monkeypatch.setattr("marketday.rl.encoding._MOST", 3)
     file = game_file(tmp_path, "darts")
     table = env(file)
     assert (len(table.agents), table.action_space("player_0").n) == (3, 3 + 16)

@@ -9,7 +9,7 @@ import psutil
 
 from marketday_server.arena.match import scheduled_games
 from marketday_server.arena.planning import plan_match
-from marketday_server.arena.pool import play_locally
+from marketday_server.arena.play import play_locally
 
 HEAD = "import asyncio, ctypes, os, random, sys, time\nfrom marketday import Bot\n"
 

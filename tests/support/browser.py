@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from playwright.async_api import async_playwright, expect
 
-from marketday.app.web import WebMount
+from marketday.app.hosting.serving import WebMount
 from tests.support.server import running
 
 NAME = "table.local"

@@ -7,7 +7,7 @@ from contextlib import AsyncExitStack
 from attrs import evolve
 
 from marketday.link.events import Dismissed, Finished, Step
-from marketday.link.storage.store import Store
+from marketday.link.store import Store
 from marketday.link.tournament import TournamentSession
 from marketday_protocol.model import SeatForfeited
 from marketday_protocol.notices import TableInfo

@@ -9,7 +9,7 @@ import click
 from marketday.app.services import LocalServices
 from marketday.language import _, error_text
 from marketday.link.join_options import JoinOptions
-from marketday.link.storage.folder_store import FolderStore
+from marketday.link.store import FolderStore
 from marketday_protocol.errors import MarketDayError, Refusal
 from marketday_protocol.games import GAMES
 from marketday_protocol.model import Scalar

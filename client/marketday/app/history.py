@@ -17,8 +17,7 @@ from typing import Any, NamedTuple
 from attrs import asdict
 
 from marketday.app.records import read_record_file
-from marketday.link.storage.files import home, lan_journal
-from marketday.link.storage.records import record_path, records_folder, write_record
+from marketday.link.files import home, lan_journal, record_path, records_folder, write_record
 from marketday.presenter.names import bot_seats
 from marketday.presenter.services import PastGame
 from marketday.presenter.table.result import bot_shares, scores_line

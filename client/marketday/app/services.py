@@ -8,14 +8,14 @@ from marketday.app.history import past_games
 from marketday.app.hosting.server_process import HostedServer
 from marketday.app.records import read_record_file
 from marketday.link.address import Address
-from marketday.link.storage.files import read_server_file
+from marketday.link.files import read_server_file
 from marketday.presenter.lesson import Lesson
 from marketday.presenter.services import Hosted, Replay
 from marketday_protocol.analysis import Progress, Review
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.record import Record
 from marketday_protocol.translation import _
-from marketday_server.arena.processes.worker import WorkerPool, keep
+from marketday_server.arena.worker import WorkerPool, keep
 from marketday_server.engine import packs
 from marketday_server.engine.verify import replay
 

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from attrs import frozen
 
-from marketday.language.formats import label
+from marketday.language import label
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.model import Label
 from marketday_protocol.text import fold

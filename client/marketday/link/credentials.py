@@ -4,7 +4,7 @@ from attrs import evolve
 
 from marketday.language import _
 from marketday.link.connection import Connection, Unreachable
-from marketday.link.storage.store import Store, Ticket
+from marketday.link.store import Store, Ticket
 from marketday_protocol.codec import to_json
 from marketday_protocol.deal import Terms, commit, random_value, utc_now
 from marketday_protocol.errors import Malformed, MarketDayError

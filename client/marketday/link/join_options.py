@@ -11,7 +11,7 @@ from attrs import Factory, evolve, field, frozen
 from marketday.language import _
 from marketday.link.address import Address, check_game_is_here
 from marketday.link.session import JoinRequest
-from marketday.link.storage.store import Store, Ticket
+from marketday.link.store import Store, Ticket
 from marketday_protocol.errors import MarketDayError, Refusal
 from marketday_protocol.games import GAMES, game_files
 from marketday_protocol.model import DEFAULT_SEATS, Pack, Scalar

@@ -11,20 +11,19 @@ from marketday.language import _
 from marketday.link.address import Address, check_game_is_here
 from marketday.link.connection import Connection
 from marketday.link.credentials import Credentials, SeatRequest
+from marketday.link.discovery import reconnect
 from marketday.link.events import (
     Confirmed,
     DealCheck,
     Disconnected,
     Dismissed,
     Finished,
+    GameMirror,
     NewTable,
     Reconnected,
     SessionEvent,
 )
-from marketday.link.game_mirror import GameMirror
-from marketday.link.reconnect import reconnect
-from marketday.link.storage.folder_store import FolderStore
-from marketday.link.storage.store import Store, Ticket
+from marketday.link.store import FolderStore, Store, Ticket
 from marketday_protocol import notices, requests
 from marketday_protocol.errors import Code, Malformed, MarketDayError, Refusal, ServerRefusal
 from marketday_protocol.model import Move, Prompt

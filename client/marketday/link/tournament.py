@@ -9,8 +9,7 @@ from marketday.link.connection import Connection
 from marketday.link.credentials import Credentials
 from marketday.link.events import NewTable
 from marketday.link.session import Session
-from marketday.link.storage.folder_store import FolderStore
-from marketday.link.storage.store import Store, Token
+from marketday.link.store import FolderStore, Store, Token
 from marketday_protocol import notices, tournaments
 from marketday_protocol.codec import to_json
 from marketday_protocol.errors import Code, MarketDayError, Refusal

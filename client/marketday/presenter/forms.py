@@ -20,7 +20,7 @@ from attrs import Factory, evolve, frozen
 
 from marketday.language import LANGUAGES, _, current, label, number
 from marketday.link.join_options import JoinOptions
-from marketday.link.storage.store import Preferences
+from marketday.link.store import Preferences
 from marketday.presenter.description import description_of
 from marketday.presenter.names import bot_levels
 from marketday_protocol.games import GAMES, OWN_GAMES

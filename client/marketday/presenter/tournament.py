@@ -6,7 +6,7 @@ from attrs import evolve, frozen
 
 from marketday.language import _, all_of, ngettext, number
 from marketday.link.events import Disconnected, Dismissed, NewTable, Reconnected, SessionEvent
-from marketday.link.storage.store import Store
+from marketday.link.store import Store
 from marketday.link.tournament import TournamentSession
 from marketday.presenter.description import description_of
 from marketday.presenter.names import shown_names

@@ -1,17 +1,23 @@
-"""A match: who plays whom, on which deals, and what is reported of each game."""
+"""A match: who plays whom on which deals, what is reported of each game, and the result."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
-from math import ceil
+from math import ceil, fsum
 from typing import NamedTuple
 
-from attrs import frozen
+from attrs import evolve, frozen
 
+from marketday_protocol.games import GAMES
 from marketday_protocol.model import Pack, Scalar
-from marketday_server.arena.competition.results import GameResult
 from marketday_server.arena.competition.schedule import full_tables
-from marketday_server.arena.runners.specs import BotSpec
+from marketday_server.arena.competition.standings import (
+    GameResult,
+    Standing,
+    head_to_head,
+    standings,
+)
+from marketday_server.arena.runners.specs import BotSpec, FileSpec
 from marketday_server.arena.runners.submissions import Skipped
 
 _ARENA_GAME = re.compile(r"(arena -?\d+) deal \d+ \w+-(\d{1,9})")
@@ -114,3 +120,119 @@ def bot_seed(secret: str, game_id: str, seat: int) -> str:
     if found := _ARENA_GAME.fullmatch(f"{secret} {game_id}"):
         return f"{found[1]} game {int(found[2]) - 1} bot {seat}"
     return f"{secret} bot {seat}"
+
+
+@frozen(kw_only=True)
+class BotStanding:
+    """How one bot did in a match."""
+
+    name: str
+    games: int
+    win_rate: float
+    low: float
+    high: float
+    """The win rate's 95% interval runs from `low` to `high`."""
+    mean_total: float | None
+    """The mean total is over the games that the bot did not forfeit."""
+    mean_place: float | None
+    """Places count from 1, and a game that the bot forfeited counts as the last place."""
+    ms_per_move: float | None
+    forfeits: int
+    rating: float | None
+    """Only a round robin gives a rating, with its 95% interval."""
+    rating_low: float | None
+    rating_high: float | None
+    rank: int
+    """Ranks count from 1."""
+    beat: tuple[int, ...]
+    """Against each rival, this bot won this many games together that the rival did not."""
+
+
+@frozen(kw_only=True)
+class ArenaResult:
+    """How a match ended."""
+
+    games: int
+    bots: tuple[BotStanding, ...]
+    """The bots are in the order given."""
+    seed: int
+    moves: int
+    skipped: tuple[Skipped, ...]
+    """Each entry of a folder that did not load is here, with its `name` and `error`."""
+    leader_is_clear: bool
+    """The intervals of the best two bots do not overlap."""
+
+
+def summarise(match: Match, reports: Sequence[GameReport], *, pooled: bool = False) -> ArenaResult:
+    """Return the result, with the copies of a bot as one if `pooled`."""
+    names = match.names
+    if pooled and len(groups := copies(match)) < len(names):
+        names = [names[g[0]] + (f" ({len(g)} copies)" if len(g) > 1 else "") for g in groups]
+        reports = _regrouped(reports, groups)
+    results = [report.result for report in reports]
+    lowest_wins = GAMES[match.game].lowest_wins
+    ranked = standings(names, results, by_rating=match.round_robin, lowest_wins=lowest_wins)
+    if not match.round_robin:  # Wins alone would favour the bot with the most copies.
+        ranked.sort(key=lambda one: (one.games == one.forfeits, -round(one.win_rate, 9)))
+        ranked = [evolve(one, rank=rank) for rank, one in enumerate(ranked, 1)]
+    beat = head_to_head(len(names), results)
+    asked, places = [0] * len(names), [0] * len(names)
+    seconds: list[list[float]] = [[] for _ in names]
+    for report in reports:
+        for seat in range(match.seats):
+            asked[report.bot_in(seat)] += report.asked[seat]
+            places[report.bot_in(seat)] += report.places[seat]
+            seconds[report.bot_in(seat)].append(report.seconds[seat])
+
+    def of_bot(one: Standing) -> BotStanding:
+        bot, rating = one.entrant, one.rating if match.round_robin else None
+        return BotStanding(
+            name=one.name,
+            games=one.games,
+            win_rate=one.win_rate,
+            low=one.low,
+            high=one.high,
+            mean_total=one.mean_total,
+            mean_place=places[bot] / one.games if one.games else None,
+            ms_per_move=1000 * fsum(seconds[bot]) / asked[bot] if asked[bot] else None,
+            forfeits=one.forfeits,
+            rating=rating.value if rating else None,
+            rating_low=rating.low if rating else None,
+            rating_high=rating.high if rating else None,
+            rank=one.rank,
+            beat=tuple(beat[bot]),
+        )
+
+    first, second = (ranked * 2)[:2]  # A lone bot is not clear of itself.
+    return ArenaResult(
+        games=len(reports),
+        bots=tuple(of_bot(one) for one in sorted(ranked, key=lambda one: one.entrant)),
+        seed=match.seed,
+        moves=sum(report.moves for report in reports),
+        skipped=match.skipped,
+        leader_is_clear=(
+            first.rating.low > second.rating.high if match.round_robin else first.low > second.high
+        ),
+    )
+
+
+def copies(match: Match) -> list[list[int]]:
+    """Return the match's bots in groups, each of one bot that was named once or several times."""
+    kinds = [
+        (bot.path.resolve(), bot.cls) if isinstance(bot, FileSpec) else evolve(bot, name="")
+        for bot in match.bots
+    ]
+    groups: dict[int, list[int]] = {}
+    for bot, kind in enumerate(kinds):
+        groups.setdefault(kinds.index(kind), []).append(bot)
+    return list(groups.values())
+
+
+def _regrouped(reports: Sequence[GameReport], groups: Sequence[Sequence[int]]) -> list[GameReport]:
+    group_of = {bot: number for number, group in enumerate(groups) for bot in group}
+
+    def regrouped(report: GameReport) -> GameReport:
+        lineup = tuple(group_of[bot] for bot in report.result.lineup if bot is not None)
+        return report._replace(result=evolve(report.result, lineup=lineup))
+
+    return list(map(regrouped, reports))

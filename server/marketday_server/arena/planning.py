@@ -19,10 +19,8 @@ from marketday_protocol.options import house_rules, settle_options
 from marketday_protocol.text import tidy
 from marketday_server.arena.competition.schedule import MAX_ENTRANTS
 from marketday_server.arena.match import Match
-from marketday_server.arena.pool import cores
-from marketday_server.arena.runners.archives import with_zip_names
-from marketday_server.arena.runners.external import check_time_limit
-from marketday_server.arena.runners.factory import open_runner
+from marketday_server.arena.play import cores
+from marketday_server.arena.runners.runner import check_time_limit, open_runner
 from marketday_server.arena.runners.specs import (
     BotArgument,
     BotSpec,
@@ -30,6 +28,7 @@ from marketday_server.arena.runners.specs import (
     FileSpec,
     HouseSpec,
     parse_bot,
+    with_zip_names,
 )
 from marketday_server.arena.runners.submissions import Skipped, submissions_in
 from marketday_server.engine.referee import checked_pack

@@ -4,7 +4,7 @@ import pytest
 
 from marketday.app import history
 from marketday.app.history import past_games
-from marketday.link.storage.records import keep_record
+from marketday.link.files import keep_record
 from tests.support.journals import RELEASED_JOURNAL
 from tests.support.playing import deal, played_out
 

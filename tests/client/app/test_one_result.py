@@ -12,7 +12,7 @@ from marketday.app.cli.records import history, verify
 from marketday.app.history import past_games
 from marketday.app.records import load_record, read_record_file
 from marketday.games.petshop.description import score_sheet
-from marketday.link.storage.records import keep_record
+from marketday.link.files import keep_record
 from marketday.presenter.beats import narrate
 from marketday.presenter.description import Table, description_of
 from marketday.presenter.table.result import headline

@@ -14,7 +14,7 @@ from marketday.link.address import Address
 from marketday.link.events import DealCheck, Finished, Step
 from marketday.link.join_options import JoinOptions
 from marketday.link.session import Session
-from marketday.link.storage.store import Store
+from marketday.link.store import Store
 from marketday.presenter.joining import destinations
 from marketday.presenter.joining.joiner import Joiner
 from marketday_protocol import codec

@@ -7,7 +7,7 @@ from attrs import evolve
 
 from marketday import language
 from marketday.app.cli import app
-from marketday.link.storage.folder_store import FolderStore
+from marketday.link.store import FolderStore
 from marketday_protocol.errors import Code, ServerRefusal
 from marketday_server.engine.packs import default_pack
 

@@ -7,7 +7,7 @@ from marketday.link.events import (
     Finished,
 )
 from marketday.link.session import Session
-from marketday.link.storage.folder_store import FolderStore
+from marketday.link.store import FolderStore
 from marketday_protocol.deal import Proof
 from marketday_protocol.model import Event
 from marketday_protocol.notices import TableInfo

@@ -12,15 +12,14 @@ from zeroconf import ServiceInfo
 from marketday.link import discovery
 from marketday.link.connection import Connection
 from marketday.link.discovery import (
-    announcements,
-    browser,
+    Candidate,
     find_address,
     find_hosts,
+    read_candidate,
     urls_of,
     watch_hosts,
 )
-from marketday.link.discovery.announcements import Candidate, read_candidate
-from marketday.link.storage.files import write_json
+from marketday.link.files import write_json
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.lan import SERVICE, Announcement
 from marketday_protocol.requests import Open, Player
@@ -29,7 +28,7 @@ from tests.support.server import running, serving
 
 @pytest.fixture(autouse=True)
 def quick_refresh(monkeypatch):
-    monkeypatch.setattr(browser, "_REFRESH", 0.02)
+    monkeypatch.setattr(discovery, "_REFRESH", 0.02)
 
 
 @pytest.fixture
@@ -43,7 +42,7 @@ def announced(monkeypatch):
                 report(lead)
             await asyncio.sleep(0.02)
 
-    monkeypatch.setattr(announcements, "browse", browse)
+    monkeypatch.setattr(discovery, "browse", browse)
     monkeypatch.setenv("MARKETDAY_DISCOVERY", "on")
     return announced
 
@@ -53,12 +52,12 @@ def settles_on(monkeypatch):
     """Have a search settle when it has this many hosts, and not after a time."""
 
     def settle_on(count):
-        wait = browser.ServerBrowser.wait
+        wait = discovery.ServerBrowser.wait
 
         async def wait_for_all(self, seconds, until):
             await wait(self, 60, lambda hosts: len(hosts) >= count)
 
-        monkeypatch.setattr(browser.ServerBrowser, "wait", wait_for_all)
+        monkeypatch.setattr(discovery.ServerBrowser, "wait", wait_for_all)
 
     return settle_on
 
@@ -107,7 +106,7 @@ def note_own(home, server_id, url):
 
 async def test_this_machines_server_is_found_without_mdns(monkeypatch):
     monkeypatch.setitem(sys.modules, "zeroconf.asyncio", None)
-    monkeypatch.setattr(announcements, "browse", None)
+    monkeypatch.setattr(discovery, "browse", None)
     with serving() as process:
         [host] = await find_hosts(60)
         assert host.address.url == process.url

@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 from attrs import evolve
 
-from marketday.link import connection, reconnect
+from marketday.link import connection, discovery
 from marketday.link.events import (
     DealCheck,
     Disconnected,
@@ -72,8 +72,8 @@ async def test_a_frozen_link_is_noticed_and_its_late_close_leaves_the_seat_onlin
 def test_a_dead_link_is_noticed_and_tried_again_within_five_seconds(monkeypatch):
     monkeypatch.undo()
     noticing = connection._PING_INTERVAL + connection._PING_TIMEOUT + connection._CLOSE_TIMEOUT
-    assert max(noticing, connection.OPEN_TIMEOUT) + reconnect._GAP < 5
-    assert reconnect._RETRY_SECONDS >= 600
+    assert max(noticing, connection.OPEN_TIMEOUT) + discovery._GAP < 5
+    assert discovery._RETRY_SECONDS >= 600
 
 
 async def test_a_client_that_is_ahead_of_the_restored_server_resyncs(tmp_path):
@@ -94,7 +94,7 @@ async def test_a_session_finds_its_server_at_a_new_address(tmp_path, monkeypatch
 
     async with running(tmp_path) as moved, Relay(moved.port) as old_address:
         session = await against_a_bot(old_address.address)
-        monkeypatch.setattr(reconnect, "urls_of", urls_of)
+        monkeypatch.setattr(discovery, "urls_of", urls_of)
         old_address.down = True
         old_address.cut()
         await until(session, Reconnected)

@@ -4,8 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from marketday.link.storage.folder_store import FolderStore
-from marketday.link.storage.store import Preferences
+from marketday.link.store import FolderStore, Preferences
 
 
 @pytest.mark.parametrize("name", ["preferences.json", "seats/0123456789abcdef.json"])

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from marketday.link import reconnect
+from marketday.link import discovery
 from marketday.link.connection import Unreachable
 from marketday.link.events import (
     DealCheck,
@@ -17,8 +17,7 @@ from marketday.link.events import (
     Step,
 )
 from marketday.link.session import Session
-from marketday.link.storage.folder_store import FolderStore
-from marketday.link.storage.store import Store
+from marketday.link.store import FolderStore, Store
 from marketday_protocol.errors import Code, MarketDayError
 from marketday_protocol.games.auction import Pick
 from marketday_protocol.notices import TableInfo
@@ -79,7 +78,7 @@ async def test_a_token_is_never_shown_to_another_server(tmp_path):
         with pytest.raises(MarketDayError, match="Another server"):
             await Session.open(other.address, FolderStore().free_tickets()[0])
         with pytest.raises(Unreachable, match="seat is kept"):
-            await reconnect.reconnect(other.address, one.id, patience=0.05)
+            await discovery.reconnect(other.address, one.id, patience=0.05)
 
 
 async def test_leaving_gives_up_the_ticket(server):

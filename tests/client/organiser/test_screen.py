@@ -3,7 +3,7 @@
 import pytest
 from textual.events import Key
 
-from marketday.link.storage.folder_store import FileToken
+from marketday.link.store import FileToken
 from marketday.screens.organiser.control import Quit, follow, obey
 from marketday.screens.organiser.screen import OrganiserApp
 from marketday_protocol.errors import MarketDayError

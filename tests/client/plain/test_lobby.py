@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from marketday.link.storage.folder_store import FolderStore
+from marketday.link.store import FolderStore
 from marketday_protocol.errors import MarketDayError
 from tests.support.packs import edited
 from tests.support.server import running

@@ -10,7 +10,7 @@ from marketday.app.hosting.in_process import InProcessTransport
 from marketday.app.services import LocalServices
 from marketday.link.address import Address
 from marketday.link.join_options import JoinOptions
-from marketday.link.storage.store import Store
+from marketday.link.store import Store
 from marketday.presenter.joining.joiner import Joiner
 from marketday.presenter.table.actions import action
 from marketday_server.live.network.server import Gateway

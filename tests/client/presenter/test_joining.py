@@ -5,9 +5,9 @@ import pytest
 from attrs import evolve
 
 from marketday.app.services import LocalServices
+from marketday.link.files import write_server_file
 from marketday.link.join_options import JoinOptions
-from marketday.link.storage.files import write_server_file
-from marketday.link.storage.folder_store import FolderStore
+from marketday.link.store import FolderStore
 from marketday.presenter.forms import LobbySetup, typed_path
 from marketday.presenter.joining import destinations, leaving
 from marketday.presenter.joining.joiner import Joiner

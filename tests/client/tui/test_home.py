@@ -5,9 +5,8 @@ import sys
 
 import pytest
 
-from marketday.link.storage.files import write_json
-from marketday.link.storage.folder_store import FolderStore
-from marketday.link.storage.store import Preferences
+from marketday.link.files import write_json
+from marketday.link.store import FolderStore, Preferences
 from marketday.presenter.joining.invitation import join_command
 from marketday.screens.tui.home import HomeScreen
 from marketday.screens.tui.lobby import LobbyScreen

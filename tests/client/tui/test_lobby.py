@@ -3,7 +3,7 @@ from contextlib import asynccontextmanager
 import pytest
 
 from marketday.link.events import Dismissed
-from marketday.link.storage.folder_store import FolderStore
+from marketday.link.store import FolderStore
 from marketday.screens.tui.home import HomeScreen
 from marketday.screens.tui.lobby import LobbyScreen
 from marketday.screens.tui.table import TableScreen

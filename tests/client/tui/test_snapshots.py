@@ -60,7 +60,7 @@ async def test_end(server, looks_as_before, tmp_path, monkeypatch):
         return path
 
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("marketday.link.storage.folder_store.keep_record", keep_record)
+    monkeypatch.setattr("marketday.link.store.keep_record", keep_record)
     async with solo(server, "auction", 4) as me:
         await at_table(me)
         await me.auto()

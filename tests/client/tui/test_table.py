@@ -5,7 +5,7 @@ from unittest.mock import Mock
 import pytest
 from attrs import evolve
 
-from marketday.link.storage.folder_store import FolderStore
+from marketday.link.store import FolderStore
 from marketday.presenter.beats import Beat, Sentence
 from marketday.screens.tui.table import TableScreen
 from marketday_protocol.games.auction import Bid, BidMade

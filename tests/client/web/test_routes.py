@@ -93,7 +93,7 @@ def test_a_server_that_no_browser_visits_loads_nothing_of_the_page():
     )
     arguments = [sys.executable, "-c", code, "serve", "--port", "0"]
     modules = subprocess.run(arguments, capture_output=True, text=True, check=True).stdout.split()
-    assert "marketday.app.web" in modules
+    assert "marketday.app.hosting.serving" in modules
     assert not {"jinja2", "marketday.screens.web", "segno"} & set(modules)
 
 

@@ -7,10 +7,9 @@ import pytest
 from distributed import Client, LocalCluster
 
 from marketday_protocol.errors import MarketDayError
-from marketday_server.arena.bundle import make_bundle
-from marketday_server.arena.cluster import play_on_cluster
+from marketday_server.arena.cluster import make_bundle, play_on_cluster
 from marketday_server.arena.match import scheduled_games
-from marketday_server.arena.pool import play_locally
+from marketday_server.arena.play import play_locally
 from tests.support.arena import is_running, plan, wait_for, write_bot, write_program
 from tests.support.command import COMMAND
 

@@ -17,7 +17,7 @@ from marketday_protocol.errors import MarketDayError
 from marketday_protocol.record import Record, Turn
 from marketday_protocol.text import clean
 from marketday_server.arena.match import bot_seed
-from marketday_server.arena.runners.factory import in_this_process, open_runner
+from marketday_server.arena.runners.runner import in_this_process, open_runner
 from marketday_server.arena.runners.specs import BotSpec
 from marketday_server.arena.runners.submissions import one_bot
 from marketday_server.engine.referee import TABLE, Referee

@@ -6,16 +6,15 @@ from collections.abc import AsyncGenerator, AsyncIterator, Callable, Mapping
 from contextlib import aclosing, asynccontextmanager, suppress
 from pathlib import Path
 
-from marketday.app.bots.player import BotPlayer, Result, log
-from marketday.app.bots.threaded import BotThread
+from marketday.app.bots.player import BotPlayer, BotThread, Result, log
 from marketday.link.address import Address, parse_address, read_invitation
 from marketday.link.connection import Connection
 from marketday.link.discovery import find_address
 from marketday.link.events import Dismissed, NewTable, SessionEvent
+from marketday.link.files import make_folder
 from marketday.link.join_options import JoinOptions
 from marketday.link.session import JoinRequest, Session
-from marketday.link.storage.folder_store import FolderStore
-from marketday.link.storage.records import make_folder
+from marketday.link.store import FolderStore
 from marketday.link.tournament import TournamentSession
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.games import game_spec, named_game
@@ -23,8 +22,8 @@ from marketday_protocol.model import Scalar
 from marketday_protocol.options import settle_options
 from marketday_protocol.requests import NAME_LENGTH, Player, QuickMatch
 from marketday_protocol.tournaments import Enter, Forfeited, TournamentInfo, is_tournament_code
-from marketday_server.arena.processes.child import allow_open_files
-from marketday_server.arena.runners.external import check_time_limit
+from marketday_server.arena.child_process import allow_open_files
+from marketday_server.arena.runners.runner import check_time_limit
 from marketday_server.arena.runners.specs import BotArgument, BotSpec, CommandSpec
 from marketday_server.arena.runners.submissions import one_bot
 

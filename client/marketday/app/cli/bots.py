@@ -33,7 +33,7 @@ def bot(bot: str, record: Path | None, json: bool, **settings: Any) -> None:
 
     from marketday.app.bots.live import play_bot
     from marketday.app.bots.player import Result, result_line
-    from marketday_server.arena.runners.factory import in_this_process
+    from marketday_server.arena.runners.runner import in_this_process
     from marketday_server.arena.runners.submissions import one_bot
 
     streams.log_to_stderr("marketday.bot", verbose=True)
@@ -87,8 +87,7 @@ def arena(json: bool, **settings: Any) -> None:
 
     Each bot has a seat. With fewer --seats than bots, they play a round robin and are rated.
     """
-    from marketday.app.bots.arena import run_arena
-    from marketday.app.bots.output import showing_match
+    from marketday.app.bots.arena import run_arena, showing_match
 
     with showing_match(settings["games"], json) as on_game:
         result = run_arena(_on_game=on_game, **settings)
@@ -114,8 +113,7 @@ def compare(record: Path | None, workers: int | None, json: bool, **settings: An
     They share a table, of four seats by default, and play each deal from both sides until the
     verdict is sure: better, worse or same.
     """
-    from marketday.app.bots.arena import run_comparison
-    from marketday.app.bots.output import print_comparison, progress_bar
+    from marketday.app.bots.arena import print_comparison, progress_bar, run_comparison
     from marketday_server.arena.compare import Comparison, plan_comparison
 
     match, latest = plan_comparison(records=record is not None, **settings), Comparison()

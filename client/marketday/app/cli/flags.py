@@ -142,8 +142,8 @@ def use_language(context: click.Context, code: str | None = None) -> None:
         language.use(code)
         context.meta["language"] = language.current()
     elif "language" not in context.meta:
-        from marketday.language.system import system_locales
-        from marketday.link.storage.folder_store import FolderStore
+        from marketday.language import system_locales
+        from marketday.link.store import FolderStore
 
         remembered = FolderStore().preferences.language or ""
         language.use(language.best_of([remembered, *system_locales()]))

@@ -77,7 +77,7 @@ def serve(
     """Run a server for the LAN."""
     gc.disable()  # Imports leave no garbage, and looking for it delays the start.
     from marketday.app.hosting import serving
-    from marketday.link.storage.files import lan_journal, last_port
+    from marketday.link.files import lan_journal, last_port
     from marketday_server.engine.packs import load_pack
     from marketday_server.live.network.listening import tls_context
     from marketday_server.live.network.server import Settings

@@ -63,7 +63,7 @@ def replay(file: Path, plain: bool, html: Path | None) -> None:
 
     recorded = LocalServices().replay(file)
     if html:
-        from marketday.link.storage.files import write_file
+        from marketday.link.files import write_file
         from marketday.screens.web.replay import replay_page
 
         if html.exists() and html.samefile(file):

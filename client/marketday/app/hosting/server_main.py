@@ -15,13 +15,7 @@ from contextlib import suppress
 from logging.handlers import RotatingFileHandler
 
 from marketday.app.hosting import serving
-from marketday.link.storage.files import (
-    lan_journal,
-    last_port,
-    old_solo_journals,
-    server_log,
-    solo_journal,
-)
+from marketday.link.files import lan_journal, last_port, old_solo_journals, server_log, solo_journal
 from marketday_protocol.codec import DEFAULT_PORT
 from marketday_protocol.errors import MarketDayError
 from marketday_server.live.journal.journal import InUse, take_in

@@ -10,7 +10,7 @@ from typing import Any, Self
 
 from marketday.language import _
 from marketday.link.address import Address
-from marketday.link.storage.files import read_server_file, server_log
+from marketday.link.files import read_server_file, server_log
 from marketday_protocol.errors import MarketDayError
 
 _STOP_SECONDS = 5

@@ -11,14 +11,14 @@ from pathlib import Path
 from marketday.app.client import wants_full_screen
 from marketday.app.hosting.server_process import HostedServer
 from marketday.link.address import parse_address
-from marketday.link.storage.records import make_folder
+from marketday.link.files import make_folder
 from marketday.link.tournament import TournamentSession
 from marketday.screens.organiser import console, results, text
 from marketday.screens.organiser.control import Display, follow
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.tournaments import Organise, PlayedGame, TournamentInfo
 from marketday_server.arena.competition.export import SheetFiles
-from marketday_server.arena.competition.results import GameResult
+from marketday_server.arena.competition.standings import GameResult
 
 _LINGER = 3
 """A server of our own stays up for this many seconds at the end, until the entrants hang up."""

@@ -10,7 +10,7 @@ from marketday.language import _, all_of
 from marketday.link.address import Address
 from marketday.link.discovery import Host
 from marketday.link.join_options import JoinOptions
-from marketday.link.storage.store import Store, Ticket
+from marketday.link.store import Store, Ticket
 from marketday.presenter.description import description_of, title_of
 from marketday.presenter.joining.invitation import as_typed
 from marketday.presenter.names import names_at

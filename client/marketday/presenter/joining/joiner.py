@@ -11,11 +11,10 @@ from marketday.language import _
 from marketday.link.address import Address, check_game_is_here, page_link, read_invitation
 from marketday.link.connection import Connection, Unreachable
 from marketday.link.credentials import WrongServer
-from marketday.link.discovery import Host, find_address, find_hosts, urls_of
+from marketday.link.discovery import Host, find_address, find_hosts, reconnect, urls_of
 from marketday.link.join_options import JoinOptions
-from marketday.link.reconnect import reconnect
 from marketday.link.session import JoinRequest, Session
-from marketday.link.storage.store import Store, Ticket, login_name
+from marketday.link.store import Store, Ticket, login_name
 from marketday.link.tournament import TournamentSession
 from marketday.presenter.description import description_of
 from marketday.presenter.forms import LobbySetup

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from marketday.language import _, ngettext
 from marketday.link.connection import Connection
-from marketday.link.storage.store import Ticket
+from marketday.link.store import Ticket
 from marketday.presenter.joining.destinations import OLD, is_old
 from marketday.presenter.joining.joiner import Joiner
 from marketday.presenter.questions import STAY, Asker, Cancelled, Choice, Question, confirmation

@@ -7,7 +7,7 @@ from attrs import evolve, frozen
 from marketday.language import _
 from marketday.link.events import Confirmed, Dismissed, NewTable, SessionEvent, Step
 from marketday.link.session import JoinRequest, Session
-from marketday.link.storage.store import Store, Ticket
+from marketday.link.store import Store, Ticket
 from marketday.presenter.beats import beats
 from marketday.presenter.forms import LobbySetup
 from marketday.presenter.lesson import Lesson

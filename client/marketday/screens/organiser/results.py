@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from marketday.link.events import Dismissed, Reconnected
-from marketday.link.storage.records import record_name, save_record
+from marketday.link.files import record_name, save_record
 from marketday.link.tournament import TournamentSession
 from marketday_protocol.errors import Code, MarketDayError, Refusal
 from marketday_protocol.notices import RecordLines, Refused

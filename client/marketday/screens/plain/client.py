@@ -5,7 +5,7 @@ import sys
 from contextlib import suppress
 
 from marketday.link.join_options import JoinOptions
-from marketday.link.storage.folder_store import FolderStore
+from marketday.link.store import FolderStore
 from marketday.presenter.joining.joiner import Joiner
 from marketday.presenter.joining.leaving import close_server, stops_server
 from marketday.presenter.questions import Cancelled

@@ -12,7 +12,7 @@ from textual.widgets import Static
 
 from marketday import language
 from marketday.language import _
-from marketday.link.storage.store import login_name
+from marketday.link.store import login_name
 from marketday.presenter.forms import (
     Form,
     LobbySetup,

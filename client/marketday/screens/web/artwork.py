@@ -9,7 +9,7 @@ from pathlib import Path
 
 from markupsafe import Markup
 
-from marketday.language.catalogue import LANGUAGES, pack_text_in
+from marketday.language import LANGUAGES, pack_text_in
 from marketday.presenter.scene import Piece
 from marketday_protocol.text import fold
 

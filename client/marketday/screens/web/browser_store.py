@@ -5,7 +5,7 @@ from typing import Any
 
 from attrs import Factory, evolve, field, frozen
 
-from marketday.link.storage.store import Preferences, Store, Ticket, Token
+from marketday.link.store import Preferences, Store, Ticket, Token
 from marketday_protocol.codec import as_dict, from_plain
 from marketday_protocol.deal import commit
 from marketday_protocol.errors import Malformed

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.text import quoted
-from marketday_server.arena.competition.results import GameResult
+from marketday_server.arena.competition.standings import GameResult
 
 HOUSE_BOT = "(house bot)"
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")

@@ -23,7 +23,7 @@ from marketday_protocol.bot_runner import BotFailure
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.games import load_game_files
 from marketday_protocol.model import Event, Prompt, View, changed
-from marketday_server.arena.processes.child import take_stdio
+from marketday_server.arena.child_process import take_stdio
 from marketday_server.arena.runners.loading import (
     OnlyBotRunner,
     load_bot,

@@ -12,7 +12,6 @@ from attrs import evolve, frozen
 
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.text import clean, decode_file, listed, quoted, read_file, tidy
-from marketday_server.arena.runners.archives import is_zip, unpacked, with_zip_names
 from marketday_server.arena.runners.specs import (
     BOT_FILE,
     INTERPRETERS,
@@ -22,7 +21,10 @@ from marketday_server.arena.runners.specs import (
     FileSpec,
     check_bot_file,
     command_spec,
+    is_zip,
     parse_bot,
+    unpacked,
+    with_zip_names,
 )
 
 _COMMAND_FILE = "run.txt"

@@ -19,7 +19,7 @@ from marketday_protocol.codec import WIRE_FORMATS
 from marketday_protocol.errors import Refusal
 from marketday_protocol.lan import Announcement, machine_name
 from marketday_protocol.model import Pack
-from marketday_server.arena.processes.child import allow_open_files
+from marketday_server.arena.child_process import allow_open_files
 from marketday_server.live.journal.database import unusable
 from marketday_server.live.journal.journal import Journal
 from marketday_server.live.network.addresses import announce, urls

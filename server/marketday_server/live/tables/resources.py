@@ -11,7 +11,7 @@ from marketday_protocol.analysis import Advice
 from marketday_protocol.bot import ask_new_bot
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.model import Event, Move, Pack
-from marketday_server.arena.processes.worker import WorkerPool
+from marketday_server.arena.worker import WorkerPool
 from marketday_server.engine.house_bots import STAND_IN, advise, house_bot, is_slow
 from marketday_server.engine.packs import check_pack, default_pack
 from marketday_server.engine.referee import Referee

@@ -13,9 +13,8 @@ from marketday_protocol.errors import Code, Refusal
 from marketday_protocol.games import GAMES
 from marketday_protocol.text import quoted
 from marketday_protocol.tournaments import MAX_ENTRANTS, Entered, Entrant, Holdup, TournamentInfo
-from marketday_server.arena.competition.results import GameResult
 from marketday_server.arena.competition.schedule import schedule
-from marketday_server.arena.competition.standings import standings
+from marketday_server.arena.competition.standings import GameResult, standings
 from marketday_server.engine.rules import replaced
 from marketday_server.live.journal.stored import StoredEntrant, StoredGame, StoredTournament
 from marketday_server.live.tables.client import Client

@@ -12,9 +12,9 @@ import pytest
 from marketday import MarketDayError, play_bot
 from marketday.app.services import LocalServices
 from marketday.link.events import Reconnected
+from marketday.link.files import write_server_file
 from marketday.link.session import Session
-from marketday.link.storage.files import write_server_file
-from marketday.link.storage.folder_store import FolderStore
+from marketday.link.store import FolderStore
 from marketday_protocol import notices as n
 from marketday_protocol import requests as r
 from marketday_protocol.requests import Open, Player

@@ -11,7 +11,7 @@ from marketday.app.services import LocalServices
 from marketday.link.address import Address
 from marketday.link.connection import Connection
 from marketday.link.session import Session
-from marketday.link.storage.folder_store import FolderStore
+from marketday.link.store import FolderStore
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.requests import Open, Player
 from marketday_server.live.journal.journal import Journal, take_in

@@ -7,8 +7,13 @@ from statistics import fmean
 import pytest
 
 from marketday_server.arena.competition.export import results_sheet, to_csv
-from marketday_server.arena.competition.results import AVERAGE, GameResult, fit_ratings
-from marketday_server.arena.competition.standings import head_to_head, standings
+from marketday_server.arena.competition.standings import (
+    AVERAGE,
+    GameResult,
+    fit_ratings,
+    head_to_head,
+    standings,
+)
 
 
 def games(*played):

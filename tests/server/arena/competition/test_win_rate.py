@@ -2,7 +2,7 @@ from random import Random
 
 import pytest
 
-from marketday_server.arena.competition.results import win_rate
+from marketday_server.arena.competition.standings import win_rate
 
 
 def width(deals):

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from marketday_server.arena.runners.factory import open_runner
+from marketday_server.arena.runners.runner import open_runner
 from marketday_server.arena.runners.submissions import one_bot
 from tests.support.playing import deal
 

@@ -5,7 +5,7 @@ import pytest
 from marketday import as_dict, load_record
 from marketday_protocol.bot_runner import BotFailure
 from marketday_protocol.games.auction import Bid
-from marketday_server.arena.runners import command
+from marketday_server.arena.runners import runner
 from tests.support.arena import forfeits, is_running, play, wait_for, write_program
 
 
@@ -60,7 +60,7 @@ def test_a_program_that_misbehaves_is_told_the_cause(tmp_path, ask, step, cause)
 
 @pytest.mark.parametrize("step", ["time.sleep(999)", "while True: print()"])
 def test_a_program_that_never_answers_runs_out_of_time(tmp_path, ask, step, monkeypatch):
-    monkeypatch.setattr(command, "LEAST_TIME_TO_START", 0)
+    monkeypatch.setattr(runner, "LEAST_TIME_TO_START", 0)
     with pytest.raises(BotFailure) as failure:
         ask(write_program(tmp_path / "p.py", step), time_limit=0.2)
     assert failure.value.timed_out

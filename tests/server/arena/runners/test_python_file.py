@@ -5,7 +5,7 @@ import pytest
 
 from marketday_protocol.bot_runner import BotFailure
 from marketday_protocol.errors import MarketDayError
-from marketday_server.arena.runners import python_file
+from marketday_server.arena.runners import runner
 
 HEAD = "from marketday import Bot\n"
 
@@ -86,7 +86,7 @@ def test_a_bot_that_cannot_be_loaded_names_the_cause(write, ask, spec, text, mes
 
 
 def test_the_time_limit_covers_the_import(write, ask, monkeypatch):
-    monkeypatch.setattr(python_file, "LEAST_TIME_TO_START", 0)
+    monkeypatch.setattr(runner, "LEAST_TIME_TO_START", 0)
     write("b.py", "import time; time.sleep(999)")
     with pytest.raises(MarketDayError, match=r"b\.py failed to import: .* time limit of 0\.2 s"):
         ask("b.py", time_limit=0.2)

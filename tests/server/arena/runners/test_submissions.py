@@ -4,7 +4,7 @@ from zipfile import ZipFile
 
 import pytest
 
-from marketday_server.arena.runners import archives
+from marketday_server.arena.runners import specs
 from marketday_server.arena.runners.specs import as_argument
 from marketday_server.arena.runners.submissions import Skipped, one_bot, submissions_in
 
@@ -75,7 +75,7 @@ def test_a_submission_without_one_bot_says_why(hand_in, files, reason):
 
 
 def test_a_zip_that_would_fill_the_disk_is_not_unpacked(hand_in, monkeypatch):
-    monkeypatch.setattr(archives, "MAX_BYTES", 10)
+    monkeypatch.setattr(specs, "MAX_BYTES", 10)
     [found] = hand_in({"ana.zip": zipped({"bot.py": BOT})})
     assert "it is over" in found.error
 

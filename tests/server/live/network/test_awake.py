@@ -7,7 +7,7 @@ import pytest
 import wakepy
 
 from marketday.app.hosting import serving
-from marketday.link.storage.files import lan_journal
+from marketday.link.files import lan_journal
 from marketday_protocol import requests as r
 from marketday_protocol.tournaments import Organise
 from marketday_server.live.network import awake

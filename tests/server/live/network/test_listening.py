@@ -12,7 +12,7 @@ import pytest
 
 from marketday_protocol import requests as r
 from marketday_protocol.errors import MarketDayError
-from marketday_server.arena.processes.child import allow_open_files
+from marketday_server.arena.child_process import allow_open_files
 from marketday_server.live.network import listening
 from tests.support.raw import Raw, eventually
 from tests.support.server import running

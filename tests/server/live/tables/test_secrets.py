@@ -5,7 +5,7 @@ import shutil
 
 from attrs import evolve
 
-from marketday.link.storage.store import Ticket
+from marketday.link.store import Ticket
 from marketday_protocol import notices as n
 from marketday_protocol import requests as r
 from marketday_protocol.codec import as_dict

@@ -3,7 +3,7 @@
 import pytest
 
 from marketday.link.events import Step
-from marketday.link.storage.store import Store
+from marketday.link.store import Store
 from marketday.presenter.table.status import status
 from marketday.presenter.tournament import TournamentPresenter
 from marketday_protocol.errors import Code

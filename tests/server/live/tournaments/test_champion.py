@@ -4,7 +4,7 @@ import pytest
 from attrs import evolve
 
 from marketday.link.events import Step
-from marketday.link.storage.store import Store
+from marketday.link.store import Store
 from marketday.presenter.tournament import TournamentPresenter
 from marketday.screens.organiser import text
 from marketday_protocol.tournaments import ControlTournament, Organise, PlayedGame, TournamentInfo

@@ -4,7 +4,7 @@ import pytest
 
 from marketday.link.events import DealCheck, Dismissed, Finished, NewTable, Step
 from marketday.link.session import Session
-from marketday.link.storage.folder_store import FolderStore
+from marketday.link.store import FolderStore
 from marketday_protocol import notices as n
 from marketday_protocol import requests as r
 from marketday_protocol import tournaments as t

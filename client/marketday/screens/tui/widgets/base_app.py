@@ -15,7 +15,7 @@ from textual.messages import Prune
 from textual.screen import Screen
 from textual.widgets import Input
 
-from marketday.link.storage.folder_store import FolderStore
+from marketday.link.store import FolderStore
 from marketday.presenter.table.status import Status
 from marketday.screens.tui.widgets.bars import TextBar, text
 from marketday.screens.tui.widgets.few_colours import filters_for

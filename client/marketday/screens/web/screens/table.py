@@ -10,8 +10,8 @@ from typing import TypeVar
 
 from marketday.language import _, current, error_text
 from marketday.link.events import NewTable
+from marketday.link.files import record_name
 from marketday.link.join_options import JoinOptions
-from marketday.link.storage.records import record_name
 from marketday.presenter.forms import Form, LobbySetup
 from marketday.presenter.joining import leaving
 from marketday.presenter.joining.joiner import Joiner

@@ -9,7 +9,7 @@ from unittest.mock import Mock
 
 import pytest
 
-from marketday_server.arena.processes.child import ChildProcess, describe_exit
+from marketday_server.arena.child_process import ChildProcess, describe_exit
 from tests.support.arena import is_running, wait_for
 
 
@@ -56,7 +56,7 @@ def test_a_closed_pipe_may_be_einval(monkeypatch):
 def test_a_busy_child_ends_with_a_killed_parent_whatever_its_parent_id_says():
     busy = "import os; os.getppid = lambda: 2; print(os.getpid(), flush=True); sum(range(10**15))"
     parent = (
-        "import sys; from marketday_server.arena.processes.child import ChildProcess\n"
+        "import sys; from marketday_server.arena.child_process import ChildProcess\n"
         f"child = ChildProcess([sys.executable, '-c', {busy!r}])\n"
         "print(int(child.read_line()), flush=True); input()"
     )

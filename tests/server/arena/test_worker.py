@@ -11,12 +11,12 @@ import psutil
 import pytest
 
 from marketday_protocol.errors import MarketDayError
-from marketday_server.arena.processes.worker import Worker, WorkerPool, keep
+from marketday_server.arena.worker import Worker, WorkerPool, keep
 from marketday_server.engine.rules import rules_of
 from tests.support.arena import is_running, wait_for
 
 UNGUARDED_SCRIPT = """
-from marketday_server.arena.processes.worker import Worker
+from marketday_server.arena.worker import Worker
 worker = Worker()
 worker.call(exec, "import os; print(os.getpid(), flush=True); sum(range(10**15))")
 """

@@ -19,7 +19,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.games import load_game_files
-from marketday_server.arena.processes.child import ChildProcess, describe_exit, take_stdio
+from marketday_server.arena.child_process import ChildProcess, describe_exit, take_stdio
 
 T = TypeVar("T")
 # -P, or a random.py in the current folder would hide Python's own.

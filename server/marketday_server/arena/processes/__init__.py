@@ -1,1 +1,0 @@
-"""Child processes that are spoken to through pipes, and that never outlive their parent."""
