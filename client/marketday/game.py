@@ -107,7 +107,6 @@ class Game(Generic[V, H]):
         secrets: Callable[[State[V, H], int], Mapping[str, Any]] = lambda state, seat: {},
         imagine: Callable[[V, Sequence[Event], Random], H] | None = None,
         reveals: Sequence[type[Event]] = (),
-        why_not: Callable[[Any, V], str] = lambda move, view: "",
         lowest_wins: bool = False,
         score_name: str = N_("Points"),
         dials: Sequence[type[Move]] = (),
@@ -156,7 +155,6 @@ class Game(Generic[V, H]):
             describe=describe,
             name_move=name_move,
             tell=tell,
-            why_not=lambda move, view, prompt: why_not(move, view),
             verbs={kind: _dial_verb(kind) for kind in dials},
             cues=cues or {},
         )

@@ -317,7 +317,7 @@ class View(Tagged):
 
 def secret(blank: Any) -> Any:
     """Declare a field of a view that only its own seat knows. In other views it is `blank`."""
-    return field(metadata={"blank": blank})
+    return field(kw_only=True, metadata={"blank": blank})
 
 
 @cache

@@ -205,6 +205,7 @@ def _required(cls: type) -> list[str]:
 
 def _object_from_array(cls: type, game: str) -> Reader:
     fields, fewest = _fields(cls, False, game), len(_required(cls))
+    names, by_name = [name for name, _ in fields], any(f.kw_only for f in attrs.fields(cls))
     tagged, most = issubclass(cls, Tagged), math.inf if issubclass(cls, EXTENSIBLE) else len(fields)
 
     def read(value: Any) -> Any:
@@ -219,7 +220,7 @@ def _object_from_array(cls: type, game: str) -> Reader:
                 arguments.append(read_field(item))
             except Malformed as error:
                 raise Malformed(f"{name}: {error}") from None
-        return cls(*arguments)
+        return cls(**dict(zip(names, arguments, strict=False))) if by_name else cls(*arguments)
 
     return read
 

@@ -36,7 +36,7 @@ def sample(kind, rng):
         return sample(rng.choice(FAMILIES[kind]), rng)
     if issubclass(kind, Enum):
         return rng.choice(list(kind))
-    return kind(*(sample(field.type, rng) for field in attrs.fields(kind)))
+    return kind(**{field.name: sample(field.type, rng) for field in attrs.fields(kind)})
 
 
 plain_data = st.recursive(

@@ -242,12 +242,18 @@ class Description(Generic[V]):
     def cue(self, event: Event) -> Cue:
         return self.cues.get(type(event)) or _CUES.get(type(event), _USUAL_CUE)
 
-    def option(self, move: Move, view: V, prompt: Prompt) -> Option:
-        """Return a move with its words, and why `prompt` does not offer it if it does not."""
-        why_not = ""
-        if not prompt.allows(move):
-            why_not = self.why_not(move, view, prompt) or _("You cannot make that move now.")
-        return Option(move, self.name_move(move, view), self.verb(type(move)), why_not)
+    def refusal(self, move: Move, table: Table[V]) -> str:
+        """Return why the table's prompt does not offer a move, or nothing if it does."""
+        if table.prompt is None or table.prompt.allows(move):
+            return ""
+        pieces = (piece for piece in self.describe(table).pieces() if piece.move == move)
+        return self._reason(move, next(pieces, None), table.view, table.prompt)
+
+    def option(self, move: Move, table: Table[V]) -> Option:
+        """Return a move with its words. A game is asked to name only legal moves and amounts."""
+        verb, why_not = self.verb(type(move)), self.refusal(move, table)
+        label = verb.word if why_not and not verb.dial else self.name_move(move, table.view)
+        return Option(move, label, verb, why_not)
 
     def scene(self, table: Table[V]) -> Scene:
         """Return the game's scene, completed with what is alike in every game."""
@@ -267,8 +273,12 @@ class Description(Generic[V]):
             zones=tuple([self._completed(zone, table) for zone in scene.zones]),
             status=_("The game is over.") if view.result else scene.status or _status(table),
             seats=tuple(seats),
-            choice=self._choice(scene, view, table.prompt) if table.prompt else None,
+            choice=self._choice(scene, table, table.prompt) if table.prompt else None,
         )
+
+    def _reason(self, move: Move, piece: Piece | None, view: V, prompt: Prompt) -> str:
+        given = (piece and piece.why_not) or self.why_not(move, view, prompt)
+        return given or _("You cannot make that move now.")
 
     def _completed(self, zone: Zone, table: Table[V]) -> Zone:
         """Give a zone its title, and each piece that is not on offer a reason."""
@@ -276,13 +286,13 @@ class Description(Generic[V]):
         def explained(piece: Piece | None) -> Piece | None:
             prompt = table.prompt
             if piece and piece.move and prompt and not (piece.why_not or prompt.allows(piece.move)):
-                return evolve(piece, why_not=self.option(piece.move, table.view, prompt).why_not)
+                return evolve(piece, why_not=self._reason(piece.move, piece, table.view, prompt))
             return piece
 
         title = zone.title or ("" if zone.owner is None else table.names[zone.owner])
         return evolve(zone, title=title, pieces=tuple(map(explained, zone.pieces)))
 
-    def _choice(self, scene: Scene, view: V, prompt: Prompt) -> Choice:
+    def _choice(self, scene: Scene, table: Table[V], prompt: Prompt) -> Choice:
         """A legal move that has no piece and no dial gets a button, so none is out of reach."""
         legal = prompt.moves()
         pieces = tuple([p for p in scene.pieces() if p.move and prompt.allows(p.move)])
@@ -290,10 +300,10 @@ class Description(Generic[V]):
         amounts = tuple(sorted([amount_in(move) for move in legal if type(move) is kind]))
         on_pieces = {piece.move for piece in pieces}
         others = [move for move in legal if type(move) is not kind and move not in on_pieces]
-        buttons = tuple([self.option(move, view, prompt) for move in others])
-        default = buttons[0] if buttons else self.option(legal[0], view, prompt)
+        buttons = tuple([self.option(move, table) for move in others])
+        default = next((b for b in buttons if b.verb.default), None) or self.option(legal[0], table)
         dial = Dial(amounts, kind, self.verb(kind)) if kind else None
-        secret = self.decides_in_secret(view)
+        secret = self.decides_in_secret(table.view)
         return Choice(prompt, buttons, pieces, dial, default.move, default, secret)
 
 

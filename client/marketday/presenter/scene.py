@@ -103,6 +103,8 @@ class Verb:
     """The move's only field is an amount, which is chosen on a dial."""
     spends: bool = False
     """The move costs money, so a key that is held down must not make it."""
+    default: bool = False
+    """The move is chosen at first wherever it is legal. Otherwise the first legal move is."""
 
     @property
     def word(self) -> str:
@@ -145,7 +147,7 @@ class Choice:
     """The pieces whose moves are legal."""
     dial: Dial | None
     default: Move
-    """The move that costs least. It is chosen until the player chooses another."""
+    """The move that is chosen until the player chooses another."""
     chosen: Option
     """The move that Enter, or the main button, makes."""
     secret: bool

@@ -27,7 +27,7 @@ def scene_of(referee, seat=0):
 
 def choosing(referee, move):
     choice = scene_of(referee).choice
-    chosen = description_of(referee.terms.game).option(move, referee.view(0), choice.prompt)
+    chosen = description_of(referee.terms.game).option(move, known(referee, 0))
     return evolve(choice, chosen=chosen)
 
 
@@ -83,6 +83,13 @@ def test_beats_tell_each_event_once_in_order_and_end_on_the_new_view(moves):
         assert [beat.holds for beat in beats] == [True] * (len(beats) - 1) + [False]
         assert beats[-1].table.view == view
         assert not any(beat.scene().choice for beat in beats[:-1])
+
+
+def test_a_game_is_not_asked_to_name_a_move_that_is_not_legal(tmp_path):
+    referee = deal(GAMES.add_file(game_file(tmp_path, "starter")).name, 2, first=0)
+    game = evolve(description_of(referee.terms.game), name_move=lambda move, view: 1 / 0)
+    option = game.option(type(referee.legal(0)[0])(99), known(referee, 0))
+    assert (option.label, option.why_not) == ("Throw", "You cannot make that move now.")
 
 
 # The dial

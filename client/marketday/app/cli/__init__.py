@@ -106,6 +106,8 @@ def _usage_mistake(error: click.ClickException) -> str:
         return message
     if type(error) is click.BadParameter and error.param:
         message = f"{error.param.opts[0]}: {error.message}"
+    if isinstance(error, click.NoSuchOption) and error.option_name == "--game-file":
+        message = "Put --game-file before the command."
     context = getattr(error, "ctx", None)
     command = context.command_path if context else "marketday"
     ending = "" if message.endswith((".", "?", ")")) else "."

@@ -261,7 +261,7 @@ DESCRIPTION = Description(
     tell=words.tell,
     verbs={
         Bid: Verb(N_("Bid"), Phrase("bid,raise,b"), icon="gavel", dial=True, spends=True),
-        Pass: Verb(N_("Pass"), Phrase("pass,p"), "x", "pass"),
+        Pass: Verb(N_("Pass"), Phrase("pass,p"), "x", "pass", default=True),
         Pick: Verb(
             N_("Put down"),
             Phrase("pick,sell,play,pick product,sell product,product"),

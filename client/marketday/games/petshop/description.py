@@ -326,7 +326,7 @@ DESCRIPTION = Description(
     tell=words.tell,
     verbs={
         Buy: Verb(N_("Buy"), Phrase("buy,b"), icon="cart", spends=True),
-        Done: Verb(N_("Done"), Phrase("done,finish,finish buying,d"), "d", "check"),
+        Done: Verb(N_("Done"), Phrase("done,finish,finish buying,d"), "d", "check", default=True),
         Sell: Verb(N_("Sell"), Phrase("sell,s"), "s", "coins"),
         Pass: Verb(N_("Pass"), Phrase("pass,p"), "x", "next"),
     },

@@ -77,7 +77,7 @@ class Board:
             self._described = key, evolve(beat, table=table).scene()
         scene, choice = self._described[1], self._described[1].choice
         if choice and self._selected and self._selected[0] == choice.prompt.id:
-            chosen = state.game.option(self._selected[1], beat.table.view, choice.prompt)
+            chosen = state.game.option(self._selected[1], beat.table)
             choice = evolve(choice, chosen=chosen)
         seats = [_with_presence(seat, state, at) for at, seat in enumerate(scene.seats)]
         return evolve(scene, seats=tuple(seats), choice=choice)

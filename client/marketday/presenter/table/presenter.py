@@ -154,8 +154,8 @@ class TablePresenter:
         assert state.prompt is not None
         if prompt not in (None, state.prompt.id):
             raise NotAllowed(_("The game has moved on, so that move was not made."))
-        if not state.prompt.allows(move):
-            raise NotAllowed(state.game.option(move, state.view, state.prompt).why_not)
+        if reason := state.game.refusal(move, state.known):
+            raise NotAllowed(reason)
         if self.doubt(move):
             self._confirmed.add(move)
         self.state = evolve(state, answered=True)

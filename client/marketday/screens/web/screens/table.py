@@ -173,8 +173,8 @@ class TableScreen(SetupScreen):
             self.game.presenter.play(zone.rearrange(lifted, place))
 
     def _select(self, move: Move) -> None:
-        if prompt := self.game.board.prompt:
-            why_not = self.state.game.option(move, self.state.view, prompt).why_not
+        if self.game.board.prompt:
+            why_not = self.state.game.refusal(move, self.state.known)
             self.page.notify(Toast(why_not) if why_not else None)
             if not why_not:
                 self.game.board.select(move)
