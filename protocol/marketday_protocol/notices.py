@@ -4,21 +4,11 @@ from typing import Any, Literal, get_args
 
 from attrs import Factory, field, frozen
 
+from marketday_protocol import model
 from marketday_protocol.analysis import Reason
 from marketday_protocol.deal import Proof, Terms
 from marketday_protocol.errors import Code
-from marketday_protocol.model import (
-    Event,
-    Label,
-    Motion,
-    Move,
-    Pack,
-    Prompt,
-    Scalar,
-    Tag,
-    Tagged,
-    View,
-)
+from marketday_protocol.model import Event, Move, Prompt, Tag, View
 from marketday_protocol.requests import REVISION, Autoplay
 
 Phase = Literal["waiting", "dealing", "playing", "over"]
@@ -35,7 +25,7 @@ Change = tuple[Any, ...]
 """A view's field, any indexes into it, and the new value there. See `diff`."""
 
 
-class Notice(Tagged):
+class Notice(model.Tagged):
     __slots__ = ()
     family = "type"
 
@@ -126,8 +116,8 @@ class TableInfo(Notice):
     phase: Phase
     seats: tuple[Occupant | None, ...]
     host: int | None
-    options: dict[str, Scalar]
-    pack: Label
+    options: dict[str, model.Scalar]
+    pack: model.Label
     """The pack's title."""
     quick: bool
     """Whether the table starts by itself when full."""
@@ -239,7 +229,7 @@ class Polls(Notice):
     tag = Tag(16, "polls")
     undo: tuple[UndoStatus, ...]
     """The effect that each seat's `undo` would have just now."""
-    open: tuple[Motion, ...]
+    open: tuple[model.Motion, ...]
     """The open polls. The first of a poll's `ayes` asked for it."""
     undoing: Event | None = None
     """The first event of the move that the open poll on an undo would take back."""
@@ -265,4 +255,4 @@ class TablePack(Notice):
     """The answer to `get_pack`."""
 
     tag = Tag(19, "pack")
-    pack: Pack
+    pack: model.Pack

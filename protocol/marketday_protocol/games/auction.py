@@ -7,19 +7,9 @@ from typing import Literal, cast
 
 from attrs import field, frozen
 
+from marketday_protocol import model
 from marketday_protocol.deal import Proof, Terms, first_seat, shuffled
-from marketday_protocol.model import (
-    Event,
-    GameSpec,
-    Label,
-    Move,
-    Options,
-    Pack,
-    Tag,
-    View,
-    secret,
-    types_in,
-)
+from marketday_protocol.model import Event, Label, Move, Tag
 
 
 @frozen
@@ -33,7 +23,7 @@ class Challenge:
 
 
 @frozen(cache_hash=True)
-class AuctionPack(Pack):
+class AuctionPack(model.Pack):
     tag = Tag(0, "auction")
     title: Label = field(hash=False)
     currency: Label = field(hash=False)
@@ -45,7 +35,7 @@ class AuctionPack(Pack):
 
 
 @frozen
-class AuctionOptions(Options):
+class AuctionOptions(model.Options):
     raise_over: Literal["any", "highest"] = "any"
     cheques: Literal["per_player", "per_seller"] = "per_player"
     challenges: bool = False
@@ -169,7 +159,7 @@ class Entry:
 
 
 @frozen(slots=False)
-class AuctionView(View):
+class AuctionView(model.View):
     tag = Tag(0, "auction")
     options: AuctionOptions
     pack: AuctionPack = field(repr=False)
@@ -189,7 +179,7 @@ class AuctionView(View):
     sheet: tuple[tuple[Entry, ...], ...]
     """The score sheet, by seat."""
     challenges: tuple[ChallengeDrawn, ...]
-    pick: int | None = secret(None)
+    pick: int | None = model.secret(None)
     """This seat's own face-down product."""
     forfeited: tuple[int, ...] = ()
 
@@ -276,7 +266,7 @@ REASONS = {
 }
 """The codes of a `Reason`, each with the names of its numbers."""
 
-SPEC = GameSpec(
+SPEC = model.GameSpec(
     name="auction",
     folder="auction",
     seats=range(2, 7),
@@ -289,7 +279,7 @@ SPEC = GameSpec(
         "challenges": (False, True),
     },
     votable=("raise_over", "cheques"),
-    types=types_in(__name__, Move, Event),
+    types=model.types_in(__name__, Move, Event),
     dealt_fairly=_dealt_fairly,
     score=AuctionView.total,
 )

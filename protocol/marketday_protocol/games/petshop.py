@@ -7,19 +7,9 @@ from typing import Literal, cast
 
 from attrs import field, frozen
 
+from marketday_protocol import model
 from marketday_protocol.deal import Proof, Terms, first_seat, shuffled
-from marketday_protocol.model import (
-    Event,
-    GameSpec,
-    Label,
-    Move,
-    Options,
-    Pack,
-    RuleChanged,
-    Tag,
-    View,
-    types_in,
-)
+from marketday_protocol.model import Event, Label, Move, Tag
 
 LAST_ROUND = 500
 """A game that is still running after this round ends without a winner."""
@@ -42,7 +32,7 @@ class Customer:
 
 
 @frozen(cache_hash=True)
-class PetShopPack(Pack):
+class PetShopPack(model.Pack):
     tag = Tag(1, "petshop")
     title: Label = field(hash=False)
     currency: Label = field(hash=False)
@@ -69,7 +59,7 @@ class PetShopPack(Pack):
 
 
 @frozen
-class PetShopOptions(Options):
+class PetShopOptions(model.Options):
     cockatoos: Literal["enough", "one"] = "enough"
     may_decline: bool = False
     reshuffle: bool = False
@@ -160,7 +150,7 @@ class Rearranged(Event):
 
 
 @frozen(slots=False)
-class PetShopView(View):
+class PetShopView(model.View):
     tag = Tag(1, "petshop")
     options: PetShopOptions
     pack: PetShopPack = field(repr=False)
@@ -206,7 +196,7 @@ def known_deck(view: PetShopView, events: Sequence[Event]) -> list[Customer | No
     drawn, reshuffle = view.drawn, view.options.reshuffle
     # Walk back in time until the ring is full or the last shuffle is reached.
     for event in reversed(events):
-        if isinstance(event, RuleChanged) and event.rule == "reshuffle":
+        if isinstance(event, model.RuleChanged) and event.rule == "reshuffle":
             reshuffle = not event.value
         elif isinstance(event, CustomerDrawn):
             drawn -= 1
@@ -230,7 +220,7 @@ def _dealt_fairly(proof: Proof, terms: Terms, log: Sequence[object]) -> bool:
         match event:
             case RoundStarted(round=1) if event.starter != first_seat(seed, terms):
                 return False
-            case RuleChanged(rule="reshuffle"):
+            case model.RuleChanged(rule="reshuffle"):
                 reshuffle = event.value
             case CustomerDrawn():
                 if reshuffle and drawn % len(deck) == 0:
@@ -257,7 +247,7 @@ REASONS = {
 }
 """The codes of a `Reason`, each with the names of its numbers. Its items are tiles."""
 
-SPEC = GameSpec(
+SPEC = model.GameSpec(
     name="petshop",
     folder="petshop",
     seats=range(2, 5),
@@ -270,7 +260,7 @@ SPEC = GameSpec(
         "reshuffle": (False, True),
     },
     votable=("may_decline", "reshuffle"),
-    types=types_in(__name__, Move, Event),
+    types=model.types_in(__name__, Move, Event),
     dealt_fairly=_dealt_fairly,
     score=PetShopView.worth,
 )

@@ -5,18 +5,11 @@ from collections.abc import Iterator
 
 from attrs import evolve
 
+from marketday_protocol import model
 from marketday_protocol.codec import to_json
 from marketday_protocol.deal import Terms, commit
 from marketday_protocol.errors import MarketDayError, Refusal
-from marketday_protocol.model import (
-    ChangePlayer,
-    Event,
-    ForfeitSeat,
-    GameOver,
-    HandOver,
-    TakeBack,
-    View,
-)
+from marketday_protocol.model import Event, GameOver, View
 from marketday_protocol.options import house_rules, settle_options
 from marketday_protocol.record import Record, Turn, record_line
 from marketday_protocol.result import Result, result_of
@@ -67,16 +60,16 @@ def with_forfeits(record: Record) -> Record:
     has no seat with a commitment, which all our clients send, and nobody gets a seat back in it.
     """
     moves = {type(turn.move) for turn in record.turns()}
-    ordinary = any(record.terms.commitments) or moves & {TakeBack, ChangePlayer}
-    if record.format >= 3 or ordinary or HandOver not in moves:
+    ordinary = any(record.terms.commitments) or moves & {model.TakeBack, model.ChangePlayer}
+    if record.format >= 3 or ordinary or model.HandOver not in moves:
         return record
     referee, lines = _deal(record), [record.line_of(_HEADER)]
     deque(replay(record), maxlen=0)
     for at, item in enumerate(record.log):
-        forfeit = isinstance(item, Turn) and isinstance(item.move, HandOver)
+        forfeit = isinstance(item, Turn) and isinstance(item.move, model.HandOver)
         lines += [record.line_of(at)] * (2 if forfeit else 1)  # A forfeit has one more event.
         if isinstance(item, Turn):
-            referee.play(Turn(item.seat, ForfeitSeat()) if forfeit else item)
+            referee.play(Turn(item.seat, model.ForfeitSeat()) if forfeit else item)
     return evolve(record, log=tuple(referee.log[: len(lines) - 1]), line_numbers=tuple(lines))
 
 

@@ -6,35 +6,9 @@ from typing import Any, Literal, NamedTuple, TypeVar
 
 from attrs import evolve
 
+from marketday_protocol import model
 from marketday_protocol.errors import Code, Refusal
-from marketday_protocol.model import (
-    POLLS,
-    Abandon,
-    ChangePlayer,
-    ClockRanOut,
-    Event,
-    Finish,
-    ForfeitSeat,
-    GameSpec,
-    HandedOver,
-    HandOver,
-    Motion,
-    Move,
-    PlayerChanged,
-    Propose,
-    Proposed,
-    RuleChanged,
-    SeatForfeited,
-    TakeBack,
-    TakenBack,
-    Undo,
-    Undone,
-    View,
-    Vote,
-    VoteClosed,
-    Voted,
-    changed,
-)
+from marketday_protocol.model import Event, Motion, Move, View, Vote, VoteClosed, changed
 from marketday_protocol.notices import UndoStatus
 from marketday_protocol.options import is_one_of, spell
 from marketday_protocol.record import Turn
@@ -42,7 +16,7 @@ from marketday_protocol.text import listed
 from marketday_server.engine.rules import AnyRules, Outcome, State
 
 V = TypeVar("V", bound=View)
-TableMove = Propose | Vote | HandOver | TakeBack | ForfeitSeat
+TableMove = model.Propose | Vote | model.HandOver | model.TakeBack | model.ForfeitSeat
 Position = State[Any, Any]
 _NO_UNDO = {
     "no_move": "You have made no move to take back.",
@@ -50,31 +24,34 @@ _NO_UNDO = {
 }
 
 
-def play(spec: GameSpec, view: V, seat: int, move: TableMove) -> tuple[V, tuple[Event, ...]]:
+def play(spec: model.GameSpec, view: V, seat: int, move: TableMove) -> tuple[V, tuple[Event, ...]]:
     """Raises Refusal."""
     event: Event
     match move:
-        case ForfeitSeat():
+        case model.ForfeitSeat():
             view = changed(view, forfeited=tuple(sorted({*view.forfeited, seat})))
-            view, events = play(spec, view, seat, HandOver())
-            return view, (SeatForfeited(seat), *events)
-        case HandOver():
+            view, events = play(spec, view, seat, model.HandOver())
+            return view, (model.SeatForfeited(seat), *events)
+        case model.HandOver():
             view = changed(view, people=tuple(s for s in view.people if s != seat))
-            event = HandedOver(seat)
-        case TakeBack():
+            event = model.HandedOver(seat)
+        case model.TakeBack():
             if move.person:
                 view = changed(view, people=tuple(sorted({*view.people, seat})))
-            event = TakenBack(seat)
+            event = model.TakenBack(seat)
         case _ if seat not in view.people:
             raise _refusal("Only seats that a person holds have a vote.")
-        case Propose():
-            view, event = _propose(spec, view, seat, move), Proposed(seat, move.rule, move.value)
+        case model.Propose():
+            view, event = (
+                _propose(spec, view, seat, move),
+                model.Proposed(seat, move.rule, move.value),
+            )
         case Vote(rule, yes=False) if (motion := _open_motion(view, rule)).ayes[0] == seat:
             # The motion is forgotten, so the rule can be put to the vote again.
             view = changed(view, motions=tuple(m for m in view.motions if m is not motion))
             event = VoteClosed(rule, "withdrawn")
         case Vote():
-            view, event = _vote(view, seat, move), Voted(seat, move.rule, move.yes)
+            view, event = _vote(view, seat, move), model.Voted(seat, move.rule, move.yes)
     view, closed = _count(view)
     return view, (event, *closed)
 
@@ -89,7 +66,7 @@ def next_round(view: V, events: list[Event]) -> V:
         motions.append(motion)
         if motion.status == "carried" and getattr(options, motion.rule) != motion.value:
             options = evolve(options, **{motion.rule: motion.value})  # type: ignore[arg-type]
-            events.append(RuleChanged(motion.rule, motion.value))
+            events.append(model.RuleChanged(motion.rule, motion.value))
     return changed(view, round=view.round + 1, options=options, motions=tuple(motions))
 
 
@@ -106,7 +83,7 @@ def is_majority(seats: Iterable[int], view: View) -> bool:
     return 2 * len(set(seats) & set(view.people)) > len(view.people)
 
 
-def _propose(spec: GameSpec, view: V, seat: int, move: Propose) -> V:
+def _propose(spec: model.GameSpec, view: V, seat: int, move: model.Propose) -> V:
     if move.rule not in spec.votable:
         raise _refusal(f"The table can vote on {listed(spec.votable)}.")
     if any(motion.rule == move.rule for motion in view.motions):
@@ -160,17 +137,17 @@ def apply(rules: AnyRules, state: Position, turn: Turn) -> Outcome[Any, Any]:
     elif isinstance(move, TableMove):
         public, events = play(rules.spec, state.public, seat, move)
         state = State(public, state.hidden)
-    elif isinstance(move, ChangePlayer):
-        state, events = apply(rules, state, Turn(seat, TakeBack(person=True)))
-        return state, (PlayerChanged(seat, move.name), *events[1:])
+    elif isinstance(move, model.ChangePlayer):
+        state, events = apply(rules, state, Turn(seat, model.TakeBack(person=True)))
+        return state, (model.PlayerChanged(seat, move.name), *events[1:])
     else:
         raise Refusal(Code.ILLEGAL_MOVE, "That move is not part of this game.")
-    return state, (ClockRanOut(seat), *events) if turn.timed_out else events
+    return state, (model.ClockRanOut(seat), *events) if turn.timed_out else events
 
 
 def is_poll_move(move: Move) -> bool:
-    is_poll_vote = isinstance(move, Vote) and move.rule in POLLS
-    return is_poll_vote or isinstance(move, Undo | Finish | Abandon)
+    is_poll_vote = isinstance(move, Vote) and move.rule in model.POLLS
+    return is_poll_vote or isinstance(move, model.Undo | model.Finish | model.Abandon)
 
 
 class _Step(NamedTuple):
@@ -208,7 +185,7 @@ class PollKeeper:
         """Return the first event of the move that the open poll on an undo would take back."""
         at = self._last_move(self.open["undo"].ayes[0]) if "undo" in self.open else None
         events = () if at is None else self._steps[at].events
-        return next((event for event in events if type(event) is not ClockRanOut), None)
+        return next((event for event in events if type(event) is not model.ClockRanOut), None)
 
     def play(self, state: Position, turn: Turn) -> Outcome[Any, Any]:
         """Make any move. A prompted one must be legal. Raises Refusal, and then changes nothing."""
@@ -220,7 +197,7 @@ class PollKeeper:
             raise Refusal(Code.BAD_VOTE, "Only seats that a person holds have a vote.")
         elif isinstance(move, Vote):
             self._vote(seat, move.rule, move.yes)
-        elif isinstance(move, Undo):
+        elif isinstance(move, model.Undo):
             self._ask_to_undo(seat)
         else:
             self._ask_to_end(seat, move.tag.name)
@@ -276,14 +253,14 @@ class PollKeeper:
 
     def _open(self, seat: int, name: str) -> None:
         self.open[name] = Motion(name, True, self._state.public.round, (seat,))
-        self._events.append(Proposed(seat, name, True))
+        self._events.append(model.Proposed(seat, name, True))
 
     def _vote(self, seat: int, name: str, yes: bool) -> None:
         if (poll := self.open.get(name)) is None:
             raise Refusal(Code.BAD_VOTE, "No vote is open on that.")
         withdraws = seat == poll.ayes[0] and not yes
         self.open[name] = evolve(poll, noes=(seat,)) if withdraws else cast(poll, seat, yes)
-        self._events.append(Voted(seat, name, yes))
+        self._events.append(model.Voted(seat, name, yes))
 
     def _settle(self, poll: Motion, turn: Turn) -> None:
         """Close the poll if `turn` has decided it, and carry it out."""
@@ -328,7 +305,7 @@ class PollKeeper:
             with suppress(Refusal):
                 self._apply(turn)
         self.reopened = (seat,) if simultaneous else range(self._state.public.seats)
-        self._events.append(Undone(seat, removed))
+        self._events.append(model.Undone(seat, removed))
         self._mark_last_round()
 
     def _mark_last_round(self) -> None:

@@ -6,40 +6,11 @@ from typing import Any, cast
 
 from attrs import evolve, frozen
 
-from marketday_protocol.games.auction import (
-    SPEC,
-    AuctionPack,
-    AuctionView,
-    Bid,
-    BidMade,
-    Bids,
-    Challenge,
-    ChallengeDrawn,
-    ChequesLaid,
-    Entry,
-    Passed,
-    Pick,
-    Picked,
-    ProductBought,
-    ProductsLaid,
-    Revealed,
-    Sale,
-    SatOut,
-    challenge_pile,
-    piles,
-    unseen,
-)
+from marketday_protocol.games import auction
+from marketday_protocol.games.auction import AuctionView, Bid, Bids, Entry, Pick
 from marketday_protocol.model import Event, GameOver, Move, Pass, changed, interned
-from marketday_server.engine import votes
-from marketday_server.engine.rules import (
-    Deal,
-    Outcome,
-    Rules,
-    State,
-    clockwise,
-    game_over,
-    replaced,
-)
+from marketday_server.engine import rules, votes
+from marketday_server.engine.rules import Outcome, State, clockwise, replaced
 
 
 @frozen
@@ -48,18 +19,22 @@ class Hidden:
 
     products: tuple[int, ...]
     cheques: tuple[int, ...]
-    challenges: tuple[Challenge, ...]
+    challenges: tuple[auction.Challenge, ...]
     picks: tuple[int | None, ...]
 
 
 Position = State[AuctionView, Hidden]
 _PASS = Pass()
 _pick_move, _bids_move = interned(Pick), interned(Bids)
-_bid_made, _passed, _picked = interned(BidMade), interned(Passed), interned(Picked)
+_bid_made, _passed, _picked = (
+    interned(auction.BidMade),
+    interned(auction.Passed),
+    interned(auction.Picked),
+)
 
 
-def start(deal: Deal[AuctionView]) -> Outcome[AuctionView, Hidden]:
-    pack, seats = cast(AuctionPack, deal.terms.pack), deal.seats
+def start(deal: rules.Deal[AuctionView]) -> Outcome[AuctionView, Hidden]:
+    pack, seats = cast(auction.AuctionPack, deal.terms.pack), deal.seats
     view = deal.view(
         round=0,
         to_move=(),
@@ -73,8 +48,8 @@ def start(deal: Deal[AuctionView]) -> Outcome[AuctionView, Hidden]:
         sheet=((),) * seats,
         challenges=(),
     )
-    challenges = challenge_pile(deal.seed, pack) if view.options.challenges else ()
-    hidden = Hidden(*piles(deal.seed, pack, seats), challenges, picks=(None,) * seats)
+    challenges = auction.challenge_pile(deal.seed, pack) if view.options.challenges else ()
+    hidden = Hidden(*auction.piles(deal.seed, pack, seats), challenges, picks=(None,) * seats)
     events: list[Event] = []
     return _next_round(view, hidden, events), tuple(events)
 
@@ -111,7 +86,7 @@ def secrets(state: Position, seat: int) -> Mapping[str, Any]:
 
 
 def imagine(view: AuctionView, events: Sequence[Event], rng: Random) -> Hidden:
-    products, cheques = unseen(view, events)
+    products, cheques = auction.unseen(view, events)
     rounds_left = len(view.pack.products) // view.seats - view.round
     challenges = view.pack.challenges if view.options.challenges else ()
 
@@ -133,7 +108,7 @@ def is_simultaneous(view: AuctionView, move: Move) -> bool:
 
 
 def abandon(state: Position) -> Outcome[AuctionView, Hidden]:
-    result = game_over(state.public, abandoned=True)
+    result = rules.game_over(state.public, abandoned=True)
     return _end(state.public, state.hidden, result), (result,)
 
 
@@ -153,7 +128,7 @@ def _lay_products(view: AuctionView, hidden: Hidden, events: list[Event]) -> Pos
     bidders = [s for s in clockwise(view.first + view.round - 1, view.seats) if view.money[s]]
     # The pile is shuffled, so the products that stay unturned are a random choice.
     products = tuple(sorted(hidden.products[: len(bidders)], reverse=True))
-    events.append(ProductsLaid(products, opener=bidders[0]))
+    events.append(auction.ProductsLaid(products, opener=bidders[0]))
     broke = tuple([not money for money in view.money])
     return State(
         changed(view, products=products, out=broke, to_move=(bidders[0],)),
@@ -185,7 +160,7 @@ def _go_on(
             continue
         if bids[seat] or view.money[seat] > view.seats or _free_bids(bids, 0, view.money[seat]):
             return State(changed(view, bids=bids, out=out, to_move=(seat,)), state.hidden)
-        events.append(SatOut(seat))
+        events.append(auction.SatOut(seat))
         out = replaced(out, seat, True)
     return _next_round(_hand_out(view, bids, events), state.hidden, events)
 
@@ -196,7 +171,7 @@ def _hand_out(view: AuctionView, bids: tuple[int, ...], events: list[Event]) -> 
     for price, product in zip(prices, view.products, strict=False):
         seat = bids.index(price)
         sheet[seat] += (Entry(product, price),)
-        events.append(ProductBought(seat, product, price))
+        events.append(auction.ProductBought(seat, product, price))
     return changed(
         view,
         money=tuple([money - bid for money, bid in zip(view.money, bids, strict=True)]),
@@ -215,7 +190,7 @@ def _lay_cheques(
 ) -> Position:
     count = len(sellers) if view.options.cheques == "per_seller" else view.seats
     cheques = tuple(sorted(hidden.cheques[:count], reverse=True))
-    events.append(ChequesLaid(cheques))
+    events.append(auction.ChequesLaid(cheques))
     return State(
         changed(view, stage="selling", cheques=cheques, to_move=sellers),
         Hidden(hidden.products, hidden.cheques[count:], hidden.challenges, (None,) * view.seats),
@@ -241,8 +216,8 @@ def _reveal(view: AuctionView, picks: tuple[int | None, ...], events: list[Event
         sheet[seat] = tuple(
             [Entry(product, e.price, cheque) if e.product == product else e for e in sheet[seat]]
         )
-        sales.append(Sale(seat, product, cheque))
-    events.append(Revealed(tuple(sales)))
+        sales.append(auction.Sale(seat, product, cheque))
+    events.append(auction.Revealed(tuple(sales)))
     return changed(view, sheet=tuple(sheet), cheques=())
 
 
@@ -254,9 +229,9 @@ def _finish(view: AuctionView, hidden: Hidden, events: list[Event]) -> Position:
     for seat, card in enumerate(hidden.challenges[: view.seats]):
         share = view.earned(seat) * abs(card.percent) // 100
         amount = card.amount + (share if card.percent > 0 else -share)
-        drawn.append(ChallengeDrawn(seat, card.id, amount))
+        drawn.append(auction.ChallengeDrawn(seat, card.id, amount))
     view = changed(view, challenges=tuple(drawn))
-    result = game_over(view)
+    result = rules.game_over(view)
     events += [*drawn, result]
     return _end(view, hidden, result)
 
@@ -268,8 +243,8 @@ def _end(view: AuctionView, hidden: Hidden, result: GameOver) -> Position:
     )
 
 
-RULES = Rules(
-    spec=SPEC,
+RULES = rules.Rules(
+    spec=auction.SPEC,
     start=start,
     legal=legal,
     play=play,
@@ -277,5 +252,5 @@ RULES = Rules(
     is_simultaneous=is_simultaneous,
     abandon=abandon,
     secrets=secrets,
-    reveals=(ProductsLaid, ChequesLaid, Revealed, ChallengeDrawn),
+    reveals=(auction.ProductsLaid, auction.ChequesLaid, auction.Revealed, auction.ChallengeDrawn),
 )

@@ -5,13 +5,8 @@ from collections import defaultdict
 from marketday_protocol.bot import Bot
 from marketday_protocol.games.petshop import Buy, Done, PetShopView, Sell
 from marketday_protocol.model import Move
-from marketday_server.games.petshop.analysis.forecast import (
-    Tiles,
-    in_stock,
-    lacking,
-    order_book,
-    way_to_win,
-)
+from marketday_server.games.petshop.analysis import forecast
+from marketday_server.games.petshop.analysis.forecast import Tiles, lacking, order_book
 
 SAVE_FROM = 2.2
 """A bot stops stocking up once its money and wares come to this many times the price of winning."""
@@ -27,7 +22,7 @@ class Steady(Bot):
         if view.stage == "customers":
             return Sell()
         book, money = order_book(view.pack), view.money[view.me]
-        if way := way_to_win(view, view.me):
+        if way := forecast.way_to_win(view, view.me):
             if book.cost(way) <= money:
                 return Buy(way[0])
             if money + _takings(view) >= SAVE_FROM * book.cost(way):
@@ -57,7 +52,12 @@ def _gains(view: PetShopView) -> dict[Tiles, float]:
     gains: dict[Tiles, float] = defaultdict(float)
     for order in book.ordinary:
         tiles = lacking(shop, order.wants)
-        if tiles and order.profit > 0 and book.cost(tiles) <= money and in_stock(view, tiles):
+        if (
+            tiles
+            and order.profit > 0
+            and book.cost(tiles) <= money
+            and forecast.in_stock(view, tiles)
+        ):
             rivals = sum(not lacking(other, order.wants) for other in view.shops)
             gains[tiles] += order.cards * order.profit / (1 + rivals)
     return gains

@@ -7,15 +7,8 @@ from pathlib import Path
 
 from attrs import evolve
 
-from marketday_protocol.games.petshop import (
-    LAST_ROUND,
-    SPEC,
-    Customer,
-    PetShopPack,
-    Sold,
-    Tile,
-    TileBought,
-)
+from marketday_protocol.games import petshop
+from marketday_protocol.games.petshop import Customer, PetShopPack
 from marketday_protocol.model import Event, Scalar
 from marketday_protocol.text import listed
 from marketday_protocol.translation import N_, _
@@ -33,9 +26,9 @@ from marketday_server.engine.packs.format import (
 
 MAX_TILES = 40
 MAX_OF_A_KIND = 4
-_FULL_TABLE = SPEC.seats[-1]
+_FULL_TABLE = petshop.SPEC.seats[-1]
 _PRICE = Number(1, unit="money")
-_TILE = Table(Tile, {"name": Text(unique=True), "price": _PRICE, "stock": Number(1, 1000)})
+_TILE = Table(petshop.Tile, {"name": Text(unique=True), "price": _PRICE, "stock": Number(1, 1000)})
 _TILE_ID = Reference("tiles", N_("there is no tile {word}."))
 _CUSTOMER = Table(Customer, {"wants": List(_TILE_ID, 1, 2), "pays": _PRICE})
 _PACK = pack_table(
@@ -80,9 +73,9 @@ def findings(pack: PetShopPack, events: Iterable[Event]) -> list[str]:
     bought: set[str] = set()
     sold: set[str] = set()
     for event in events:
-        if isinstance(event, TileBought):
+        if isinstance(event, petshop.TileBought):
             bought.add(event.tile)
-        elif isinstance(event, Sold):
+        elif isinstance(event, petshop.Sold):
             sold.update(event.tiles)
     cards = [card for card in pack.customers if _can_be_served(pack, card)]
     wanted = {tile for card in cards for tile in card.wants}
@@ -138,13 +131,13 @@ def _why_unwinnable(pack: PetShopPack) -> str | None:
             "the game cannot be won, because a shop needs {needed} to serve a customer for {tile}, "
             "and can never afford it: {rounds} rounds of these prices and customers leave it "
             "{most} at most."
-        ).format(needed=grouped(needed), tile=winner, rounds=LAST_ROUND, most=grouped(most))
+        ).format(needed=grouped(needed), tile=winner, rounds=petshop.LAST_ROUND, most=grouped(most))
     return None
 
 
 def _most_money(pack: PetShopPack, cards: list[Customer]) -> int:
     """Make every trade that the money so far can pay for, the cheapest first."""
-    times_drawn = ceil(LAST_ROUND * SPEC.seats[-1] / len(pack.customers))
+    times_drawn = ceil(petshop.LAST_ROUND * petshop.SPEC.seats[-1] / len(pack.customers))
     held = Counter(pack.start_tiles)
     # Each trade is its outlay, its gain, and the start tile that it uses up, if any.
     trades: list[tuple[int, int, str]] = []

@@ -7,28 +7,8 @@ from typing import cast
 from attrs import frozen
 
 from marketday_protocol.errors import Code, Refusal
-from marketday_protocol.games.petshop import (
-    LAST_ROUND,
-    SPEC,
-    Buy,
-    BuyingDone,
-    CardPassed,
-    Customer,
-    CustomerDrawn,
-    CustomerLeft,
-    Done,
-    PetShopPack,
-    PetShopView,
-    Rearrange,
-    Rearranged,
-    RoundStarted,
-    Sell,
-    Sold,
-    TileBought,
-    customer_deck,
-    known_deck,
-    unseen,
-)
+from marketday_protocol.games import petshop
+from marketday_protocol.games.petshop import Buy, Customer, Done, PetShopView, Rearrange, Sell
 from marketday_protocol.model import Event, GameOver, Move, Pass, changed, interned
 from marketday_server.engine import votes
 from marketday_server.engine.rules import Deal, Outcome, Rules, State, replaced
@@ -46,13 +26,17 @@ class Hidden:
 Position = State[PetShopView, Hidden]
 Shop = tuple[str | None, ...]
 _DONE, _SELL, _PASS = Done(), Sell(), Pass()
-_CUSTOMER_LEFT = CustomerLeft()
-_buy_move, _tile_bought, _buying_done = interned(Buy), interned(TileBought), interned(BuyingDone)
-_customer_drawn, _card_passed = interned(CustomerDrawn), interned(CardPassed)
+_CUSTOMER_LEFT = petshop.CustomerLeft()
+_buy_move, _tile_bought, _buying_done = (
+    interned(Buy),
+    interned(petshop.TileBought),
+    interned(petshop.BuyingDone),
+)
+_customer_drawn, _card_passed = interned(petshop.CustomerDrawn), interned(petshop.CardPassed)
 
 
 def start(deal: Deal[PetShopView]) -> Outcome[PetShopView, Hidden]:
-    pack, seats = cast(PetShopPack, deal.terms.pack), deal.seats
+    pack, seats = cast(petshop.PetShopPack, deal.terms.pack), deal.seats
     supply = {tile.id: tile.stock for tile in pack.tiles}
     if deal.options.cockatoos == "one":
         supply[pack.winning_tile] = 1
@@ -72,7 +56,7 @@ def start(deal: Deal[PetShopView]) -> Outcome[PetShopView, Hidden]:
     )
     events: list[Event] = []
     view = _open_round(view, deal.first, events)
-    return State(view, Hidden(customer_deck(deal.seed, pack, 0), deal.seed)), tuple(events)
+    return State(view, Hidden(petshop.customer_deck(deal.seed, pack, 0), deal.seed)), tuple(events)
 
 
 def legal(state: Position, seat: int) -> tuple[Move, ...]:
@@ -110,8 +94,8 @@ def play(state: Position, seat: int, move: Move) -> Outcome[PetShopView, Hidden]
 
 
 def imagine(view: PetShopView, events: Sequence[Event], rng: Random) -> Hidden:
-    known = known_deck(view, events)
-    cards = unseen(view, known)
+    known = petshop.known_deck(view, events)
+    cards = petshop.unseen(view, known)
     rng.shuffle(cards)
     deck = tuple(card or cards.pop() for card in known)
     return Hidden(deck, rng.randbytes(32))
@@ -143,7 +127,7 @@ def can_serve(shop: Shop, customer: Customer) -> bool:
 
 def _open_round(view: PetShopView, starter: int, events: list[Event]) -> PetShopView:
     view = votes.next_round(view, events)
-    events.append(RoundStarted(view.round, starter))
+    events.append(petshop.RoundStarted(view.round, starter))
     return changed(
         view,
         stage="buying",
@@ -187,7 +171,7 @@ def _rearrange(view: PetShopView, seat: int, move: Rearrange, events: list[Event
     if move.to not in fields or move.to == move.field:
         raise Refusal(Code.ILLEGAL_MOVE, "Choose another field of your board for the tile.")
     board[move.field], board[move.to] = board[move.to], board[move.field]
-    events.append(Rearranged(seat, move.field, move.to))
+    events.append(petshop.Rearranged(seat, move.field, move.to))
     return changed(view, shops=replaced(view.shops, seat, _trimmed(board)))
 
 
@@ -197,7 +181,7 @@ def _rearrange(view: PetShopView, seat: int, move: Rearrange, events: list[Event
 def _draw(view: PetShopView, hidden: Hidden, seat: int, events: list[Event]) -> Position:
     top = view.drawn % len(hidden.deck)
     if top == 0 and view.drawn and view.options.reshuffle:
-        hidden = Hidden(customer_deck(hidden.seed, view.pack, view.drawn), hidden.seed)
+        hidden = Hidden(petshop.customer_deck(hidden.seed, view.pack, view.drawn), hidden.seed)
     card = hidden.deck[top]
     events.append(_customer_drawn(seat, card.wants, card.pays))
     view = changed(
@@ -222,7 +206,7 @@ def _sell(view: PetShopView, hidden: Hidden, seat: int, events: list[Event]) -> 
     for tile in wants:
         board[board.index(tile)] = None
         stock[view.pack.places[tile]] += 1
-    events.append(Sold(seat, wants, pays))
+    events.append(petshop.Sold(seat, wants, pays))
     view = changed(
         view,
         money=replaced(view.money, seat, view.money[seat] + pays),
@@ -243,7 +227,7 @@ def _next_customer(view: PetShopView, hidden: Hidden, events: list[Event]) -> Po
         worth = list(map(view.worth, range(view.seats)))
         richest = tuple(seat for seat, own in enumerate(worth) if own == max(worth))
         return State(_finish(view, richest, events), hidden)
-    if view.round == LAST_ROUND:
+    if view.round == petshop.LAST_ROUND:
         return State(_finish(view, (), events), hidden)
     return State(_open_round(view, _left_of(view, view.starter), events), hidden)
 
@@ -265,13 +249,13 @@ def _trimmed(board: list[str | None]) -> Shop:
 
 
 RULES = Rules(
-    spec=SPEC,
+    spec=petshop.SPEC,
     start=start,
     legal=legal,
     play=play,
     imagine=imagine,
     is_simultaneous=is_simultaneous,
     abandon=abandon,
-    reveals=(CustomerDrawn,),
+    reveals=(petshop.CustomerDrawn,),
     finish=finish,
 )

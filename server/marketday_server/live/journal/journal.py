@@ -15,14 +15,7 @@ from filelock import FileLock, Timeout
 from marketday_protocol import codec
 from marketday_protocol.errors import Code, MarketDayError, Refusal
 from marketday_protocol.record import Turn
-from marketday_server.live.journal.database import (
-    IntegrityCheck,
-    is_damage,
-    open_in_memory,
-    open_to_read,
-    open_to_write,
-    unusable,
-)
+from marketday_server.live.journal import database
 from marketday_server.live.journal.queries import Changes, Reader, SavedTable
 from marketday_server.live.journal.stored import StoredGame, StoredTable, StoredTournament
 
@@ -71,7 +64,7 @@ class Journal:
         at start-up, and the servers hold the file's lock only to open it and to commit.
         """
         self.path = path
-        self.check = IntegrityCheck()
+        self.check = database.IntegrityCheck()
         self._shared = shared
         self._commit_lock: AbstractContextManager[object] = nullcontext()
         self._changes = Changes()
@@ -84,7 +77,7 @@ class Journal:
         with ExitStack() as stack:
             try:
                 if path == IN_MEMORY:
-                    self._db = reader = stack.enter_context(closing(open_in_memory()))
+                    self._db = reader = stack.enter_context(closing(database.open_in_memory()))
                 else:
                     reader = self._open_file(stack, patience, durable=durable)
                 self.read = Reader(reader, self._uncommitted)
@@ -96,7 +89,7 @@ class Journal:
                     "join it, stop it, or set MARKETDAY_HOME to another folder."
                 ) from None
             except (OSError, sqlite3.Error) as error:
-                raise unusable(path, error) from None
+                raise database.unusable(path, error) from None
             self.numbers = count(secrets.randbits(62) if shared else (last or 0) + 1)
             writer = Thread(target=self._run_commits, name="journal", daemon=True)
             writer.start()
@@ -190,7 +183,7 @@ class Journal:
                 self._committing = Changes()
                 return
             except (OSError, sqlite3.Error) as error:
-                if not is_damage(error):
+                if not database.is_damage(error):
                     raise CommitFailed(
                         f"The host's disk does not take moves ({error}).",
                         f"Play waits until {self.path} can be written.",
@@ -199,7 +192,7 @@ class Journal:
         raise CommitFailed(
             f"The host's journal, {self.path.name}, is damaged. The host must stop the server, "
             "and restore a copy or move the journal away.",
-            str(unusable(self.path, self.check.damage)),
+            str(database.unusable(self.path, self.check.damage)),
         )
 
     # The file
@@ -209,18 +202,18 @@ class Journal:
         path, seconds = self.path, _SHARED_LOCK_SECONDS if self._shared else patience
         path.parent.mkdir(parents=True, exist_ok=True)
         lock = stack.enter_context(FileLock(path.with_suffix(".lock"), seconds, thread_local=False))
-        if (checker := open_to_read(path)) is None:
+        if (checker := database.open_to_read(path)) is None:
             if path.exists():
                 log.warning("%s is empty, so the server starts with no games.", path)
-            open_to_write(path, durable=durable).close()
-            checker = open_to_read(path)
+            database.open_to_write(path, durable=durable).close()
+            checker = database.open_to_read(path)
             assert checker is not None
         stack.callback(checker.close)
         self.check.start(checker, path)
         stack.callback(self.check.stop)
-        self._db = open_to_write(path, durable=durable)
+        self._db = database.open_to_write(path, durable=durable)
         stack.callback(self._close_writer, checker)
-        reader = open_to_read(path)
+        reader = database.open_to_read(path)
         assert reader is not None
         if self._shared:
             lock.release()
@@ -251,4 +244,4 @@ def take_in(old: Path, shared: Path) -> None:
         for path in sorted(old.parent.glob(f"{old.stem}.*"), reverse=True):
             path.unlink(missing_ok=True)  # The log goes first, as one left alone means damage.
     except (OSError, sqlite3.Error) as error:
-        raise unusable(old, error) from None
+        raise database.unusable(old, error) from None

@@ -6,16 +6,9 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import cast
 
+from marketday_protocol import model
 from marketday_protocol.errors import Code, Refusal
-from marketday_protocol.model import (
-    ChangePlayer,
-    ForfeitSeat,
-    HandOver,
-    Move,
-    Prompt,
-    TakeBack,
-    Undone,
-)
+from marketday_protocol.model import Move, Prompt
 from marketday_protocol.notices import Ended, Polls, Refused, Suggestion
 from marketday_protocol.record import Automatic, Turn
 from marketday_server.engine.house_bots import STAND_IN, is_slow
@@ -95,7 +88,9 @@ class LiveGame:
                 self._pacer.held[seat] = move
                 self.schedule()
                 return
-        elif isinstance(move, HandOver | TakeBack | ChangePlayer | ForfeitSeat):
+        elif isinstance(
+            move, model.HandOver | model.TakeBack | model.ChangePlayer | model.ForfeitSeat
+        ):
             raise Refusal(Code.ILLEGAL_MOVE, "Only the server makes that move.")
         elif self._unprompted[seat] >= _MOST_UNPROMPTED:
             raise past_limit(_MOST_UNPROMPTED, "moves without a prompt in one game")
@@ -117,7 +112,7 @@ class LiveGame:
             self._unprompted[turn.seat] += 1
             self._move_timer.cancel()  # The pace changes when the last person goes.
             self._drop_closed_decisions(begun)
-            if any(isinstance(event, Undone) for event in events):
+            if any(isinstance(event, model.Undone) for event in events):
                 self._pacer.last_move_at = resources.timers.now()
         if public.result is None:
             self.schedule()

@@ -7,27 +7,9 @@ from typing import Any
 
 from attrs import evolve
 
+from marketday_protocol import model, notices
 from marketday_protocol.deal import commit, random_value, utc_now
 from marketday_protocol.errors import Code, Refusal
-from marketday_protocol.model import (
-    POLLS,
-    ForfeitSeat,
-    GameOver,
-    HandOver,
-    Pack,
-    TakeBack,
-    interned,
-)
-from marketday_protocol.notices import (
-    Absence,
-    Dealing,
-    Notice,
-    Occupant,
-    Phase,
-    Refused,
-    Seated,
-    TableInfo,
-)
 from marketday_protocol.record import Turn
 from marketday_server.engine.house_bots import STAND_IN
 from marketday_server.engine.packs import default_pack
@@ -40,7 +22,7 @@ from marketday_server.live.tables.resources import Resources
 from marketday_server.live.tables.seating import house_seat, unique_name
 from marketday_server.live.tables.timers import Timer
 
-_NOT_AMONG_STRANGERS = (*POLLS, "cover", "ask_seat", "set_clock", "adjourn", "configure")
+_NOT_AMONG_STRANGERS = (*model.POLLS, "cover", "ask_seat", "set_clock", "adjourn", "configure")
 _WHY_OFF = {
     "option": "That is off at this table, whose option forgiving is false.",
     "quick_match": "That is off in a quick match: open a table of your own.",
@@ -49,7 +31,7 @@ _WHY_OFF = {
     "game": "This game cannot be finished early, only abandoned.",
 }
 _MOST_NAMED_SPECTATORS = 20
-_occupant = interned(Occupant)
+_occupant = model.interned(notices.Occupant)
 log = logging.getLogger(__name__)
 
 
@@ -83,13 +65,13 @@ class Table:
         return rules_of(self.stored.pack.tag.name)
 
     @property
-    def phase(self) -> Phase:
+    def phase(self) -> notices.Phase:
         if self.game:
             return "over" if self.game.referee.public.result else "playing"
         return "dealing" if self.setup.deal else "waiting"
 
     @property
-    def result(self) -> GameOver | None:
+    def result(self) -> model.GameOver | None:
         return self.game.referee.public.result if self.game else None
 
     @property
@@ -123,7 +105,7 @@ class Table:
         if reason := _switched_off(self.stored).get(feature):
             raise Refusal(Code.SWITCHED_OFF, _WHY_OFF[reason])
 
-    def info(self) -> TableInfo:
+    def info(self) -> notices.TableInfo:
         setup, pack, result = self.setup, self.stored.pack, self.result
         here = {client.seat for client in self.clients}
         spectators = [client for client in self.clients if client.seat is None]
@@ -131,14 +113,14 @@ class Table:
         askers = {request.seat: request.newcomer.name for request in requests if request}
         values = setup.deal and setup.deal.values
 
-        def shown(at: int, seat: StoredSeat) -> Occupant:
+        def shown(at: int, seat: StoredSeat) -> notices.Occupant:
             connected = seat.kind == "house" or at in here
             left_out = bool(seat.commitment and values and values[at] is None)
             absence = (seat.absence or "disconnected") if seat.stand_in else None
             state = (connected, seat.auto, seat.stand_in, left_out, absence)
             return _occupant(seat.name, seat.kind, *state, setup.wins(at, result), askers.get(at))
 
-        return TableInfo(
+        return notices.TableInfo(
             table=setup.code,
             game=pack.tag.name,
             phase=self.phase,
@@ -158,7 +140,7 @@ class Table:
             custom_pack=pack is not (usual := default_pack(pack.tag.name)) and pack != usual,
         )
 
-    def send(self, notice: Notice, client: Client | None = None) -> None:
+    def send(self, notice: notices.Notice, client: Client | None = None) -> None:
         """Send to one client, or to all."""
         self.resources.outbox.send((client,) if client else self.clients, notice)
 
@@ -166,7 +148,7 @@ class Table:
         terms = self.game.referee.terms if self.game else self.stored.terms()
         for client in clients:
             client.game = terms.game
-        self.resources.outbox.send(clients, Dealing(terms))
+        self.resources.outbox.send(clients, notices.Dealing(terms))
 
     # Changing the setup
 
@@ -181,7 +163,7 @@ class Table:
             if self._unannounced and not self._batches:
                 self._announce()
 
-    def update(self, pack: Pack | None = None, **changes: Any) -> None:
+    def update(self, pack: model.Pack | None = None, **changes: Any) -> None:
         """Change fields of the setup, and perhaps the pack."""
         setup = evolve(self.setup, **changes)
         self.stored = StoredTable(self.stored.number, setup, pack or self.stored.pack)
@@ -214,7 +196,9 @@ class Table:
             self._awaits_host = awaits
             self._changed()
 
-    def set_stand_in(self, seat: int, stand_in: bool, absence: Absence = "disconnected") -> None:
+    def set_stand_in(
+        self, seat: int, stand_in: bool, absence: notices.Absence = "disconnected"
+    ) -> None:
         """Have a house bot play a seat for its owner, or stop doing so."""
         occupant = self.occupant(seat)
         if not (stand_in or occupant.stand_in) or self.phase == "over":
@@ -224,14 +208,14 @@ class Table:
             if occupant.stand_in == stand_in:
                 return
             if self.game:
-                move = self._hand_over() if stand_in else TakeBack(occupant.kind == "person")
+                move = self._hand_over() if stand_in else model.TakeBack(occupant.kind == "person")
                 self.game.play(Turn(seat, move))
             elif self.phase == "dealing":
                 self._await_values()
 
-    def _hand_over(self) -> HandOver | ForfeitSeat:
+    def _hand_over(self) -> model.HandOver | model.ForfeitSeat:
         """Return the move that brings in a stand-in. In a tournament that forfeits the game."""
-        return ForfeitSeat() if self.setup.tournament else HandOver()
+        return model.ForfeitSeat() if self.setup.tournament else model.HandOver()
 
     # Clients
 
@@ -248,7 +232,7 @@ class Table:
                 self.set_stand_in(seat, False)
             client.table_id, client.seat = self.setup.id, seat
             self.clients += (client,)
-            self.send(Seated(self.setup.id, self.setup.code, seat, token), client)
+            self.send(notices.Seated(self.setup.id, self.setup.code, seat, token), client)
             self._changed(at_once=True)
         if self.setup.deal:
             self._send_terms((client,))
@@ -339,7 +323,7 @@ class Table:
             try:
                 referee = self.stored.replay(())
             except Refusal as refusal:  # The rules of a game from outside have failed.
-                self.send(Refused(refusal.code, refusal.text))
+                self.send(notices.Refused(refusal.code, refusal.text))
                 return
             assert referee is not None
             self.game = LiveGame(self.resources, self.stored, referee, self.finish)
@@ -387,7 +371,7 @@ def _switched_off(stored: StoredTable) -> dict[str, str]:
         reason = "quick_match" if setup.quick else "tournament"
         return dict.fromkeys(_NOT_AMONG_STRANGERS, reason) | off
     if not setup.forgiving:
-        return dict.fromkeys(POLLS, "option") | off
+        return dict.fromkeys(model.POLLS, "option") | off
     if rules_of(stored.pack.tag.name).finish is None:
         off["finish"] = "game"
     return off

@@ -4,14 +4,8 @@ from collections.abc import Sequence
 from random import Random
 
 from marketday_protocol.analysis import Advice
-from marketday_protocol.games.auction import (
-    AuctionView,
-    Bid,
-    ChequesLaid,
-    Pick,
-    ProductsLaid,
-    unseen,
-)
+from marketday_protocol.games import auction
+from marketday_protocol.games.auction import AuctionView, Bid, Pick, unseen
 from marketday_protocol.model import Event, Move, Pass, changed
 from marketday_server.engine.analyst import Analyst, Verdict
 from marketday_server.games.auction.analysis.bidding import Bidder, limits
@@ -90,12 +84,15 @@ def other_cards(events: Sequence[Event], view: AuctionView) -> list[tuple[Event,
         drawn = (rng.sample([*face_up, *face_down], len(face_up)) for _ in range(OTHER_DEALS))
         return [tuple(sorted(cards, reverse=True)) for cards in drawn]
 
-    if isinstance(laid, ProductsLaid):
+    if isinstance(laid, auction.ProductsLaid):
         others = deals(laid.products, products)
-        return [(ProductsLaid(each, laid.opener), changed(view, products=each)) for each in others]
-    if isinstance(laid, ChequesLaid) and not any(map(view.earned, range(view.seats))):
+        return [
+            (auction.ProductsLaid(each, laid.opener), changed(view, products=each))
+            for each in others
+        ]
+    if isinstance(laid, auction.ChequesLaid) and not any(map(view.earned, range(view.seats))):
         others = deals(laid.cheques, cheques)
-        return [(ChequesLaid(each), changed(view, cheques=each)) for each in others]
+        return [(auction.ChequesLaid(each), changed(view, cheques=each)) for each in others]
     return []
 
 

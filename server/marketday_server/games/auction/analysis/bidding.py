@@ -15,13 +15,8 @@ from math import exp, log, prod
 from typing import NamedTuple
 
 from marketday_protocol.analysis import Reason
-from marketday_protocol.games.auction import (
-    AuctionView,
-    BidMade,
-    Passed,
-    ProductBought,
-    ProductsLaid,
-)
+from marketday_protocol.games import auction
+from marketday_protocol.games.auction import AuctionView
 from marketday_protocol.model import Event
 from marketday_server.engine.analyst import count_distribution, normalised, posteriors
 from marketday_server.games.auction.analysis.worth import Worth, rounds_to_come, useful_share
@@ -121,18 +116,18 @@ def _observations(events: Sequence[Event], view: AuctionView) -> list[list[BidEv
     products: Sequence[int] = ()
     bids, chosen, refused = [0] * seats, [False] * seats, [0] * seats
     for event in events:
-        if type(event) is BidMade:
+        if type(event) is auction.BidMade:
             seat = event.seat
             chosen[seat] = bool(bids[seat]) or event.amount > bid_over(bids, 0)
             bids[seat], refused[seat] = event.amount, 0
-        elif type(event) is Passed:
+        elif type(event) is auction.Passed:
             above = [bid for bid in bids if bid > bids[event.seat]] or [0]
             to_cover = max(above) if view.options.raise_over == "highest" else min(above)
             refused[event.seat] = bid_over(bids, to_cover)
-        elif type(event) is ProductsLaid:
+        elif type(event) is auction.ProductsLaid:
             products, left = event.products, left - 1
             bids, chosen, refused = [0] * seats, [False] * seats, [0] * seats
-        elif type(event) is ProductBought:
+        elif type(event) is auction.ProductBought:
             seat, price = event.seat, event.price
             if seat != view.seat:
                 bases = _bases(view, products, money[seat], left)

@@ -4,29 +4,13 @@ from collections.abc import Iterator, Sequence
 from random import Random
 
 from marketday_protocol.analysis import Advice, Reason
-from marketday_protocol.games.petshop import (
-    Buy,
-    CustomerDrawn,
-    Done,
-    PetShopView,
-    Sell,
-    known_deck,
-    unseen,
-)
+from marketday_protocol.games import petshop
+from marketday_protocol.games.petshop import Buy, Done, PetShopView, Sell
 from marketday_protocol.model import Event, Move, Pass, changed
 from marketday_server.engine.analyst import Analyst, Verdict
 from marketday_server.engine.rules import clockwise, replaced
-from marketday_server.games.petshop.analysis.forecast import (
-    Deck,
-    Draw,
-    Tiles,
-    habits,
-    lacking,
-    order_book,
-    seen_deck,
-    way_to_win,
-    without,
-)
+from marketday_server.games.petshop.analysis import forecast
+from marketday_server.games.petshop.analysis.forecast import Deck, Tiles, habits, lacking
 from marketday_server.games.petshop.analysis.race import Projection, Race
 from marketday_server.games.petshop.analysis.shopping import INTEREST, Market, Shopper, market
 
@@ -35,18 +19,20 @@ SOON = 2
 
 
 def chances(events: Sequence[Event], view: PetShopView) -> tuple[float, ...]:
-    return Race(view, Projection(view, seen_deck(events, view), habits(events, view))).chances()
+    return Race(
+        view, Projection(view, forecast.seen_deck(events, view), habits(events, view))
+    ).chances()
 
 
 def advise(events: Sequence[Event], view: PetShopView, rng: Random) -> Advice:
-    deck = seen_deck(events, view)
+    deck = forecast.seen_deck(events, view)
     if view.customer:
         return Advice(*_sell_or_pass(view, deck))
     way = _affordable_way_to_win(view)
     if way and not _can_wait(way, view, deck):
         return Advice(Buy(way[0]), _reason_to_get_ready(view, deck))
     today = market(view, deck, habits(events, view, view.me))
-    shopper, book = Shopper(view, today), order_book(view.pack)
+    shopper, book = Shopper(view, today), forecast.order_book(view.pack)
     basket = shopper.best()
     # Where no gamble pays and the deck can never be learned, bare shelves would never win.
     if (
@@ -59,7 +45,7 @@ def advise(events: Sequence[Event], view: PetShopView, rng: Random) -> Advice:
 
 
 def judge(events: Sequence[Event], view: PetShopView, played: Move) -> Verdict | None:
-    deck = seen_deck(events, view)
+    deck = forecast.seen_deck(events, view)
     if view.customer:
         return _judge_sale(events, view, deck, played)
     way = _affordable_way_to_win(view)
@@ -95,8 +81,8 @@ def judge(events: Sequence[Event], view: PetShopView, played: Move) -> Verdict |
 
 def _affordable_way_to_win(view: PetShopView) -> Tiles:
     """Return the winning tile comes first, as no other customer can take it away."""
-    way = way_to_win(view, view.me) or ()
-    affordable = order_book(view.pack).cost(way) <= view.money[view.me]
+    way = forecast.way_to_win(view, view.me) or ()
+    affordable = forecast.order_book(view.pack).cost(way) <= view.money[view.me]
     return tuple(sorted(way, key=lambda tile: tile != view.pack.winning_tile)) * affordable
 
 
@@ -110,14 +96,14 @@ def _keeps_open(way: Tiles, view: PetShopView, played: Move) -> bool:
     if not isinstance(played, Buy):
         return False
     room = view.pack.buys_per_round - view.bought[view.me]
-    cost = order_book(view.pack).cost((*way, played.tile))
+    cost = forecast.order_book(view.pack).cost((*way, played.tile))
     return room > len(way) and cost <= view.money[view.me]
 
 
 def _first_of(basket: Tiles, view: PetShopView, deck: Deck, today: Market) -> tuple[Move, Reason]:
     if not basket:
         return Done(), _reason_to_stop(view, deck, today)
-    tile = max(basket, key=order_book(view.pack).prices.__getitem__)
+    tile = max(basket, key=forecast.order_book(view.pack).prices.__getitem__)
     return Buy(tile), _reason_to_buy(view, today, basket, tile)
 
 
@@ -130,7 +116,7 @@ def _sell_or_pass(view: PetShopView, deck: Deck) -> tuple[Move, Reason]:
     for drawer, card, *_ in deck.draws(view, 0):
         if card and (card.wins or card.profit > 2 * pays) and not lacking(shop, card.wants):
             rivals = clockwise(drawer, view.seats)[: (view.me - drawer) % view.seats]
-            needed = lacking(without(shop, wants), card.wants)
+            needed = lacking(forecast.without(shop, wants), card.wants)
             if needed and all(lacking(view.shops[rival], card.wants) for rival in rivals):
                 return Pass(), Reason("better_customer", {"pays": round(card.pays)}, card.wants)
     return Sell(), Reason("sale_pays", {"pays": pays}, wants)
@@ -147,7 +133,7 @@ def _judge_sale(
     sold = changed(
         kept,
         money=replaced(view.money, me, view.money[me] + view.customer.pays),
-        shops=replaced(view.shops, me, without(view.tiles(me), view.customer.wants)),
+        shops=replaced(view.shops, me, forecast.without(view.tiles(me), view.customer.wants)),
     )
     gain = (1.0 if reason.code == "sale_wins" else chances(events, sold)[me]) - chances(
         events, kept
@@ -157,17 +143,17 @@ def _judge_sale(
 
 def other_cards(events: Sequence[Event], view: PetShopView) -> list[tuple[Event, PetShopView]]:
     *earlier, drawn = events
-    if not isinstance(drawn, CustomerDrawn):
+    if not isinstance(drawn, petshop.CustomerDrawn):
         return []
     before = changed(view, drawn=view.drawn - 1)
     top = before.drawn % len(view.pack.customers)
     just_shuffled = view.options.reshuffle and top == 0
-    known = [] if just_shuffled else known_deck(before, earlier)
+    known = [] if just_shuffled else petshop.known_deck(before, earlier)
     if known and known[top]:
         return [(drawn, view)]
     return [
-        (CustomerDrawn(drawn.seat, card.wants, card.pays), changed(view, customer=card))
-        for card in unseen(view, known)
+        (petshop.CustomerDrawn(drawn.seat, card.wants, card.pays), changed(view, customer=card))
+        for card in petshop.unseen(view, known)
     ]
 
 
@@ -194,7 +180,7 @@ def _reason_to_buy(view: PetShopView, market: Market, basket: Tiles, tile: str) 
     shop, due = view.tiles(view.me) + basket, []
     for visit in market.known:
         if visit.chance and not lacking(shop, visit.wants):
-            shop = without(shop, visit.wants) if visit.chance > 0.5 else shop
+            shop = forecast.without(shop, visit.wants) if visit.chance > 0.5 else shop
             due += [visit] * (tile in visit.wants)
     unknown = [draw.pool for draw in market.draws[0] if not draw.card]
     if due and (len(due) > view.tiles(view.me).count(tile) or not unknown):
@@ -209,8 +195,8 @@ def _reason_to_buy(view: PetShopView, market: Market, basket: Tiles, tile: str) 
 
 
 def _reason_to_stop(view: PetShopView, deck: Deck, market: Market) -> Reason:
-    way = None if view.last_round else way_to_win(view, view.me)
-    short = order_book(view.pack).cost(way or ()) - view.money[view.me]
+    way = None if view.last_round else forecast.way_to_win(view, view.me)
+    short = forecast.order_book(view.pack).cost(way or ()) - view.money[view.me]
     if way and short <= 0 and (ready := _reason_to_get_ready(view, deck)).code == "winner_later":
         return ready
     if short > 0 and market.goals[0].ahead <= SOON:
@@ -232,7 +218,7 @@ def _reason_against(view: PetShopView, deck: Deck, market: Market, tile: str) ->
     return None
 
 
-def _to_come(view: PetShopView, deck: Deck) -> Iterator[tuple[int, Draw]]:
+def _to_come(view: PetShopView, deck: Deck) -> Iterator[tuple[int, forecast.Draw]]:
     """Yield at least one pass through the deck, with how many rounds ahead each card is."""
     for ahead in range(len(deck.ring) // view.seats + 2):
         for draw in deck.draws(view, ahead):

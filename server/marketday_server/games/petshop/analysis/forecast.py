@@ -7,18 +7,8 @@ from typing import NamedTuple
 
 from attrs import frozen
 
-from marketday_protocol.games.petshop import (
-    CardPassed,
-    Customer,
-    CustomerDrawn,
-    PetShopPack,
-    PetShopView,
-    RoundStarted,
-    Sold,
-    TileBought,
-    known_deck,
-    unseen,
-)
+from marketday_protocol.games import petshop
+from marketday_protocol.games.petshop import Customer, PetShopPack, PetShopView
 from marketday_protocol.model import Event
 
 PRIOR_CARDS = 4
@@ -166,10 +156,10 @@ class Deck(NamedTuple):
 
 
 def seen_deck(events: Sequence[Event], view: PetShopView) -> Deck:
-    cards, ring = view.pack.customers, known_deck(view, events)
+    cards, ring = view.pack.customers, petshop.known_deck(view, events)
     return Deck(
         tuple([_order(view.pack, card) if card else None for card in ring]),
-        _pool(view.pack, tuple(unseen(view, ring))),
+        _pool(view.pack, tuple(petshop.unseen(view, ring))),
         _pool(view.pack, cards),
     )
 
@@ -202,17 +192,17 @@ def habits(
     passed, restocked = [[0, 0] for _ in seats], [[0, 0] for _ in seats]
     drawn, known, bought = 0, False, set[tuple[int, str]]()
     for event in events:
-        if type(event) is CardPassed:
+        if type(event) is petshop.CardPassed:
             passed[event.seat][known] += 1
-        elif type(event) is TileBought:
+        elif type(event) is petshop.TileBought:
             bought.add((event.seat, event.tile))
-        elif type(event) is CustomerDrawn:
+        elif type(event) is petshop.CustomerDrawn:
             drawn += 1
             known = drawn > size and not view.options.reshuffle
-        elif type(event) is Sold:
+        elif type(event) is petshop.Sold:
             sold[event.seat] += 1
             restocked[event.seat][known] += any((event.seat, t) in bought for t in event.tiles)
-        elif type(event) is RoundStarted:
+        elif type(event) is petshop.RoundStarted:
             bought.clear()
     rivals = [seat for seat in seats if seat != planner]
     hits, misses = (sum(counts[seat][1] for seat in rivals) for counts in (restocked, passed))

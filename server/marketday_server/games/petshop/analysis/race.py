@@ -7,16 +7,8 @@ from typing import NamedTuple
 from marketday_protocol.games.petshop import PetShopView
 from marketday_server.engine.analyst import LOGISTIC_SCALE, logistic, normalised, softmax
 from marketday_server.engine.rules import clockwise
-from marketday_server.games.petshop.analysis.forecast import (
-    Deck,
-    Draw,
-    Habit,
-    Order,
-    is_buying,
-    order_book,
-    orders_among,
-    way_to_win,
-)
+from marketday_server.games.petshop.analysis import forecast
+from marketday_server.games.petshop.analysis.forecast import Deck, Draw, Habit, Order
 
 MOST_ROUNDS = 40
 SETTLING = 0.5
@@ -62,10 +54,10 @@ class Projection:
     ) -> None:
         """`planner` buys for the customers that it remembers, and is shown with no stock."""
         self._view, self._habits, self._planner = view, habits, planner
-        book, seats = order_book(view.pack), range(view.seats)
+        book, seats = forecast.order_book(view.pack), range(view.seats)
         self._prices, winner = book.prices, view.pack.winning_tile
         self._full_shop = book.full_shop
-        ways = [way_to_win(view, seat) for seat in seats]
+        ways = [forecast.way_to_win(view, seat) for seat in seats]
         self.needs = [None if way is None else book.cost(way) for way in ways]
         """By seat, what it must pay to be able to win; None if it cannot."""
         self._held = [dict.fromkeys(book.prices, 0.0) for _ in seats]
@@ -91,7 +83,7 @@ class Projection:
     def _project(self, deck: Deck) -> None:
         view, seats = self._view, self._view.seats
         if view.customer and view.drawer is not None:
-            [card] = orders_among(view.pack, (view.customer,))
+            [card] = forecast.orders_among(view.pack, (view.customer,))
             holders = clockwise(view.to_move[0], seats)
             self._follow(card, holders[: (view.drawer - holders[0] - 1) % seats + 1], 0)
         winning_cards = 0.0
@@ -179,7 +171,7 @@ class Projection:
 
     def _restocking(self, seat: int, ahead: int) -> float:
         """Return the chance that the seat will have bought what a known card wants."""
-        if not ahead and not is_buying(self._view, seat):
+        if not ahead and not forecast.is_buying(self._view, seat):
             return 0.0
         foresight, service = self._foresight(seat), self._habits[seat].service
         return foresight + max(0.0, service - foresight) * min(1.0, SETTLING * ahead)
@@ -290,6 +282,6 @@ class Race:
         view, need = self._view, self._projection.needs[seat]
         if need == 0:
             return 1.0
-        may_buy = is_buying(view, seat) and view.bought[seat] < view.pack.buys_per_round
+        may_buy = forecast.is_buying(view, seat) and view.bought[seat] < view.pack.buys_per_round
         cash = self._projection.prospects[0][seat].cash
         return ALERT if need is not None and may_buy and need <= cash else 0.0

@@ -10,19 +10,8 @@ from marketday_protocol.games.petshop import PetShopView
 from marketday_protocol.model import changed
 from marketday_server.engine.analyst import LOGISTIC_SCALE, logistic
 from marketday_server.engine.rules import clockwise, replaced
-from marketday_server.games.petshop.analysis.forecast import (
-    Deck,
-    Draw,
-    Habit,
-    Order,
-    Tiles,
-    in_stock,
-    is_buying,
-    lacking,
-    order_book,
-    way_to_win,
-    without,
-)
+from marketday_server.games.petshop.analysis import forecast
+from marketday_server.games.petshop.analysis.forecast import Draw, Tiles, lacking, order_book
 from marketday_server.games.petshop.analysis.race import Deadline, Projection, Race
 
 GOALS = 3
@@ -81,7 +70,11 @@ class Market:
     """A seat's market. It ignores what the seat has bought this round, so one serves a turn."""
 
     def __init__(
-        self, view: PetShopView, deck: Deck, habits: Sequence[Habit], interest: float
+        self,
+        view: PetShopView,
+        deck: forecast.Deck,
+        habits: Sequence[forecast.Habit],
+        interest: float,
     ) -> None:
         self._view, self._habits = view, habits
         self._projection = projection = Projection(view, deck, habits, view.me)
@@ -196,7 +189,7 @@ class Market:
         view, pool, drawers = self._view, draws[0].pool, [draw.drawer for draw in draws]
         odds = []
         for seat, habit in enumerate(self._habits):
-            restocks = habit.restocking if drift or is_buying(view, seat) else 0.0
+            restocks = habit.restocking if drift or forecast.is_buying(view, seat) else 0.0
             odds.append(
                 (1 + drift * (habit.service - 1), restocks + drift * (habit.service - restocks))
             )
@@ -212,7 +205,7 @@ class Market:
                 visits.append(self._visit(order, chance * order.cards / pool.cards, denial))
         return visits
 
-    def _visit(self, order: Order, chance: float, denial: float) -> Visit:
+    def _visit(self, order: forecast.Order, chance: float, denial: float) -> Visit:
         denied = DENIAL / (self._view.seats - 1) * order.profit
         return Visit(order.wants, order.pays, chance, denial * denied)
 
@@ -243,7 +236,10 @@ class Market:
 
 
 def market(
-    view: PetShopView, deck: Deck, habits: tuple[Habit, ...], interest: float = INTEREST
+    view: PetShopView,
+    deck: forecast.Deck,
+    habits: tuple[forecast.Habit, ...],
+    interest: float = INTEREST,
 ) -> Market:
     me, pack = view.me, view.pack
     kept = tuple([tile for tile in view.tiles(me) if tile == pack.winning_tile])
@@ -276,7 +272,7 @@ class Shopper:
         for visit in market.possible:
             self._possible[visit.wants[0]].append(visit)
         self._chances: dict[Tiles, float] = {}
-        need = self._book.cost(way_to_win(view, view.me) or ())
+        need = self._book.cost(forecast.way_to_win(view, view.me) or ())
         self._to_keep = need if need <= self._sure_money(()) else 0
         """The money for the winning tile, which a seat that is sure to have it never risks."""
 
@@ -328,7 +324,7 @@ class Shopper:
             len(basket) <= self._room
             and self._book.cost(basket) <= view.money[view.me]
             and all(shop.count(tile) <= view.pack.max_of_a_kind for tile in basket)
-            and in_stock(view, basket)
+            and forecast.in_stock(view, basket)
             and (not self._to_keep or self._sure_money(basket) >= self._to_keep)
         )
 
@@ -340,7 +336,7 @@ class Shopper:
         shop, money = self._shop + basket, self._money_after(basket)
         for wants, pays, chance, _ in () if self._market.possible else self._market.known:
             if chance and not lacking(shop, wants):
-                shop, money = without(shop, wants), money + pays * (chance == 1)
+                shop, money = forecast.without(shop, wants), money + pays * (chance == 1)
         return money
 
     def _chance(self, basket: Tiles) -> float:
@@ -353,7 +349,7 @@ class Shopper:
             if not lacking(shop, visit.wants):
                 sales.append(visit)
                 if visit.chance > 0.5:
-                    shop = without(shop, visit.wants)
+                    shop = forecast.without(shop, visit.wants)
         for tile in dict.fromkeys(shop):
             for visit in self._possible.get(tile, ()):
                 if len(visit.wants) == 1 or not lacking(shop, visit.wants):
