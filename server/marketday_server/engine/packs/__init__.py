@@ -10,16 +10,10 @@ from marketday_protocol.games import OWN_GAMES, Part, game_spec
 from marketday_protocol.model import Pack, Scalar
 from marketday_protocol.text import check_contents, clean, decode_file, fold, listed, read_file
 from marketday_protocol.translation import _, ngettext
-from marketday_server.engine.packs.format import (
-    MAX_BYTES,
-    EnoughMistakes,
-    Mistake,
-    Mistakes,
-    Number,
-    PackFormat,
-)
+from marketday_server.engine.packs import schema
 from marketday_server.engine.packs.parsing import Value, parse
 from marketday_server.engine.packs.reading import Reader
+from marketday_server.engine.packs.schema import Mistake, Mistakes, PackFormat
 from marketday_server.engine.rules import AnyRules
 
 FORMAT = 1
@@ -46,12 +40,12 @@ def default_pack(game: str) -> Pack:
 
 def load_pack(path: Path) -> Pack:
     """Read a sound pack from a file. Raises MarketDayError, which lists the mistakes."""
-    return read_pack(read_file(path, MAX_BYTES), clean(str(path)))
+    return read_pack(read_file(path, schema.MAX_BYTES), clean(str(path)))
 
 
 def read_pack(data: bytes, name: str) -> Pack:
     """Read a sound pack from the contents of a file with this name, as `load_pack` does."""
-    check_contents(data, name, MAX_BYTES)
+    check_contents(data, name, schema.MAX_BYTES)
     try:
         text = decode_file(data)
     except Malformed as error:
@@ -66,7 +60,7 @@ def parse_pack(text: str) -> Pack | list[Mistake]:
         return [top]
     if not top.data:
         return [Mistake((), _("it is empty. Start from `marketday pack show GAME`."), 1)]
-    with suppress(EnoughMistakes):
+    with suppress(schema.EnoughMistakes):
         if pack_format := _take_format(top, mistakes):
             pack: Pack = Reader(mistakes).read(pack_format.table, top, ())
             pack_format.find_mistakes(pack, mistakes)
@@ -84,7 +78,7 @@ def check_pack(rules: AnyRules, pack: Pack) -> None:
     try:
         if pack_format := PACK_FORMAT.of(rules.spec.name):
             pack_format.find_mistakes(pack, mistakes)
-    except EnoughMistakes:
+    except schema.EnoughMistakes:
         text = _("The pack has a mistake: {mistake}")
         raise Refusal(Code.BAD_PACK, text.format(mistake=mistakes.found.popitem()[1])) from None
 
@@ -112,7 +106,7 @@ def _take_format(top: Value, mistakes: Mistakes) -> PackFormat | None:
     reader, keys = Reader(mistakes), {fold(key): key for key in top.data}
     mistakes.lines[()] = top.line
     if "format" in keys:
-        version = reader.read(Number(1), top.data.pop(keys["format"]), ("format",))
+        version = reader.read(schema.Number(1), top.data.pop(keys["format"]), ("format",))
         if version > FORMAT:  # Whatever else looks wrong may be right in that format.
             text = _("a pack in format {version} needs a newer Market Day.")
             mistakes.add(("format",), text, version=version)

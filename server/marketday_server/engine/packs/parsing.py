@@ -10,7 +10,7 @@ from attrs import frozen
 
 from marketday_protocol.text import quoted, tidy
 from marketday_protocol.translation import N_, _
-from marketday_server.engine.packs.format import KeyPath, Mistake
+from marketday_server.engine.packs.schema import KeyPath, Mistake
 
 _DEEPEST = 16
 _TOO_BIG = N_("a word is too long, or keys or brackets nest too deep.")

@@ -9,20 +9,9 @@ from marketday_protocol.errors import Malformed
 from marketday_protocol.model import Label
 from marketday_protocol.text import closest, fold, quoted, tidy
 from marketday_protocol.translation import N_, _
-from marketday_server.engine.packs.format import (
-    LANGUAGE,
-    NOT_A_LANGUAGE,
-    Id,
-    KeyPath,
-    Kind,
-    List,
-    Mistakes,
-    Number,
-    Reference,
-    Table,
-    Text,
-)
+from marketday_server.engine.packs import schema
 from marketday_server.engine.packs.parsing import Value
+from marketday_server.engine.packs.schema import KeyPath, Mistakes, Table
 
 _NOUNS: dict[type, str] = {
     dict: N_("a table, { key = value, ... }"),
@@ -58,25 +47,25 @@ class Reader:
         self._top: dict[str, Any] = {}
         """The keys of the pack's top table, with what has been read for them so far."""
 
-    def read(self, kind: Kind, value: Value, path: KeyPath) -> Any:
+    def read(self, kind: schema.Kind, value: Value, path: KeyPath) -> Any:
         self._mistakes.lines[path] = value.line
         match kind:
-            case Number():
+            case schema.Number():
                 return self._number(kind, value, path)
-            case Text():
+            case schema.Text():
                 return self._label(value, path)
-            case Id():
+            case schema.Id():
                 return _as_id(self.text(value, path))
-            case Reference(to):
+            case schema.Reference(to):
                 name = self.text(value, path)
                 return next((it.id for it in self._top[to] if fold(it.id) == fold(name)), name)
             case Table():
                 return self._table(kind, value, path)
-            case List(Table() as table, keyed=True):
+            case schema.List(Table() as table, keyed=True):
                 entries = self._expect(dict, value, path).items()
                 return tuple(self._keyed_item(table, key, item, path) for key, item in entries)
-            case List(inner):
-                alone = isinstance(inner, Reference) and isinstance(value.data, str)
+            case schema.List(inner):
+                alone = isinstance(inner, schema.Reference) and isinstance(value.data, str)
                 items = [value] if alone else self._expect(list, value, path)
                 return tuple(self.read(inner, item, (*path, n)) for n, item in enumerate(items, 1))
 
@@ -84,7 +73,7 @@ class Reader:
         self._mistakes.lines[path] = value.line
         return tidy(str(self._expect(int if type(value.data) is int else str, value, path)))
 
-    def _number(self, kind: Number, value: Value, path: KeyPath) -> Any:
+    def _number(self, kind: schema.Number, value: Value, path: KeyPath) -> Any:
         written = self._expect(str if isinstance(value.data, str) else int, value, path)
         units = ["%"] if kind.unit == "%" else self._top["currency"].values() if kind.unit else []
         try:
@@ -101,8 +90,8 @@ class Reader:
         label: Label = {}
         for written, inner in value.data.items():
             language, text = _as_id(written), self.text(inner, path)
-            if not (re.fullmatch(LANGUAGE, language) and exists(language)):
-                self._mistakes.add(path, _(NOT_A_LANGUAGE), code=quoted(written))
+            if not (re.fullmatch(schema.LANGUAGE, language) and exists(language)):
+                self._mistakes.add(path, _(schema.NOT_A_LANGUAGE), code=quoted(written))
             elif language in label:
                 self._mistakes.duplicate(path, written, language)
             label[language] = text

@@ -6,40 +6,30 @@ from pathlib import Path
 from marketday_protocol.games.auction import SPEC, AuctionPack, Challenge, ProductBought, Revealed
 from marketday_protocol.model import Event, Scalar
 from marketday_protocol.translation import _
-from marketday_server.engine.packs.format import (
-    MAX_AMOUNT,
-    Id,
-    List,
-    Mistakes,
-    Number,
-    PackFormat,
-    Table,
-    Text,
-    grouped,
-    pack_table,
-)
+from marketday_server.engine.packs import schema
+from marketday_server.engine.packs.schema import Mistakes, Number, Text, grouped
 
 MAX_CARDS = 100
 _FULL_TABLE = SPEC.seats[-1]
-_CHALLENGE = Table(
+_CHALLENGE = schema.Table(
     Challenge,
     {
-        "id": Id(),
+        "id": schema.Id(),
         "text": Text(longest=200),
-        "amount": Number(-MAX_AMOUNT, unit="money"),
+        "amount": Number(-schema.MAX_AMOUNT, unit="money"),
         "percent": Number(-100, 100, "%"),
     },
     defaults={"amount": 0, "percent": 0},
     amount_or_percent=True,
 )
-_PACK = pack_table(
+_PACK = schema.pack_table(
     AuctionPack,
     "A$",
     {
         "start_money": Number(1, 10_000, "money"),  # A bot is handed every legal bid, one by one.
-        "products": List(Text(unique=True), _FULL_TABLE, MAX_CARDS),
-        "cheques": List(Number(1, unit="money"), _FULL_TABLE, MAX_CARDS),
-        "challenges": List(_CHALLENGE, _FULL_TABLE, MAX_CARDS),
+        "products": schema.List(Text(unique=True), _FULL_TABLE, MAX_CARDS),
+        "cheques": schema.List(Number(1, unit="money"), _FULL_TABLE, MAX_CARDS),
+        "challenges": schema.List(_CHALLENGE, _FULL_TABLE, MAX_CARDS),
     },
     challenges=(),
 )
@@ -77,4 +67,4 @@ def findings(pack: AuctionPack, events: Iterable[Event]) -> list[str]:
     return lines
 
 
-FORMAT = PackFormat(_PACK, Path(__file__).with_suffix(".toml"), check, objection, findings)
+FORMAT = schema.PackFormat(_PACK, Path(__file__).with_suffix(".toml"), check, objection, findings)

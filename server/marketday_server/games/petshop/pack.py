@@ -12,36 +12,29 @@ from marketday_protocol.games.petshop import Customer, PetShopPack
 from marketday_protocol.model import Event, Scalar
 from marketday_protocol.text import listed
 from marketday_protocol.translation import N_, _
-from marketday_server.engine.packs.format import (
-    List,
-    Mistakes,
-    Number,
-    PackFormat,
-    Reference,
-    Table,
-    Text,
-    grouped,
-    pack_table,
-)
+from marketday_server.engine.packs import schema
+from marketday_server.engine.packs.schema import Mistakes, Number, Text, grouped
 
 MAX_TILES = 40
 MAX_OF_A_KIND = 4
 _FULL_TABLE = petshop.SPEC.seats[-1]
 _PRICE = Number(1, unit="money")
-_TILE = Table(petshop.Tile, {"name": Text(unique=True), "price": _PRICE, "stock": Number(1, 1000)})
-_TILE_ID = Reference("tiles", N_("there is no tile {word}."))
-_CUSTOMER = Table(Customer, {"wants": List(_TILE_ID, 1, 2), "pays": _PRICE})
-_PACK = pack_table(
+_TILE = schema.Table(
+    petshop.Tile, {"name": Text(unique=True), "price": _PRICE, "stock": Number(1, 1000)}
+)
+_TILE_ID = schema.Reference("tiles", N_("there is no tile {word}."))
+_CUSTOMER = schema.Table(Customer, {"wants": schema.List(_TILE_ID, 1, 2), "pays": _PRICE})
+_PACK = schema.pack_table(
     PetShopPack,
     "kr",
     {
-        "tiles": List(_TILE, 1, MAX_TILES, keyed=True),
+        "tiles": schema.List(_TILE, 1, MAX_TILES, keyed=True),
         "start_money": Number(0, unit="money"),
-        "start_tiles": List(_TILE_ID, 0, MAX_TILES * MAX_OF_A_KIND),
+        "start_tiles": schema.List(_TILE_ID, 0, MAX_TILES * MAX_OF_A_KIND),
         "buys_per_round": Number(1, 40),
         "max_of_a_kind": Number(1, MAX_OF_A_KIND),
         "winning_tile": _TILE_ID,
-        "customers": List(_CUSTOMER, 1, 300),
+        "customers": schema.List(_CUSTOMER, 1, 300),
     },
 )
 
@@ -163,4 +156,4 @@ def _most_money(pack: PetShopPack, cards: list[Customer]) -> int:
     return money
 
 
-FORMAT = PackFormat(_PACK, Path(__file__).with_suffix(".toml"), check, objection, findings)
+FORMAT = schema.PackFormat(_PACK, Path(__file__).with_suffix(".toml"), check, objection, findings)

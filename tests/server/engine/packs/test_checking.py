@@ -192,7 +192,7 @@ def test_pack_check_speaks_the_language_asked_for(tmp_path):
 def test_a_server_guesses_at_only_the_first_of_many_misspelt_tiles(monkeypatch):
     guessed = []
     monkeypatch.setattr(
-        "marketday_server.engine.packs.format.closest", lambda *a: guessed.append(a)
+        "marketday_server.engine.packs.schema.closest", lambda *a: guessed.append(a)
     )
     customers = tuple(Customer((f"hay {n}",), 5) for n in range(300))
     with pytest.raises(Refusal, match="customers #1, wants #1: there is no tile"):

@@ -15,9 +15,9 @@ from marketday_server.engine.packs import (
     load_pack,
     parse_pack,
 )
-from marketday_server.engine.packs.format import MAX_BYTES
 from marketday_server.engine.packs.parsing import parse
 from marketday_server.engine.packs.reading import read_amount
+from marketday_server.engine.packs.schema import MAX_BYTES
 from marketday_server.engine.rules import rules_of
 from tests.support.packs import edited, load, mistakes
 from tests.support.playing import deal, played_out

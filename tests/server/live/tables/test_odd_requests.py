@@ -10,7 +10,7 @@ from marketday_protocol.errors import Code
 from marketday_protocol.games.petshop import Done, Rearrange, Tile
 from marketday_protocol.model import TakenBack
 from marketday_protocol.record import Record
-from marketday_server.engine.packs import default_pack, format
+from marketday_server.engine.packs import default_pack, schema
 from marketday_server.live.tables import live_game
 from marketday_server.live.tables.limits import Limits
 from tests.support.raw import Raw, arrive, eventually, person, seated
@@ -96,7 +96,7 @@ async def test_a_record_is_written_once_however_many_ask(server, monkeypatch):
 
 async def test_a_packs_endless_ids_are_not_searched_for_a_near_miss(server, monkeypatch):
     searched = []
-    monkeypatch.setattr(format, "closest", lambda word, choices: searched.extend(choices))
+    monkeypatch.setattr(schema, "closest", lambda word, choices: searched.extend(choices))
     pack = evolve(default_pack("petshop"), tiles=(Tile("x" * 10_000, {"en": "X"}, 1, 9),))
     guest = await Raw.connect(server)
     assert await guest.ask(r.Open(person(), "petshop", 2, pack=pack)) == Code.BAD_PACK

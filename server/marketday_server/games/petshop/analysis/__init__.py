@@ -19,9 +19,8 @@ SOON = 2
 
 
 def chances(events: Sequence[Event], view: PetShopView) -> tuple[float, ...]:
-    return Race(
-        view, Projection(view, forecast.seen_deck(events, view), habits(events, view))
-    ).chances()
+    projection = Projection(view, forecast.seen_deck(events, view), habits(events, view))
+    return Race(view, projection).chances()
 
 
 def advise(events: Sequence[Event], view: PetShopView, rng: Random) -> Advice:
@@ -80,7 +79,7 @@ def judge(events: Sequence[Event], view: PetShopView, played: Move) -> Verdict |
 
 
 def _affordable_way_to_win(view: PetShopView) -> Tiles:
-    """Return the winning tile comes first, as no other customer can take it away."""
+    """Return the tiles that would let the seat win, if it can pay, with the winning tile first."""
     way = forecast.way_to_win(view, view.me) or ()
     affordable = forecast.order_book(view.pack).cost(way) <= view.money[view.me]
     return tuple(sorted(way, key=lambda tile: tile != view.pack.winning_tile)) * affordable
@@ -135,9 +134,8 @@ def _judge_sale(
         money=replaced(view.money, me, view.money[me] + view.customer.pays),
         shops=replaced(view.shops, me, forecast.without(view.tiles(me), view.customer.wants)),
     )
-    gain = (1.0 if reason.code == "sale_wins" else chances(events, sold)[me]) - chances(
-        events, kept
-    )[me]
+    if_sold = 1.0 if reason.code == "sale_wins" else chances(events, sold)[me]
+    gain = if_sold - chances(events, kept)[me]
     return Verdict(better, reason, (gain if better == Sell() else -gain,))
 
 
