@@ -95,7 +95,8 @@ class GameView:
     @property
     def shown(self) -> object:
         """A value that is equal for two spectators who see the same, and is quick to compare."""
-        table, state = self.public, evolve(self.state, events=(), own_name="")
+        assert self.board.beat is not None
+        table, state = self.board.beat.table, evolve(self.state, events=(), own_name="")
         return state, table.view, table.happening, self.presenter.log[-1:]
 
     async def follow(self, update: TableUpdate) -> None:
