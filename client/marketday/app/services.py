@@ -9,7 +9,7 @@ from marketday.app.hosting.server_process import HostedServer
 from marketday.app.records import read_record_file
 from marketday.link.address import Address
 from marketday.link.files import read_server_file
-from marketday.presenter.lesson import Lesson
+from marketday.presenter.description import Lesson
 from marketday.presenter.services import Hosted, Replay
 from marketday_protocol.analysis import Progress, Review
 from marketday_protocol.errors import MarketDayError

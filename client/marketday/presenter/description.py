@@ -10,7 +10,6 @@ from attrs import Factory, evolve, frozen
 
 from marketday.language import N_, Money, _, all_of
 from marketday.language.typed import Phrase
-from marketday.presenter.lesson import Lesson
 from marketday.presenter.scene import (
     Choice,
     Dial,
@@ -25,11 +24,13 @@ from marketday.presenter.scene import (
     amount_in,
 )
 from marketday_protocol.analysis import PLAYOUTS_LED, PLAYOUTS_WON, Reason
+from marketday_protocol.deal import Proof, shuffled
 from marketday_protocol.games import GAMES, Part
 from marketday_protocol.model import Event, GameOver, Move, Pack, Prompt, Scalar, View
 from marketday_protocol.result import result_of
 from marketday_protocol.text import clean
 
+T = TypeVar("T")
 V = TypeVar("V", bound=View)
 
 
@@ -103,6 +104,26 @@ class SheetPage(Generic[V]):
     @property
     def title(self) -> str:
         return _(self._title)
+
+
+@frozen
+class Lesson:
+    """A short staged game for two, on the real rules."""
+
+    secret: str
+    """It fixes the deal."""
+    pack: Pack
+    steps: tuple[tuple[Move, str], ...]
+    """Each of the learner's moves, with the one idea that it teaches."""
+    replies: tuple[Move, ...]
+    """The other seat's moves."""
+    ending: str
+
+
+def stacked(secret: str, pile: str, cards: Sequence[T]) -> tuple[T, ...]:
+    """Return the order for a pack from which this secret's shuffle deals `cards` in turn."""
+    places = shuffled(Proof(secret, (None, None)).seed, pile, range(len(cards)))
+    return tuple(cards[places.index(place)] for place in range(len(cards)))
 
 
 def score_sheet_page(sheets: Callable[[Table[V]], Sequence[Sheet]], key: str = "s") -> SheetPage[V]:

@@ -1,6 +1,8 @@
-"""Forms: a table's settings, a game against bots, and the player's preferences.
+"""What a screen asks the player: forms with settings, and questions.
 
-A screen draws any `Form` in one way: for each setting its name, its explanation, and a choice among
+A screen draws any `Question` in one way: its title, its text, and a button for each choice.
+
+It draws any `Form` in one way: for each setting its name, its explanation, and a choice among
 its `values`, which can only be read if the form is `off`. When the player picks a value:
 
 - in `table_form`, perform `action(state, "configure", changed(presenter.setup, key, value))`;
@@ -14,7 +16,7 @@ import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Self
+from typing import Protocol, Self
 
 from attrs import Factory, evolve, frozen
 
@@ -234,3 +236,51 @@ def typed_path(typed: str) -> Path:
     if os.sep == "/" and "\\" in text and not os.path.exists(path):  # noqa: PTH110 - never raises
         return Path(re.sub(r"\\(.)", r"\1", str(path)))
     return path
+
+
+STAY = "stay"
+"""The id of the choice that leaves things as they are, in a question that has one."""
+
+
+class Cancelled(Exception):
+    """The player closed a question instead of answering it."""
+
+
+@frozen
+class Choice:
+    id: str
+    label: str
+    detail: str = ""
+    aliases: tuple[str, ...] = ()
+    """What may be typed to choose it."""
+
+
+@frozen
+class Question:
+    title: str
+    choices: tuple[Choice, ...]
+    """The safest is first."""
+    text: str = ""
+
+
+def confirmation(deed: str, text: str) -> Question:
+    """Return the question before a deed that is hard to take back. Its answer is "yes" or STAY."""
+    return Question(_("Are you sure?"), (Choice(STAY, _("Cancel")), Choice("yes", deed)), text)
+
+
+class Asker(Protocol):
+    """A screen's way of asking. Each method raises Cancelled."""
+
+    @property
+    def interactive(self) -> bool:
+        """Whether there is a person to ask. A script is asked nothing."""
+
+    def tell(self, text: str) -> None:
+        """Say what the player is waiting for."""
+
+    async def ask_name(self, suggestion: str) -> str: ...
+
+    async def ask_password(self, text: str) -> str: ...
+
+    async def choose(self, question: Question) -> str:
+        """Ask the question, and return the id of one of the choices."""

@@ -7,7 +7,7 @@ from typing import Protocol
 from attrs import frozen
 
 from marketday.link.address import Address
-from marketday.presenter.lesson import Lesson
+from marketday.presenter.description import Lesson
 from marketday.presenter.names import shown_names
 from marketday_protocol.analysis import Progress, Review
 from marketday_protocol.model import Event, Pack, View

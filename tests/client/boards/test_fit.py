@@ -11,7 +11,7 @@ from textual.geometry import Region
 
 from marketday import language
 from marketday.games.auction.tui import Layout
-from marketday.games.petshop.tui.tiles import short_names
+from marketday.games.petshop.tui.shop import short_names
 from marketday.presenter.description import description_of
 from marketday.screens.tui.boards.canvas import Canvas
 from marketday.screens.tui.boards.lettering import figure, fit, wrap

@@ -8,10 +8,9 @@ from marketday.app.services import LocalServices
 from marketday.link.files import write_server_file
 from marketday.link.join_options import JoinOptions
 from marketday.link.store import FolderStore
-from marketday.presenter.forms import LobbySetup, typed_path
+from marketday.presenter.forms import Cancelled, LobbySetup, typed_path
 from marketday.presenter.joining import destinations, leaving
 from marketday.presenter.joining.joiner import Joiner
-from marketday.presenter.questions import Cancelled
 from marketday_protocol.errors import MarketDayError
 
 

@@ -4,10 +4,10 @@ import pytest
 
 from marketday import language
 from marketday.app.services import LocalServices
-from marketday.presenter.charts import worth_chart
 from marketday.presenter.description import description_of
 from marketday.presenter.forms import LobbySetup, changed, solo_form
 from marketday.presenter.names import names_in, shown_names
+from marketday.presenter.review import worth_chart
 from marketday.presenter.table import menu, status
 from marketday.presenter.table.actions import KINDS, action, every, find
 from marketday_protocol.games import GAMES

@@ -1,7 +1,7 @@
 import pytest
 from textual.app import App
 
-from marketday.presenter.charts import Chart
+from marketday.presenter.review import Chart
 from marketday.screens.tui.review import SeatChart
 
 

@@ -3,8 +3,7 @@ from rich.color import ColorType
 
 from marketday.game import MOST_SEATS
 from marketday.screens.tui.boards.canvas import Canvas
-from marketday.screens.tui.widgets.few_colours import filters_for
-from marketday.screens.tui.widgets.theme import colours
+from marketday.screens.tui.widgets.theme import colours, filters_for
 from tests.support.screens import laptop
 
 SEATS = [f"seat-{seat}" for seat in range(MOST_SEATS)]

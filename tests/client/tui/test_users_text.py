@@ -11,7 +11,7 @@ from marketday.app.services import LocalServices
 from marketday.link.address import Address
 from marketday.link.discovery import Host
 from marketday.screens.tui.lobby import LobbyScreen
-from marketday.screens.tui.replay.screen import ReplayApp
+from marketday.screens.tui.replay import ReplayApp
 from marketday.screens.tui.results import ResultsScreen
 from marketday.screens.tui.table import TableScreen
 from marketday_protocol.errors import Code

@@ -3,7 +3,7 @@ import pytest
 from marketday.app.services import LocalServices
 from marketday.link.events import Finished
 from marketday.screens.tui.home import HomeScreen
-from marketday.screens.tui.replay.screen import ReplayApp
+from marketday.screens.tui.replay import ReplayApp
 from marketday.screens.tui.results import ResultsScreen
 from marketday.screens.tui.table import TableScreen
 from marketday_protocol.games.auction import piles

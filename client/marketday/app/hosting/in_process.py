@@ -4,7 +4,7 @@ import asyncio
 from contextlib import ExitStack, closing
 
 from marketday.language import _
-from marketday.presenter.lesson import Lesson
+from marketday.presenter.description import Lesson
 from marketday_protocol.deal import commit, utc_now
 from marketday_protocol.notices import Notice
 from marketday_protocol.options import DEFAULT_PACE

@@ -3,7 +3,7 @@
 from attrs import evolve
 
 from marketday.language import _
-from marketday.presenter.lesson import Lesson, stacked
+from marketday.presenter.description import Lesson, stacked
 from marketday_protocol.games.auction import AuctionPack, Bid, Pick
 from marketday_protocol.model import Pass
 

@@ -12,8 +12,7 @@ from textual.geometry import Region
 from marketday.language import Money, _
 from marketday.presenter.scene import Piece, Zone
 from marketday.screens.tui.boards import parts
-from marketday.screens.tui.boards.lettering import span, value_text, wrap
-from marketday.screens.tui.boards.shapes import (
+from marketday.screens.tui.boards.canvas import (
     DASHED,
     DOUBLE,
     HEAVY,
@@ -28,6 +27,7 @@ from marketday.screens.tui.boards.shapes import (
     row_of,
     window,
 )
+from marketday.screens.tui.boards.lettering import span, value_text, wrap
 from marketday.screens.tui.boards.stage import Stage, during, glide
 
 _GRADES = 5

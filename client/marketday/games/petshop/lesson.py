@@ -3,7 +3,7 @@
 from attrs import evolve
 
 from marketday.language import _
-from marketday.presenter.lesson import Lesson, stacked
+from marketday.presenter.description import Lesson, stacked
 from marketday_protocol.games.petshop import Buy, Customer, Done, PetShopPack, Sell
 from marketday_protocol.model import Pass
 

@@ -12,9 +12,9 @@ from marketday.link.discovery import Host
 from marketday.link.join_options import JoinOptions
 from marketday.link.store import Store, Ticket
 from marketday.presenter.description import description_of, title_of
+from marketday.presenter.forms import Choice
 from marketday.presenter.joining.invitation import as_typed
 from marketday.presenter.names import names_at
-from marketday.presenter.questions import Choice
 from marketday_protocol.notices import TableInfo
 from marketday_protocol.tournaments import TournamentInfo
 

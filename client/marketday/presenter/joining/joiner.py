@@ -17,11 +17,10 @@ from marketday.link.session import JoinRequest, Session
 from marketday.link.store import Store, Ticket, login_name
 from marketday.link.tournament import TournamentSession
 from marketday.presenter.description import description_of
-from marketday.presenter.forms import LobbySetup
+from marketday.presenter.forms import Asker, LobbySetup, Question
 from marketday.presenter.joining import destinations
 from marketday.presenter.joining.destinations import Destination
 from marketday.presenter.joining.invitation import is_code, is_loopback
-from marketday.presenter.questions import Asker, Question
 from marketday.presenter.services import Hosted, Services
 from marketday.presenter.table.presenter import TablePresenter
 from marketday.presenter.tournament import TournamentPresenter

@@ -8,9 +8,9 @@ from contextlib import suppress
 from marketday.language import _, ngettext
 from marketday.link.connection import Connection
 from marketday.link.store import Ticket
+from marketday.presenter.forms import STAY, Asker, Cancelled, Choice, Question, confirmation
 from marketday.presenter.joining.destinations import OLD, is_old
 from marketday.presenter.joining.joiner import Joiner
-from marketday.presenter.questions import STAY, Asker, Cancelled, Choice, Question, confirmation
 from marketday.presenter.services import Hosted
 from marketday.presenter.table.actions import action
 from marketday.presenter.table.presenter import TablePresenter

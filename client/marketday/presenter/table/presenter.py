@@ -9,8 +9,8 @@ from marketday.link.events import Confirmed, Dismissed, NewTable, SessionEvent, 
 from marketday.link.session import JoinRequest, Session
 from marketday.link.store import Store, Ticket
 from marketday.presenter.beats import beats
+from marketday.presenter.description import Lesson
 from marketday.presenter.forms import LobbySetup
-from marketday.presenter.lesson import Lesson
 from marketday.presenter.services import Hosted
 from marketday.presenter.table import permissions
 from marketday.presenter.table.actions import Action, NotAllowed, action

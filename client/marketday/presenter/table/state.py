@@ -7,9 +7,8 @@ from typing import Any
 from attrs import Factory, evolve, frozen
 
 from marketday.link.events import Disconnected, Finished, Reconnected, SessionEvent, Step
-from marketday.presenter.description import Description, Table, description_of
+from marketday.presenter.description import Description, Lesson, Table, description_of
 from marketday.presenter.forms import LobbySetup
-from marketday.presenter.lesson import Lesson
 from marketday.presenter.names import names_at
 from marketday_protocol.model import Event, Motion, Move, Pack, Prompt, View
 from marketday_protocol.notices import (

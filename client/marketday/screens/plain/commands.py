@@ -9,9 +9,8 @@ from attrs import frozen
 from marketday.language import N_, _, one_of
 from marketday.language.typed import NO, QUIT, YES, InputError, Phrase, choose, read_amount
 from marketday.presenter.description import SheetPage, description_of
-from marketday.presenter.forms import Setting, changed, preferences_form, typed_path
+from marketday.presenter.forms import Cancelled, Setting, changed, preferences_form, typed_path
 from marketday.presenter.joining import leaving
-from marketday.presenter.questions import Cancelled
 from marketday.presenter.scene import Zone
 from marketday.presenter.table.actions import KINDS, action
 from marketday.presenter.table.menu import lobby_form

@@ -20,6 +20,6 @@ def run(options: "JoinOptions", services: "Services") -> None:
 
 def run_replay(replay: "Replay") -> None:
     """Step through a record until the viewer quits."""
-    from marketday.screens.tui.replay.screen import ReplayApp
+    from marketday.screens.tui.replay import ReplayApp
 
     ReplayApp(replay).run_to_the_end()

@@ -12,9 +12,9 @@ from textual.worker import get_current_worker
 from marketday.language import _
 from marketday.link.events import NewTable, Step
 from marketday.link.join_options import JoinOptions
+from marketday.presenter.forms import Cancelled, Question
 from marketday.presenter.joining import leaving
 from marketday.presenter.joining.joiner import Joiner, Presenter
-from marketday.presenter.questions import Cancelled, Question
 from marketday.presenter.services import Services
 from marketday.presenter.table.presenter import TablePresenter, TableUpdate
 from marketday.presenter.tournament import TournamentPresenter

@@ -13,6 +13,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.message import Message
+from textual.widget import Widget
 from textual.widgets import Static
 
 from marketday.language import _, all_of, error_text
@@ -20,17 +21,15 @@ from marketday.link.address import read_invitation
 from marketday.link.discovery import Host, watch_hosts
 from marketday.link.join_options import JoinOptions
 from marketday.presenter.description import description_of, title_of
-from marketday.presenter.forms import LobbySetup
+from marketday.presenter.forms import Cancelled, LobbySetup
 from marketday.presenter.joining import destinations, leaving
 from marketday.presenter.joining.destinations import Destination
 from marketday.presenter.joining.joiner import Joiner, Presenter
-from marketday.presenter.questions import Cancelled
 from marketday.presenter.services import PastGame, Services
 from marketday.presenter.table.result import bot_shares, name_totals, wins_line
-from marketday.screens.tui.banner import Banner
 from marketday.screens.tui.forms import PreferencesDialog, SoloDialog
 from marketday.screens.tui.frame import help_page
-from marketday.screens.tui.replay.screen import open_replay
+from marketday.screens.tui.replay import open_replay
 from marketday.screens.tui.widgets.bars import Key, KeyBar, TextBar, menu_keys, text
 from marketday.screens.tui.widgets.base_app import Leaving, Page
 from marketday.screens.tui.widgets.dialogs import Ask, Choose, FormDialog, TextField
@@ -286,3 +285,92 @@ def _past_row(game: PastGame, act: Callable[[], object]) -> Row:
         detail=", ".join(game.shown_names),
         help=bot_shares(game.shown_names, game.bot_shares) or _("Watch a finished game again."),
     )
+
+
+# A picture keeps its own colours in both themes: a white bird needs a dark wall.
+_PAINTS = {
+    ".": "#1f3a30",
+    "r": "#c8503f",
+    "w": "#f6efdd",
+    "s": "#c9c2b0",
+    "y": "#f2b950",
+    "o": "#c98a2b",
+    "b": "#a9744a",
+    "d": "#6e4a2e",
+    "k": "#1c1815",
+    "g": "#8d8d8d",
+}
+_COCKATOO = """
+.y..y.......
+..y.yy......
+..yyywww....
+....wwwww...
+....wwkwgg..
+....wwwwgg..
+...wwwww.g..
+..wsswwww...
+.wsswwwww...
+.wswwwww....
+wwwwwww.....
+ww..g.g.....
+"""
+_GAVEL = """
+............
+....b.......
+...bbb......
+..bybbb.....
+.bbbybbb....
+..bbbyb.....
+...bbbdd....
+....b..dd...
+........dd..
+.yyy.....dd.
+.ooo.yyy..d.
+.yyy.ooo....
+"""
+_NAME = """
+.................................................
+.................................................
+.................................................
+y...y..yy..yyy..y..y.yyyy.yyyyy...yyy...yy..y...y
+yy.yy.y..y.y..y.y.y..y......y.....y..y.y..y.y...y
+y.y.y.y..y.y..y.yy...yyy....y.....y..y.y..y..y.y.
+y...y.yyyy.yyy..y.y..y......y.....y..y.yyyy...y..
+y...y.y..y.y.y..y..y.y......y.....y..y.y..y...y..
+y...y.y..y.y..y.y..y.yyyy...y.....yyy..y..y...y..
+.................................................
+.................................................
+.................................................
+"""
+_STRIPE = 6
+
+
+class Banner(Widget):
+    """The market stall over the home screen, drawn in half-cell pixels."""
+
+    def render(self) -> Content:
+        rows = _stall(self.size.width)
+        pairs = zip(rows[::2], rows[1::2], strict=True)
+        return Content("\n").join(Content.assemble(*map(_cell, *pair)).simplify() for pair in pairs)
+
+
+def _stall(width: int) -> list[str]:
+    """Return the rows of pixels: an awning, the name between two wares, and the counter."""
+    stripes = ("r" * _STRIPE + "w" * _STRIPE) * (width // _STRIPE + 1)
+    scallops = "".join(f".{paint * (_STRIPE - 2)}." for paint in stripes[::_STRIPE])
+    gap = "." * max(1, (width - 72) // 6)
+    wares = [
+        f"{bird}{gap}{name}{gap}{gavel}".center(width, ".")
+        for bird, name, gavel in zip(_COCKATOO.split(), _NAME.split(), _GAVEL.split(), strict=True)
+    ]
+    rows = [stripes, stripes, stripes, scallops, *wares, "b" * width, "d" * width]
+    return [row[:width] for row in rows]
+
+
+def _cell(top: str, bottom: str) -> tuple[str, str]:
+    """The wall is left blank, so that the picture also reads where colours are lost."""
+    if top == bottom:
+        return " " if top == "." else "█", f"{_PAINTS[top]} on {_PAINTS[top]}"
+    if bottom == ".":
+        return "▀", f"{_PAINTS[top]} on {_PAINTS[bottom]}"
+    return "▄", f"{_PAINTS[bottom]} on {_PAINTS[top]}"

@@ -15,7 +15,7 @@ from textual.widgets import Button, Static
 
 from marketday.language import _
 from marketday.link.events import DealCheck, Step
-from marketday.presenter.charts import worth_chart
+from marketday.presenter.review import worth_chart
 from marketday.presenter.services import Services
 from marketday.presenter.table import menu, result
 from marketday.presenter.table.actions import action
@@ -25,7 +25,7 @@ from marketday.presenter.table.result import Placing
 from marketday.screens.tui.boards.lettering import fit
 from marketday.screens.tui.boards.sheet import Sheets
 from marketday.screens.tui.frame import styled
-from marketday.screens.tui.replay.screen import open_replay
+from marketday.screens.tui.replay import open_replay
 from marketday.screens.tui.table_page import TablePage
 from marketday.screens.tui.widgets.bars import Key, KeyBar, TextBar, badge, spread, text
 from marketday.screens.tui.widgets.theme import seat_style

@@ -12,8 +12,7 @@ from textual.widgets import ProgressBar, Static
 from textual_plotext import PlotextPlot
 
 from marketday.language import _, number
-from marketday.presenter.charts import Chart, chances_chart
-from marketday.presenter.review import how_it_judges, player_reviews
+from marketday.presenter.review import Chart, chances_chart, how_it_judges, player_reviews
 from marketday.presenter.services import Services
 from marketday.screens.tui.widgets.bars import text
 from marketday.screens.tui.widgets.dialogs import ScrollDialog, explained

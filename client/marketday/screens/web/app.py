@@ -12,8 +12,8 @@ from attrs import evolve
 from marketday import language
 from marketday.language import error_text
 from marketday.link.join_options import JoinOptions
+from marketday.presenter.forms import Cancelled
 from marketday.presenter.joining.joiner import Joiner, Presenter
-from marketday.presenter.questions import Cancelled
 from marketday.presenter.table.presenter import TablePresenter
 from marketday.presenter.tournament import TournamentPresenter
 from marketday.screens.web.page import Dialog, Fields, Page, Target, Toast, picked

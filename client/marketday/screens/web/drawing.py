@@ -6,7 +6,7 @@ import segno
 from markupsafe import Markup
 
 from marketday.language import Money, number, written
-from marketday.presenter.charts import Chart
+from marketday.presenter.review import Chart
 from marketday.screens.web.artwork import picture
 
 WIDTH, HEIGHT = 300, 120

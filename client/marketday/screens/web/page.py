@@ -8,9 +8,8 @@ from attrs import frozen
 
 from marketday import language
 from marketday.language import _
-from marketday.presenter.forms import Form, preferences_form
+from marketday.presenter.forms import STAY, Cancelled, Form, Question, preferences_form
 from marketday.presenter.joining.joiner import Presenter
-from marketday.presenter.questions import STAY, Cancelled, Question
 from marketday.presenter.services import Services
 from marketday.screens.web.browser_store import BrowserStore
 from marketday.screens.web.templating import render

@@ -8,7 +8,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from marketday import language
-from marketday.presenter import charts, review
+from marketday.presenter import review
 from marketday.presenter.description import description_of
 from marketday.presenter.names import names_at, names_in
 from marketday.presenter.table import actions, menu, permissions, result, status
@@ -28,7 +28,7 @@ def environment() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    modules = (actions, artwork, charts, drawing, menu, permissions, result, review, status)
+    modules = (actions, artwork, drawing, menu, permissions, result, review, status)
     functions = (artwork.picture, drawing.figure, description_of, names_at, names_in, to_json)
     named = (*modules, *functions, reused, skin)
     env.globals |= {each.__name__.rpartition(".")[2]: each for each in named}

@@ -8,12 +8,10 @@ from textual.geometry import Offset, Region
 
 from marketday.games.petshop.tui import sprites
 from marketday.games.petshop.tui.layout import Layout
-from marketday.games.petshop.tui.tiles import draw_tile, tile_name, tint
+from marketday.games.petshop.tui.shop import draw_tile, tile_name, tint
 from marketday.language import _
 from marketday.presenter.scene import Piece, Zone
-from marketday.screens.tui.boards.lettering import figure, first_fit, fit, span, value_text
-from marketday.screens.tui.boards.parts import draw_buttons
-from marketday.screens.tui.boards.shapes import (
+from marketday.screens.tui.boards.canvas import (
     DASHED,
     DOUBLE,
     blank_card,
@@ -25,6 +23,8 @@ from marketday.screens.tui.boards.shapes import (
     row_of,
     window,
 )
+from marketday.screens.tui.boards.lettering import figure, first_fit, fit, span, value_text
+from marketday.screens.tui.boards.parts import draw_buttons
 from marketday.screens.tui.boards.stage import Stage, blend, during, glide
 
 _COLUMN, _NOTE, _PORTRAIT, _COINS = 26, 10, 11, 7

@@ -5,7 +5,7 @@ from math import ceil, pi, sin
 from attrs import frozen
 from textual.geometry import Offset, Region
 
-from marketday.screens.tui.boards.shapes import centre_in, inside, window
+from marketday.screens.tui.boards.canvas import centre_in, inside, window
 from marketday.screens.tui.boards.stage import blend
 
 # The table's corners are numbered clockwise from the bottom left.

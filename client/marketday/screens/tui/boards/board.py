@@ -1,6 +1,7 @@
 """The board of any game: it has a skin draw the scene, and turns keys and clicks into moves."""
 
 from collections.abc import Callable, Hashable
+from math import inf
 from time import monotonic
 from typing import Protocol
 
@@ -14,17 +15,56 @@ from marketday.presenter.beats import Beat
 from marketday.presenter.description import description_of
 from marketday.presenter.scene import Choice, Piece, Scene, Zone
 from marketday.screens.tui.boards import default_skin
-from marketday.screens.tui.boards.canvas import Canvas, Picture
-from marketday.screens.tui.boards.key_guard import KeyGuard
+from marketday.screens.tui.boards.canvas import Canvas, Picture, centre_in
 from marketday.screens.tui.boards.lettering import first_fit
 from marketday.screens.tui.boards.parts import Button, chip_text
-from marketday.screens.tui.boards.shapes import centre_in
 from marketday.screens.tui.boards.sheet import SheetDialog
 from marketday.screens.tui.boards.stage import Place, Stage
 from marketday.screens.tui.widgets.bars import Key
 from marketday.screens.tui.widgets.base_app import BaseApp
 from marketday_protocol.games import Part
 from marketday_protocol.model import Move, View
+
+_REACTION = 0.3
+"""Nobody reads a new prompt and answers it sooner."""
+_FIRST_REPEAT = 0.75
+"""A held key starts to repeat within this time, on every common system."""
+_REPEAT = 0.15
+"""From then on it repeats faster than this."""
+
+
+class KeyGuard:
+    """A terminal does not say that a key is held, so the times of the presses have to tell.
+
+    Moving the highlight proves that the player is awake, and nothing is held back after it.
+    """
+
+    def __init__(self) -> None:
+        self.aimed = False
+        self._offered = self._moved = self._pressed = self._pressed_before = -inf
+
+    def offered(self, time: float) -> None:
+        self._offered = time
+
+    def pressed(self, time: float) -> None:
+        """Note every key and click, those between prompts too."""
+        self._pressed_before, self._pressed = self._pressed, time
+
+    def moved(self) -> None:
+        """Note that the latest press made a move."""
+        self._moved, self.aimed = self._pressed, False
+
+    def may_choose(self) -> bool:
+        """Return whether the latest press may take one of several moves."""
+        return self.aimed or self._pressed - self._moved >= _REACTION
+
+    def may_spend(self) -> bool:
+        return self.aimed or (
+            self._pressed - self._offered >= _REACTION
+            and self._pressed - self._moved >= _FIRST_REPEAT
+            and self._pressed - self._pressed_before >= _REPEAT
+        )
+
 
 SKIN = Part[Callable[[Stage], None]]("marketday.games.{}.tui", "TUI_SKIN")
 _FRAME = 1 / 30

@@ -9,8 +9,8 @@ from textual.geometry import Region, Size
 from marketday.language import _, written
 from marketday.presenter.scene import Field, Zone
 from marketday.screens.tui.boards import parts
+from marketday.screens.tui.boards.canvas import DASHED, frame, inside, row_of
 from marketday.screens.tui.boards.lettering import fit, span, value_text
-from marketday.screens.tui.boards.shapes import DASHED, frame, inside, row_of
 from marketday.screens.tui.boards.stage import Place, Stage
 
 _NARROWEST_SEAT, _WIDEST = 10, 30

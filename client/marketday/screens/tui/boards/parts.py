@@ -9,8 +9,7 @@ from textual.geometry import Region
 
 from marketday.language import _, number, written
 from marketday.presenter.scene import Piece, Seat
-from marketday.screens.tui.boards.lettering import cut, first_fit, fit, span, value_text, wrap
-from marketday.screens.tui.boards.shapes import (
+from marketday.screens.tui.boards.canvas import (
     HEAVY,
     THIN,
     big_number,
@@ -23,6 +22,7 @@ from marketday.screens.tui.boards.shapes import (
     row_of,
     window,
 )
+from marketday.screens.tui.boards.lettering import cut, first_fit, fit, span, value_text, wrap
 from marketday.screens.tui.boards.stage import Stage
 from marketday_protocol.model import Move
 

@@ -7,8 +7,7 @@ from attrs import frozen
 from textual.geometry import Region
 
 from marketday.presenter.scene import Piece, Scene, Zone
-from marketday.screens.tui.boards.canvas import Canvas
-from marketday.screens.tui.boards.shapes import blank_card, card_back, centre_in
+from marketday.screens.tui.boards.canvas import Canvas, blank_card, card_back, centre_in
 
 _TRAVEL = 0.45
 """The seconds in which a piece crosses the table, if its beat lasts that long."""

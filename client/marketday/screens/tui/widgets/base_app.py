@@ -18,8 +18,7 @@ from textual.widgets import Input
 from marketday.link.store import FolderStore
 from marketday.presenter.table.status import Status
 from marketday.screens.tui.widgets.bars import TextBar, text
-from marketday.screens.tui.widgets.few_colours import filters_for
-from marketday.screens.tui.widgets.theme import DARK, LIGHT
+from marketday.screens.tui.widgets.theme import DARK, LIGHT, filters_for
 from marketday_protocol.errors import MarketDayError
 
 _MARKS = {"turn": "▶ ", "trouble": "! ", "calm": ""}

@@ -14,7 +14,7 @@ from textual.widget import Widget
 from textual.widgets import Input, Static
 
 from marketday.language import _, error_text
-from marketday.presenter.questions import Question, confirmation
+from marketday.presenter.forms import Question, confirmation
 from marketday.screens.tui.widgets.bars import paragraph, text
 from marketday.screens.tui.widgets.base_app import BaseApp
 from marketday.screens.tui.widgets.menu import Menu, Row

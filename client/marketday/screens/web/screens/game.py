@@ -10,8 +10,8 @@ from attrs import evolve
 from marketday.language import _
 from marketday.link.events import Finished, NewTable
 from marketday.presenter.beats import Beat
-from marketday.presenter.charts import Chart, worth_chart
 from marketday.presenter.description import Table
+from marketday.presenter.review import Chart, worth_chart
 from marketday.presenter.scene import Scene, Verb, Zone
 from marketday.presenter.table import status
 from marketday.presenter.table.presenter import TablePresenter, TableUpdate

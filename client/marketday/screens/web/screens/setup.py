@@ -5,8 +5,7 @@ import base64
 from abc import ABC, abstractmethod
 
 from marketday.language import _
-from marketday.presenter.forms import Form, LobbySetup, changed
-from marketday.presenter.questions import STAY, Choice, Question
+from marketday.presenter.forms import STAY, Choice, Form, LobbySetup, Question, changed
 from marketday.screens.web.page import Fields, Screen, picked
 from marketday_protocol.errors import MarketDayError
 

@@ -12,10 +12,9 @@ from marketday.language import _, current, error_text
 from marketday.link.events import NewTable
 from marketday.link.files import record_name
 from marketday.link.join_options import JoinOptions
-from marketday.presenter.forms import Form, LobbySetup
+from marketday.presenter.forms import STAY, Choice, Form, LobbySetup, Question, confirmation
 from marketday.presenter.joining import leaving
 from marketday.presenter.joining.joiner import Joiner
-from marketday.presenter.questions import STAY, Choice, Question, confirmation
 from marketday.presenter.table import menu, status
 from marketday.presenter.table.actions import Action, action, find
 from marketday.presenter.table.presenter import TablePresenter, TableUpdate
