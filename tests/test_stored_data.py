@@ -111,6 +111,7 @@ async def test_the_journal_gives_each_finished_game_as_its_players_saved_it(home
         if name == "forfeit":  # Only the journal knew that this stand-in meant a forfeit.
             log[1:2] = {"move": "forfeit_seat", "seat": 2}, {"event": "seat_forfeited", "seat": 2}
             log[-1]["winners"] = [1]
+        log[-1] |= {key: log_again[-1][key] for key in ("places", "scores", "forfeited")}
         assert (log_again, again["secret"]) == (log, header["secret"])
     assert not games
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from io import StringIO
 from typing import Any, Literal, TypeVar
 
@@ -13,13 +13,16 @@ from marketday_protocol.codec import as_dict, from_plain, parse_json, to_json
 from marketday_protocol.deal import Proof, Terms
 from marketday_protocol.errors import Malformed
 from marketday_protocol.games import GAMES, lacking
-from marketday_protocol.model import ChangePlayer, Event, GameOver, Move, PlayerChanged
+from marketday_protocol.model import ChangePlayer, Event, GameOver, GameSpec, Move, PlayerChanged
+from marketday_protocol.result import Result
 from marketday_protocol.text import decode_file, quoted
 
 T = TypeVar("T")
 FORMAT = 3
 """The format that is written. Each only adds to the one before, so all are read alike."""
 MAX_BYTES = 32 * 2**20
+_RANKS = ("places", "scores", "forfeited")
+"""The last line has these fields of the result, beside those of its event."""
 Automatic = Literal["stand_in", "auto", "forced"]
 
 
@@ -49,6 +52,8 @@ class Record:
     terms: Terms
     proof: Proof
     log: tuple[Turn | Event, ...]
+    ranking: Result | None = field(default=None, eq=False)
+    """The last line carries the result, so that it takes no replay. Formats 1 and 2 lack it."""
     line_numbers: tuple[int, ...] = field(default=(), eq=False)
     """The lines of the header and then of each item of the log, if this was read from a file."""
     bot_seed: BotSeed | None = field(default=None, eq=False)
@@ -98,7 +103,10 @@ class Record:
         yield to_json(header)
         line_of = cache(record_line)  # Most lines recur. Turns are equal whatever their notes.
         for item in self.log:
-            yield record_line(item) if isinstance(item, Turn) and item.note else line_of(item)
+            if isinstance(item, GameOver) and self.ranking:
+                yield to_json(as_dict(item) | {key: getattr(self.ranking, key) for key in _RANKS})
+            else:
+                yield record_line(item) if isinstance(item, Turn) and item.note else line_of(item)
 
     def to_bytes(self) -> bytes:
         return "".join(f"{line}\n" for line in self.lines()).encode()
@@ -130,16 +138,15 @@ def read_record(data: bytes) -> Record:
         raise Malformed("The file is empty, so it is not a record.")
     terms, proof, bot_seed, version = _read_line(*first, _header)
     log: dict[int, Turn | Event] = {}
-    read_item = partial(_item, terms.game)
-    known: dict[str, Turn | Event] = {}
+    read_item, ranking = partial(_item, GAMES[terms.game]), None
     for number, line in lines:
-        log[number] = known[line] = known.get(line) or _read_line(number, line, read_item)
-    return Record(terms, proof, tuple(log.values()), (first[0], *log), bot_seed, version)
+        log[number], ranking = _read_line(number, line, read_item)
+    return Record(terms, proof, tuple(log.values()), ranking, (first[0], *log), bot_seed, version)
 
 
-def _read_line(number: int, line: str, read: Callable[[dict[str, Any]], T]) -> T:
+def _read_line(number: int, line: str, read: Callable[[str], T]) -> T:
     try:
-        return read(_object(line))
+        return read(line)
     except Malformed as error:
         if line.startswith("{") and not line.endswith(("\n", "}")):
             raise Malformed(f"The record is unfinished: it breaks off in line {number}.") from None
@@ -153,7 +160,8 @@ def _object(line: str) -> dict[str, Any]:
     raise Malformed("each line must be one whole JSON object, with nothing round it")
 
 
-def _header(plain: dict[str, Any]) -> tuple[Terms, Proof, BotSeed | None, int]:
+def _header(line: str) -> tuple[Terms, Proof, BotSeed | None, int]:
+    plain = _object(line)
     version = plain.pop("format", None)
     if type(version) is not int or version < 1:
         raise Malformed(f'the first line must have "format", a whole number from 1 to {FORMAT}')
@@ -169,8 +177,15 @@ def _header(plain: dict[str, Any]) -> tuple[Terms, Proof, BotSeed | None, int]:
     return terms, from_plain(proof, Proof, named=True), bot_seed, version
 
 
-def _item(game: str, plain: dict[str, Any]) -> Turn | Event:
-    if "move" not in plain:
-        return from_plain(plain, Event, game, named=True)
-    turn = {key: plain.pop(key) for key in ("seat", "timed_out", "by", "note") if key in plain}
-    return from_plain(turn | {"move": plain}, Turn, game, named=True)
+@lru_cache(maxsize=16_384)  # Most lines recur, within a game and from game to game.
+def _item(spec: GameSpec, line: str) -> tuple[Turn | Event, Result | None]:
+    """Return a line's move or event, and the result if the line carries it."""
+    plain, game = _object(line), spec.name
+    if "move" in plain:
+        turn = {key: plain.pop(key) for key in ("seat", "timed_out", "by", "note") if key in plain}
+        return from_plain(turn | {"move": plain}, Turn, game, named=True), None
+    ranking = None
+    if plain.get("event") == GameOver.tag.name and "places" in plain:
+        ranks = {key: plain.pop(key, None) for key in _RANKS}
+        ranking = from_plain(ranks | {"winners": plain.get("winners")}, Result, named=True)
+    return from_plain(plain, Event, game, named=True), ranking

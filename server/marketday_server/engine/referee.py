@@ -56,7 +56,8 @@ class Referee:
         return (item for item in self.log if isinstance(item, Event))
 
     def record(self) -> Record:
-        return Record(self.terms, self.proof, tuple(self.log))
+        ranking = result_of(self.public) if self.public.result else None
+        return Record(self.terms, self.proof, tuple(self.log), ranking)
 
     def prompt(self, seat: int) -> Prompt | None:
         """Return the seat's open prompt. Ids count its own decisions, so they tell no secret."""

@@ -38,7 +38,9 @@ def verify(record: Record) -> GameOver:
 
 
 def recorded_result(record: Record) -> Result:
-    """Play a record's moves again, and rank the game. Raises MarketDayError."""
+    """Return the result that a record carries, or else replay it. Raises MarketDayError."""
+    if record.ranking:
+        return record.ranking
     [(_, view)] = deque(replay(record), maxlen=1)
     if record.result is None:
         raise MarketDayError("The record stops before the game is over.")
@@ -118,6 +120,8 @@ def _steps(record: Record, referee: Referee) -> Iterator[Step]:
         else:
             expected = "the game is over" if referee.public.result else "a move is due"
             raise _differs(record, at, expected)
+    if record.result and record.ranking and record.ranking != (true := result_of(referee.public)):
+        raise _fault(record, at, f"differs: the rules give the result {to_json(true)}")
     yield events, referee.public
 
 

@@ -131,7 +131,7 @@ def test_a_stand_in_at_an_ordinary_table_is_no_forfeit(tmp_path, change):
 def test_a_forfeit_in_a_journal_of_release_2_gives_the_right_result(home):
     shutil.copytree(V2 / "home", home)
     old = read_record(OLD_FORFEIT.read_bytes())
-    path = keep_record(old)
+    path = shutil.copyfile(OLD_FORFEIT, keep_record(old))
     assert old.result.winners == (2,)
     right = Result((1,), (2, 1, 3), (338, 612, 657), (2,))
     assert [game.result for game in past_games() if game.record == path] == [right]

@@ -62,7 +62,7 @@ def test_a_changed_result_is_shown_beside_the_true_one():
     message = complaint([*lines, result | {"totals": [1, 2]}])
     assert message.startswith(f"Line {len(lines) + 1} differs")
     assert '"totals": [1, 2]' in message
-    assert json.dumps(result) in message
+    assert f'"totals": {result["totals"]}' in message
 
 
 @pytest.mark.parametrize(
