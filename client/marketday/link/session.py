@@ -193,7 +193,7 @@ class Session:
         try:
             while True:
                 await self._serve_link()
-                if not self._joining:
+                if not (self._joining or self._task.cancelling()):
                     self._events.put_nowait(Disconnected())
                 self._joining = True
                 self._connection = await reconnect(self.address, self._connection.welcome.server)
