@@ -289,6 +289,8 @@ class Description(Generic[V]):
                     zip(seats, end.places, end.scores, strict=True)
                 )
             ]
+            for at in end.forfeited:
+                seats[at] = evolve(seats[at], presence="forfeited", note=_("forfeited"))
         return evolve(
             scene,
             zones=tuple([self._completed(zone, table) for zone in scene.zones]),

@@ -187,7 +187,7 @@ class Choice:
         return dial.move(amounts[at - len(row)]) if dial and at >= len(row) else row[at]
 
 
-Presence = Literal["", "bot", "stand_in", "left", "away", "auto", "forced"]
+Presence = Literal["", "bot", "stand_in", "left", "away", "auto", "forced", "forfeited"]
 
 
 @frozen

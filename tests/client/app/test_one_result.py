@@ -88,6 +88,9 @@ def test_the_screens_history_and_verify_agree(home, play, winners):
     assert Result(*(tuple(listed[key]) for key in keys)) == result
     assert listed["totals"] == list(record.result.totals)
 
+    shown = game.scene(Table(view, names, tuple(referee.events()))).seats
+    assert [seat.note == "forfeited" for seat in shown] == [s in result.forfeited for s in range(3)]
+
     heading, *places = standings(view, record)
     assert heading == f"{game.score_name}:"
     texts = output(history), output(verify, str(path))

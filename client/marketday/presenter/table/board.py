@@ -135,7 +135,7 @@ class Board:
 def _with_presence(seat: Seat, state: TableState, at: int) -> Seat:
     presence, note = _presence(state.table.seats[at])
     seconds, runs = state.clock.left_for(at), state.clock.since is not None
-    if not presence and seconds is None:
+    if seat.presence or (not presence and seconds is None):
         return seat
     return evolve(seat, presence=presence, note=note, seconds=seconds, clock_runs=runs)
 
