@@ -3,8 +3,8 @@
 import asyncio
 import json
 
+from marketday.app.hosting.tournament import as_json, fetch_games, save_records
 from marketday.link.connection import Unreachable
-from marketday.screens.organiser import results
 from marketday_protocol.tournaments import TournamentInfo
 from tests.support.class_event import check_recount
 from tests.support.tournaments import Event, answer_prompts
@@ -31,9 +31,9 @@ async def hold_tournaments(address, folder, figures, is_calm):
             async for info in event.organiser:
                 if isinstance(info, TournamentInfo) and info.phase == "over":
                     break
-            games = await results.fetch_games(event.organiser)
-            await results.save_records(event.organiser, games, folder / event.code)
-        outcome = json.loads(results.as_json(info, games))
+            games = await fetch_games(event.organiser)
+            await save_records(event.organiser, games, folder / event.code)
+        outcome = json.loads(as_json(info, games))
         check_recount(outcome, folder / event.code)
         assert [row["games"] for row in outcome["standings"]] == [GAMES] * len(NAMES)
         assert all(entrant.tournament.phase == "over" for entrant in entrants)

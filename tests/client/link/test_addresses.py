@@ -12,7 +12,7 @@ from marketday.link import connection
 from marketday.link.address import Address, Invitation, page_link, parse_address, read_invitation
 from marketday.link.connection import Unreachable
 from marketday.presenter.joining.invitation import as_typed, join_command
-from marketday.screens.organiser.text import invitation
+from marketday.screens.organiser import invitation
 from marketday_protocol.errors import MarketDayError
 from tests.support.command import marketday
 from tests.support.raw import eventually

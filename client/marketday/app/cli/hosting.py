@@ -151,7 +151,7 @@ def _page_links(urls: Sequence[str]) -> list[str]:
 @flags.csv
 @flags.standings
 @flags.json
-@flags.plain
+@click.option("--plain", is_flag=True, help="End with the tournament, and do not wait for quit.")
 @flags.password
 def tournament(
     game: str,
@@ -168,7 +168,7 @@ def tournament(
 
     from marketday.app.client import checked_table
     from marketday.app.hosting.tournament import organise
-    from marketday.screens.organiser.control import Quit
+    from marketday.screens.organiser import Quit
     from marketday_protocol.tournaments import Organise
 
     table = checked_table(game, seats, options, pack)

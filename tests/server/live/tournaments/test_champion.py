@@ -6,7 +6,7 @@ from attrs import evolve
 from marketday.link.events import Step
 from marketday.link.store import Store
 from marketday.presenter.tournament import TournamentPresenter
-from marketday.screens.organiser import text
+from marketday.screens import organiser
 from marketday_protocol.tournaments import ControlTournament, Organise, PlayedGame, TournamentInfo
 from marketday_server.live.journal.stored import StoredEntrant, StoredGame
 from marketday_server.live.tournaments.tournament import champion, drawn_final, rank
@@ -22,7 +22,7 @@ async def test_an_end_before_any_result_ranks_nobody_and_has_no_champion(event):
     info = await until(anna, TournamentInfo, lambda info: info.phase == "over")
     assert (info.champion, [row.rank for row in info.entrants]) == (None, [None, None])
     assert "with no winner" in TournamentPresenter(anna, Store()).status().text
-    assert "nobody has won" in text.status(info)
+    assert "nobody has won" in organiser.status(info)
 
 
 async def test_a_drawn_final_is_announced_as_one(event):
@@ -36,7 +36,7 @@ async def test_a_drawn_final_is_announced_as_one(event):
     info = (await playing)[-1]
     assert (info.champion, info.drawn_final) == ("Anna", ("Anna", "Bo"))
     announcement = "The final was a draw between Anna and Bo. Anna stood higher before it"
-    assert text.status(info).startswith(announcement)
+    assert organiser.status(info).startswith(announcement)
     assert TournamentPresenter(anna, Store()).status().text.startswith(announcement)
 
 
