@@ -1,4 +1,7 @@
+import gc
+import os
 import signal
+import sys
 
 import pytest
 import pytest_asyncio
@@ -12,6 +15,14 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 # A shell's background job ignores Ctrl-C, and so would the processes to which tests send one.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+# Without cached bytecode, each of the hundreds of processes that tests start compiles our source.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
+gc.set_threshold(50_000)  # At the usual 700, collecting is a seventh of a screen's test.
+
+
+def pytest_collection_finish():
+    gc.freeze()  # The modules and tests that are loaded by now stay to the end.
 
 
 @pytest.fixture(autouse=True)
