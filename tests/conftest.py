@@ -2,17 +2,23 @@ import gc
 import os
 import signal
 import sys
+from contextlib import closing, contextmanager
 
 import pytest
 import pytest_asyncio
 from hypothesis import settings
+from hypothesis.internal.conjecture import providers
 
 from marketday import language
+from marketday_protocol.errors import MarketDayError
 from marketday_protocol.games import GAME_FILES, GAMES
+from marketday_server.arena.play import MatchRunners
 from tests.support.server import running
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+# Or it parses each loaded module for constants to try, and its examples change with the imports.
+providers.is_local_module_file = lambda path: False
 # A shell's background job ignores Ctrl-C, and so would the processes to which tests send one.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 # Without cached bytecode, each of the hundreds of processes that tests start compiles our source.
@@ -55,6 +61,24 @@ def _english():
 def quick_lessons(monkeypatch):
     monkeypatch.setattr("marketday.app.hosting.in_process.PACE", 0)
     monkeypatch.setattr("marketday.app.hosting.in_process.DEFAULT_PACE", 0)
+
+
+@pytest.fixture
+def no_workers(monkeypatch):
+    """Referee the arena's games in this process. A user's bot still has a process of its own."""
+
+    @contextmanager
+    def here(match, stopped):
+        def play(batch):
+            if stopped():
+                raise MarketDayError("The worker was stopped.")
+            return [runners.play(game) for game in batch]
+
+        with closing(MatchRunners(match)) as runners:
+            runners.load()
+            yield play
+
+    monkeypatch.setattr("marketday_server.arena.pool.match_worker", here)
 
 
 @pytest.fixture

@@ -13,6 +13,7 @@ from marketday import auction, petshop, play_bot, run_arena
 from marketday.rl import feature_names
 from tests.support.server import running
 
+pytestmark = pytest.mark.usefixtures("no_workers")
 ROOT = Path(__file__).parents[1]
 EXAMPLES = ROOT / "examples"
 

@@ -1,6 +1,24 @@
+from unittest.mock import patch
+
 import pytest
+from textual.css.stylesheet import Stylesheet
 
 from tests.support.raw import PATIENCE
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _styles_are_parsed_once():
+    """Each app would parse the same style sheets again."""
+    parse, parsed = Stylesheet._parse_rules, {}
+
+    def parse_once(sheet, css, **details):
+        key = css, *details.items(), *sheet._variables.items()
+        if key not in parsed:
+            parsed[key] = parse(sheet, css, **details)
+        return parsed[key]
+
+    with patch.object(Stylesheet, "_parse_rules", parse_once):
+        yield
 
 
 @pytest.fixture(autouse=True)

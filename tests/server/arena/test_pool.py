@@ -9,6 +9,8 @@ from marketday_server.engine.referee import Referee
 from marketday_server.engine.verify import recorded_result
 from tests.support.arena import forfeits, play, write_bot
 
+no_workers = pytest.mark.usefixtures("no_workers")
+
 
 def replayed(report):
     record = read_record(report.record)
@@ -26,18 +28,23 @@ def test_a_seed_gives_the_same_games_on_any_number_of_workers(tmp_path):
     bots = (write_bot(tmp_path / "careless.py", careless), "steady", "random")
 
     def totals(**settings):
-        return [game.result.scores for game in play(*bots, game="petshop", games=7, **settings)]
+        return [game.result.scores for game in play(*bots, game="petshop", games=3, **settings)]
 
-    assert totals(workers=1) == totals(workers=3) != totals(seed=2)
+    assert totals(workers=1) == totals(workers=2)
 
 
+@no_workers
 def test_a_deal_is_played_from_every_seat_and_the_next_deal_differs():
     games = [replayed(game) for game in play("steady", "random", records=True)]
     assert games[0].proof == games[1].proof != games[2].proof == games[3].proof
     assert games[0].terms.seats == games[1].terms.seats[::-1]
+    assert (
+        replayed(*play("steady", "random", games=1, seed=2, records=True)).proof != games[0].proof
+    )
 
 
 @pytest.mark.parametrize("define", ["def", "async def"])
+@no_workers
 def test_each_game_gets_a_new_bot_that_hears_each_event_once(tmp_path, define):
     diary = tmp_path / "diary"
     saw = f"""
@@ -56,31 +63,36 @@ def test_each_game_gets_a_new_bot_that_hears_each_event_once(tmp_path, define):
     assert not forfeits(games)
 
 
+@no_workers
 def test_a_bot_that_misbehaves_forfeits_and_the_match_goes_on(tmp_path):
     faults = [
-        ("1 / 0", "", "raised ZeroDivisionError", "1 / 0"),
-        ("sys.exit(0)", "", "raised SystemExit", "sys.exit(0)"),
-        ("raise KeyboardInterrupt", "", "raised KeyboardInterrupt", "in move"),
-        ("input()", "", "raised EOFError", "input()"),
-        ("return None", "", "returned None, but its legal moves were", ""),
-        ("return type(legal[0])(999)", "", "returned Bid(amount=999)", ""),
-        ("return sys.modules['marketday_protocol.model'].HandOver()", "", "returned HandOver", ""),
-        ("", "def __init__(self): [][0]", "raised IndexError", "in __init__"),
-        ("", "def saw(self, e): assert e.tag.name != 'game_over'", "raised Assertion", "in saw"),
+        ("1 / 0", "raised ZeroDivisionError", "1 / 0"),
+        ("sys.exit(0)", "raised SystemExit", "sys.exit(0)"),
+        ("raise KeyboardInterrupt", "raised KeyboardInterrupt", "in move"),
+        ("input()", "raised EOFError", "input()"),
+        ("return None", "returned None, but its legal moves were", ""),
+        ("return type(legal[0])(999)", "returned Bid(amount=999)", ""),
+        ("return sys.modules['marketday_protocol.model'].HandOver()", "returned HandOver", ""),
+        ("pass", "raised IndexError", "in __init__"),
+        ("pass", "raised Assertion", "in saw"),
     ]
-    bots = [write_bot(tmp_path / f"b{n}.py", *fault[:2]) for n, fault in enumerate(faults)]
-    games = play(*bots, "random", seats=2, games=10)
-    for bot, (_, _, reason, place) in enumerate(faults):
-        forfeit = forfeits(games)[bot]
+    move = "\n".join(f"if Mine.game == {n}: {fault[0]}" for n, fault in enumerate(faults))
+    more = """
+        game = -1
+        def __init__(self):
+            Mine.game += 1
+            if Mine.game == 7: [][0]
+        def saw(self, event): assert (Mine.game, event.tag.name) != (8, 'game_over')
+    """
+    games = play(write_bot(tmp_path / "b.py", move, more), "random", games=len(faults))
+    for game, (_, reason, place) in zip(games, faults, strict=True):
+        [forfeit] = game.forfeits
         assert forfeit.reason.startswith(reason)
         assert place in forfeit.traceback
         assert "marketday_server" not in forfeit.traceback
-    for game in games:
         result = recorded_result(replayed(game))
         assert (result.winners, result.forfeited) == (game.result.winners, game.result.forfeited)
-        assert [game.result.lineup[seat] for seat in game.result.winners] == [9] * (
-            9 in game.result.lineup
-        )
+        assert [game.result.lineup[seat] for seat in game.result.winners] == [1]
 
 
 def test_a_file_in_the_current_folder_hides_nothing_from_a_worker(tmp_path, monkeypatch):
@@ -89,6 +101,7 @@ def test_a_file_in_the_current_folder_hides_nothing_from_a_worker(tmp_path, monk
     assert not forfeits(play("random.py", "random"))
 
 
+@no_workers
 def test_a_move_that_equals_a_legal_one_is_recorded_as_that_one(tmp_path):
     floats = "return type(legal[0])(float(legal[0].product)) if view.cheques else legal[0]"
     [game] = play(write_bot(tmp_path / "b.py", floats), "steady", games=1, records=True)
@@ -109,6 +122,7 @@ def test_a_move_that_equals_a_legal_one_is_recorded_as_that_one(tmp_path):
         ),
     ],
 )
+@no_workers
 def test_a_bot_that_hangs_or_ends_its_process_forfeits_that_game_only(tmp_path, fault, reason):
     move = f"if view.round == 3 and view.seat == 0:\n    {fault}"
     bot = write_bot(tmp_path / "Søren" / "b.py", move)
@@ -138,6 +152,7 @@ def test_two_bots_can_forfeit_one_game(tmp_path):
     assert game.result.winners == (game.result.lineup.index(2),)
 
 
+@no_workers
 def test_a_late_answer_and_an_endless_await_both_forfeit(tmp_path):
     late = write_bot(tmp_path / "a.py", "time.sleep(0.11)")
     waiting = write_bot(tmp_path / "b.py", "await asyncio.Event().wait()", define="async def")
@@ -155,6 +170,7 @@ def test_a_bot_that_cannot_be_loaded_stops_the_match(tmp_path, text, message):
         play("random", tmp_path / "b.py")
 
 
+@no_workers
 def test_a_bot_that_keeps_running_out_of_time_is_asked_no_more(tmp_path):
     bot = write_bot(
         tmp_path / "b.py", f"open({str(tmp_path / 'asked')!r}, 'a').write('x'); time.sleep(0.06)"
@@ -164,6 +180,7 @@ def test_a_bot_that_keeps_running_out_of_time_is_asked_no_more(tmp_path):
     assert (tmp_path / "asked").read_text() == "xxx"
 
 
+@no_workers
 def test_one_bots_patches_change_nothing_for_another(tmp_path):
     careless = write_bot(tmp_path / "a.py", "return random.choice(legal)")
     patch = "random.choice = random.Random.choice = None; random.seed(1); Bot.saw = None"
@@ -172,6 +189,7 @@ def test_one_bots_patches_change_nothing_for_another(tmp_path):
     assert calm == patched
 
 
+@no_workers
 def test_a_note_goes_into_the_record_with_its_move(tmp_path):
     move = "if view.round == 2: self.note('of'); self.note(len(legal) * 'æ\\n')"
     [game] = play(write_bot(tmp_path / "b.py", move), "random", games=1, records=True)

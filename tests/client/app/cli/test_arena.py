@@ -20,15 +20,16 @@ posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs signals a
 
 
 @pytest.fixture
-def arena(marketday):
+def arena(marketday, no_workers):
     return lambda *arguments: marketday("arena", *arguments, "--workers", 1)
 
 
-def test_json_stays_clean_while_a_bot_prints_and_each_game_is_recorded(arena, tmp_path):
+def test_json_stays_clean_while_a_bot_prints_and_each_game_is_recorded(marketday, tmp_path):
     write_bot(tmp_path / "chatty.py", "print('hmm'); os.write(1, b'aha')")
     (tmp_path / "p.toml").write_text(default_text("auction").replace("money = 60", "money = 99"))
     flags = ["--games", 5, "--seed", 3, "--pack", "p.toml", "--option", "challenges=true"]
-    done = arena("auction", "chatty.py", "steady", *flags, "--record", "r", "--json")
+    flags += ["--record", "r", "--json", "--workers", 1]
+    done = marketday("arena", "auction", "chatty.py", "steady", *flags)
     summary = json.loads(done.stdout)
     records = [read_record(path.read_bytes()) for path in (tmp_path / "r").iterdir()]
     assert summary["games"] == len(records) == 5
@@ -122,9 +123,9 @@ def test_everything_that_was_handed_in_is_a_row_of_the_marks(arena, tmp_path):
     (folder / "broken.py").write_text("import nowhere")
     (folder / "empty").mkdir()
     (folder / "task.pdf").touch()
-    for _ in range(2):  # The first run's marks are no submission.
-        flags = ["--games", 3, "--time-limit", 60, "--standings", "class/marks.csv"]
-        assert arena("auction", "class", *flags).returncode == 0
+    (folder / "marks.csv").write_text("An earlier run's marks are no submission.")
+    flags = ["--games", 3, "--time-limit", 60, "--standings", "class/marks.csv"]
+    assert arena("auction", "class", *flags).returncode == 0
     header, *rows = csv.reader((folder / "marks.csv").read_text("utf-8-sig").splitlines())
     assert header == ["rank", "bot", "games", "wins", "win_rate", "forfeits", "error"]
     played = sorted((name, games, forfeits) for _, name, games, _, _, forfeits, _ in rows[:3])

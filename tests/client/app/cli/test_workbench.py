@@ -12,6 +12,8 @@ from tests.support import command
 from tests.support.arena import write_bot
 from tests.support.command import refusal
 
+no_workers = pytest.mark.usefixtures("no_workers")
+
 
 @pytest.fixture
 def compare(marketday):
@@ -30,6 +32,7 @@ def ask(*arguments, env=None, **settings):
 
 
 @pytest.mark.parametrize("name", ["mine.py", "mine.js"])
+@no_workers
 def test_a_starter_plays_and_never_overwrites_a_file(marketday, tmp_path, name):
     if name.endswith("js") and not shutil.which("node"):
         pytest.skip("needs Node")
@@ -44,6 +47,7 @@ def test_a_starter_plays_and_never_overwrites_a_file(marketday, tmp_path, name):
     assert "exists already" in refusal(marketday("new-bot", file))
 
 
+@no_workers
 def test_ask_repeats_a_move_in_the_state_that_the_bot_was_in(tmp_path):
     memory = """
         def __init__(self): self.seen, self.moves = 0, 0
@@ -73,6 +77,7 @@ def test_ask_repeats_a_move_in_the_state_that_the_bot_was_in(tmp_path):
         load_record(path).before(1)
 
 
+@no_workers
 def test_the_command_that_a_forfeit_prints_repeats_it_even_from_a_zip(marketday, tmp_path):
     move = "self.moves += 1\nassert self.moves < int(open('limit').read()), self.rng.random()"
     bot = write_bot(tmp_path / "packed" / "ana" / "mine.py", move, "moves = 0")
@@ -92,12 +97,14 @@ def test_a_verdict_does_not_depend_on_the_workers_and_turns_round_with_the_bots(
     assert (better["verdict"], compare("steady", "random")["verdict"]) == ("better", "worse")
 
 
+@no_workers
 def test_two_copies_of_a_bot_that_draws_its_moves_score_exactly_even(compare, tmp_path):
     bot = write_bot(tmp_path / "b.py", "return random.choice([self.rng.choice(legal), legal[0]])")
     found = compare(bot, bot, "--seats", 3)
     assert (found["verdict"], found["share"]) == ("same", 0.5)
 
 
+@no_workers
 def test_a_match_from_python_takes_classes_and_gives_the_games_of_their_files(tmp_path):
     class Mine(Bot):
         def move(self, view, legal):
@@ -112,6 +119,7 @@ def test_a_match_from_python_takes_classes_and_gives_the_games_of_their_files(tm
     assert len({(result.moves, result.bots[0].mean_total) for result in results}) == 1
 
 
+@no_workers
 def test_a_record_is_stepped_through_with_its_true_cards(tmp_path):
     run_arena("petshop", ["steady", "steady"], games=1, seed=1, record=tmp_path / "r")
     record = load_record(next((tmp_path / "r").iterdir()))
@@ -131,6 +139,7 @@ def test_a_new_simulation_follows_its_seed_and_its_options():
         Simulation.new("auction", 9, 1)
 
 
+@no_workers
 def test_the_review_of_a_game_among_bots_gives_lines_that_ask_takes(
     marketday, tmp_path, monkeypatch
 ):
