@@ -28,5 +28,5 @@ def _source(shape):
     if shape == "dice":
         manual = (ROOT / "docs" / "games.md").read_text("utf-8")
         return manual.partition("```python\n")[2].partition("```")[0]
-    folder = "examples" if shape == "half_back" else "tests/support/games"
+    folder = "examples" if shape in ("half_back", "muddy_paws") else "tests/support/games"
     return (ROOT / folder / f"{shape}.py").read_text("utf-8")

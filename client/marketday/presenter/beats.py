@@ -9,6 +9,7 @@ from marketday.language import _, all_of, money, ngettext
 from marketday.presenter.description import Description, Table, description_of, scores
 from marketday.presenter.scene import Scene
 from marketday_protocol import model
+from marketday_protocol.games.outside import authors_mistake
 from marketday_protocol.model import POLLS, Event, View
 
 
@@ -110,7 +111,10 @@ def narrate(event: Event, view: View, names: Sequence[str]) -> str:
             return _poll_outcome(rule, carried=outcome == "carried")
         case model.Proposed() | model.Voted() | model.VoteClosed() | model.RuleChanged():
             return _vote(game, event, names)
-    return game.tell(event, view, names)
+    try:
+        return game.tell(event, view, names)
+    except Exception as error:
+        return authors_mistake(error)
 
 
 def poll_question(poll: str, name: str) -> str:

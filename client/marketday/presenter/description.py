@@ -26,6 +26,7 @@ from marketday.presenter.scene import (
 from marketday_protocol.analysis import PLAYOUTS_LED, PLAYOUTS_WON, Reason
 from marketday_protocol.deal import Proof, shuffled
 from marketday_protocol.games import GAMES, Part
+from marketday_protocol.games.outside import authors_mistake
 from marketday_protocol.model import Event, GameOver, Move, Pack, Prompt, Scalar, View
 from marketday_protocol.result import result_of
 from marketday_protocol.text import clean
@@ -246,14 +247,14 @@ class Description(Generic[V]):
         return settings and _("House rules. {settings}.").format(settings=settings)
 
     def explain(self, reason: Reason, view: V) -> str:
-        """Return why a hinted move is good, or nothing for a reason that is not known."""
+        """Return why a hinted move is good, or nothing if no reason is worth telling."""
         if reason.code == PLAYOUTS_WON:
             text = _("In trial games, this move won {won} out of {tried}.")
         elif reason.code == PLAYOUTS_LED:
             text = _("In trial games, this move won or was ahead in {won} out of {tried}.")
         else:
             return self._explain(reason, view)
-        return text.format(**reason.numbers)
+        return text.format(**reason.numbers) if reason.numbers["won"] else ""
 
     def verb(self, kind: type[Move]) -> Verb:
         """Return the verb for a kind of move. By default it is made from the move's name."""
@@ -267,7 +268,7 @@ class Description(Generic[V]):
         """Return why the table's prompt does not offer a move, or nothing if it does."""
         if table.prompt is None or table.prompt.allows(move):
             return ""
-        pieces = (piece for piece in self.describe(table).pieces() if piece.move == move)
+        pieces = (piece for piece in self._described(table).pieces() if piece.move == move)
         return self._reason(move, next(pieces, None), table.view, table.prompt)
 
     def option(self, move: Move, table: Table[V]) -> Option:
@@ -278,7 +279,7 @@ class Description(Generic[V]):
 
     def scene(self, table: Table[V]) -> Scene:
         """Return the game's scene, completed with what is alike in every game."""
-        scene, view = self.describe(table), table.view
+        scene, view = self._described(table), table.view
         awaited = () if table.happening else view.to_move
         seats = [Seat(name, at == view.seat, at in awaited) for at, name in enumerate(table.names)]
         if view.result:
@@ -298,6 +299,14 @@ class Description(Generic[V]):
             seats=tuple(seats),
             choice=self._choice(scene, table, table.prompt) if table.prompt else None,
         )
+
+    def _described(self, table: Table[V]) -> Scene:
+        """A game whose author's code fails can still be played, since each move gets a button."""
+        try:
+            return self.describe(table)
+        except Exception as error:
+            mistake = authors_mistake(error)
+            return Scene(self.title, (Zone("mistake", mistake),), mistake)
 
     def _reason(self, move: Move, piece: Piece | None, view: V, prompt: Prompt) -> str:
         given = (piece and piece.why_not) or self.why_not(move, view, prompt)

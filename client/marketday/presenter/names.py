@@ -1,7 +1,9 @@
-"""The names that a screen shows for the seats. A house bot's is in the player's language."""
+"""The names that a screen shows: a house bot's in the player's language, and long ones short."""
 
 import re
-from collections.abc import Container, Sequence
+from collections import Counter
+from collections.abc import Callable, Container, Sequence
+from functools import lru_cache
 
 from marketday.language import _
 from marketday_protocol.deal import Terms
@@ -55,3 +57,41 @@ def bot_seats(record: Record) -> tuple[int, ...]:
 def names_at_deal(terms: Terms) -> tuple[str, ...]:
     """Return the names to show for those who held the seats when the game began."""
     return shown_names(terms.seats, set(range(len(terms.seats))) - set(terms.people))
+
+
+Cut = Callable[[str, int], str]
+"""Returns as much of a text as fits in a width."""
+
+
+@lru_cache(maxsize=256)
+def shortened(
+    names: tuple[str, ...], width: int, cut: Cut = lambda text, width: text[: max(0, width)]
+) -> tuple[str, ...]:
+    """Return the names of players or pieces, each cut to `width` and still unlike the others."""
+    uses = Counter(word for name in names for word in set(name.split()))
+    short = {at: name for at, name in enumerate(names) if cut(name, width) == name}
+    for at, name in enumerate(names):
+        if at not in short:
+            tries = _cuts(_gist(name, uses, width, cut), width, cut)
+            numbered = cut(cut(name, width - 2) + f"{at + 1:02}", width)
+            short[at] = next((text for text in tries if text not in short.values()), numbered)
+    return tuple([short[at] for at in range(len(names))])
+
+
+def _gist(name: str, uses: Counter[str], width: int, cut: Cut) -> str:
+    """Words that other names share give way first: "fish food" is "fish f." and then "fish"."""
+    if found := re.fullmatch(r"(.+)( \d+)", name):
+        return (cut(found[1], width - len(found[2])).rstrip() + found[2]).lstrip()
+    words = name.split()
+    own = [word for word in words if uses[word] == 1] or words
+    shared = next((word for word in words if word not in own), "")
+    initialled = " ".join(w if w in own else f"{cut(w, 1)}." for w in words if w in (*own, shared))
+    return initialled if cut(initialled, width) == initialled else " ".join(own)
+
+
+def _cuts(name: str, width: int, cut: Cut) -> list[str]:
+    """Return the ways to cut a name, the best first: at its end, or ending in a later letter."""
+    most, stem = cut(name, width), cut(name, width - 1)
+    usual = f"{stem.rstrip()}…" if width > 6 and most != name else most.rstrip()
+    later = (stem + letter for letter in name[len(most) :] if letter.isalnum())
+    return [usual, *(text for text in later if cut(text, width) == text)]

@@ -107,7 +107,7 @@ def chances_in_words(review: Review, replay: Replay, seat: int) -> str:
 
 def how_it_judges() -> str:
     return _(
-        "A move is judged by what its player could know, and not by the cards that came. "
+        "A move is judged by what its player could know, and not by how things turned out. "
         "A point is one percent of the chance to win."
     )
 

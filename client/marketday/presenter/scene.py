@@ -58,7 +58,7 @@ class Piece:
     comes_from: str = ""
     """The key of the piece or zone from which it arrives, if its own key is new."""
     aliases: tuple[str, ...] = field(default=(), converter=_texts)
-    """Other names that may be typed for it."""
+    """Other names that may be typed for it. Its number is one only if it is listed here."""
     marks: tuple[str, ...] = field(default=(), converter=_texts)
     """Facts that a skin may show, such as "wanted". A screen need not know them."""
 

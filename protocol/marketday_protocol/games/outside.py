@@ -54,6 +54,13 @@ def authors_frames(error: BaseException) -> list[FrameSummary]:
     return [frame for frame, module in frames if frame.line and is_authors(module)]
 
 
+def authors_mistake(error: Exception) -> str:
+    """Return an error in a game's code as one line with its place. Any other is raised again."""
+    if not (frames := authors_frames(error)):
+        raise error
+    return f"{Path(frames[-1].filename).name}, line {frames[-1].lineno}: {_what(error)}"
+
+
 @cache
 def _import(path: Path) -> ModuleType:
     """Import the file under its own name, so that a bot can import the game's types from it."""

@@ -11,8 +11,8 @@ from textual.geometry import Region
 
 from marketday import language
 from marketday.games.auction.tui import Layout
-from marketday.games.petshop.tui.shop import short_names
 from marketday.presenter.description import description_of
+from marketday.presenter.names import shortened
 from marketday.screens.tui.boards.canvas import Canvas
 from marketday.screens.tui.boards.lettering import figure, fit, wrap
 from marketday.screens.tui.boards.sheet import Sheets
@@ -62,7 +62,7 @@ async def test_four_full_shops_show_a_named_stack_of_every_kind():
     referee = set_up(deal("petshop", 4), shops=(full,) * 4)
     async with bench(referee, names=ODD_NAMES[:4]) as table:
         lines = table.lines
-    names = {*short_names(tuple(enumerate(language.label(t.name) for t in pack.tiles)), 6).values()}
+    names = {*shortened(tuple(language.label(t.name) for t in pack.tiles), 6)}
     assert len(names) == 16
     shown = re.findall(r"2×([^×│┃]+?) *(?=2×|[│┃])", "".join(lines[1:5] + lines[15:19]))
     assert sorted(shown) == sorted([*names] * 4)
@@ -134,8 +134,8 @@ async def test_the_score_sheet_is_as_tall_as_it_needs_and_ends_in_the_totals(gam
 
 @pytest.mark.parametrize("width", range(2, 13))
 def test_tiles_with_like_names_never_look_alike(width):
-    kinds = tuple((n, f"a very long name, number {n % 20}") for n in range(40))
-    names = short_names(kinds, width).values()
+    kinds = tuple(f"a very long name, number {n % 20}{'!' * (n % 3)}" for n in range(40))
+    names = shortened(kinds, width)
     assert len(set(names)) == 40
     assert max(map(cell_len, names)) <= width
 

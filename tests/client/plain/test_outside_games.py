@@ -69,6 +69,8 @@ def name_move(move, view):
             return f"Throw away {card}"
         case Guess(higher):
             return "Guess higher" if higher else "Guess lower"
+        case Wager(amount):
+            return f"Put up {amount} chips"
         case Stop():
             return "Bank 12 points"
     return type(move).__name__
@@ -130,6 +132,7 @@ def test_the_question_offers_every_legal_move(moves):
     [
         ("3", Wager(3)),
         ("-1", Wager(-1)),
+        ("Put up 2 chips", Wager(2)),
         ("play 1", Play(3)),
         ("discard 9", Discard(9)),
         ("take 1, 12", Take(1, 12)),
@@ -164,5 +167,5 @@ async def test_a_games_word_wins_over_a_command_of_the_same_name(table, person):
     script = ["take 11 2", "stop", "take Steady", "look"]
     ana = person("Ana", script, game="jumble", seats=2, bots=("steady",))
     told = await ana.transcript()
-    assert "Round 2." in told
+    assert told.count("\nJumble.") >= 2  # Each round begins with the scene's own title.
     assert told.count("is not one of your choices") == 1

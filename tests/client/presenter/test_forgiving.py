@@ -72,7 +72,7 @@ async def test_the_screen_is_told_why_there_is_no_undo(room):
     ana, bo = await room.family("petshop")
     await ana.play(Done())
     await bo.play(Done())
-    await eventually(lambda: "A card has been shown" in action(ana.state, "undo").off)
+    await eventually(lambda: "Something new has been shown" in action(ana.state, "undo").off)
     strict, _ = await room.family(names=("Cy", "Di"), forgiving=False)
     assert "not to be forgiving" in action(strict.state, "undo").off
 

@@ -7,6 +7,7 @@ from marketday.app.services import LocalServices
 from marketday.presenter.description import description_of
 from marketday.presenter.forms import LobbySetup, changed, solo_form
 from marketday.presenter.names import names_in, shown_names
+from marketday.presenter.replay import messages_by_step
 from marketday.presenter.review import worth_chart
 from marketday.presenter.table import menu, status
 from marketday.presenter.table.actions import KINDS, action, every, find
@@ -88,6 +89,14 @@ async def test_a_poll_that_is_withdrawn_is_not_told_as_a_no(room):
         answerer.do(kind, "abandon")
         await bo.hears(told)
         await eventually(lambda: not (ana.state.open_votes or bo.state.open_votes))
+    ana.do("abandon")
+    await eventually(lambda: bo.state.open_votes)
+    bo.do("vote_yes", "abandon")
+    await eventually(lambda: ana.state.finished)
+    steps = messages_by_step(LocalServices().replay(ana.state.finished.record))
+    replayed = [message.text for step in steps for message in step]
+    assert {"Ana withdraws the request.", "Bo says no."} <= set(replayed)
+    assert "Ana says no." not in replayed
 
 
 async def test_a_house_bot_has_a_name_in_the_players_language_but_not_in_the_record(room):

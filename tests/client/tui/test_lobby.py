@@ -127,6 +127,18 @@ async def test_a_host_who_quits_while_others_play_decides_about_the_server(serve
     assert {ticket.name for ticket in FolderStore().free_tickets()} == {"Ana", "Søren"}
 
 
+async def test_a_host_who_has_left_the_table_still_closes_it_for_the_night(server):
+    async with hosting(server) as (me, soren):
+        await me.press("enter")
+        await me.reaches(TableScreen)
+        await me.press("q")
+        await me.choose("keep my seat")
+        await me.reaches(HomeScreen)
+        await me.press("q")
+        await me.choose("Close for the night")
+        await me.until(lambda: me.app.return_code == 0 and soren.table.adjourned)
+
+
 async def test_a_host_alone_quits_without_questions(server):
     services = Lent(server)
     async with laptop(server, services=services) as me:

@@ -86,7 +86,8 @@ def _happening(table: Table[AuctionView], kind: type[E]) -> list[E]:
 def _product(pack: AuctionPack, product: int) -> Piece:
     name = pack.products[product - 1]
     grade = (product - 1) * GRADES // len(pack.products)
-    return Piece(f"product {product}", label(name), product, colour=grade, aliases=names_of(name))
+    aliases = (str(product), *names_of(name))
+    return Piece(f"product {product}", label(name), product, colour=grade, aliases=aliases)
 
 
 # Buying

@@ -148,10 +148,10 @@ def _selling(stage: Stage, layout: Layout, cheques: Zone) -> None:
         elif pick:
             slot = Region(slot.x, layout.cheque(index).bottom, *slot.size)
             stage.place(pick, slot, _product, start=layout.pick(pick.owner or 0))
-        elif (player := stage.scene.seats[index]).awaited:
+        elif stage.scene.seats[index].awaited:
             frame(stage.canvas, slot, "felt-ink", DASHED)
             stage.canvas.centred(inside(slot), (slot.height - 3) // 2, _("choosing"), "felt-ink")
-            caption(stage.canvas, slot, -1, player.name, f"seat-{index}")
+            caption(stage.canvas, slot, -1, stage.name(index, slot.width - 2), f"seat-{index}")
     for rank, cheque in enumerate(cheques):
         slot = layout.cheque(rank)
         if cheque.owner is not None and stage.moving:
@@ -197,7 +197,7 @@ def _plate(stage: Stage, region: Region, bid: Piece) -> None:
     ground, ink = ("surface", f"seat-{bid.owner}") if bid.note else (f"seat-{bid.owner}", "ground")
     canvas.fill(region, ground)
     frame(canvas, region, ink, HEAVY if player.awaited else THIN)
-    caption(canvas, region, 0, player.name, f"{ink} bold")
+    caption(canvas, region, 0, stage.name(bid.owner or 0, face.width), f"{ink} bold")
     if not big_number(canvas, face, bid.number or 0, ink):
         canvas.centred(face, face.height // 2, value_text(bid.number, face.width), f"{ink} bold")
     caption(canvas, region, -1, bid.note, "muted")
@@ -212,7 +212,7 @@ def _cheque(stage: Stage, region: Region, cheque: Piece) -> None:
     amount = value_text(cheque.number, face.width)
     canvas.centred(face, 3 if big else (face.height - 1) // 2, amount, "paper-ink bold")
     if face.height > 1 and cheque.owner is not None and stage.travel == 1:
-        canvas.centred(face, face.height - 1, stage.scene.seats[cheque.owner].name, "paper-ink")
+        canvas.centred(face, face.height - 1, stage.name(cheque.owner, face.width), "paper-ink")
         caption(canvas, region, -1, "▼", "paper-good bold")
     elif face.height > 1:
         canvas.centred(face, face.height - 1, "·" * (face.width - 2), "paper-muted")

@@ -7,15 +7,17 @@ from contextlib import suppress
 
 from marketday.language import _, ngettext
 from marketday.link.connection import Connection
+from marketday.link.session import Session
 from marketday.link.store import Ticket
 from marketday.presenter.forms import STAY, Asker, Cancelled, Choice, Question, confirmation
 from marketday.presenter.joining.destinations import OLD, is_old
 from marketday.presenter.joining.joiner import Joiner
 from marketday.presenter.services import Hosted
-from marketday.presenter.table.actions import action
 from marketday.presenter.table.presenter import TablePresenter
 from marketday.presenter.table.state import TableState
 from marketday_protocol.errors import MarketDayError
+from marketday_protocol.notices import TableInfo
+from marketday_protocol.requests import Adjourn
 
 
 def leaving_question(state: TableState) -> Question | None:
@@ -56,13 +58,27 @@ async def stops_server(joiner: Joiner, state: TableState | None) -> bool:
     return await _answer(joiner.asker, question) == "stop"
 
 
-def say_good_night(joiner: Joiner, presenter: TablePresenter) -> None:
-    """Close the table for the night, before the host's own server stops."""
-    state = presenter.state
-    closing = action(state, "adjourn")
-    others = any(who and who.kind == "person" and who != state.me for who in state.table.seats)
-    if joiner.hosted and joiner.hosted.ours and others and not closing.off:
-        presenter.perform(closing)
+async def say_good_night(joiner: Joiner, presenter: TablePresenter | None) -> None:
+    """Close the host's tables for the night before their server stops, also any that they left."""
+    if not ((hosted := joiner.hosted) and hosted.ours):
+        return
+    if presenter:
+        _adjourn(presenter.session)
+    running = {table.table for table in await _open_tables(hosted) if table.phase == "playing"}
+    for ticket in joiner.store.free_tickets():
+        if ticket.url == hosted.address.url and ticket.table in running:
+            with suppress(MarketDayError):
+                session = await Session.open(hosted.address, ticket, joiner.store)
+                _adjourn(session)
+                await session.flush()
+                await session.close()
+
+
+def _adjourn(session: Session) -> None:
+    table = session.table
+    people = [who for who in table.seats if who and who.kind == "person"]
+    if table.phase == "playing" and table.host == session.seat and len(people) > 1:
+        session.send(Adjourn())
 
 
 async def close_server(joiner: Joiner, *, stop: bool) -> None:
@@ -110,13 +126,16 @@ async def _answer(asker: Asker, question: Question) -> str:
 
 async def _others_play(hosted: Hosted, state: TableState | None) -> bool:
     mine = state and (state.table.table, state.seat)
+    return any(
+        occupant and occupant.kind != "house" and (table.table, seat) != mine
+        for table in await _open_tables(hosted)
+        if any(occupant and occupant.connected for occupant in table.seats)
+        for seat, occupant in enumerate(table.seats)
+    )
+
+
+async def _open_tables(hosted: Hosted) -> list[TableInfo]:
     with suppress(MarketDayError):
         async with await Connection.open(hosted.address) as connection:
-            return any(
-                occupant and occupant.kind != "house" and (table.table, seat) != mine
-                for table in await connection.tables()
-                if table.phase != "over" and not table.adjourned
-                if any(occupant and occupant.connected for occupant in table.seats)
-                for seat, occupant in enumerate(table.seats)
-            )
-    return False
+            return [t for t in await connection.tables() if t.phase != "over" and not t.adjourned]
+    return []

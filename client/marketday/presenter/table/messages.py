@@ -124,7 +124,7 @@ def _comings_and_goings(before: TableState, now: TableState) -> Iterator[Message
         if occupant is None or (was := were.get(occupant.name)) is None:
             continue
         if occupant.left_out and not was.left_out:
-            text = _("{name} answered too late to help shuffle the cards.")
+            text = _("{name} answered too late to take part in the shuffle.")
             yield Message(text.format(name=now.names[seat]), seat=seat)
         if occupant.absence == "left" and was.absence != "left":
             yield Message(

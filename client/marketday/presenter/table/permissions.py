@@ -87,7 +87,7 @@ def _in_particular(state: TableState, kind: str, subject: Any) -> Checks:
             yield from _out_of_turn(state)
         case "undo":
             yield state.undo == "no_move", _("You have no move to take back.")
-            shown = _("A card has been shown since your last move, so it stands.")
+            shown = _("Something new has been shown since your last move, so it stands.")
             yield state.undo == "card_shown", shown
         case "pause":
             yield table.paused, _("The game is paused.")

@@ -199,7 +199,7 @@ def pack_note(state: TableState) -> str:
 def _before_the_game(state: TableState) -> Status:
     table, free = state.table, state.table.seats.count(None)
     if not state.in_lobby:
-        return Status(_("The cards are being dealt."))
+        return Status(_("The game is about to begin."))
     start = allowed(action(state, "start"))
     if (table.quick or table.host is None) and not (start and table.games):
         return Status(_("The game starts when the table is full."), offers=start)

@@ -205,8 +205,8 @@ async def _quit(table: PlainTable, _text: str, *, give_up: bool = False) -> None
         except Cancelled:
             table.say(*table.what_now())
             return
-        if table.stops_server and not give_up:
-            leaving.say_good_night(table.joiner, table.presenter)
+        if table.stops_server:
+            await leaving.say_good_night(table.joiner, None if give_up else table.presenter)
     raise Quit(give_up)
 
 

@@ -27,6 +27,7 @@ class TypedMoves:
     def __init__(self, pack: Pack, table: Table[Any] | None) -> None:
         self._pack, self._game = pack, description_of(pack.tag.name)
         self._verbs = {kind: self._game.verb(kind) for kind in _typed_kinds(pack.tag.name)}
+        self._table = table
         self._choice: Choice | None = None
         self._pieces: dict[Move, Piece] = {}
         """The piece for each move that one has, whether the move is legal or not."""
@@ -109,8 +110,11 @@ class TypedMoves:
         return any(map(str.isdecimal, line)) or self.is_named(line)
 
     def is_spelling(self, line: str) -> bool:
-        """Return whether a line is just what the player would be told to type for a legal move."""
-        return any(key(self.spell(m)) == key(line) for m in self._meanings(line) if self._legal(m))
+        """Return whether a line is a legal move's label, or what the player is told to type."""
+        spelt = (
+            m for m in self._meanings(line) if self._legal(m) and key(self.spell(m)) == key(line)
+        )
+        return any(map(self._legal, (*self._labelled(line), *spelt)))
 
     def read(self, line: str) -> Move:
         """Return the move that a line stands for, legal or not. Raises InputError."""
@@ -139,7 +143,6 @@ class TypedMoves:
 
     def _meanings(self, line: str) -> list[Move]:
         """Return the moves that a line may stand for: by its label, its verb, or a name alone."""
-        labelled = [move for move, label in self._labels.items() if key(label) == key(line)]
         after_verb, alone, glued = list[Move](), list[Move](), list[Move]()
         for kind, verb in self._verbs.items():
             if (rest := verb.typed.rest(line)) is not None:
@@ -148,7 +151,15 @@ class TypedMoves:
                 glued += self._named(kind, rest, whole=True)
             named = self._named(kind, line, whole=True)
             alone += filter(self._legal, named) if verb.dial and not self._on_dial(kind) else named
-        return labelled or after_verb or alone or glued
+        return self._labelled(line) or after_verb or alone or glued
+
+    def _labelled(self, line: str) -> list[Move]:
+        """Return the moves whose button has the words of this line."""
+        labels = dict(self._labels)
+        if self._table and self._choice and (dial := self._choice.dial):
+            for move in map(dial.move, map(int, re.findall(r"-?\d{1,15}", line))):
+                labels[move] = self._game.name_move(move, self._table.view)
+        return [move for move, label in labels.items() if key(label) == key(line)]
 
     def _on_dial(self, kind: type[Move]) -> bool:
         return bool(self._choice and self._choice.dial and self._choice.dial.move is kind)

@@ -20,7 +20,7 @@ from marketday.presenter.table.presenter import TablePresenter, TableUpdate
 from marketday.presenter.table.state import TableState, is_new_prompt
 from marketday.screens.plain.console import Console
 from marketday.screens.plain.moves import TypedMoves
-from marketday.screens.plain.telling import reminders, scene_lines, standings, with_round_name
+from marketday.screens.plain.telling import reminders, scene_lines, standings, with_round_title
 from marketday_protocol.model import Move, Pack, Vote
 from marketday_protocol.notices import Countdown, Refused, Suggestion, TableInfo
 
@@ -195,7 +195,7 @@ class PlainTable:
     def _step(self, step: Step, before: TableState, told: list[str]) -> Iterator[str]:
         state, fresh = self.state, is_new_prompt(before, step)
         if step.live and not step.rewound:
-            told = with_round_name(told, before.view, step.events, state.known)
+            told = with_round_title(told, before.view, step.events, state.known)
         if step.rewound:
             told = told[:1] + told[1:][-_RECAP:]
         elif before.view is None and not step.live:

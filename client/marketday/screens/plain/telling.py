@@ -8,7 +8,7 @@ from marketday.language import Money, _, all_of, current, written
 from marketday.language.typed import InputError, choose
 from marketday.presenter.beats import beats
 from marketday.presenter.description import Table, description_of
-from marketday.presenter.replay import heading, messages_by_step
+from marketday.presenter.replay import heading, messages_by_step, table_at
 from marketday.presenter.review import chances_in_words, how_it_judges, player_reviews
 from marketday.presenter.scene import Piece, Row, Scene, Sheet, Zone
 from marketday.presenter.services import Replay
@@ -26,16 +26,24 @@ _MOST_RECALLED = 8
 
 
 def face(piece: Piece) -> str:
-    """Return what a piece shows, as "15 (guitar)" or "hay (5 kr)"."""
+    """Return what a piece shows, with its name first: "15 (guitar)" or "hay (5 kr)"."""
     figure, name = written(piece.number), piece.label or piece.picture
-    first, second = (name, figure) if isinstance(piece.number, Money) else (figure, name)
+    first, second = (figure, name) if _goes_by_number(piece) else (name, figure)
     return f"{first} ({second})" if first and second else first or second
 
 
+def _goes_by_number(piece: Piece) -> bool:
+    """A number beside a label may be a price, or a count that changes, unless it is an alias."""
+    if piece.number is None or isinstance(piece.number, Money):
+        return False
+    return not piece.label or str(piece.number) in piece.aliases
+
+
 def short_names(piece: Piece) -> list[str]:
-    """Return the names that a player is told to type for a piece. A price is no name."""
+    """Return the names that a player is told to type for a piece."""
     figure = "" if piece.number is None or isinstance(piece.number, Money) else str(piece.number)
-    return list(filter(None, [figure, piece.label, f"{figure} {piece.label}".strip()]))
+    names = [figure * _goes_by_number(piece), piece.label, f"{figure} {piece.label}".strip()]
+    return list(filter(None, names))
 
 
 def names_for(piece: Piece) -> list[str]:
@@ -142,18 +150,18 @@ def _sentence(text: str) -> str:
     return text.replace(" · ", ", ") + ("" if text[-1:] in ".!?" else ".")
 
 
-def with_round_name(
+def with_round_title(
     told: Sequence[str], before: View | None, events: Sequence[Event], after: Table[View]
 ) -> list[str]:
-    """Return the sentences of a step, with the name of a new round at the place where it begins."""
-    game, told = description_of(after.view.tag.name), list(filter(None, told))
+    """Return the sentences of a step, with the scene's title where a new round begins."""
+    game, told = description_of(after.view.tag.name), list(told)
     name = game.round(after.view).name
     if after.view.result or (before and game.round(before).name == name):
         return told
     held = sum(len(beat.sentences) for beat in beats(before, events, after) if beat.holds)
     at = (held or len(told)) if before else 0
     if not any(sentence.startswith(name) for sentence in told):
-        told.insert(at, _sentence(name))
+        told.insert(at, _sentence(game.scene(after).title))
     return told
 
 
@@ -221,9 +229,9 @@ def replay_lines(replay: Replay) -> Iterator[str]:
     record, before = replay.record, None
     yield heading(replay)
     yield from filter(None, [description_of(record.terms.game).in_force(record.terms.options)])
-    for told, (events, view) in zip(messages_by_step(replay), replay.steps, strict=False):
-        sentences = [message.text for message in told]
-        yield from with_round_name(sentences, before, events, Table(view, record.names))
+    for step, told in enumerate(messages_by_step(replay)):
+        (events, view), sentences = replay.steps[step], [message.text for message in told]
+        yield from with_round_title(sentences, before, events, table_at(replay, step))
         before = view
     if record.result is None:
         yield _("The record ends here, before the game does.")

@@ -136,8 +136,8 @@ class MarketDay(BaseApp):
         with suppress(Cancelled):
             give_up = bool(state and await leaving.gives_up_seat(joiner.asker, state))
             stop = quit and await leaving.stops_server(joiner, state)
-            if stop and table and not give_up:
-                leaving.say_good_night(joiner, table)
+            if stop:
+                await leaving.say_good_night(joiner, None if give_up else table)
             self.workers.cancel_group(self, "table")
             if give_up and not quit:  # With the link down, this takes until it is back.
                 self.run_worker(self._close_table(give_up=True, patience=None))

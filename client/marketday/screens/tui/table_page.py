@@ -115,7 +115,8 @@ class TablePage(Page):
             case "rules":
                 pack = state.pack or self.services.default_pack(state.table.game)
                 keys = [Key(a.key, a.label) for a in menu.shortcuts(state) if a.kind != "sheet"]
-                return help_page(pack, state.setup.options, [*help_keys(state.table.game), *keys])
+                keys[:0] = help_keys(state.table.game, self.presenter.board.beat)
+                return help_page(pack, state.setup.options, keys)
             case "invite":
                 link = self.presenter.page_link
                 return (

@@ -271,12 +271,30 @@ class Board(Picture, can_focus=True):
         """In a list, the arrows also stop at what is not on offer, to say why it is not."""
         listed = self._listed()
         if not listed:
-            return choice.stepped(_STEPS[key])
+            return self._in_next_row(choice, key) or choice.stepped(_STEPS[key])
         moves, chosen = [*(button.move for button in choice.buttons), *listed], choice.chosen.move
         steps = self._steps_in(listed[chosen], key) if chosen in listed else _list_steps(key, 1)
         at = (moves.index(chosen) if chosen in moves else 0) + steps
         # Up from the first leads to the last, and down from the last to the first.
         return moves[at % len(moves) if abs(steps) == 1 else max(0, min(at, len(moves) - 1))]
+
+    def _in_next_row(self, choice: Choice, key: str) -> Move | None:
+        """Return the nearest piece or button above or below, going round. A dial keeps its keys."""
+        on_dial = choice.dial.amount_of if choice.dial else lambda move: None
+        spots = {
+            target.move if isinstance(target, Button) else target: region
+            for region, target in self.canvas.targets
+            if isinstance(target, Button) or (isinstance(target, Move) and on_dial(target) is None)
+        }
+        here = spots.get(choice.chosen.move)
+        if key not in ("up", "down") or not here or on_dial(choice.chosen.move) is not None:
+            return None
+        ahead = {
+            move: ((here.y - there.y) * _STEPS[key] % self.size.height, abs(there.x - here.x))
+            for move, there in spots.items()
+            if there.y != here.y
+        }
+        return min(ahead, key=ahead.__getitem__, default=None)
 
     def _listed(self) -> dict[Move, str]:
         """Return the moves of the pieces that the skin lists in columns, each with its zone."""
@@ -390,11 +408,12 @@ class Board(Picture, can_focus=True):
         return text.format(tile=chip_text(piece))
 
 
-def help_keys(game: str) -> list[Key]:
-    """Return all the keys that a game's board may take, for the help page."""
+def help_keys(game: str, beat: Beat | None) -> list[Key]:
+    """Return all the keys that a game's board may take, given the beat on show if there is one."""
     description = description_of(game)
     verbs = description.verbs.values()
     dial = [Key("0-9", _("Type an amount; Backspace rubs out"))] * any(verb.dial for verb in verbs)
+    arranges = any(zone.rearrange for zone in (beat.scene().zones if beat else ()))
     return [
         Key("←↑↓→", _("Move the highlight")),
         Key("PgUp PgDn", _("Ten steps at a time")),
@@ -402,7 +421,7 @@ def help_keys(game: str) -> list[Key]:
         Key("Enter", _("Make the move that is highlighted")),
         *(Key(verb.key, verb.word) for verb in verbs if verb.key),
         *(Key(page.key, page.title) for page in description.pages),
-        Key("r", _("Arrange your pieces, where the game allows it")),
+        *[Key("r", _("Arrange your pieces"))] * arranges,
         Key(_("Mouse"), _("Click a piece to choose it, and again to play it")),
     ]
 

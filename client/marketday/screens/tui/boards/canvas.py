@@ -33,7 +33,7 @@ class Canvas:
         self._letters = [[" "] * width for _ in range(height)]
         self._inks = [["ink"] * width for _ in range(height)]
         self._grounds = [["ground"] * width for _ in range(height)]
-        self._targets: list[tuple[Region, Hashable]] = []
+        self.targets: list[tuple[Region, Hashable]] = []
 
     def fill(self, region: Region, ground: str) -> None:
         x, y, width, height = region.intersection(self.area)
@@ -78,10 +78,10 @@ class Canvas:
 
     def mark(self, region: Region, target: Hashable) -> None:
         """Say what a click in `region` means."""
-        self._targets.append((region, target))
+        self.targets.append((region, target))
 
     def target_at(self, point: Offset) -> Hashable:
-        hits = (target for region, target in reversed(self._targets) if region.contains(*point))
+        hits = (target for region, target in reversed(self.targets) if region.contains(*point))
         return next(hits, None)
 
     def rows_unlike(self, other: "Canvas") -> list[int]:

@@ -120,7 +120,7 @@ def draw_name_tag(stage: Stage, region: Region, seat: int | None) -> None:
     if seat is not None:
         if stage.canvas.colour:
             stage.canvas.fill(row_of(region, -1), f"seat-{seat}")
-        caption(stage.canvas, region, -1, stage.scene.seats[seat].name, "ground bold")
+        caption(stage.canvas, region, -1, stage.name(seat, region.width - 2), "ground bold")
 
 
 def draw_chips(
@@ -164,7 +164,8 @@ def draw_seat(stage: Stage, region: Region, seat: int, room: int | None = None) 
     badges, x, y = _badges(player, ink), region.x + 1, region.y
     right = x + (room or region.width - 2)
     kept = sum(span(words) + 2 for words, _ink in badges[:1]) if room else 0
-    after_name = canvas.text(x, y, _padded(player.name, right - x - kept), f"{ink} bold")
+    name = _padded(stage.name(seat, right - x - kept), right - x - kept)
+    after_name = canvas.text(x, y, name, f"{ink} bold")
     x, y = (after_name, y) if room else (x, region.bottom - 1)
     for count, (words, badge_ink) in enumerate(badges):
         if count == 0 or span(words) <= right - x:

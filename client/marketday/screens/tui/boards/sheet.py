@@ -8,9 +8,10 @@ from textual.geometry import Region, Size
 
 from marketday.language import written
 from marketday.presenter.description import SheetPage, Table
+from marketday.presenter.names import shortened
 from marketday.presenter.scene import Sheet
 from marketday.screens.tui.boards.canvas import Canvas, Picture
-from marketday.screens.tui.boards.lettering import fit, span, value_text, wrap
+from marketday.screens.tui.boards.lettering import cut, fit, span, value_text, wrap
 from marketday.screens.tui.boards.parts import tint
 from marketday.screens.tui.widgets.dialogs import ScrollDialog
 
@@ -74,9 +75,9 @@ def _draw_sheet(canvas: Canvas, x: int, y: int, width: int, sheet: Sheet) -> int
     edges = [x + margin + sum(columns[: at + 1]) for at in range(len(columns))]
     ink = "ink" if sheet.owner is None else f"seat-{sheet.owner}"
     canvas.text(x + 1, y, fit(sheet.title, margin), f"{ink} bold")
-    for at, (name, column, edge) in enumerate(zip(sheet.columns, columns, edges, strict=False)):
+    for at, (column, edge) in enumerate(zip(columns, edges, strict=True)):
         ink = f"seat-{at} bold" if sheet.by_seat else "muted"
-        canvas.flush_right(edge, y, fit(name, column - 1), ink)
+        canvas.flush_right(edge, y, shortened(tuple(sheet.columns), column - 1, cut)[at], ink)
     y += 1
     for count, row in enumerate(sheet.rows):
         lines = wrap(row.heading, margin - 1, 5) or [""]

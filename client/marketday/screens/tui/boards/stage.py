@@ -6,8 +6,10 @@ from functools import partial
 from attrs import frozen
 from textual.geometry import Region
 
+from marketday.presenter.names import shortened
 from marketday.presenter.scene import Piece, Scene, Zone
 from marketday.screens.tui.boards.canvas import Canvas, blank_card, card_back, centre_in
+from marketday.screens.tui.boards.lettering import cut
 
 _TRAVEL = 0.45
 """The seconds in which a piece crosses the table, if its beat lasts that long."""
@@ -59,6 +61,10 @@ class Stage:
     def zone(self, key: str) -> Zone:
         """Return a zone of the scene, or an empty one if it has none with this key."""
         return self.scene.zone(key) or Zone(key)
+
+    def name(self, seat: int, width: int) -> str:
+        """Return a player's name in at most `width` cells, unlike any other player's."""
+        return shortened(tuple([each.name for each in self.scene.seats]), width, cut)[seat]
 
     def is_chosen(self, piece: Piece) -> bool:
         return self.scene.choice is not None and self.scene.choice.highlights(piece)
