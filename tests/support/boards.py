@@ -65,7 +65,7 @@ class Source:
 
     def select(self, move):
         view, choice = self.beat.table.view, self.scene.choice
-        chosen = description_of(view.tag.name).option(move, view, choice.prompt)
+        chosen = description_of(view.tag.name).option(move, self.beat.table)
         self.scene = evolve(self.scene, choice=evolve(choice, chosen=chosen))
 
 

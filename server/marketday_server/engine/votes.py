@@ -20,7 +20,7 @@ TableMove = model.Propose | Vote | model.HandOver | model.TakeBack | model.Forfe
 Position = State[Any, Any]
 _NO_UNDO = {
     "no_move": "You have made no move to take back.",
-    "card_shown": "A card has been shown since your last move, so it stands.",
+    "card_shown": "Something new has been shown since your last move, so it stands.",
 }
 
 
