@@ -2,16 +2,16 @@
 
 import json
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import lru_cache
 from operator import attrgetter
-from typing import Any, Protocol, TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import attrs
 import msgpack
 
 from marketday_protocol.errors import Malformed
-from marketday_protocol.model import Event, Prompt, Tag, Tagged
+from marketday_protocol.model import Prompt, Tag, Tagged
 from marketday_protocol.notices import Dealing, Notice, Snapshot
 from marketday_protocol.requests import Request
 from marketday_protocol.structure import reader
@@ -25,24 +25,23 @@ _TOO_DEEP = f"it is nested deeper than the limit of {MAX_NESTING}"
 Frame = bytes | str
 _SHORT = 24
 """Every usual move fits in this many bytes. The same few come again and again, from every table."""
-_array_header = msgpack.Packer().pack_array_header
 
 
-def as_dict(word: object) -> Any:
+def as_dict(value: object) -> Any:
     """Turn a view, a move or an event into plain JSON data."""
-    if isinstance(word, Tag):
-        return word.name
-    if word is None or isinstance(word, int | float | str):
-        return word
-    if isinstance(word, tuple | list):
-        return [as_dict(item) for item in word]
-    if isinstance(word, dict):
-        return {key: as_dict(item) for key, item in word.items()}
-    cls = type(word)
+    if isinstance(value, Tag):
+        return value.name
+    if value is None or isinstance(value, int | float | str):
+        return value
+    if isinstance(value, tuple | list):
+        return [as_dict(item) for item in value]
+    if isinstance(value, dict):
+        return {key: as_dict(item) for key, item in value.items()}
+    cls = type(value)
     if not attrs.has(cls):
         raise TypeError(f"as_dict takes a view, a move or an event, not {cls.__name__}.")
-    head = {word.family: word.tag.name} if isinstance(word, Tagged) else {}
-    return head | {field.name: as_dict(getattr(word, field.name)) for field in attrs.fields(cls)}
+    head = {value.family: value.tag.name} if isinstance(value, Tagged) else {}
+    return head | {field.name: as_dict(getattr(value, field.name)) for field in attrs.fields(cls)}
 
 
 def to_json(value: object) -> str:
@@ -133,67 +132,54 @@ class _Packer(threading.local):
         self.pack: Callable[[object], bytes] = packer.pack
 
 
+@attrs.frozen(eq=False)
+class WireFormat:
+    """One of the two subprotocols, as a server speaks it: requests in, notices out."""
+
+    subprotocol: str
+    decode: Callable[[Frame, str], Request]
+    """Decodes a request, given the game at the client's table, if any. Raises Malformed."""
+    encode: Callable[[Notice], Frame]
+    add_prompt: Callable[[Any, Prompt], Frame]
+    """Fills in an encoded update's last field, so that the rest is encoded once for all."""
+
+
+def _msgpack_request(frame: Frame, game: str) -> Request:
+    if isinstance(frame, str):
+        raise Malformed(f"{MSGPACK} uses binary frames")
+    read = _cached_unpack if len(frame) <= _SHORT else unpack
+    return cast(Request, read(frame, Request, game))
+
+
+def _json_request(frame: Frame, game: str) -> Request:
+    if not isinstance(frame, str):
+        raise Malformed(f"{JSON} uses text frames")
+    return from_json(frame, Request, game)
+
+
+def _json_notice(notice: Notice) -> str:
+    if not isinstance(notice, Snapshot):
+        return to_json(notice)
+    # A long game has thousands of events, and most are the same few objects.
+    distinct = {id(event): event for event in notice.events}
+    plain = {key: as_dict(event) for key, event in distinct.items()}
+    events = [plain[id(event)] for event in notice.events]
+    whole = as_dict(attrs.evolve(notice, events=())) | {"events": events}
+    return json.dumps(whole, ensure_ascii=False)
+
+
+def _add_msgpack_prompt(update: bytes, prompt: Prompt) -> bytes:
+    return update.removesuffix(b"\xc0") + pack(prompt)
+
+
+def _add_json_prompt(update: str, prompt: Prompt) -> str:
+    return f"{update.removesuffix('null}')}{to_json(prompt)}}}"
+
+
 _flatteners = _Flatteners()
 _packer = _Packer()
-
-
-class WireFormat(Protocol):
-    subprotocol: str
-
-    def decode(self, frame: Frame, game: str) -> Request:
-        """Decode a request, given the game at the client's table, if any. Raises Malformed."""
-
-    def encode(self, notice: Notice, /) -> Frame: ...
-
-    def add_prompt(self, update: Any, prompt: Prompt) -> Frame:
-        """Fill in an encoded update's last field, so that the rest is encoded once for all."""
-
-    def encode_events(self, events: Sequence[Event]) -> Frame:
-        """Encode one event or more, as a part of a list."""
-
-    def encode_snapshot(self, empty: Snapshot, parts: Sequence[Any], count: int) -> Frame:
-        """Encode a snapshot, with such parts of `count` events in place of its own."""
-
-
-class _Msgpack:
-    subprotocol = MSGPACK
-    encode = staticmethod(pack)
-
-    def decode(self, frame: Frame, game: str) -> Request:
-        if isinstance(frame, str):
-            raise Malformed(f"{MSGPACK} uses binary frames")
-        read = _cached_unpack if len(frame) <= _SHORT else unpack
-        return cast(Request, read(frame, Request, game))
-
-    def add_prompt(self, update: bytes, prompt: Prompt) -> bytes:
-        return update.removesuffix(b"\xc0") + pack(prompt)
-
-    def encode_events(self, events: Sequence[Event]) -> bytes:
-        return pack(events)[len(_array_header(len(events))) :]
-
-    def encode_snapshot(self, empty: Snapshot, parts: Sequence[bytes], count: int) -> bytes:
-        frame, at = pack(empty), len(pack((empty.tag, empty.step)))
-        return b"".join([frame[:at], _array_header(count), *parts, frame[at + 1 :]])
-
-
-class _Json:
-    subprotocol = JSON
-    encode = staticmethod(to_json)
-
-    def decode(self, frame: Frame, game: str) -> Request:
-        if not isinstance(frame, str):
-            raise Malformed(f"{JSON} uses text frames")
-        return from_json(frame, Request, game)
-
-    def add_prompt(self, update: str, prompt: Prompt) -> str:
-        return f"{update.removesuffix('null}')}{to_json(prompt)}}}"
-
-    def encode_events(self, events: Sequence[Event]) -> str:
-        return to_json(events)[1:-1]
-
-    def encode_snapshot(self, empty: Snapshot, parts: Sequence[str], count: int) -> str:
-        return to_json(empty).replace('"events": []', f'"events": [{", ".join(parts)}]', 1)
-
-
 _cached_unpack: Any = lru_cache(maxsize=4096)(unpack)
-WIRE_FORMATS: dict[str, WireFormat] = {MSGPACK: _Msgpack(), JSON: _Json()}
+WIRE_FORMATS = {
+    MSGPACK: WireFormat(MSGPACK, _msgpack_request, pack, _add_msgpack_prompt),
+    JSON: WireFormat(JSON, _json_request, _json_notice, _add_json_prompt),
+}

@@ -221,5 +221,5 @@ def _check(lobby, table):
         game, public = table.game, table.game.referee.public
         assert not any(setup.seats[at].stand_in for at in public.people)
         assert all(setup.seats[at].absence in (None, "idle") for at in here)
-        if game._pacer.waiting() and not (setup.paused or game._hold_timer.running):
+        if game._automatic_seats() and not (setup.paused or game._hold_timer.running):
             assert game._move_timer.running or game._thinking

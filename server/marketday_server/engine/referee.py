@@ -17,7 +17,7 @@ from marketday_protocol.model import Event, GameOver, Move, Pack, Prompt, Scalar
 from marketday_protocol.options import house_rules, settle_options
 from marketday_protocol.record import Record, Turn
 from marketday_protocol.result import result_of
-from marketday_server.engine.packs import check_house_rules, check_pack, default_pack, load_pack
+from marketday_server.engine.packs import check_pack, checked_options, default_pack, load_pack
 from marketday_server.engine.rules import AnyRules, Deal, Outcome, State, rules_of
 from marketday_server.engine.votes import PollKeeper, apply, is_poll_move
 
@@ -177,11 +177,10 @@ def checked_pack(
 ) -> Pack:
     """Return the pack, or the default, if it suits this table. Raises MarketDayError."""
     rules = rules_of(game)
-    settled = house_rules(settle_options(rules.spec, seats, options))
     pack = load_pack(pack) if isinstance(pack, Path) else pack or default_pack(rules.spec.name)
     pack = rules.spec.fitted(pack)
     check_pack(rules, pack)
-    check_house_rules(rules, pack, settled)
+    checked_options(rules, seats, options, pack)
     return pack
 
 

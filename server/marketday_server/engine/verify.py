@@ -10,11 +10,11 @@ from marketday_protocol.codec import to_json
 from marketday_protocol.deal import Terms, commit
 from marketday_protocol.errors import MarketDayError, Refusal
 from marketday_protocol.model import Event, GameOver, View
-from marketday_protocol.options import house_rules, settle_options
+from marketday_protocol.options import house_rules
 from marketday_protocol.record import Record, Turn, record_line
 from marketday_protocol.result import Result, result_of
 from marketday_protocol.text import listed, quoted
-from marketday_server.engine.packs import check_house_rules, check_pack
+from marketday_server.engine.packs import check_pack, checked_options
 from marketday_server.engine.referee import Referee
 from marketday_server.engine.rules import rules_of
 
@@ -86,13 +86,12 @@ def _deal(record: Record) -> Referee:
 def _check_terms(terms: Terms) -> None:
     """Check the terms, which the rules trust and anyone can have written."""
     rules, seats = rules_of(terms.game, terms.rules), len(terms.seats)
-    settled = house_rules(settle_options(rules.spec, seats, terms.options))
+    check_pack(rules, terms.pack)
+    settled = house_rules(checked_options(rules, seats, terms.options, terms.pack))
     if terms.options != settled:
         raise MarketDayError(f"Its options must be exactly {listed(settled, 'and')}.")
     if sorted(terms.people) != [seat for seat in range(seats) if seat in terms.people]:
         raise MarketDayError(f"Its people must be different seats from 0 to {seats - 1}.")
-    check_pack(rules, terms.pack)
-    check_house_rules(rules, terms.pack, settled)
 
 
 def _check_commitments(record: Record) -> None:

@@ -10,6 +10,7 @@ from marketday_protocol.notices import Notice
 from marketday_protocol.options import DEFAULT_PACE
 from marketday_protocol.record import Turn
 from marketday_protocol.requests import Join, Request
+from marketday_server.engine.packs import checked_options
 from marketday_server.engine.rules import rules_of
 from marketday_server.live.journal.journal import IN_MEMORY, Journal
 from marketday_server.live.journal.stored import StoredDeal, StoredSeat, StoredTable, TableSetup
@@ -19,7 +20,6 @@ from marketday_server.live.tables.limits import Limits
 from marketday_server.live.tables.lobby import Lobby
 from marketday_server.live.tables.resources import Resources
 from marketday_server.live.tables.scripted import Script, ScriptedTable
-from marketday_server.live.tables.seating import checked_options
 from marketday_server.live.tournaments.directory import Directory
 
 _LEARNER, _TEACHER = 0, 1

@@ -8,6 +8,7 @@ from pathlib import Path
 from marketday_protocol.errors import Code, Malformed, Refusal
 from marketday_protocol.games import OWN_GAMES, Part, game_spec
 from marketday_protocol.model import Pack, Scalar
+from marketday_protocol.options import settle_options
 from marketday_protocol.text import check_contents, clean, decode_file, fold, listed, read_file
 from marketday_protocol.translation import _, ngettext
 from marketday_server.engine.packs import schema
@@ -70,7 +71,7 @@ def parse_pack(text: str) -> Pack | list[Mistake]:
 
 
 def check_pack(rules: AnyRules, pack: Pack) -> None:
-    """Raise Refusal unless `pack`, wherever it came from, is a sound one for `game`."""
+    """Raise Refusal unless `pack`, wherever it came from, is a sound one for these rules."""
     if pack.tag.name != rules.spec.name:
         text = _("That pack is for {other}, not {game}.")
         raise Refusal(Code.BAD_PACK, text.format(other=pack.tag.name, game=rules.spec.name))
@@ -83,11 +84,14 @@ def check_pack(rules: AnyRules, pack: Pack) -> None:
         raise Refusal(Code.BAD_PACK, text.format(mistake=mistakes.found.popitem()[1])) from None
 
 
-def check_house_rules(rules: AnyRules, pack: Pack, options: Mapping[str, Scalar]) -> None:
-    """Raise Refusal unless a sound pack can be played with these options."""
-    pack_format = PACK_FORMAT.of(rules.spec.name)
+def checked_options(
+    rules: AnyRules, seats: int, given: Mapping[str, Scalar], pack: Pack
+) -> dict[str, Scalar]:
+    """Return a table's options with their defaults, if they suit a sound pack. Raises Refusal."""
+    options, pack_format = settle_options(rules.spec, seats, given), PACK_FORMAT.of(rules.spec.name)
     if pack_format and (objection := pack_format.objection(pack, options)):
         raise Refusal(Code.BAD_OPTION, objection)
+    return options
 
 
 def _sound_pack(text: str, name: str) -> Pack:

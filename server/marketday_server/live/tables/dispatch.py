@@ -1,7 +1,6 @@
 """Checking each request, and carrying it out at its table. The private functions raise Refusal."""
 
 import asyncio
-from collections.abc import Iterator
 from contextlib import suppress
 
 from marketday_protocol import requests as r
@@ -11,6 +10,7 @@ from marketday_protocol.model import POLLS, Move, Propose, Vote
 from marketday_protocol.notices import Nudged, Receipt, Said, Seated, TablePack, Tables
 from marketday_protocol.options import settle_options
 from marketday_protocol.text import tidy
+from marketday_server.engine.packs import checked_options
 from marketday_server.engine.rules import rules_of
 from marketday_server.live.tables import joining, seating
 from marketday_server.live.tables.client import Client
@@ -24,6 +24,10 @@ _SIGNS_OF_LIFE = (r.Play, r.Idempotent, r.Chat, r.Auto, r.Hint, r.Pause)
 _MOST_RECEIPTS = 1_000
 _MOST_STORED_RECEIPTS = 16
 _NUDGE_SECONDS = 3
+_SLOW_GAP = 0.005
+"""The seconds between two slow requests, in which a move can be read, stored and sent."""
+_LONG_LOG = 800
+"""A game with more moves and events takes over a millisecond to encode."""
 
 
 def handle(lobby: Lobby, client: Client, request: r.Request) -> bool:
@@ -133,7 +137,7 @@ def _configure(table: Table, request: r.Configure) -> None:
     rules, pack = rules_of(request.game), table.stored.pack
     if request.pack or rules is not table.rules:
         pack = table.resources.checked_pack(rules, request.pack)
-    options = seating.checked_options(rules, request.seats, request.options, pack)
+    options = checked_options(rules, request.seats, request.options, pack)
     options.setdefault("forgiving", table.setup.forgiving)
     before, opener = table.setup.seats, table.setup.opener
     seats = seating.resized(before, request.seats)
@@ -275,18 +279,16 @@ def _game(table: Table) -> LiveGame:
 
 def is_slow(lobby: Lobby, client: Client, request: r.Request) -> bool:
     """Return whether to await `prepare` before handling the request."""
-    if isinstance(request, r.Hint | r.Watch | r.AskSeat):
-        return True
     if not isinstance(request, r.Resume | r.Resync | r.GetRecord):
-        return False
-    table = _table_for(lobby, client, request)
-    return (
-        bool(table.game and table.game.transcript.is_long) if table else type(request) is r.Resume
-    )
+        return isinstance(request, r.Hint | r.Watch | r.AskSeat)
+    table_id = request.id if isinstance(request, r.Resume) else client.table_id
+    if table := lobby.tables.get(table_id or ""):
+        return table.game is not None and len(table.game.referee.log) > _LONG_LOG
+    return isinstance(request, r.Resume)
 
 
 async def prepare(lobby: Lobby, client: Client, request: r.Request) -> None:
-    """Do the slow part of a request beforehand, in slices, so that other tables do not wait.
+    """Work out a hint, or load a game in slices. Slow requests take turns, and moves go between.
 
     `handle` gives the same answers without this, except that its hints are `steady`'s.
     """
@@ -296,34 +298,8 @@ async def prepare(lobby: Lobby, client: Client, request: r.Request) -> None:
             await table.game.prepare_hint(client.seat)
         return
     async with lobby.slow_work:
-        await _let_others_run()
-        # Whatever fails here fails again in `handle`, which answers it.
-        with suppress(MarketDayError):
-            for _ in _slices(lobby, client, request):
-                await _let_others_run()
-
-
-async def _let_others_run() -> None:
-    """Wait the three turns of the event loop in which a move is read, played and sent."""
-    for _ in range(3):
-        await asyncio.sleep(0)
-
-
-def _slices(lobby: Lobby, client: Client, request: r.Request) -> Iterator[None]:
-    if isinstance(request, r.Resume):
-        yield from lobby.load(request.id, commit(request.token))
-    table = _table_for(lobby, client, request)
-    if table and table.game and not isinstance(request, r.GetRecord):
-        yield from table.game.transcript.prepare_snapshot(client.wire)
-    elif table and table.game and table.result:
-        yield from table.game.transcript.prepare_record(client.wire)
-
-
-def _table_for(lobby: Lobby, client: Client, request: r.Request) -> Table | None:
-    if isinstance(request, r.Resume):
-        return lobby.tables.get(request.id)
-    if isinstance(request, r.Watch | r.AskSeat):
-        with suppress(Refusal):
-            return lobby.by_code(request.table)
-        return None
-    return lobby.table_of(client)
+        if isinstance(request, r.Resume):
+            with suppress(MarketDayError):  # It fails again in `handle`, which answers it.
+                for _ in lobby.load(request.id, commit(request.token)):
+                    await asyncio.sleep(0)
+        await asyncio.sleep(_SLOW_GAP)

@@ -7,6 +7,7 @@ from marketday_protocol.deal import commit
 from marketday_protocol.errors import Code, Refusal
 from marketday_protocol.model import ChangePlayer
 from marketday_protocol.record import Turn
+from marketday_server.engine.packs import checked_options
 from marketday_server.engine.rules import rules_of
 from marketday_server.live.journal.stored import StoredSeat
 from marketday_server.live.tables import seating
@@ -107,7 +108,7 @@ def _take_seat(
 def _quick_or_new(lobby: Lobby, client: Client, request: r.QuickMatch | r.Open) -> Table:
     rules, quick = rules_of(request.game), isinstance(request, r.QuickMatch)
     pack = lobby.resources.checked_pack(rules, getattr(request, "pack", None))
-    options = seating.checked_options(rules, request.seats, request.options, pack)
+    options = checked_options(rules, request.seats, request.options, pack)
     if quick:
         options.pop("forgiving", None)
     else:

@@ -9,7 +9,7 @@ from typing import cast
 from marketday_protocol import model
 from marketday_protocol.errors import Code, Refusal
 from marketday_protocol.model import Move, Prompt
-from marketday_protocol.notices import Ended, Polls, Refused, Suggestion
+from marketday_protocol.notices import Ended, Polls, RecordLines, Refused, Suggestion
 from marketday_protocol.record import Automatic, Turn
 from marketday_server.engine.house_bots import STAND_IN, is_slow
 from marketday_server.engine.referee import Referee
@@ -18,7 +18,7 @@ from marketday_server.live.tables.client import Client
 from marketday_server.live.tables.limits import past_limit
 from marketday_server.live.tables.resources import Resources
 from marketday_server.live.tables.timers import Clock, Timer
-from marketday_server.live.tables.updates import Transcript, UpdateSender
+from marketday_server.live.tables.updates import UpdateSender
 
 _MOST_UNPROMPTED = 2_000
 """A seat may make this many moves without a prompt. An endless record could not be sent."""
@@ -27,6 +27,8 @@ _UNDO_HOLD = 20
 
 
 class LiveGame:
+    """A game that has been dealt. Its table calls `refresh` whenever a seat or a client changes."""
+
     def __init__(
         self,
         resources: Resources,
@@ -35,7 +37,6 @@ class LiveGame:
         on_end: Callable[[], None],
     ) -> None:
         self.referee = referee
-        self.transcript = Transcript(referee)
         self.on_timeout: Callable[[int], None] | None = None
         """A function that is called with the seat, after the clock has made a move for it."""
         self._resources = resources
@@ -45,8 +46,12 @@ class LiveGame:
             turn.seat for turn in referee.log if isinstance(turn, Turn) and not turn.move.prompted
         )
         self._updates = UpdateSender(referee, resources.outbox)
-        pace = cast(float, stored.setup.options["pace"])
-        self._pacer = Pacer(referee, pace, resources.timers.now(), always=stored.setup.paced)
+        self._record: RecordLines | None = None
+        self._held: dict[int, Move] = {}
+        """The moves that bots have made and that wait for the pace to allow them, by seat."""
+        self._thought: dict[int, Move] = {}
+        """The moves that slow house bots have chosen, by seat. A seat's owner may yet return."""
+        self._last_seat, self._last_move_at = -1, resources.timers.now()
         self._clock: Clock | None = None
         self._move_timer = Timer(resources.timers)
         self._clock_timer = Timer(resources.timers)
@@ -59,7 +64,9 @@ class LiveGame:
         """Take over the table's current setup and clients."""
         self._stored, self._clients = stored, clients
         self._seats = cast(Sequence[StoredSeat], stored.setup.seats)
-        self._pacer.set_seats(self._seats)
+        self._slow = [is_slow(seat.bot, self.referee.rules) for seat in self._seats]
+        self._any_automatic = any(s.bot or s.stand_in or s.auto != "off" for s in self._seats)
+        self._table_pace = cast(float, stored.setup.options["pace"])
         seconds = cast(float, stored.setup.options["clock"])
         allowed = [seconds if seat.clock is None else seat.clock for seat in self._seats]
         if allowed != self._clock.allowed if self._clock else any(allowed):
@@ -67,8 +74,8 @@ class LiveGame:
 
     def catch_up(self, client: Client) -> None:
         """Send the game so far."""
+        self._updates.send_snapshot(client)
         send = partial(self._resources.outbox.send, (client,))
-        send(self.transcript.snapshot(client))
         if self._polls:
             send(self._polls)
         if self.referee.public.result:
@@ -83,9 +90,9 @@ class LiveGame:
             if self._stored.setup.paused:
                 raise Refusal(Code.PAUSED, "The game is paused.")
             people = self.referee.state.public.people
-            if self._pacer.pace and seat not in people and prompt.allows(move):
+            if self._pace and seat not in people and prompt.allows(move):
                 # People could not follow a bot's moves as fast as it makes them.
-                self._pacer.held[seat] = move
+                self._held[seat] = move
                 self.schedule()
                 return
         elif isinstance(
@@ -99,22 +106,19 @@ class LiveGame:
     def play(self, turn: Turn) -> None:
         """Apply a move, journal it and send it. Every move passes here. Raises Refusal."""
         referee, resources = self.referee, self._resources
-        begun = None if turn.move.prompted else self._decisions_begun()
+        begun = self._decisions_begun() if self._held or self._thought or self._thinking else ()
         events = referee.play(turn)
         self._store(turn)
         self._updates.send_update(self._clients, events)
-        public = referee.state.public
-        if begun is None:
-            self._drop_decision(turn.seat)
-            if self._pacer.pace:
-                self._pacer.last_move_at = resources.timers.now()
-        else:
+        for seat, prompt in begun:
+            if referee.prompt(seat) is not prompt:
+                self._drop_decision(seat)
+        if not turn.move.prompted:
             self._unprompted[turn.seat] += 1
             self._move_timer.cancel()  # The pace changes when the last person goes.
-            self._drop_closed_decisions(begun)
-            if any(isinstance(event, model.Undone) for event in events):
-                self._pacer.last_move_at = resources.timers.now()
-        if public.result is None:
+        if self._pace and (turn.move.prompted or model.Undone in map(type, events)):
+            self._last_move_at = resources.timers.now()
+        if referee.state.public.result is None:
             self.schedule()
         elif self._on_end:
             resources.outbox.send(self._clients, Ended(referee.proof))
@@ -139,18 +143,19 @@ class LiveGame:
         """Send the record of the game, which must be over. Raises Refusal."""
         if self.referee.public.result is None:
             raise Refusal(Code.NOT_FINISHED, "The record is secret until the game is over.")
-        self._resources.outbox.send((client,), self.transcript.record(client.wire))
+        self._record = self._record or RecordLines(tuple(self.referee.record().lines()))
+        self._resources.outbox.send((client,), client.wire.encode(self._record))
 
     def schedule(self) -> None:
         """Bring the polls up to date, and set the timers for automatic moves and the clock."""
         if self._polls:
             self._update_polls()
-        waiting = self._pacer.waiting()
-        held = self._stored.setup.paused or self._hold_timer.running
+        waiting = self._automatic_seats()
+        stopped = self._stored.setup.paused or self._hold_timer.running
         if waiting or self._move_timer.running:
-            self._schedule_move([] if held else waiting)
+            self._schedule_move([] if stopped else waiting)
         if self._clock:
-            self._schedule_clock(self._clock, waiting, held)
+            self._schedule_clock(self._clock, waiting, stopped)
 
     def close(self) -> None:
         """Stop everything. With no reference cycle left, the game's memory is freed at once."""
@@ -173,9 +178,9 @@ class LiveGame:
         """Return the open prompt, if the move quotes it and is its first answer. Raises Refusal."""
         prompt = self.referee.prompt(seat)
         if prompt and prompt.id == prompt_id:
-            if seat not in self._pacer.held:
+            if seat not in self._held:
                 return prompt
-            answer: Turn | None = Turn(seat, self._pacer.held[seat])
+            answer: Turn | None = Turn(seat, self._held[seat])
         else:
             answer = self.referee.answer_to(seat, prompt_id or 0)
         if answer is None:
@@ -213,15 +218,37 @@ class LiveGame:
 
     # Automatic moves
 
+    @property
+    def _pace(self) -> float:
+        """The seconds between automatic moves. A table with no person usually has no pace."""
+        paced = self._stored.setup.paced or self.referee.state.public.people
+        return self._table_pace if paced else 0.0
+
+    def _automatic_seats(self) -> list[int]:
+        """Return the seats whose open decision needs nothing from their clients."""
+        if not (self._any_automatic or self._held):
+            return []
+        return list(filter(self._is_automatic, self.referee.public.to_move))
+
+    def _is_automatic(self, seat: int) -> bool:
+        occupant = self._seats[seat]
+        if occupant.bot or occupant.stand_in or occupant.auto == "all" or seat in self._held:
+            return True
+        return occupant.auto == "forced" and len(self.referee.legal(seat)) == 1
+
+    def _must_think(self, seat: int) -> bool:
+        """Return whether a waiting seat's move must first be worked out in another process."""
+        chosen = seat in self._held or seat in self._thought
+        return self._slow[seat] and not chosen and len(self.referee.legal(seat)) > 1
+
     def _schedule_move(self, waiting: list[int]) -> None:
-        pacer, timers = self._pacer, self._resources.timers
-        slow = list(filter(pacer.must_think, waiting))
+        slow = list(filter(self._must_think, waiting))
         for seat in slow:
             self._start_thinking(seat)
         if len(slow) == len(waiting):
             self._move_timer.cancel()
         else:
-            wait = pacer.last_move_at + pacer.pace - timers.now()
+            wait = self._last_move_at + self._pace - self._resources.timers.now()
             self._move_timer.start(wait, self._move_automatically)
 
     def _start_thinking(self, seat: int) -> None:
@@ -230,18 +257,20 @@ class LiveGame:
 
     async def _think(self, seat: int) -> None:
         bot = self._seats[seat].bot or STAND_IN
-        self._pacer.thought[seat] = await self._resources.bots.search(self.referee, seat, bot)
+        self._thought[seat] = await self._resources.bots.search(self.referee, seat, bot)
         del self._thinking[seat]
         self.schedule()
 
     def _move_automatically(self) -> None:
-        seat = self._pacer.take_turn()
+        """Make the move of one waiting seat. They take turns, clockwise."""
+        ready = [seat for seat in self._automatic_seats() if not self._must_think(seat)]
+        seat = self._last_seat = next((seat for seat in ready if seat > self._last_seat), ready[0])
         occupant = self._seats[seat]
-        if move := self._pacer.held.get(seat):
+        if move := self._held.get(seat):
             self._play_unasked(Turn(seat, move))
         else:
             bots, bot = self._resources.bots, occupant.bot or STAND_IN
-            move = self._pacer.thought.get(seat) or bots.move(self.referee, seat, bot)
+            move = self._thought.get(seat) or bots.move(self.referee, seat, bot)
             self._play_unasked(Turn(seat, move, by=_made_by(occupant)))
 
     def _play_unasked(self, turn: Turn) -> None:
@@ -251,29 +280,24 @@ class LiveGame:
         except Refusal as refusal:
             self._resources.outbox.send(self._clients, Refused(refusal.code, refusal.text))
 
-    def _decisions_begun(self) -> dict[int, Prompt | None]:
-        """Return, by seat, the prompts for which a move is held or being worked out."""
-        seats = (*self._pacer.held, *self._pacer.thought, *self._thinking)
-        return {seat: self.referee.prompt(seat) for seat in seats}
-
-    def _drop_closed_decisions(self, begun: dict[int, Prompt | None]) -> None:
-        for seat, prompt in begun.items():
-            if self.referee.prompt(seat) is not prompt:
-                self._drop_decision(seat)
+    def _decisions_begun(self) -> list[tuple[int, Prompt | None]]:
+        """Return each seat for which a move is held or being worked out, with its prompt."""
+        seats = {*self._held, *self._thought, *self._thinking}
+        return [(seat, self.referee.prompt(seat)) for seat in seats]
 
     def _drop_decision(self, seat: int) -> None:
-        self._pacer.held.pop(seat, None)
-        self._pacer.thought.pop(seat, None)
+        self._held.pop(seat, None)
+        self._thought.pop(seat, None)
         if task := self._thinking.pop(seat, None):
             task.cancel()
 
     # The clock
 
-    def _schedule_clock(self, clock: Clock, automatic: list[int], held: bool) -> None:
+    def _schedule_clock(self, clock: Clock, automatic: list[int], stopped: bool) -> None:
         public, setup, timers = self.referee.public, self._stored.setup, self._resources.timers
         prompts = {s: self.open_prompt(s).id for s in public.to_move if s not in automatic}
         # With nobody connected a clock would play the whole game, which only a tournament wants.
-        running = bool(self._clients or setup.tournament) and not held
+        running = bool(self._clients or setup.tournament) and not stopped
         now = timers.now()
         if not clock.set(prompts, now, running=running):
             return
@@ -288,12 +312,12 @@ class LiveGame:
             self._resources.outbox.send(clients, clock.countdown(now))
 
     def _time_out(self, seat: int) -> None:
-        if self._pacer.must_think(seat):
+        if self._must_think(seat):
             # The move waits for the clock's timer, so that a pause or a stall still holds it back.
             self._start_thinking(seat)
             self._clock_timer.start(0.05, partial(self._time_out, seat))
             return
-        move = self._pacer.thought.get(seat) or self._resources.bots.move(self.referee, seat)
+        move = self._thought.get(seat) or self._resources.bots.move(self.referee, seat)
         self._play_unasked(Turn(seat, move, timed_out=True))
         if self.on_timeout:
             self.on_timeout(seat)
@@ -308,57 +332,3 @@ def _made_by(occupant: StoredSeat) -> Automatic | None:
 
 def _asks_to_undo(polls: Polls) -> bool:
     return any(poll.rule == "undo" for poll in polls.open)
-
-
-class Pacer:
-    """Decides which seat moves automatically, and when. Its caller makes the move."""
-
-    def __init__(self, referee: Referee, pace: float, now: float, *, always: bool) -> None:
-        self.held: dict[int, Move] = {}
-        """The moves that bots have made and that wait for the pace to allow them, by seat."""
-        self.thought: dict[int, Move] = {}
-        """The moves that slow house bots have chosen, by seat. A seat's owner may yet return."""
-        self._referee = referee
-        self._pace = pace
-        self._always = always
-        self._seats: Sequence[StoredSeat] = ()
-        self._any_automatic = False
-        self._last_seat = -1
-        self.last_move_at = now
-
-    @property
-    def pace(self) -> float:
-        """The seconds between automatic moves. A table with no person usually has no pace."""
-        return self._pace if self._always or self._referee.state.public.people else 0.0
-
-    def set_seats(self, seats: Sequence[StoredSeat]) -> None:
-        self._seats = seats
-        self._slow = [is_slow(seat.bot, self._referee.rules) for seat in seats]
-        self._any_automatic = any(seat.bot or seat.stand_in or seat.auto != "off" for seat in seats)
-
-    def is_automatic(self, seat: int) -> bool:
-        """Return whether the seat's open decision needs nothing from its client."""
-        occupant = self._seats[seat]
-        if occupant.bot or occupant.stand_in or occupant.auto == "all" or seat in self.held:
-            return True
-        return occupant.auto == "forced" and self._is_forced(seat)
-
-    def waiting(self) -> list[int]:
-        """Return the seats whose open decision is automatic."""
-        if not (self._any_automatic or self.held):
-            return []
-        return list(filter(self.is_automatic, self._referee.public.to_move))
-
-    def must_think(self, seat: int) -> bool:
-        """Return whether a waiting seat's move must first be worked out in another process."""
-        chosen = seat in self.held or seat in self.thought
-        return self._slow[seat] and not chosen and not self._is_forced(seat)
-
-    def take_turn(self) -> int:
-        """Choose the waiting seat that moves now. They take turns, clockwise."""
-        ready = [seat for seat in self.waiting() if not self.must_think(seat)]
-        self._last_seat = next((seat for seat in ready if seat > self._last_seat), ready[0])
-        return self._last_seat
-
-    def _is_forced(self, seat: int) -> bool:
-        return len(self._referee.legal(seat)) == 1

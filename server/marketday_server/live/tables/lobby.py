@@ -21,12 +21,13 @@ from marketday_server.live.tables.client import Client
 from marketday_server.live.tables.limits import AddressQuota, Limits, past_limit
 from marketday_server.live.tables.resources import Resources
 from marketday_server.live.tables.table import Table
-from marketday_server.live.tables.updates import SLICE
 
 # No vowels, so no words; and no two that sound alike across a room.
 _LETTERS = "CFHJKLMQRSWXZ"
 _CODE_LENGTH = 4
 _MOST_LISTED = 100
+_SLICE = 50
+"""This many moves take a millisecond or two to replay."""
 log = logging.getLogger(__name__)
 
 
@@ -98,7 +99,7 @@ class Lobby:
             if referee := stored.replay(()):
                 for turn in read.turns(stored):
                     referee.play(turn)
-                    if referee.step % (SLICE // 2) == 0:
+                    if referee.step % _SLICE == 0:
                         yield
         if table_id not in self.tables:
             if referee is None or referee.public.result is None:

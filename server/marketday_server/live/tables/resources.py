@@ -4,13 +4,12 @@ import logging
 import os
 from collections.abc import Callable, Mapping
 from random import Random
-from typing import Any, TypeVar
+from typing import TypeVar
 
-from marketday_protocol import codec
 from marketday_protocol.analysis import Advice
 from marketday_protocol.bot import ask_new_bot
 from marketday_protocol.errors import MarketDayError
-from marketday_protocol.model import Event, Move, Pack
+from marketday_protocol.model import Move, Pack
 from marketday_server.arena.worker import WorkerPool
 from marketday_server.engine.house_bots import STAND_IN, advise, house_bot, is_slow
 from marketday_server.engine.packs import check_pack, default_pack
@@ -66,7 +65,7 @@ class HouseBots:
     async def search(self, referee: Referee, seat: int, bot: str) -> Move:
         """Return the move of a slow bot from another process, or a quick move if that failed."""
         cls, rng = house_bot(bot, referee.rules), Random(self.rng.getrandbits(64))
-        question = (_PackedEvents(referee), referee.view(seat), referee.legal(seat))
+        question = (tuple(referee.events()), referee.view(seat), referee.legal(seat))
         return await self.in_worker(ask_new_bot, cls, rng, *question) or self.move(referee, seat)
 
     async def advise(self, referee: Referee, seat: int) -> Advice | None:
@@ -74,7 +73,7 @@ class HouseBots:
         rng, view, legal = Random(self.rng.getrandbits(64)), referee.view(seat), referee.legal(seat)
         if len(legal) == 1:
             return Advice(legal[0], None)
-        return await self.in_worker(advise, _PackedEvents(referee), view, legal, rng)
+        return await self.in_worker(advise, tuple(referee.events()), view, legal, rng)
 
     async def in_worker(self, function: Callable[..., T], *arguments: object) -> T | None:
         """Return a function's result from a worker, or None if that fails: play must go on."""
@@ -86,17 +85,3 @@ class HouseBots:
 
     def close(self) -> None:
         self._workers.close()
-
-
-class _PackedEvents:
-    """A game's events, which unpickle as a tuple. Our codec is many times faster than pickle."""
-
-    def __init__(self, referee: Referee) -> None:
-        self._data = codec.pack(list(referee.events())), referee.terms.game
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _unpack_events, self._data
-
-
-def _unpack_events(data: bytes, game: str) -> tuple[Event, ...]:
-    return codec.unpack(data, tuple[Event, ...], game)

@@ -2,19 +2,15 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from functools import lru_cache
 from itertools import count
 
 from marketday_protocol.deal import commit, random_value
 from marketday_protocol.errors import Code, Refusal
-from marketday_protocol.model import Pack, Scalar
-from marketday_protocol.options import settle_options
 from marketday_protocol.requests import NAME_LENGTH, Player
 from marketday_protocol.text import tidy
 from marketday_server.engine.house_bots import house_bot_name
-from marketday_server.engine.packs import check_house_rules
-from marketday_server.engine.rules import AnyRules
 from marketday_server.live.journal.stored import StoredSeat
 from marketday_server.live.tables.limits import past_limit
 
@@ -41,14 +37,6 @@ def checked_name(name: str) -> str:
     if all(c in " _-" or unicodedata.category(c)[0] == "M" for c in name_key(name)):
         raise Refusal(Code.BAD_NAME, "Choose a name with something to see in it.")
     return name
-
-
-def checked_options(
-    rules: AnyRules, seats: int, given: Mapping[str, Scalar], pack: Pack
-) -> dict[str, Scalar]:
-    options = settle_options(rules.spec, seats, given)
-    check_house_rules(rules, pack, options)
-    return options
 
 
 def token_key(token: str) -> str:

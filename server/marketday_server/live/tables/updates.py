@@ -1,18 +1,15 @@
 """Building snapshots and updates. All that a client learns of a running game is made here."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from operator import attrgetter
 
-from marketday_protocol.codec import Frame, WireFormat
 from marketday_protocol.diff import assignments, diff
 from marketday_protocol.model import Event, Prompt
-from marketday_protocol.notices import Change, RecordLines, Snapshot, Update, WholeUpdate
+from marketday_protocol.notices import Change, Snapshot, Update, WholeUpdate
 from marketday_server.engine.referee import Referee
 from marketday_server.live.tables.client import Client
 from marketday_server.live.tables.outbox import Outbox
 
-SLICE = 100
-"""This many items of a log take a millisecond or two to encode or to replay."""
 _wants_whole_views = attrgetter("whole_views")
 
 
@@ -31,25 +28,30 @@ class UpdateSender:
 
     def send_update(self, clients: Sequence[Client], events: tuple[Event, ...]) -> None:
         """Send each client one update about the move that was just made."""
-        before, now = self._state, self._referee.state
-        self._state = now
-        changes = diff(before.public, now.public)
-        secrets = {} if before.hidden is now.hidden else self._new_secrets()
-        new_prompts = self._new_prompts()
         referee, send = self._referee, self._outbox.send
+        before, self._state = self._state, referee.state
+        step, changes = referee.step, diff(before.public, referee.state.public)
+        secrets = {} if before.hidden is referee.state.hidden else self._new_secrets()
+        new_prompts = self._new_prompts()
         prompts = {each: new_prompts[each.seat] for each in clients if each.seat in new_prompts}
-        if not (secrets or any(map(_wants_whole_views, clients))):
-            send(clients, Update(referee.step, events, changes), prompts)
+        if not (secrets or any(map(_wants_whole_views, clients))):  # Nearly every move.
+            send(clients, Update(step, events, changes), prompts)
             return
         alike: dict[tuple[Change, ...], list[Client]] = {}
         for client in clients:
             if client.whole_views:
-                view = referee.view(client.seat)
-                send((client,), WholeUpdate(referee.step, events, view), prompts)
+                send((client,), WholeUpdate(step, events, referee.view(client.seat)), prompts)
             else:
                 alike.setdefault(secrets.get(client.seat, ()), []).append(client)
         for own, group in alike.items():
-            send(group, Update(referee.step, events, changes + own), prompts)
+            send(group, Update(step, events, changes + own), prompts)
+
+    def send_snapshot(self, client: Client) -> None:
+        """Send the game so far. It is encoded at once, as one commit may release many."""
+        referee, seat = self._referee, client.seat
+        prompt = None if seat is None else referee.prompt(seat)
+        snapshot = Snapshot(referee.step, tuple(referee.events()), referee.view(seat), prompt)
+        self._outbox.send((client,), client.wire.encode(snapshot))
 
     def _new_prompts(self) -> dict[int | None, Prompt]:
         new: dict[int | None, Prompt] = {}
@@ -68,57 +70,3 @@ class UpdateSender:
                 self._secrets[seat] = own
                 new[seat] = assignments(now.public, own)
         return new
-
-
-class Transcript:
-    """Encodes a game's snapshots and its record. A long game is encoded once, in slices."""
-
-    __slots__ = ("_records", "_referee", "_slices")
-
-    def __init__(self, referee: Referee) -> None:
-        self._referee = referee
-        self._slices: dict[WireFormat, list[Frame]] = {}
-        """The encoded events of a long game, SLICE in each frame."""
-        self._records: dict[WireFormat, Frame] = {}
-
-    @property
-    def is_long(self) -> bool:
-        return len(self._referee.log) > 8 * SLICE
-
-    def snapshot(self, client: Client) -> Frame:
-        referee, seat, wire = self._referee, client.seat, client.wire
-        prompt, view = None if seat is None else referee.prompt(seat), referee.view(seat)
-        events = tuple(referee.events())
-        if not self.is_long:
-            return wire.encode(Snapshot(referee.step, events, view, prompt))
-        for _ in self.prepare_snapshot(wire):
-            pass
-        slices = self._slices[wire]
-        if rest := events[len(slices) * SLICE :]:
-            slices = [*slices, wire.encode_events(rest)]
-        return wire.encode_snapshot(Snapshot(referee.step, (), view, prompt), slices, len(events))
-
-    def prepare_snapshot(self, wire: WireFormat) -> Iterator[None]:
-        """Do the slow part of `snapshot`, yielding after each slice."""
-        events = tuple(self._referee.events())
-        slices = self._slices.setdefault(wire, [])
-        while self.is_long and (end := (len(slices) + 1) * SLICE) <= len(events):
-            slices.append(wire.encode_events(events[end - SLICE : end]))
-            yield
-
-    def record(self, wire: WireFormat) -> Frame:
-        """Return the record of a finished game."""
-        for _ in self.prepare_record(wire):
-            pass
-        return self._records[wire]
-
-    def prepare_record(self, wire: WireFormat) -> Iterator[None]:
-        """Do the slow part of `record`, yielding after each slice."""
-        if wire not in self._records:
-            lines = []
-            for line in self._referee.record().lines():
-                lines.append(line)
-                if len(lines) % SLICE == 0:
-                    yield
-            self._records[wire] = wire.encode(RecordLines(tuple(lines)))
-            yield

@@ -12,6 +12,7 @@ from marketday_protocol.notices import RecordLines
 from marketday_protocol.requests import Request
 from marketday_protocol.text import quoted
 from marketday_protocol.tournaments import CODE_PREFIX, normal_code
+from marketday_server.engine.packs import checked_options
 from marketday_server.engine.rules import rules_of
 from marketday_server.live.journal.stored import StoredEntrant, StoredGame, StoredTournament
 from marketday_server.live.tables import dispatch, joining, seating
@@ -184,7 +185,7 @@ def _checked(directory: Directory, request: wire.Organise) -> StoredTournament:
     if request.options.get("first") is not None or request.options.get("forgiving"):
         text = "In a tournament the first move rotates and moves are final: set neither option."
         raise Refusal(Code.BAD_OPTION, text)
-    options = seating.checked_options(rules, request.seats, request.options | {"first": 0}, pack)
+    options = checked_options(rules, request.seats, request.options | {"first": 0}, pack)
     if not 1 <= request.games <= wire.MAX_GAMES:
         raise Refusal(Code.LIMIT, f"Choose 1 to {wire.MAX_GAMES} games for each entrant.")
     if request.starts_at is not None and not 1 <= request.starts_at <= wire.MAX_ENTRANTS:

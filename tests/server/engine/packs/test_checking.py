@@ -10,7 +10,7 @@ from marketday_protocol.games import GAMES
 from marketday_protocol.games.auction import Challenge
 from marketday_protocol.games.petshop import Customer, Tile
 from marketday_server.arena.pack_trial import report
-from marketday_server.engine.packs import check_house_rules, check_pack, default_pack, default_text
+from marketday_server.engine.packs import check_pack, checked_options, default_pack, default_text
 from marketday_server.engine.rules import rules_of
 from tests.support.command import marketday, refusal
 from tests.support.packs import edited, load
@@ -89,15 +89,15 @@ def test_a_pack_for_another_game_is_refused():
 def test_a_sound_pack_may_still_not_suit_a_house_rule(pack, options):
     game = rules_of(pack.tag.name)
     check_pack(game, pack)
-    check_house_rules(game, pack, {})
+    checked_options(game, 2, {}, pack)
     with pytest.raises(Refusal, match="play with"):
-        check_house_rules(game, pack, options)
+        checked_options(game, 2, options, pack)
 
 
 def test_a_game_need_have_no_pack_format(monkeypatch):
     monkeypatch.setitem(GAMES["auction"].parts, "FORMAT", None)
     check_pack(rules_of("auction"), evolve(AUCTION, start_money=0))
-    check_house_rules(rules_of("auction"), evolve(AUCTION, challenges=()), {"challenges": True})
+    checked_options(rules_of("auction"), 2, {"challenges": True}, evolve(AUCTION, challenges=()))
     with pytest.raises(Refusal, match="auction has no pack"):
         default_text("auction")
 

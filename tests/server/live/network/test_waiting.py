@@ -2,16 +2,15 @@
 
 import asyncio
 
-import pytest
 from attrs import evolve
 
+from marketday_protocol import codec
 from marketday_protocol import notices as n
 from marketday_protocol import requests as r
-from marketday_protocol.codec import WIRE_FORMATS
 from marketday_protocol.errors import Code
 from marketday_protocol.games.auction import Bid, BidMade
 from marketday_server.engine.packs import default_pack
-from marketday_server.live.tables import dispatch, resources, updates
+from marketday_server.live.tables import dispatch, resources
 from tests.support.fake import Fake, fake_server, family, play_until
 from tests.support.raw import Raw, person, seated
 
@@ -59,7 +58,7 @@ async def test_hints_and_large_packs_are_worked_on_in_another_process(server, mo
     assert await (await Raw.connect(server)).ask(request) == Code.BAD_PACK
 
 
-async def test_a_long_game_is_loaded_and_encoded_in_slices_with_the_same_result(tmp_path):
+async def test_a_long_game_is_loaded_in_slices_with_the_same_result(tmp_path):
     with fake_server(tmp_path) as lobby:
         people = family(lobby)
         play_until(people, lambda view: view.round == 40)
@@ -73,17 +72,13 @@ async def test_a_long_game_is_loaded_and_encoded_in_slices_with_the_same_result(
         while not preparing.done():
             await asyncio.sleep(0)
             turns += 1
-        assert turns > len(table.game.referee.log) // updates.SLICE > 8
+        assert turns > table.game.referee.step // 50 > 8
         assert back.ask(request) is None
         assert (back.events, back.view, back.prompt) == (anna.events, anna.view, anna.prompt)
 
 
-@pytest.mark.parametrize("wire", WIRE_FORMATS.values(), ids=WIRE_FORMATS)
-@pytest.mark.parametrize(("step", "count"), [(0, 1), (200, 8), (70_000, 20)])
-async def test_a_snapshot_made_of_parts_has_the_same_bytes(tmp_path, wire, step, count):
+async def test_a_json_snapshot_whose_events_recur_is_encoded_like_any_other_notice(tmp_path):
     with fake_server(tmp_path) as lobby:
         view = family(lobby, "auction")[0].view
-    events = (BidMade(0, 1),) * count
-    empty = n.Snapshot(step, (), view)
-    joined = wire.encode_snapshot(empty, [wire.encode_events(events)] * 2, 2 * count)
-    assert joined == wire.encode(n.Snapshot(step, events * 2, view))
+    snapshot = n.Snapshot(7, (BidMade(0, 1), BidMade(1, 2)) * 3, view)
+    assert codec.WIRE_FORMATS[codec.JSON].encode(snapshot) == codec.to_json(snapshot)

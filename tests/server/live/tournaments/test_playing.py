@@ -74,7 +74,7 @@ async def test_the_final_keeps_to_the_pace_among_bots(server, event):
         event.playing(await event.enter(name))
     await event.until(lambda info: info.phase == "final" and info.entrants[0].table)
     [table] = [table for table in server.lobby.tables.values() if table.phase == "playing"]
-    await eventually(lambda: table.game._pacer.held)
+    await eventually(lambda: table.game._held)
     assert table.game.referee.step == 0
 
 
