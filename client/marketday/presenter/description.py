@@ -112,7 +112,7 @@ class Lesson:
     """A short staged game for two, on the real rules."""
 
     secret: str
-    """It fixes the deal."""
+    """The server's secret, which fixes the deal."""
     pack: Pack
     steps: tuple[tuple[Move, str], ...]
     """Each of the learner's moves, with the one idea that it teaches."""

@@ -125,7 +125,8 @@ def table_form(setup: LobbySetup, names: Sequence[str], pack: Label | None, off:
 def solo_form(setup: LobbySetup) -> Form:
     """Return the form for a game against bots."""
     pack, levels = setup.pack.title if setup.pack else None, bot_levels()
-    game, seats, *rest = table_form(setup, solo_names(setup.seats), pack).settings
+    players = [_("you"), *(_("bot {number}").format(number=n) for n in range(1, setup.seats))]
+    game, seats, *rest = table_form(setup, players, pack).settings
     levels.setdefault(setup.bot, (setup.bot, ""))
     names: dict[Scalar, str] = {bot: name for bot, (name, _feel) in levels.items()}
     bots = Setting("bot", _("Bots"), levels[setup.bot][1], names, setup.bot)
@@ -218,10 +219,6 @@ def seconds_on_offer(key: str, current: Scalar) -> dict[Scalar, str]:
     return values | {0: _("off")} if key == "clock" else values
 
 
-def solo_names(seats: int) -> list[str]:
-    return [_("you"), *(_("bot {number}").format(number=n) for n in range(1, seats))]
-
-
 def pack_name(title: Label | None) -> str:
     return label(title) if title else _("standard")
 
@@ -259,7 +256,7 @@ class Choice:
 class Question:
     title: str
     choices: tuple[Choice, ...]
-    """The safest is first."""
+    """The safest choice is first."""
     text: str = ""
 
 

@@ -20,14 +20,14 @@ class PastGame:
     game: str
     table: str
     started: str
-    """In UTC, as 2026-12-24T19:30:00Z."""
+    """The time in UTC, as 2026-12-24T19:30:00Z."""
     seats: tuple[str, ...]
     result: Result
     totals: tuple[int, ...]
-    """As in the record's `game_over`."""
+    """The totals in the record's `game_over`."""
     record: Path
     bot_shares: tuple[float, ...]
-    """By seat. See `Record.bot_share`."""
+    """The share of each seat's moves that a bot made."""
     bots: tuple[int, ...]
     """The seats that no person ever held."""
 

@@ -25,7 +25,7 @@ _MOST_NAMED = 3
 @frozen
 class StandingsRow:
     rank: str
-    """Empty for someone who is not ranked."""
+    """The entrant's rank, or nothing for someone who is not ranked."""
     name: str
     wins: str
     games: int
@@ -41,9 +41,9 @@ class TournamentPresenter:
         self.store = store
         self.info = session.tournament
         self.table: TablePresenter | None = None
-        """The player's own, or for a watcher the featured one."""
+        """The player's table, or for a watcher the featured one."""
         self.last_game = ""
-        """How it ended."""
+        """A sentence on how the last game ended."""
         self._connected = True
         self._table_due = False
 

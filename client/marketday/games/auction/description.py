@@ -14,14 +14,8 @@ from marketday.games.auction import words
 from marketday.games.auction.lesson import lesson
 from marketday.language import N_, Money, _, label, money, ngettext
 from marketday.language.typed import Phrase, names_of
-from marketday.presenter.description import (
-    Cue,
-    Description,
-    Round,
-    Table,
-    awaited_names,
-    score_sheet_page,
-)
+from marketday.presenter import description
+from marketday.presenter.description import Cue, Description, Round, Table, awaited_names
 from marketday.presenter.scene import Field, Piece, Row, Scene, Sheet, Verb, Zone
 from marketday_protocol.games import auction
 from marketday_protocol.games.auction import AuctionPack, AuctionView, Bid, Bids, Pick
@@ -276,7 +270,7 @@ DESCRIPTION = Description(
         auction.Revealed: Cue(2.8, "sale", holds=True),
         auction.ChallengeDrawn: Cue(6),
     },
-    pages=(score_sheet_page(score_sheets),),
+    pages=(description.score_sheet_page(score_sheets),),
     house_rules=words.house_rules,
     why_not=words.why_not,
     slip=words.slip,

@@ -17,13 +17,8 @@ from marketday.screens.tui.boards.canvas import (
     DOUBLE,
     HEAVY,
     THIN,
-    big_number,
-    blank_card,
-    caption,
     centre_in,
-    frame,
     inside,
-    page_arrows,
     row_of,
     window,
 )
@@ -133,7 +128,7 @@ def _buying(stage: Stage, layout: Layout, products: Zone) -> None:
     for rank, (product, bid) in enumerate(zip(products, bids, strict=True)):
         slot = layout.product(rank)
         stage.place(product, slot, _product, start=layout.off_the_table(slot))
-        frame(stage.canvas, layout.bid(rank), "felt-ink", DASHED)
+        stage.canvas.frame(layout.bid(rank), "felt-ink", DASHED)
         if bid:
             stage.canvas.centred(layout.bid(rank), -1, "▲", f"seat-{bid.owner}")
             stage.place(bid, layout.bid(rank), _plate)
@@ -149,9 +144,9 @@ def _selling(stage: Stage, layout: Layout, cheques: Zone) -> None:
             slot = Region(slot.x, layout.cheque(index).bottom, *slot.size)
             stage.place(pick, slot, _product, start=layout.pick(pick.owner or 0))
         elif stage.scene.seats[index].awaited:
-            frame(stage.canvas, slot, "felt-ink", DASHED)
+            stage.canvas.frame(slot, "felt-ink", DASHED)
             stage.canvas.centred(inside(slot), (slot.height - 3) // 2, _("choosing"), "felt-ink")
-            caption(stage.canvas, slot, -1, stage.name(index, slot.width - 2), f"seat-{index}")
+            stage.canvas.caption(slot, -1, stage.name(index, slot.width - 2), f"seat-{index}")
     for rank, cheque in enumerate(cheques):
         slot = layout.cheque(rank)
         if cheque.owner is not None and stage.moving:
@@ -169,10 +164,10 @@ def _ending(stage: Stage, layout: Layout) -> None:
         stage.place(challenge, layout.last_card(challenge.owner or 0), _challenge)
     for seat, player in enumerate(() if challenges else stage.scene.seats):
         card = layout.last_card(seat)
-        blank_card(canvas, card, "coin" if player.won and canvas.colour else "paper", player.won)
+        canvas.blank_card(card, "coin" if player.won and canvas.colour else "paper", player.won)
         face = centre_in(inside(card), card.width - 2, 5)
         canvas.centred(face, 0, _("Winner") if player.won else _("Place"), "paper-ink bold")
-        big_number(canvas, face.shrink((1, 0, 0, 0)), player.place or 0, "paper-ink")
+        canvas.big_number(face.shrink((1, 0, 0, 0)), player.place or 0, "paper-ink")
         canvas.centred(face, 4, value_text(player.score, face.width), "paper-ink bold")
         parts.draw_name_tag(stage, card, seat)
 
@@ -196,24 +191,24 @@ def _plate(stage: Stage, region: Region, bid: Piece) -> None:
     canvas, face, player = stage.canvas, inside(region), stage.scene.seats[bid.owner or 0]
     ground, ink = ("surface", f"seat-{bid.owner}") if bid.note else (f"seat-{bid.owner}", "ground")
     canvas.fill(region, ground)
-    frame(canvas, region, ink, HEAVY if player.awaited else THIN)
-    caption(canvas, region, 0, stage.name(bid.owner or 0, face.width), f"{ink} bold")
-    if not big_number(canvas, face, bid.number or 0, ink):
+    canvas.frame(region, ink, HEAVY if player.awaited else THIN)
+    canvas.caption(region, 0, stage.name(bid.owner or 0, face.width), f"{ink} bold")
+    if not canvas.big_number(face, bid.number or 0, ink):
         canvas.centred(face, face.height // 2, value_text(bid.number, face.width), f"{ink} bold")
-    caption(canvas, region, -1, bid.note, "muted")
+    canvas.caption(region, -1, bid.note, "muted")
 
 
 def _cheque(stage: Stage, region: Region, cheque: Piece) -> None:
     canvas, face = stage.canvas, inside(region)
     canvas.fill(region, "cheque")
-    frame(canvas, region, "paper-good", DOUBLE)
-    caption(canvas, region, 0, cheque.label, "paper-good")
-    big = face.height >= 5 and big_number(canvas, face, cheque.number or 0, "paper-good")
+    canvas.frame(region, "paper-good", DOUBLE)
+    canvas.caption(region, 0, cheque.label, "paper-good")
+    big = face.height >= 5 and canvas.big_number(face, cheque.number or 0, "paper-good")
     amount = value_text(cheque.number, face.width)
     canvas.centred(face, 3 if big else (face.height - 1) // 2, amount, "paper-ink bold")
     if face.height > 1 and cheque.owner is not None and stage.travel == 1:
         canvas.centred(face, face.height - 1, stage.name(cheque.owner, face.width), "paper-ink")
-        caption(canvas, region, -1, "▼", "paper-good bold")
+        canvas.caption(region, -1, "▼", "paper-good bold")
     elif face.height > 1:
         canvas.centred(face, face.height - 1, "·" * (face.width - 2), "paper-muted")
 
@@ -221,7 +216,7 @@ def _cheque(stage: Stage, region: Region, cheque: Piece) -> None:
 def _challenge(stage: Stage, region: Region, challenge: Piece) -> None:
     canvas, card = stage.canvas, region.shrink((0, 0, stage.canvas.colour, 0))
     face, loses = inside(card), (challenge.number or 0) < 0
-    blank_card(canvas, card)
+    canvas.blank_card(card)
     lines = wrap(challenge.label, face.width - 2 * (face.width > 14), face.height - 1)
     for row, line in enumerate(lines, (face.height - 1 - len(lines)) // 2):
         canvas.centred(face, row, line, "paper-ink")
@@ -266,7 +261,7 @@ def _hand(stage: Stage, region: Region, hand: list[Piece], card_width: int) -> N
     """In a large hand the cards grow narrow and then take pages, but the chosen one stays whole."""
     canvas = stage.canvas
     if not hand:
-        frame(canvas, centre_in(region, min(32, region.width), region.height), "faint", DASHED)
+        canvas.frame(centre_in(region, min(32, region.width), region.height), "faint", DASHED)
         canvas.centred(region, (region.height - 1) // 2, _("You hold no products."), "muted")
         return
     focus = next((at for at, piece in enumerate(hand) if stage.is_chosen(piece)), len(hand))
@@ -279,15 +274,15 @@ def _hand(stage: Stage, region: Region, hand: list[Piece], card_width: int) -> N
     for index, width in zip(shown, widths, strict=True):
         stage.place(hand[index], Region(x, region.y, width, region.height), _product)
         x += width + gap
-    page_arrows(canvas, region, shown, [piece.move for piece in hand])
+    canvas.page_arrows(region, shown, [piece.move for piece in hand])
 
 
 def _dial(stage: Stage, region: Region) -> None:
     """Show the bid that is being chosen, or else the viewer's standing bid."""
     canvas, choice, room = stage.canvas, stage.scene.choice, inside(region)
     canvas.fill(region, "surface")
-    frame(canvas, region, "gold" if choice else "faint", HEAVY if choice else THIN)
-    caption(canvas, region, 0, _("Your bid"), "gold bold" if choice else "muted")
+    canvas.frame(region, "gold" if choice else "faint", HEAVY if choice else THIN)
+    canvas.caption(region, 0, _("Your bid"), "gold bold" if choice else "muted")
     standing = next((b for b in stage.zone("bids") if b.owner == stage.scene.viewer), Piece(""))
     wished = choice.dial.amount_of(choice.chosen.move) if choice and choice.dial else None
     reached = next(filter(stage.is_chosen, stage.zone("products")), Piece(""))
@@ -296,7 +291,7 @@ def _dial(stage: Stage, region: Region) -> None:
     )
     if room.height >= (7 if choice else 5):
         if amount:
-            big_number(canvas, room, amount, "gold" if reached.key else "muted")
+            canvas.big_number(room, amount, "gold" if reached.key else "muted")
         room = room.shrink((3, 0, 0, 0))
     canvas.centred(room, 1 + (room.height >= 5), detail, "muted")
     if choice is None:

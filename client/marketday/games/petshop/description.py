@@ -14,14 +14,8 @@ from marketday.games.petshop import words
 from marketday.games.petshop.lesson import lesson
 from marketday.language import N_, Money, _, current, label, money, ngettext, number, written
 from marketday.language.typed import Phrase, names_of
-from marketday.presenter.description import (
-    Cue,
-    Description,
-    SheetPage,
-    Table,
-    awaited_names,
-    score_sheet_page,
-)
+from marketday.presenter import description
+from marketday.presenter.description import Cue, Description, SheetPage, Table, awaited_names
 from marketday.presenter.scene import Field, Piece, Row, Scene, Sheet, Verb, Zone
 from marketday_protocol.games import petshop
 from marketday_protocol.games.petshop import Buy, Customer, Done, PetShopPack, PetShopView, Sell
@@ -338,7 +332,7 @@ DESCRIPTION = Description(
         GameOver: Cue(3.5, "win"),
     },
     pages=(
-        score_sheet_page(score_sheet, key="t"),
+        description.score_sheet_page(score_sheet, key="t"),
         SheetPage(N_("Price list"), Phrase("prices,price list"), "b", "cart", price_list),
     ),
     house_rules=words.house_rules,

@@ -39,7 +39,7 @@ class Action:
     kind: str
     label: str
     sends: Request | Move | None = None
-    """It is None for an action that only opens something."""
+    """The request or move. An action that only opens something has none."""
     off: str = ""
     """Why it cannot be done now. It is empty if it can."""
     target: str = ""
@@ -285,11 +285,8 @@ def every(state: TableState, kind: str) -> list[Action]:
 def find(state: TableState, id: str) -> Action | None:
     """Return the action with this id as things stand now, or None if it is gone."""
     kind = id.partition(" ")[0]
-    return (
-        next((each for each in every(state, kind) if each.id == id), None)
-        if kind in KINDS
-        else None
-    )
+    offered = every(state, kind) if kind in KINDS else []
+    return next((each for each in offered if each.id == id), None)
 
 
 def allowed(*actions: Action) -> tuple[Action, ...]:

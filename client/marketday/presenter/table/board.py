@@ -24,21 +24,18 @@ _SLOWEST = 1.5
 """However slow the table's pace, a beat takes at most this many times its usual seconds."""
 
 
-class Board:
-    def __init__(self, state: Callable[[], TableState], tell: Callable[[Beat], None]) -> None:
+class Playhead:
+    """Shows beats in turn, each for its seconds. A replay's board is one with no choice on it."""
+
+    def __init__(self, tell: Callable[[Beat], None]) -> None:
         """`tell` is given each beat once, as it is shown or passed over."""
         self.beat: Beat | None = None
         """The beat on show. There is none before the deal."""
-        self.shared = False
-        """Others look at this device too, so secrets are shown only while the player decides."""
-        self._state, self._tell = state, tell
+        self._tell = tell
         self._changed: Callable[[Beat | None], None] | None = None
         self._waiting: deque[Beat] = deque()
         self._timer: asyncio.TimerHandle | None = None
         self._began = self._seconds = 0.0
-        self._selected: tuple[int, Move] | None = None
-        """The chosen move and its prompt's id, which others' moves do not change."""
-        self._described: tuple[object, Scene] | None = None
 
     def watch(self, changed: Callable[[Beat | None], None]) -> None:
         """Show beats at the table's pace. A board that nobody watches is always up to date.
@@ -46,8 +43,6 @@ class Board:
         `changed` is called with each beat as it begins, and with None when the last has settled.
         """
         self._changed = changed
-
-    # What is on show
 
     @property
     def settled(self) -> bool:
@@ -60,34 +55,12 @@ class Board:
         return min(1.0, (monotonic() - self._began) / self._seconds) if self._timer else 1.0
 
     @property
-    def prompt(self) -> Prompt | None:
-        """The decision that the player can make, once the board has caught up with it."""
-        state, shown = self._state(), self.beat and self.beat.table.prompt
-        return shown if shown == state.decision and not state.halted else None
-
-    @property
     def scene(self) -> Scene:
-        state, beat, prompt = self._state(), self.beat, self.prompt
-        assert beat is not None, "there is no board before the deal"
-        hidden = self.shared and prompt is None
-        key = id(beat), prompt is None, hidden, state.names
-        if self._described is None or self._described[0] != key:
-            view = beat.table.view.without_secrets() if hidden else beat.table.view
-            table = evolve(beat.table, view=view, names=state.names, prompt=prompt)
-            self._described = key, evolve(beat, table=table).scene()
-        scene, choice = self._described[1], self._described[1].choice
-        if choice and self._selected and self._selected[0] == choice.prompt.id:
-            chosen = state.game.option(self._selected[1], beat.table)
-            choice = evolve(choice, chosen=chosen)
-        seats = [_with_presence(seat, state, at) for at, seat in enumerate(scene.seats)]
-        return evolve(scene, seats=tuple(seats), choice=choice)
-
-    # What changes it
+        assert self.beat is not None, "there is no board before the deal"
+        return self.beat.scene()
 
     def select(self, move: Move) -> None:
-        """Choose a move for the open prompt, without making it. It need not be legal."""
-        if prompt := self._state().prompt:
-            self._selected = prompt.id, move
+        """Choose a move, where there is a choice."""
 
     def add(self, beats: Iterable[Beat], *, live: bool = True) -> None:
         """Queue a step's beats. One that is not `live` is shown at once."""
@@ -106,7 +79,7 @@ class Board:
         if self._timer:
             self._timer.cancel()
         self._waiting.clear()
-        self.beat = self._timer = self._selected = self._described = None
+        self.beat = self._timer = None
 
     def _show_next(self, *, hurry: bool = False) -> None:
         if self._timer:
@@ -114,7 +87,6 @@ class Board:
         self._timer, shown = None, None
         while self._waiting and self.settled:
             shown = self.beat = self._waiting.popleft()
-            self._described = None
             self._tell(shown)
             if not hurry and (seconds := self._seconds_for(shown)):
                 self._began, self._seconds = monotonic(), seconds
@@ -129,7 +101,55 @@ class Board:
         if self._changed is None or len(self._waiting) >= _FAR_BEHIND:
             return 0
         moves_behind = sum(not waiting.holds for waiting in self._waiting) - beat.holds
-        return beat.seconds * min(self._state().pace, _SLOWEST) / (1 + moves_behind)
+        return beat.seconds / (1 + moves_behind)
+
+
+class Board(Playhead):
+    """A player's board, with their choice and with who is present."""
+
+    def __init__(self, state: Callable[[], TableState], tell: Callable[[Beat], None]) -> None:
+        super().__init__(tell)
+        self.shared = False
+        """Others look at this device too, so secrets are shown only while the player decides."""
+        self._state = state
+        self._selected: tuple[int, Move] | None = None
+        """The chosen move and its prompt's id, which others' moves do not change."""
+        self._described: tuple[Beat, object, Scene] | None = None
+
+    @property
+    def prompt(self) -> Prompt | None:
+        """The decision that the player can make, once the board has caught up with it."""
+        state, shown = self._state(), self.beat and self.beat.table.prompt
+        return shown if shown == state.decision and not state.halted else None
+
+    @property
+    def scene(self) -> Scene:
+        state, beat, prompt = self._state(), self.beat, self.prompt
+        assert beat is not None, "there is no board before the deal"
+        hidden = self.shared and prompt is None
+        key = prompt is None, hidden, state.names
+        if self._described is None or self._described[0] is not beat or self._described[1] != key:
+            view = beat.table.view.without_secrets() if hidden else beat.table.view
+            table = evolve(beat.table, view=view, names=state.names, prompt=prompt)
+            self._described = beat, key, evolve(beat, table=table).scene()
+        scene, choice = self._described[2], self._described[2].choice
+        if choice and self._selected and self._selected[0] == choice.prompt.id:
+            chosen = state.game.option(self._selected[1], beat.table)
+            choice = evolve(choice, chosen=chosen)
+        seats = [_with_presence(seat, state, at) for at, seat in enumerate(scene.seats)]
+        return evolve(scene, seats=tuple(seats), choice=choice)
+
+    def select(self, move: Move) -> None:
+        """Choose a move for the open prompt, without making it. It need not be legal."""
+        if prompt := self._state().prompt:
+            self._selected = prompt.id, move
+
+    def clear(self) -> None:
+        super().clear()
+        self._selected = None
+
+    def _seconds_for(self, beat: Beat) -> float:
+        return super()._seconds_for(beat) * min(self._state().pace, _SLOWEST)
 
 
 def _with_presence(seat: Seat, state: TableState, at: int) -> Seat:

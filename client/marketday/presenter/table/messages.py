@@ -23,7 +23,7 @@ class Message:
     kind: Literal["event", "chat", "hint", "refusal", "nudge", "table", "status"] = "table"
     """A "status" message tells what the status line shows too."""
     seat: int | None = None
-    """Who did or said it."""
+    """The seat that acted or spoke."""
     speaker: str = ""
     offers: tuple[Action, ...] = ()
     move: Move | None = None

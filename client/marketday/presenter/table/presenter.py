@@ -18,20 +18,9 @@ from marketday.presenter.table.board import Board
 from marketday.presenter.table.messages import Message, messages, news_in, told_in
 from marketday.presenter.table.state import TableState
 from marketday.presenter.table.status import new_questions
+from marketday_protocol import requests
 from marketday_protocol.model import Move
 from marketday_protocol.notices import TableInfo
-from marketday_protocol.requests import (
-    AskSeat,
-    Auto,
-    Autoplay,
-    Configure,
-    GetPack,
-    HoldRematch,
-    Open,
-    Rematch,
-    Remove,
-    Watch,
-)
 
 
 @frozen
@@ -82,10 +71,11 @@ class TablePresenter:
         self._confirmed: set[Move] = set()
         """The doubtful moves that the player has made in this game. None is asked about twice."""
         alone = solo is not None or lesson is not None
-        name, starts_itself = _name_in(request), isinstance(request, Open) and _is_filled(request)
+        name = request.name if isinstance(request, Ticket | requests.Watch) else request.player.name
+        filled = isinstance(request, requests.Open) and len(request.bots) + 1 >= request.seats
         state = TableState(session.table, session.seat, name, late, alone)
         self.state = evolve(state, lesson=lesson)
-        self._join_table(table, starts_itself=starts_itself)
+        self._join_table(table, starts_itself=filled)
 
     @property
     def setup(self) -> LobbySetup:
@@ -166,26 +156,26 @@ class TablePresenter:
         """Send an action's request. Raises NotAllowed."""
         if action.off:
             raise NotAllowed(action.off)
-        if isinstance(action.sends, Remove) and action.target != self._name(action.sends.seat):
-            raise NotAllowed(_("Someone else has that seat now."))
         match sends := action.sends:
             case None:
                 return
+            case requests.Remove(seat) if (action.target,) != self.state.names[seat : seat + 1]:
+                raise NotAllowed(_("Someone else has that seat now."))
             case Move():
                 self.session.play(sends)
-            case Rematch():
+            case requests.Rematch():
                 self.session.rematch()
-            case HoldRematch():
+            case requests.HoldRematch():
                 self.session.send(sends)
                 self.session.rematch()
-            case AskSeat():
+            case requests.AskSeat():
                 self.session.move_on(sends)
             case _:
                 self.session.send(sends)
-        if isinstance(sends, Auto):
+        if isinstance(sends, requests.Auto):
             after = self.state.autoplay_after if sends.moves == "all" else sends.moves
             self.state = evolve(self.state, autoplay=sends.moves, autoplay_after=after)
-        elif isinstance(sends, Configure):
+        elif isinstance(sends, requests.Configure):
             self._wanted_setup = LobbySetup(sends.game, sends.seats, sends.options)
         self.busy = True
         self.session.confirm()
@@ -209,9 +199,6 @@ class TablePresenter:
             if self._solo:
                 await self._solo.stop()
 
-    def _name(self, seat: int) -> str:
-        return "".join(self.state.names[seat : seat + 1])
-
     def _join_table(self, table: TableInfo | None, *, starts_itself: bool) -> None:
         """The session's queue may still hold older notices of this table."""
         if table is None:
@@ -221,7 +208,7 @@ class TablePresenter:
             table, self.session.seat, old.own_name, old.late, old.solo, starts_itself
         )
         autoplay = state.me.auto if state.me else "off"
-        after: Autoplay = "forced" if autoplay == "forced" else "off"
+        after: requests.Autoplay = "forced" if autoplay == "forced" else "off"
         self.state = evolve(state, autoplay=autoplay, autoplay_after=after, lesson=old.lesson)
         self._confirmed.clear()
         self._fetch_pack()
@@ -229,12 +216,4 @@ class TablePresenter:
     def _fetch_pack(self) -> None:
         """Ask for the table's pack, so that the rules in the lobby have its amounts."""
         if self.state.table.custom_pack and self.state.table.phase == "waiting":
-            self.session.send(GetPack())
-
-
-def _name_in(request: JoinRequest) -> str:
-    return request.name if isinstance(request, Ticket | Watch) else request.player.name
-
-
-def _is_filled(request: Open) -> bool:
-    return len(request.bots) + 1 >= request.seats
+            self.session.send(requests.GetPack())

@@ -24,7 +24,7 @@ class Placing:
     """A seat's line in the standings of a finished game."""
 
     place: int
-    """From 1. Equal players share one."""
+    """The place, from 1. Equal players share one."""
     seat: int
     name: str
     score: int
@@ -32,7 +32,7 @@ class Placing:
     won: bool
     forfeited: bool
     note: str
-    """Says so if the seat forfeited, or if a bot played much of it."""
+    """A few words if the seat forfeited, or if a bot made many of its moves."""
 
 
 def placings(view: View, record: Record) -> list[Placing]:

@@ -10,18 +10,9 @@ from marketday.link.events import Disconnected, Finished, Reconnected, SessionEv
 from marketday.presenter.description import Description, Lesson, Table, description_of
 from marketday.presenter.forms import LobbySetup
 from marketday.presenter.names import names_at
+from marketday_protocol import notices
 from marketday_protocol.model import Event, Motion, Move, Pack, Prompt, View
-from marketday_protocol.notices import (
-    Countdown,
-    Occupant,
-    Polls,
-    Refused,
-    Stalled,
-    Stopping,
-    Suggestion,
-    TableInfo,
-    TablePack,
-)
+from marketday_protocol.notices import Occupant, Polls, TableInfo
 from marketday_protocol.options import DEFAULT_PACE
 from marketday_protocol.requests import Autoplay
 
@@ -31,9 +22,9 @@ class TimeLeft:
     """A table's clock, counted down here between the server's notices."""
 
     seconds: tuple[float | None, ...] = ()
-    """By seat, what was left at `since`. Empty at a table with no clock."""
+    """The seconds that each seat had left at `since`. A table with no clock has none."""
     since: float | None = None
-    """On the monotonic clock. None while the clock stands still."""
+    """The monotonic time at which the clock was started, or None while it stands still."""
 
     def left(self) -> tuple[float | None, ...]:
         passed = 0 if self.since is None else monotonic() - self.since
@@ -57,9 +48,9 @@ _NO_POLLS = Polls((), ())
 class TableState:
     table: TableInfo
     seat: int | None
-    """None for a spectator."""
+    """The player's seat. A spectator has none."""
     own_name: str = ""
-    """As the player gave it. The table may have added a number."""
+    """The name as the player gave it. The table may have added a number."""
     late: bool = False
     """The player came for a seat, found none, and watches."""
     solo: bool = False
@@ -76,14 +67,14 @@ class TableState:
     lesson: Lesson | None = None
     autoplay: Autoplay = "off"
     autoplay_after: Autoplay = "off"
-    """What it goes back to after "all". It lasts over a rematch."""
+    """The setting that `autoplay` goes back to after "all". It lasts over a rematch."""
     connected: bool = True
     stalled: str | None = None
     """Why the server cannot store moves, if it cannot."""
     clock: TimeLeft = Factory(TimeLeft)
     polls: Polls = _NO_POLLS
     table_pack: Pack | None = None
-    """Before the deal, if the pack is not the default."""
+    """The table's pack before the deal, if it is not the default."""
     stopped: bool = False
     """The link ended because the host stopped the server."""
     finished: Finished | None = None
@@ -218,7 +209,7 @@ class TableState:
         """Return the state after an event. Raises Refusal for a game that this computer lacks."""
         state = self._with(event)
         running = state.connected and not state.halted
-        seconds = event.seconds if isinstance(event, Countdown) else None
+        seconds = event.seconds if isinstance(event, notices.Countdown) else None
         if state.clock.seconds and state.view and state.view.result:
             seconds = ()  # The server sends no countdown after the last move.
         clock = state.clock.updated(seconds, running=running)
@@ -229,7 +220,7 @@ class TableState:
             case TableInfo():
                 description_of(event.game)
                 return evolve(self, table=event)
-            case Suggestion() if self.prompt and event.prompt == self.prompt.id:
+            case notices.Suggestion() if self.prompt and event.prompt == self.prompt.id:
                 return evolve(self, hinted=event.move)
             case Step():
                 same_prompt = not is_new_prompt(self, event)
@@ -242,19 +233,19 @@ class TableState:
                     hinted=self.hinted if same_prompt else None,
                     finished=None if event.rewound else self.finished,
                 )
-            case Refused() if self.prompt and event.prompt == self.prompt.id:
+            case notices.Refused() if self.prompt and event.prompt == self.prompt.id:
                 return evolve(self, answered=False)
             case Disconnected() | Reconnected():
                 # A server that is still stalled says so again.
                 back = isinstance(event, Reconnected)
                 return evolve(self, connected=back, stalled=None, stopped=self.stopped and not back)
-            case Stopping():
+            case notices.Stopping():
                 return evolve(self, stopped=True)
             case Polls():
                 return evolve(self, polls=event)
-            case TablePack(pack):
+            case notices.TablePack(pack):
                 return evolve(self, table_pack=pack)
-            case Stalled(reason):
+            case notices.Stalled(reason):
                 return evolve(self, stalled=reason)
             case Finished():
                 return evolve(self, finished=event)

@@ -59,12 +59,11 @@ def commands(table: PlainTable) -> Iterator[Command]:
         **dict.fromkeys(("rules", "review", "leave"), True),
     }
     for kind, row in KINDS.items():
-        if row.typed and kind not in ("vote_yes", "vote_no"):
+        if row.typed:
             run = _RUN.get(kind) or partial(_perform, kind)
             explanation, argument = _HELP.get(kind, (row.label, ""))
             of_use = listed.get(kind, is_listed(state, kind))
             yield Command(row.typed, run, explanation, argument, row.when, of_use)
-    yield Command(_VOTE, _vote, N_("answer an open vote"), N_("yes/no"), "game", bool(state.me))
     for page in state.game.pages:
         yield Command(page.typed, partial(_read_page, page), page.title, N_("[NAME]"), "game")
     arranges = bool(state.view and any(zone.rearrange for zone in table.scene.zones))
@@ -120,7 +119,8 @@ def _subject(state: TableState, kind: str, text: str) -> Any:
     row = KINDS[kind]
     subjects = row.subjects(state) if row.subjects else {}
     possible = [each for each in subjects if not action(state, kind, each).off]
-    if not text and len(possible) == 1 and not row.question:
+    # A poll holds up the game, so it is the vote that is meant.
+    if not text and possible and (len(possible) == 1 or possible[0] in POLLS) and not row.question:
         return possible[0]
     if not subjects:
         raise InputError(_("Nobody has asked for that."))
@@ -182,19 +182,6 @@ def _propose(table: PlainTable, text: str) -> None:
     rule, named = _setting(text, [each for each in _settings(table) if each.key in votable])
     other = next(value for value in rule.values if value != rule.current)
     table.perform("propose", (rule.key, _value(table, rule, named) if named else other))
-
-
-def _vote(table: PlainTable, text: str) -> None:
-    state, words = table.state, text.split()
-    due = [rule for rule in state.open_votes if not action(state, "vote_yes", rule).off]
-    if not due:
-        raise InputError(_("There is nothing for you to vote on."))
-    answers = [word for word in words if YES.matches(word) or NO.matches(word)]
-    if len(answers) != 1:
-        raise InputError(_('Type "vote yes" or "vote no".'))
-    words.remove(answers[0])
-    rule = due[0] if due[0] in POLLS else _subject(state, "vote_yes", " ".join(words))
-    table.perform("vote_yes" if YES.matches(answers[0]) else "vote_no", rule)
 
 
 async def _quit(table: PlainTable, _text: str, *, give_up: bool = False) -> None:
@@ -356,6 +343,8 @@ _HELP = {
     "forced": (KINDS["forced"].label, _SWITCH),
     "clock": (N_("set the seconds for a decision"), N_("NUMBER")),
     "propose": (N_("put a house rule to the vote"), N_("RULE")),
+    "vote_yes": (N_("answer an open vote"), N_("[RULE]")),
+    "vote_no": (N_("answer an open vote"), N_("[RULE]")),
     "withdraw": (KINDS["withdraw"].label, N_("[RULE]")),
     "chat": (N_("talk to the table"), N_("TEXT")),
     "nudge": (N_("remind a player to move"), _NAME),
@@ -370,7 +359,7 @@ _HELP = {
 }
 """The help's explanation and argument, for the kinds of action whose label will not do."""
 
-_VOTE, _BOARD, _MOVE = Phrase("vote"), Phrase("board,shop"), Phrase("move,rearrange")
+_BOARD, _MOVE = Phrase("board,shop"), Phrase("move,rearrange")
 _OWN_COMMANDS = (
     Command(Phrase("game"), partial(_set, "game"), N_("change the game"), _NAME, "lobby"),
     Command(Phrase("seats"), partial(_set, "seats"), N_("change the seats"), N_("NUMBER"), "lobby"),

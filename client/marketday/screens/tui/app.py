@@ -2,10 +2,9 @@
 
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from typing import ClassVar
 
 from textual import work
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.widgets import Static
 from textual.worker import get_current_worker
 
@@ -23,24 +22,15 @@ from marketday.screens.tui.lobby import LobbyScreen
 from marketday.screens.tui.table import TableScreen
 from marketday.screens.tui.table_page import TablePage
 from marketday.screens.tui.tournament import TournamentScreen
+from marketday.screens.tui.widgets import dialogs
 from marketday.screens.tui.widgets.bars import paragraph
-from marketday.screens.tui.widgets.base_app import BaseApp, Leaving
-from marketday.screens.tui.widgets.dialogs import (
-    Ask,
-    Dialog,
-    TextField,
-    Waiting,
-    explained,
-    name_dialog,
-    notice,
-    question_dialog,
-)
+from marketday.screens.tui.widgets.base_app import BaseApp
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.text import tidy
 
 
 class MarketDay(BaseApp):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+q", "leave", priority=True)]
+    BINDINGS = [Binding("ctrl+q", "leave", priority=True)]
 
     def __init__(self, options: JoinOptions, services: Services) -> None:
         super().__init__()
@@ -53,7 +43,7 @@ class MarketDay(BaseApp):
         if self._joiner.has_target:
             self._go(self._joiner.follow_options, commanded=True)
             return
-        await self.show(home := HomeScreen(self._joiner))
+        await self.show(home := HomeScreen(self._joiner, self._go))
         if self._joiner.options.solo:
             home.play_against_bots()
 
@@ -62,15 +52,8 @@ class MarketDay(BaseApp):
         await self._close_table()
         await leaving.close_server(self._joiner, stop=False)
 
-    def on_home_screen_going(self, going: HomeScreen.Going) -> None:
-        if isinstance(self.screen, HomeScreen):
-            self._go(going.join)
-
-    def on_leaving(self, message: Leaving) -> None:
-        self._leave(quit=message.quit)
-
     def action_leave(self) -> None:
-        self._leave(quit=True)
+        self.leave(quit=True)
 
     @work(group="table", exclusive=True)
     async def _go(
@@ -83,7 +66,7 @@ class MarketDay(BaseApp):
             worker.cancel()
             self.run_worker(self._go_home())
 
-        await self.push_screen(Waiting(_("Going to the table…"), turn_back))
+        await self.push_screen(dialogs.Waiting(_("Going to the table…"), turn_back))
         try:
             presenter = self.presenter = await join()
             commanded = False
@@ -98,7 +81,7 @@ class MarketDay(BaseApp):
                 self.exit(error)
             else:
                 await self._go_home()
-                await self.push_screen(notice(_("Sorry"), explained(error)))
+                await self.push_screen(dialogs.notice(_("Sorry"), dialogs.explained(error)))
 
     async def _follow_table(self, presenter: TablePresenter) -> None:
         if presenter.state.in_lobby:
@@ -128,7 +111,7 @@ class MarketDay(BaseApp):
                     screen.updated(update)
 
     @work(group="leaving", exclusive=True)
-    async def _leave(self, *, quit: bool) -> None:
+    async def leave(self, *, quit: bool) -> None:
         joiner, table = self._joiner, self.presenter
         if isinstance(table, TournamentPresenter):
             table = table.table if table.playing else None
@@ -141,7 +124,7 @@ class MarketDay(BaseApp):
             self.workers.cancel_group(self, "table")
             if give_up and not quit:  # With the link down, this takes until it is back.
                 self.run_worker(self._close_table(give_up=True, patience=None))
-                await self.show(HomeScreen(joiner))
+                await self.show(HomeScreen(joiner, self._go))
                 return
             await self._close_table(give_up=give_up or None)
             if quit:
@@ -159,7 +142,7 @@ class MarketDay(BaseApp):
 
     async def _go_home(self) -> None:
         await self._close_table()
-        await self.show(HomeScreen(self._joiner))
+        await self.show(HomeScreen(self._joiner, self._go))
 
 
 class DialogAsker:
@@ -171,19 +154,21 @@ class DialogAsker:
         self._app = app
 
     def tell(self, text: str) -> None:
-        if isinstance(screen := self._app.screen, Waiting):
+        if isinstance(screen := self._app.screen, dialogs.Waiting):
             screen.query_one("#words Static", Static).update(paragraph(text))
 
     async def ask_name(self, suggestion: str) -> str:
-        return tidy(await self._answer(name_dialog(suggestion)))
+        return tidy(await self._answer(dialogs.name_dialog(suggestion)))
 
     async def ask_password(self, text: str) -> str:
-        return await self._answer(Ask(_("Password"), text, TextField(password=True)))
+        return await self._answer(
+            dialogs.Ask(_("Password"), text, dialogs.TextField(password=True))
+        )
 
     async def choose(self, question: Question) -> str:
-        return await self._answer(question_dialog(question))
+        return await self._answer(dialogs.question_dialog(question))
 
-    async def _answer(self, dialog: Dialog) -> str:
+    async def _answer(self, dialog: dialogs.Dialog) -> str:
         answer: str | None = await self._app.push_screen_wait(dialog)
         if answer is None:
             raise Cancelled

@@ -13,25 +13,12 @@ from textual.widgets import Static
 from marketday import language
 from marketday.language import _
 from marketday.link.store import login_name
-from marketday.presenter.forms import (
-    Form,
-    LobbySetup,
-    Setting,
-    changed,
-    preferences_form,
-    solo_form,
-    typed_path,
-)
+from marketday.presenter import forms
+from marketday.presenter.forms import Form, LobbySetup, Setting
 from marketday.presenter.services import Services
+from marketday.screens.tui.widgets import dialogs
 from marketday.screens.tui.widgets.bars import paragraph
-from marketday.screens.tui.widgets.dialogs import (
-    Ask,
-    FormDialog,
-    ScrollDialog,
-    TextField,
-    explained,
-    name_dialog,
-)
+from marketday.screens.tui.widgets.dialogs import Ask, FormDialog, ScrollDialog, TextField
 from marketday.screens.tui.widgets.menu import Row, caption
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.model import Scalar
@@ -62,13 +49,13 @@ class SoloDialog(FormDialog):
     def __init__(
         self, services: Services, setup: LobbySetup, start: Callable[[LobbySetup], object]
     ) -> None:
-        super().__init__(solo_form(setup).title)
+        super().__init__(forms.solo_form(setup).title)
         self._services, self._setup, self._begin = services, setup, start
 
     def rows(self) -> Sequence[Row]:
         saved = _("Every move is saved, so you can stop and come back.")
         start = Row("start", _("Start the game"), self._start_game, help=saved)
-        return [start, caption(), *form_rows(solo_form(self._setup), self._change)]
+        return [start, caption(), *form_rows(forms.solo_form(self._setup), self._change)]
 
     def _start_game(self) -> None:
         if self.is_active:
@@ -79,7 +66,7 @@ class SoloDialog(FormDialog):
         if key == "pack":
             self.app.push_screen(PackPicker(self._services, self._setup, self._keep))
         else:
-            self._keep(changed(self._setup, key, value))
+            self._keep(forms.changed(self._setup, key, value))
 
     def _keep(self, setup: LobbySetup) -> None:
         self._setup = setup
@@ -95,9 +82,9 @@ class PreferencesDialog(FormDialog):
 
     def rows(self) -> Sequence[Row]:
         liked = evolve(self.app.store.preferences, light=not self.app.current_theme.dark)
-        form = preferences_form(liked, "language", "bell", "motion", "careful", "light")
+        form = forms.preferences_form(liked, "language", "bell", "motion", "careful", "light")
         name = liked.name or login_name()
-        rename = partial(name_dialog, name, partial(self._change, "name"))
+        rename = partial(dialogs.name_dialog, name, partial(self._change, "name"))
         rows = [
             Row("name", _("Your name"), lambda: self.app.push_screen(rename()), name),
             *form_rows(form, self._change),
@@ -154,7 +141,7 @@ class PackPicker(FormDialog):
     def _ask(self) -> None:
         def go(typed: str | None) -> None:
             if typed and typed.strip():
-                path = self._folder / typed_path(typed)
+                path = self._folder / forms.typed_path(typed)
                 (self._enter if os.path.isdir(path) else self._load)(path)  # noqa: PTH112
 
         question = _("Type the file's path, or drag the file here.")
@@ -164,7 +151,9 @@ class PackPicker(FormDialog):
         try:
             pack = self._services.load_pack(path)
         except MarketDayError as error:
-            self.app.push_screen(ScrollDialog(path.name, Static(paragraph(explained(error)))))
+            self.app.push_screen(
+                ScrollDialog(path.name, Static(paragraph(dialogs.explained(error))))
+            )
         else:
             self.action_close()
             self._chosen(self._setup.with_pack(pack))

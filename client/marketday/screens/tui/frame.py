@@ -90,7 +90,6 @@ class LatestLine(TextBar):
         self._latest = NOTHING
         self._question: tuple[Content, Content] | None = None
         self._holding: Timer | None = None
-        self._rows: list[Content] = []
 
     def report(self, line: Content) -> None:
         self._latest = line
@@ -106,21 +105,15 @@ class LatestLine(TextBar):
     def announce(self, line: Content, *, whole: bool = False) -> None:
         """`whole` gives it as many rows as it needs, and time to read each."""
         self.release()
-        rows = line.wrap(max(2, self.size.width)) if whole else [line]
-        self._holding = self.set_timer(_HOLD * len(rows), self.release)
-        self._rows, self.styles.height = rows, len(rows)
-        self.show(line)
-
-    def render(self) -> Content:
-        return Content("\n").join(self._rows) if len(self._rows) > 1 else super().render()
+        rows = len(line.wrap(max(2, self.size.width))) if whole else 1
+        self._holding = self.set_timer(_HOLD * rows, self.release)
+        self.set_class(whole, "-whole").show(line)
 
     def release(self) -> None:
         if self._holding:
             self._holding.stop()
-        if len(self._rows) > 1:
-            self.styles.height = 1
-        self._holding, self._rows = None, []
-        self.show(*self._question or (self._latest,))
+        self._holding = None
+        self.remove_class("-whole").show(*self._question or (self._latest,))
 
 
 class BoardArea(Container):

@@ -4,15 +4,12 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import aclosing, suppress
 from functools import partial
 from itertools import islice
-from typing import ClassVar
 
 from attrs import evolve
 from textual import events, work
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
-from textual.message import Message
 from textual.widget import Widget
 from textual.widgets import Static
 
@@ -31,7 +28,7 @@ from marketday.screens.tui.forms import PreferencesDialog, SoloDialog
 from marketday.screens.tui.frame import help_page
 from marketday.screens.tui.replay import open_replay
 from marketday.screens.tui.widgets.bars import Key, KeyBar, TextBar, menu_keys, text
-from marketday.screens.tui.widgets.base_app import Leaving, Page
+from marketday.screens.tui.widgets.base_app import Page
 from marketday.screens.tui.widgets.dialogs import Ask, Choose, FormDialog, TextField
 from marketday.screens.tui.widgets.menu import Menu, Row, caption
 from marketday_protocol.errors import MarketDayError
@@ -42,23 +39,16 @@ _MOST_NAMES = 8
 
 class HomeScreen(Page):
     AUTO_FOCUS = "#actions"
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("question_mark", "rules"),
-        Binding("q", "quit"),
-    ]
+    BINDINGS = [("question_mark", "rules"), ("q", "quit")]
 
-    class Going(Message):
-        """The player has chosen where to go, and `join` gets there."""
-
-        def __init__(self, join: Callable[[], Awaitable[Presenter]]) -> None:
-            super().__init__()
-            self.join = join
-
-    def __init__(self, joiner: Joiner) -> None:
+    def __init__(
+        self, joiner: Joiner, go: Callable[[Callable[[], Awaitable[Presenter]]], object]
+    ) -> None:
+        """`go` is given the way to the table that the player has chosen."""
         super().__init__()
-        self._joiner = joiner
+        self._joiner, self._set_off = joiner, go
         self._hosts: list[Host] | None = None
-        """None until the first search is over."""
+        """The servers nearby, once the first search is over."""
         self._own: list[Destination] = []
         self._listed: dict[str, Destination] = {}
         self._touched = False
@@ -112,7 +102,7 @@ class HomeScreen(Page):
         self.app.push_screen(Choose(_("Rules"), rows))
 
     def action_quit(self) -> None:
-        self.app.post_message(Leaving(quit=True))
+        self.app.leave(quit=True)
 
     def play_against_bots(self) -> None:
         joiner = self._joiner
@@ -122,7 +112,8 @@ class HomeScreen(Page):
         )
 
     def _go(self, join: Callable[..., Awaitable[Presenter]], *arguments: object) -> None:
-        self.app.post_message(self.Going(partial(join, *arguments)))
+        if self.is_active:  # A second Enter may already be on its way.
+            self._set_off(partial(join, *arguments))
 
     @work
     async def _ask(self, question: Awaitable[None]) -> None:
@@ -141,21 +132,16 @@ class HomeScreen(Page):
         solo = _("Start at once, on this computer alone.")
         host = _("Open a table. Everyone on your network will see it.")
         join = _("For a table that does not show up by itself.")
+        rules = _("Each game takes a minute to learn.")
+        settings = _("Name, language, bell and colours.")
         return [
             Row("solo", _("Play against bots"), self.play_against_bots, help=solo),
             Row("host", _("Host a table"), self._host, help=host),
             Row("join", _("Join by address"), self._ask_address, help=join),
             Row("learn", _("Learn"), self._learn, help=_("A short game that shows you how.")),
             Row("past", _("Past games"), self._past_games, help=_("Watch a finished game again.")),
-            Row(
-                "rules", _("Rules"), self.action_rules, help=_("Each game takes a minute to learn.")
-            ),
-            Row(
-                "settings",
-                _("Settings"),
-                self._preferences,
-                help=_("Name, language, bell and colours."),
-            ),
+            Row("rules", _("Rules"), self.action_rules, help=rules),
+            Row("settings", _("Settings"), self._preferences, help=settings),
             Row("quit", _("Quit"), self.action_quit),
         ]
 
@@ -235,11 +221,8 @@ class PastGames(FormDialog):
     def rows(self) -> Sequence[Row]:
         games, nothing = [], _("No game has been finished on this computer yet.")
         try:
-            games = [
-                g
-                for g in islice(self._services.history(), destinations.MOST_LISTED)
-                if g.game in GAMES
-            ]
+            newest = islice(self._services.history(), destinations.MOST_LISTED)
+            games = [game for game in newest if game.game in GAMES]
         except MarketDayError as error:
             nothing = error_text(error)
         replay = partial(open_replay, self.app, self._services)
@@ -263,16 +246,11 @@ def _destination_row(destination: Destination, act: Callable[[], object]) -> Row
             detail=destination.detail,
             help=_("Enter takes a seat, and w only watches.") if joining else _("Watch this game."),
         )
+    row = Row(destination.id, destination.label, act)
     if destination.ticket:
         help = _("Enter takes your seat again, and x forgets this game.")
-        return Row(destination.id, destination.label, act, detail=destination.detail, help=help)
-    return Row(
-        destination.id,
-        destination.label,
-        act,
-        destination.detail,
-        help=str(destination.address or ""),
-    )
+        return evolve(row, detail=destination.detail, help=help)
+    return evolve(row, value=destination.detail, help=str(destination.address or ""))
 
 
 def _past_row(game: PastGame, act: Callable[[], object]) -> Row:

@@ -3,11 +3,9 @@
 import asyncio
 from collections.abc import Sequence
 from itertools import cycle, islice
-from typing import ClassVar
 
 from textual import work
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
 from textual.containers import Container, Horizontal, VerticalScroll
 from textual.content import Content
 from textual.widget import Widget
@@ -41,11 +39,11 @@ class ResultsScreen(TablePage):
 
     # The first button is a harmless one: Enter may still be going from the last moves.
     AUTO_FOCUS = "#buttons Button"
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("left", "app.focus_previous"),
-        Binding("right", "app.focus_next"),
-        Binding("up", "scroll_sheet(-3)"),
-        Binding("down", "scroll_sheet(3)"),
+    BINDINGS = [
+        ("left", "app.focus_previous"),
+        ("right", "app.focus_next"),
+        ("up", "scroll_sheet(-3)"),
+        ("down", "scroll_sheet(3)"),
     ]
 
     def __init__(self, presenter: TablePresenter, services: Services) -> None:
@@ -184,8 +182,5 @@ class Headline(Widget):
         width = self.size.width
         flags = ((" ▼", colour) for colour in islice(cycle(_FLAGS), width // 2))
         words = text(self._words, "bold $gold").truncate(width, ellipsis=True)
-        rows = [
-            Content.assemble(*flags),
-            words.pad_left((width - words.cell_length) // 2),
-        ]
+        rows = [Content.assemble(*flags), words.pad_left((width - words.cell_length) // 2)]
         return Content("\n" * (1 + (self.size.height > 3))).join(rows)

@@ -2,11 +2,9 @@
 
 import math
 from functools import partial
-from typing import ClassVar
 
 from attrs import evolve
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.widgets import Static
 
@@ -31,9 +29,7 @@ _LAST_LOOK = 1.5
 
 class TableScreen(TablePage):
     AUTO_FOCUS = "Board"
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "results"),
-    ]
+    BINDINGS = [("enter", "results")]
 
     def __init__(self, presenter: TablePresenter, services: Services) -> None:
         super().__init__(presenter, services)

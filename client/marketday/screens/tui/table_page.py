@@ -2,11 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 from functools import partial
-from typing import ClassVar
 
 from attrs import evolve
 from textual import events
-from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Input, Static
@@ -24,7 +22,7 @@ from marketday.screens.tui.boards.sheet import SheetDialog
 from marketday.screens.tui.forms import PreferencesDialog
 from marketday.screens.tui.frame import help_page, log_page, styled
 from marketday.screens.tui.widgets.bars import NOTHING, Key, KeyBar, TextBar, badge, text
-from marketday.screens.tui.widgets.base_app import Leaving, Page
+from marketday.screens.tui.widgets.base_app import Page
 from marketday.screens.tui.widgets.dialogs import Choose, Dialog, TextField, confirm, notice
 from marketday.screens.tui.widgets.menu import Row, caption
 from marketday_protocol.requests import CHAT_LENGTH
@@ -35,7 +33,7 @@ _ALWAYS_ON_BAR = ("menu", "rules")
 class TablePage(Page):
     """A screen at a table. It composes a TextBar called "title", `chat_field` and a KeyBar."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "escape")]
+    BINDINGS = [("escape", "escape")]
 
     def __init__(self, presenter: TablePresenter, services: Services) -> None:
         super().__init__()
@@ -100,7 +98,7 @@ class TablePage(Page):
         elif chosen.kind == "chat":
             self._open_chat()
         elif chosen.kind == "leave":
-            self.app.post_message(Leaving(quit=False))
+            self.app.leave(quit=False)
         elif dialog := self.dialog_for(chosen):
             self.app.push_screen(dialog)
 
@@ -117,13 +115,10 @@ class TablePage(Page):
                 keys = [Key(a.key, a.label) for a in menu.shortcuts(state) if a.kind != "sheet"]
                 keys[:0] = help_keys(state.table.game, self.presenter.board.beat)
                 return help_page(pack, state.setup.options, keys)
+            case "invite" if link := self.presenter.page_link:
+                return QrDialog(link)
             case "invite":
-                link = self.presenter.page_link
-                return (
-                    QrDialog(link)
-                    if link
-                    else notice(chosen.label, _("Phones cannot join this table."))
-                )
+                return notice(chosen.label, _("Phones cannot join this table."))
             case "preferences":
                 return PreferencesDialog(at_table=True)
         opened = menu.opened_by(state, chosen.kind)
@@ -203,7 +198,7 @@ class TablePage(Page):
 class ActionMenu(Choose):
     """One of the presenter's menus. The keys that it shows work in it, and `m` closes it."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("m", "close")]
+    BINDINGS = [("m", "close")]
 
     def on_key(self, key: events.Key) -> None:
         for row in self._rows:
@@ -226,7 +221,7 @@ class QrCode(Widget):
 
 
 class QrDialog(Dialog):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter,i,q", "close")]
+    BINDINGS = [("enter,i,q", "close")]
 
     def __init__(self, link: str) -> None:
         super().__init__(_("Scan this with a phone"))

@@ -1,9 +1,6 @@
 """A tournament's standings, between the player's games."""
 
-from typing import ClassVar
-
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widgets import Static
@@ -11,16 +8,13 @@ from textual.widgets import Static
 from marketday.language import _
 from marketday.presenter.tournament import TournamentPresenter
 from marketday.screens.tui.widgets.bars import Key, KeyBar, TextBar, spread, text
-from marketday.screens.tui.widgets.base_app import Leaving, Page
+from marketday.screens.tui.widgets.base_app import Page
 
 _WIDTH = 64
 
 
 class TournamentScreen(Page):
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "ready"),
-        Binding("escape,q", "leave"),
-    ]
+    BINDINGS = [("enter", "ready"), ("escape,q", "leave")]
 
     def __init__(self, presenter: TournamentPresenter) -> None:
         super().__init__()
@@ -56,4 +50,4 @@ class TournamentScreen(Page):
             self._presenter.session.ready()
 
     def action_leave(self) -> None:
-        self.app.post_message(Leaving(quit=False))
+        self.app.leave(quit=False)

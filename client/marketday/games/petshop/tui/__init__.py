@@ -9,7 +9,7 @@ from marketday.games.petshop.tui.felt import draw_customers, draw_price_list
 from marketday.games.petshop.tui.layout import Layout
 from marketday.games.petshop.tui.shop import draw_shop
 from marketday.language import Money, _, all_of, written
-from marketday.screens.tui.boards.canvas import DOUBLE, big_number, centre_in, frame
+from marketday.screens.tui.boards.canvas import DOUBLE, centre_in
 from marketday.screens.tui.boards.lettering import fit, wrap
 from marketday.screens.tui.boards.stage import Stage, blend, during, eased
 
@@ -42,7 +42,7 @@ def _celebration(stage: Stage) -> None:
     canvas.fill(centre_in(area, area.width, blend(0, area.height, opened)), "felt")
     _confetti(stage)
     canvas.fill(banner, "night")
-    frame(canvas, banner, "coin", DOUBLE)
+    canvas.frame(banner, "coin", DOUBLE)
     if opened < 1:
         return
     sale, winners = stage.zone("prize"), [seat for seat in stage.scene.seats if seat.won]
@@ -58,7 +58,7 @@ def _celebration(stage: Stage) -> None:
     amount = sold.number if sold else winners[0].score
     assert isinstance(amount, Money)
     takings = Money(amount.pack, blend(0, amount, eased(during(progress, 0.08, 0.6))))
-    big_number(canvas, words.shrink((4, 0, 0, 0)), takings, "coin")
+    canvas.big_number(words.shrink((4, 0, 0, 0)), takings, "coin")
     canvas.centred(words, 8, written(takings), "white bold")
 
 

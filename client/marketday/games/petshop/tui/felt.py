@@ -11,18 +11,7 @@ from marketday.games.petshop.tui.layout import Layout
 from marketday.games.petshop.tui.shop import draw_tile, tile_name, tint
 from marketday.language import _
 from marketday.presenter.scene import Piece, Zone
-from marketday.screens.tui.boards.canvas import (
-    DASHED,
-    DOUBLE,
-    blank_card,
-    caption,
-    card_back,
-    frame,
-    inside,
-    page_arrows,
-    row_of,
-    window,
-)
+from marketday.screens.tui.boards.canvas import DASHED, DOUBLE, inside, row_of, window
 from marketday.screens.tui.boards.lettering import figure, first_fit, fit, span, value_text
 from marketday.screens.tui.boards.parts import draw_buttons
 from marketday.screens.tui.boards.stage import Stage, blend, during, glide
@@ -51,7 +40,7 @@ def draw_price_list(stage: Stage, felt: Region, prices: Zone) -> None:
         stage.place(
             offer, Region(shelves.x + column * width, shelves.y + row * pitch, tag, 1), entry
         )
-    page_arrows(stage.canvas, felt, columns, [offer.move for offer in offers[::rows]])
+    stage.canvas.page_arrows(felt, columns, [offer.move for offer in offers[::rows]])
     margins = felt.shrink((felt.height >= 12, side + 1, 0, side + 1))
     _list_heading(stage, row_of(margins, 0), prices)
     legend = _("Beside each price: what a customer pays for that tile alone.")
@@ -103,7 +92,7 @@ def draw_customers(stage: Stage, layout: Layout) -> None:
     holder, was = card.owner or 0, stage.earlier.get(card.key, card).owner or 0
     rest = layout.card(holder)
     if "left" in card.marks and stage.moving and stage.progress > 0.5:
-        card_back(stage.canvas, glide(rest, layout.deck, during(stage.progress, 0.5, 1)))
+        stage.canvas.card_back(glide(rest, layout.deck, during(stage.progress, 0.5, 1)))
         return
     passed_on = (was + 1) % layout.seats == holder
     stage.place(card, rest, _card, route=partial(layout.card, was) if passed_on else None)
@@ -117,7 +106,7 @@ def draw_customers(stage: Stage, layout: Layout) -> None:
 
 def _track(stage: Stage, track: Region) -> None:
     canvas, middle = stage.canvas, track.y + track.height // 2
-    frame(canvas, track, "felt-ink", DASHED)
+    canvas.frame(track, "felt-ink", DASHED)
     for x in (track.x + track.width * sixth // 6 for sixth in (1, 3, 5)):
         canvas.text(x, track.y, "►", "felt-ink")
         canvas.text(x, track.bottom - 1, "◄", "felt-ink")
@@ -128,7 +117,7 @@ def _track(stage: Stage, track: Region) -> None:
 def _deck(stage: Stage, region: Region) -> None:
     deck, around = stage.zone("deck"), region.grow((1, 7, 1, 7))
     for top_card in deck:
-        stage.place(top_card, region, lambda stage, at, _piece: card_back(stage.canvas, at))
+        stage.place(top_card, region, lambda stage, at, _piece: stage.canvas.card_back(at))
     stage.canvas.centred(around, 0, stage.scene.title, "ink bold")
     drawn = int(deck.fields[0].value)
     pips = " ".join("●" * drawn + "○" * (len(stage.scene.seats) - drawn))
@@ -138,7 +127,7 @@ def _deck(stage: Stage, region: Region) -> None:
 def _card(stage: Stage, region: Region, card: Piece) -> None:
     """Once it is in front of a shop, the card ticks off the tiles that the shop has."""
     canvas, words = stage.canvas, _words(region)
-    blank_card(canvas, region)
+    canvas.blank_card(region)
     if words != inside(region):
         look = int(card.picture.rpartition("_")[2])
         sprites.customer(look).draw(canvas, region.offset + Offset(2, 1))
@@ -152,8 +141,8 @@ def _card(stage: Stage, region: Region, card: Piece) -> None:
     canvas.centred(row_of(words, -1), 0, pays, "paper-ink bold")
     ink = "paper-good" if "sold" in card.marks else "paper-bad" if card.note else "paper-ink"
     if card.note:
-        frame(canvas, region, ink, DOUBLE)
-    caption(canvas, region, 0, card.note or card.label, f"{ink} bold")
+        canvas.frame(region, ink, DOUBLE)
+    canvas.caption(region, 0, card.note or card.label, f"{ink} bold")
 
 
 def _words(card: Region) -> Region:

@@ -12,7 +12,7 @@ from marketday.screens.tui.boards.canvas import Canvas
 class Sprite:
     rows: tuple[str, ...]
     roles: Mapping[str, str]
-    """By letter. Those in lower case are left out where there is no colour."""
+    """Each letter's colour. Letters in lower case are left out where there is no colour."""
 
     def draw(self, canvas: Canvas, at: Offset, lift: int = 0) -> None:
         for y, row in enumerate(self.rows):
@@ -75,7 +75,7 @@ _FACE = (".sEsssEs.", ".sssssss.", ".ssMMMss.", "..sssss..", ".CCCsCCC.", "CCCCC
 
 
 def customer(number: int) -> Sprite:
-    """The same number gives the same face."""
+    """Return a customer's face, which is the same for the same number."""
     roles = {
         "H": ("paper-ink", "card-back", "paper-muted", "coin")[number % 4],
         "C": ("night", "paper-good", "paper-bad", "paper-muted", "night")[number % 5],

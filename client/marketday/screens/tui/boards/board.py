@@ -3,7 +3,6 @@
 from collections.abc import Callable, Hashable
 from math import inf
 from time import monotonic
-from typing import Protocol
 
 from attrs import evolve
 from textual import events, getters
@@ -14,6 +13,7 @@ from marketday.language import _
 from marketday.presenter.beats import Beat
 from marketday.presenter.description import description_of
 from marketday.presenter.scene import Choice, Piece, Scene, Zone
+from marketday.presenter.table.board import Playhead
 from marketday.screens.tui.boards import default_skin
 from marketday.screens.tui.boards.canvas import Canvas, Picture, centre_in
 from marketday.screens.tui.boards.lettering import first_fit
@@ -74,20 +74,6 @@ _FORWARD = {"right": 1, "up": 1, "pageup": 10, "end": _ALL_THE_WAY}
 _STEPS = _FORWARD | {"left": -1, "down": -1, "pagedown": -10, "home": -_ALL_THE_WAY}
 
 
-class Source(Protocol):
-    """What a board shows: the presenter's board, or the place that a replay has reached."""
-
-    beat: Beat | None
-
-    @property
-    def scene(self) -> Scene: ...
-
-    @property
-    def progress(self) -> float: ...
-
-    def select(self, move: Move) -> None: ...
-
-
 class Board(Picture, can_focus=True):
     """A game's table. It fills the room that it is given, and wants 80x20 and the focus.
 
@@ -102,7 +88,7 @@ class Board(Picture, can_focus=True):
     class Progressed(Message):
         """The board has drawn another frame of its beat."""
 
-    def __init__(self, source: Source, play: Callable[[Move], None] = lambda move: None) -> None:
+    def __init__(self, source: Playhead, play: Callable[[Move], None] = lambda move: None) -> None:
         super().__init__()
         assert source.beat is not None, "there is no board before the deal"
         self.beat, self.scene = source.beat, source.scene
@@ -210,10 +196,6 @@ class Board(Picture, can_focus=True):
         keys = [Key(page.key, page.title.lower()) for page in self._game.pages]
         return keys + [Key("r", _("arrange"))] * bool(self._arranged and not self._cursor)
 
-    def open_sheets(self, page: int = 0) -> None:
-        """Show one of the game's pages of sheets. The first is the score sheet."""
-        self.app.push_screen(SheetDialog(self._game.pages[page], self.beat.table))
-
     # Drawing
 
     def _draw_frame(self) -> None:
@@ -247,12 +229,12 @@ class Board(Picture, can_focus=True):
 
     def _press(self, key: str) -> bool:
         """Return whether the board had a use for the key."""
-        choice, pages = self.scene.choice, [page.key for page in self._game.pages]
+        choice, pages = self.scene.choice, {page.key: page for page in self._game.pages}
         buttons = {b.verb.key: b.move for b in reversed(choice.buttons)} if choice else {}
         if key in buttons:
             self._make(buttons[key])
         elif key in pages:
-            self.open_sheets(pages.index(key))
+            self.app.push_screen(SheetDialog(pages[key], self.beat.table))
         elif self._cursor:
             return self._press_arranging(key, self._cursor)
         elif key == "r" and self._arranged:
@@ -273,7 +255,7 @@ class Board(Picture, can_focus=True):
         if not listed:
             return self._in_next_row(choice, key) or choice.stepped(_STEPS[key])
         moves, chosen = [*(button.move for button in choice.buttons), *listed], choice.chosen.move
-        steps = self._steps_in(listed[chosen], key) if chosen in listed else _list_steps(key, 1)
+        steps = self._steps_in(listed.get(chosen, ""), key)
         at = (moves.index(chosen) if chosen in moves else 0) + steps
         # Up from the first leads to the last, and down from the last to the first.
         return moves[at % len(moves) if abs(steps) == 1 else max(0, min(at, len(moves) - 1))]
@@ -302,7 +284,10 @@ class Board(Picture, can_focus=True):
         return {piece.move: zone.key for zone in zones for piece in zone if piece.move}
 
     def _steps_in(self, zone: str, key: str) -> int:
-        return _list_steps(key, self.canvas.column_heights.get(zone, 1))
+        """Return how far a key goes in a zone that is read down its columns."""
+        rows = self.canvas.column_heights.get(zone, 1)
+        across = {"left": -rows, "right": rows, "home": -_ALL_THE_WAY, "end": _ALL_THE_WAY}
+        return across.get(key, -_STEPS[key])
 
     def _type(self, choice: Choice, key: str) -> None:
         assert choice.dial is not None
@@ -424,12 +409,6 @@ def help_keys(game: str, beat: Beat | None) -> list[Key]:
         *[Key("r", _("Arrange your pieces"))] * arranges,
         Key(_("Mouse"), _("Click a piece to choose it, and again to play it")),
     ]
-
-
-def _list_steps(key: str, rows: int) -> int:
-    """Return how far a key goes in a list that is read down columns of `rows` places."""
-    across = {"left": -rows, "right": rows, "home": -_ALL_THE_WAY, "end": _ALL_THE_WAY}
-    return across.get(key, -_STEPS[key])
 
 
 def _has_room(size: Size) -> bool:

@@ -15,6 +15,7 @@ from textual.widget import Widget
 from marketday.screens.tui.boards.lettering import fit, letters, span
 from marketday.screens.tui.widgets.theme import colours
 
+THIN, HEAVY, DASHED, DOUBLE = "╭╮╰╯─│", "┏┓┗┛━┃", "╭╮╰╯╌╎", "╔╗╚╝═║"
 _DIM = frozenset({"muted", "faint", "felt-ink", "paper-muted"})
 
 
@@ -75,6 +76,53 @@ class Canvas:
             self.text(x, y, half, role, self._inks[y][x])
         else:
             self.text(x, y, "█", role)
+
+    def frame(self, region: Region, ink: str, lines: str = THIN) -> None:
+        x, y, width, height = region
+        top_left, top_right, bottom_left, bottom_right, across, down = tuple(lines)
+        self.text(x, y, top_left + across * (width - 2) + top_right, ink)
+        for row in range(y + 1, y + height - 1):
+            self.text(x, row, down, ink)
+            self.text(x + width - 1, row, down, ink)
+        self.text(x, y + height - 1, bottom_left + across * (width - 2) + bottom_right, ink)
+
+    def caption(self, region: Region, row: int, words: str, ink: str) -> None:
+        """Set words into the top (row 0) or the bottom (row -1) of a frame."""
+        if words := fit(words, region.width - 2):
+            padded = f" {words} " if span(words) + 4 <= region.width else words
+            self.centred(row_of(region, row), 0, padded, ink)
+
+    def blank_card(self, region: Region, ground: str = "paper", heavy: bool = False) -> None:
+        self.fill(region, ground)
+        self.frame(region, "paper-ink" if heavy else "paper-muted", HEAVY if heavy else THIN)
+
+    def card_back(self, region: Region) -> None:
+        self.fill(region, "card-back")
+        self.frame(region, "paper")
+        x, y, width, height = inside(region)
+        for row in range(height):
+            weave = ("◊ " * width)[row % 2 :][:width]
+            self.text(x, y + row, weave, "tile-3")
+
+    def page_arrows(self, region: Region, shown: range, targets: Sequence[Hashable]) -> None:
+        """Draw an arrow at each side beyond which there is more. A click chooses the nearest."""
+        for x, arrow, beyond in (
+            (region.x, "◄", shown.start - 1),
+            (region.right - 1, "►", shown.stop),
+        ):
+            if 0 <= beyond < len(targets):
+                self.text(x, region.y + region.height // 2, arrow)
+                self.mark(Region(x, region.y, 1, region.height), targets[beyond])
+
+    def big_number(self, region: Region, value: int, ink: str) -> bool:
+        """Write a number three rows tall, and return whether there was room for it."""
+        digits = str(int(value))
+        if region.height < 3 or 3 * len(digits) > region.width:
+            return False
+        for row in range(3):
+            strokes = (DIGITS3X3_BOLD[DIGITS.index(digit) * 3 + row].ljust(3) for digit in digits)
+            self.centred(region, row, "".join(strokes), ink)
+        return True
 
     def mark(self, region: Region, target: Hashable) -> None:
         """Say what a click in `region` means."""
@@ -166,9 +214,6 @@ def _style(ink: str, ground: str, dark: bool, colour: bool) -> Style:
     )
 
 
-THIN, HEAVY, DASHED, DOUBLE = "╭╮╰╯─│", "┏┓┗┛━┃", "╭╮╰╯╌╎", "╔╗╚╝═║"
-
-
 def inside(region: Region) -> Region:
     return region.shrink((1, 1, 1, 1))
 
@@ -187,53 +232,3 @@ def window(count: int, room: int, focus: int) -> range:
     """Return the page that holds `focus`. It turns and does not slide, so a click moves nothing."""
     start = max(0, min(focus - focus % room, count - room))
     return range(start, min(count, start + room))
-
-
-def frame(canvas: Canvas, region: Region, ink: str, lines: str = THIN) -> None:
-    x, y, width, height = region
-    top_left, top_right, bottom_left, bottom_right, across, down = tuple(lines)
-    canvas.text(x, y, top_left + across * (width - 2) + top_right, ink)
-    for row in range(y + 1, y + height - 1):
-        canvas.text(x, row, down, ink)
-        canvas.text(x + width - 1, row, down, ink)
-    canvas.text(x, y + height - 1, bottom_left + across * (width - 2) + bottom_right, ink)
-
-
-def caption(canvas: Canvas, region: Region, row: int, words: str, ink: str) -> None:
-    """Set words into the top (row 0) or the bottom (row -1) of a frame."""
-    if words := fit(words, region.width - 2):
-        padded = f" {words} " if span(words) + 4 <= region.width else words
-        canvas.centred(row_of(region, row), 0, padded, ink)
-
-
-def blank_card(canvas: Canvas, region: Region, ground: str = "paper", heavy: bool = False) -> None:
-    canvas.fill(region, ground)
-    frame(canvas, region, "paper-ink" if heavy else "paper-muted", HEAVY if heavy else THIN)
-
-
-def card_back(canvas: Canvas, region: Region) -> None:
-    canvas.fill(region, "card-back")
-    frame(canvas, region, "paper")
-    x, y, width, height = inside(region)
-    for row in range(height):
-        weave = ("◊ " * width)[row % 2 :][:width]
-        canvas.text(x, y + row, weave, "tile-3")
-
-
-def page_arrows(canvas: Canvas, region: Region, shown: range, targets: Sequence[Hashable]) -> None:
-    """Draw an arrow at each side beyond which there is more. A click on it chooses the nearest."""
-    for x, arrow, beyond in ((region.x, "◄", shown.start - 1), (region.right - 1, "►", shown.stop)):
-        if 0 <= beyond < len(targets):
-            canvas.text(x, region.y + region.height // 2, arrow)
-            canvas.mark(Region(x, region.y, 1, region.height), targets[beyond])
-
-
-def big_number(canvas: Canvas, region: Region, value: int, ink: str) -> bool:
-    """Write a number three rows tall, and return whether there was room for it."""
-    digits = str(int(value))
-    if region.height < 3 or 3 * len(digits) > region.width:
-        return False
-    for row in range(3):
-        strokes = (DIGITS3X3_BOLD[DIGITS.index(digit) * 3 + row].ljust(3) for digit in digits)
-        canvas.centred(region, row, "".join(strokes), ink)
-    return True

@@ -9,7 +9,7 @@ from textual.geometry import Region, Size
 from marketday.language import _, written
 from marketday.presenter.scene import Field, Zone
 from marketday.screens.tui.boards import parts
-from marketday.screens.tui.boards.canvas import DASHED, frame, inside, row_of
+from marketday.screens.tui.boards.canvas import DASHED, inside, row_of
 from marketday.screens.tui.boards.lettering import fit, span, value_text
 from marketday.screens.tui.boards.stage import Place, Stage
 
@@ -157,7 +157,7 @@ def _draw_block(stage: Stage, region: Region, block: _Block) -> None:
         if piece:
             stage.place(piece, place, parts.draw_card)
         elif height > 1:
-            frame(canvas, place, "felt-ink", DASHED)
+            canvas.frame(place, "felt-ink", DASHED)
         else:
             canvas.centred(place, 0, "·", "felt-ink")
         if zone.rearrange and not (piece and piece.move and stage.scene.choice):

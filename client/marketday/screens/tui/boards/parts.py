@@ -9,19 +9,7 @@ from textual.geometry import Region
 
 from marketday.language import _, number, written
 from marketday.presenter.scene import Piece, Seat
-from marketday.screens.tui.boards.canvas import (
-    HEAVY,
-    THIN,
-    big_number,
-    blank_card,
-    caption,
-    card_back,
-    frame,
-    inside,
-    page_arrows,
-    row_of,
-    window,
-)
+from marketday.screens.tui.boards.canvas import HEAVY, THIN, inside, row_of, window
 from marketday.screens.tui.boards.lettering import cut, first_fit, fit, span, value_text, wrap
 from marketday.screens.tui.boards.stage import Stage
 from marketday_protocol.model import Move
@@ -72,14 +60,14 @@ def draw_card(stage: Stage, region: Region, piece: Piece) -> None:
         _draw_chip(stage, region, piece)
         return
     if piece.face_down:
-        card_back(canvas, region)
-        caption(canvas, region, 0, chip_text(piece).strip("◊"), "paper bold")
+        canvas.card_back(region)
+        canvas.caption(region, 0, chip_text(piece).strip("◊"), "paper bold")
         if chosen:
-            frame(canvas, region, "coin", HEAVY)
+            canvas.frame(region, "coin", HEAVY)
     else:
-        blank_card(canvas, region, heavy=chosen)
+        canvas.blank_card(region, heavy=chosen)
         _draw_face(stage, inside(region), piece)
-        caption(canvas, region, 0, piece.note, "paper-bad bold")
+        canvas.caption(region, 0, piece.note, "paper-bad bold")
     draw_name_tag(stage, region, piece.owner)
 
 
@@ -91,7 +79,7 @@ def _draw_face(stage: Stage, face: Region, piece: Piece) -> None:
     band = face.crop_size((face.width, 3 if tall else 1)) if name else face
     canvas.fill(band, "gold" if chosen else "paper" if plain else tint(piece))
     middle = band.shrink((max(0, band.height - 3) // 2, 0, 0, 0))
-    if not (tall and big_number(canvas, middle, piece.number or 0, ink)):
+    if not (tall and canvas.big_number(middle, piece.number or 0, ink)):
         figure = value_text(piece.number, band.width) or name * (face.height == 1)
         pointed = f"► {figure} ◄" if chosen and band.width >= span(figure) + 4 else figure
         canvas.centred(band, (band.height - 1) // 2, pointed, f"{ink} bold")
@@ -120,7 +108,7 @@ def draw_name_tag(stage: Stage, region: Region, seat: int | None) -> None:
     if seat is not None:
         if stage.canvas.colour:
             stage.canvas.fill(row_of(region, -1), f"seat-{seat}")
-        caption(stage.canvas, region, -1, stage.name(seat, region.width - 2), "ground bold")
+        stage.canvas.caption(region, -1, stage.name(seat, region.width - 2), "ground bold")
 
 
 def draw_chips(
@@ -160,7 +148,7 @@ def draw_seat(stage: Stage, region: Region, seat: int, room: int | None = None) 
     """
     canvas, player, ink = stage.canvas, stage.scene.seats[seat], f"seat-{seat}"
     canvas.fill(region, "surface")
-    frame(canvas, region, ink, HEAVY if player.awaited else THIN)
+    canvas.frame(region, ink, HEAVY if player.awaited else THIN)
     badges, x, y = _badges(player, ink), region.x + 1, region.y
     right = x + (room or region.width - 2)
     kept = sum(span(words) + 2 for words, _ink in badges[:1]) if room else 0
@@ -214,7 +202,7 @@ def draw_buttons(stage: Stage, line: Region, *, brief: bool = False, centred: bo
             x = canvas.text(x, line.y, f" ► {words} ", "ground bold", "gold") + 1
         else:
             x = canvas.text(x, line.y, f"{sides[0]} {words} {sides[1]}", "ink", "panel") + 1
-    page_arrows(canvas, line, shown, moves)
+    canvas.page_arrows(line, shown, moves)
     return x
 
 
@@ -235,4 +223,4 @@ def draw_notches(stage: Stage, line: Region) -> None:
         canvas.centred(notch, 0, str(amount), "ground bold" if amount == chosen else "ink")
         canvas.mark(notch, dial.move(amount))
     targets = [dial.move(amount) for amount in amounts[: shown.stop + 1]]
-    page_arrows(canvas, line.shrink((0, 1, 0, 1)), shown, targets)
+    canvas.page_arrows(line.shrink((0, 1, 0, 1)), shown, targets)

@@ -8,7 +8,7 @@ from textual.geometry import Region
 
 from marketday.presenter.names import shortened
 from marketday.presenter.scene import Piece, Scene, Zone
-from marketday.screens.tui.boards.canvas import Canvas, blank_card, card_back, centre_in
+from marketday.screens.tui.boards.canvas import Canvas, centre_in
 from marketday.screens.tui.boards.lettering import cut
 
 _TRAVEL = 0.45
@@ -41,7 +41,7 @@ class Stage:
         self.cursor = cursor
         """The place that the viewer points at while arranging."""
         self.moving = bool(seconds)
-        """It is false for a still picture, whose progress is always 1."""
+        """Whether pieces move. A still picture's progress is always 1."""
         self.zones: dict[str, Region] = {}
         """A skin notes here where a zone lies, if pieces come from it."""
         self.earlier = {piece.key: piece for piece in before.scene.pieces()} if before else {}
@@ -127,7 +127,7 @@ class Stage:
 
 def _turning(canvas: Canvas, region: Region, progress: float) -> None:
     edge_on = centre_in(region, max(2, round(region.width * abs(1 - 2 * progress))), region.height)
-    (card_back if progress < 0.5 else blank_card)(canvas, edge_on)
+    (canvas.card_back if progress < 0.5 else canvas.blank_card)(edge_on)
 
 
 def during(progress: float, start: float, end: float) -> float:

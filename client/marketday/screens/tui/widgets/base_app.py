@@ -3,14 +3,13 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any
 
 from textual import events, getters
 from textual.app import App
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.driver import Driver
 from textual.filter import LineFilter
-from textual.message import Message
 from textual.messages import Prune
 from textual.screen import Screen
 from textual.widgets import Input
@@ -24,23 +23,15 @@ from marketday_protocol.errors import MarketDayError
 _MARKS = {"turn": "▶ ", "trouble": "! ", "calm": ""}
 
 
-class Leaving(Message):
-    """The player wants to get up from the table, and perhaps to `quit` altogether."""
-
-    def __init__(self, *, quit: bool) -> None:
-        super().__init__()
-        self.quit = quit
-
-
 class BaseApp(App[MarketDayError]):
     """An app that exits with the error that ended it, if one did."""
 
     TITLE = "Market Day"
     CSS_PATH = Path(__file__).with_name("screens.tcss")
     ENABLE_COMMAND_PALETTE = False
-    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (144, "-wide")]  # noqa: RUF012 - as Textual types it
-    VERTICAL_BREAKPOINTS = [(0, "-short"), (36, "-tall")]  # noqa: RUF012
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c", "quit", priority=True)]
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (144, "-wide")]
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (36, "-tall")]
+    BINDINGS = [Binding("ctrl+c", "quit", priority=True)]
 
     def __init__(self) -> None:
         super().__init__()
@@ -65,6 +56,10 @@ class BaseApp(App[MarketDayError]):
     def prefer(self, **changes: Any) -> None:
         self.store.remember(**changes)
         self._apply_theme()
+
+    def leave(self, *, quit: bool) -> object:
+        """Get up from the table, and perhaps `quit` altogether."""
+        raise NotImplementedError
 
     def ring(self) -> None:
         if self.store.preferences.bell:

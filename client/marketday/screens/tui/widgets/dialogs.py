@@ -2,12 +2,10 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from typing import ClassVar
 
 from attrs import evolve
 from textual import events, getters
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
 from textual.containers import Vertical, VerticalScroll
 from textual.screen import ModalScreen
 from textual.widget import Widget
@@ -39,7 +37,7 @@ class Dialog(ModalScreen[str]):
     """A box whose result is the player's answer, or None if they gave none."""
 
     ALLOW_SELECT = False
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "close")]
+    BINDINGS = [("escape", "close")]
     app = getters.app(BaseApp)
 
     def __init__(self, heading: str, words: str = "") -> None:
@@ -177,7 +175,7 @@ def name_dialog(name: str, then: Callable[[str], object] = str) -> Ask:
 class ScrollDialog(Dialog):
     """A dialog with something long to scroll through."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter,q,l,question_mark", "close")]
+    BINDINGS = [("enter,q,l,question_mark", "close")]
 
     def __init__(self, heading: str, *parts: Widget, from_end: bool = False) -> None:
         super().__init__(heading)

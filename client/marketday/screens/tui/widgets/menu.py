@@ -1,11 +1,9 @@
 """A list of things to do and to set, worked with the arrows and Enter, or the mouse."""
 
 from collections.abc import Callable, Sequence
-from typing import ClassVar
 
 from attrs import frozen
 from textual import events
-from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.css.styles import RulesMap
 from textual.message import Message
@@ -41,11 +39,7 @@ def caption(words: str = "") -> Row:
 class Menu(OptionList):
     """A list of rows. Past its ends, and sideways, the arrows lead to the screen's other menus."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("left", "step(-1)"),
-        Binding("right", "step(1)"),
-        Binding("space", "select"),
-    ]
+    BINDINGS = [("left", "step(-1)"), ("right", "step(1)"), ("space", "select")]
 
     class Moved(Message):
         """The player is now on `row`."""

@@ -29,7 +29,7 @@ class PosixDriver(LinuxDriver):
                 self.process_message(event)
 
     def _read(self) -> bytes:
-        """Empty once the terminal has closed."""
+        """Return the bytes that wait, or none once the terminal has closed."""
         try:
             return os.read(self.fileno, 4096)
         except OSError:

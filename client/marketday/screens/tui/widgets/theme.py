@@ -57,7 +57,7 @@ _COLOURS = {
 
 
 def colours(*, dark: bool) -> dict[str, str]:
-    """Each role's colour. Style sheets have the same as variables: $muted, $felt, $seat-0."""
+    """Return each role's colour. Style sheets have them as variables, such as $muted."""
     return {role: pair[0 if dark else 1] for role, pair in _COLOURS.items()}
 
 
@@ -159,7 +159,7 @@ class _Nearest(LineFilter):
 
 @cache
 def filters_for(colour_system: str | None, *, dark: bool) -> tuple[LineFilter, ...]:
-    """`colour_system` is Rich's name for what the terminal can show."""
+    """Return the filters for what the terminal can show, given Rich's name for that."""
     role = {name: Color.parse(colour) for name, colour in colours(dark=dark).items()}
     if colour_system == "256":
         # The first 16 are whatever the terminal's owner has made them.
