@@ -307,9 +307,11 @@ class View(Tagged):
         return self.seat
 
     @classmethod
+    @cache
     def secret_fields(cls) -> dict[str, Any]:
         """Return the fields that were declared with `secret`, as a spectator has them."""
-        return _secret_fields(cast(Any, cls))
+        secrets = [each for each in fields(cast(Any, cls)) if "blank" in each.metadata]
+        return {each.name: each.metadata["blank"] for each in secrets}
 
     def without_secrets(self) -> Self:
         return changed(self, **self.secret_fields())
@@ -318,11 +320,6 @@ class View(Tagged):
 def secret(blank: Any) -> Any:
     """Declare a field of a view that only its own seat knows. In other views it is `blank`."""
     return field(kw_only=True, metadata={"blank": blank})
-
-
-@cache
-def _secret_fields(view: Any) -> dict[str, Any]:
-    return {each.name: each.metadata["blank"] for each in fields(view) if "blank" in each.metadata}
 
 
 V = TypeVar("V", bound=View)

@@ -152,7 +152,7 @@ class Playouts:
 
 
 def _effort(view: View) -> float:
-    """A move of a base game's bot takes about three times as long as a random one."""
+    """Return the work of judging a position. A base game's bot takes as long as 3 random moves."""
     return 48 if GAMES[view.tag.name].folder else 16
 
 

@@ -31,7 +31,7 @@ class Referee:
     def __init__(self, terms: Terms, proof: Proof, *, live: bool = False) -> None:
         """In a `live` game, a fault in the rules is logged, and raises Refusal."""
         rules = rules_of(terms.game, terms.rules)
-        self.rules = guarded(rules) if live else rules
+        self.rules = _guarded(rules) if live else rules
         self.terms = terms
         self.proof = proof
         self.state, events = self.rules.start(Deal(proof.seed, terms))
@@ -124,7 +124,7 @@ class Referee:
         return events
 
 
-def guarded(rules: AnyRules) -> AnyRules:
+def _guarded(rules: AnyRules) -> AnyRules:
     """Return rules that log any fault and raise Refusal. Our own games are spared this.
 
     A move is refused if its rules raise, or if it leads to a position that cannot be played on or
@@ -133,12 +133,13 @@ def guarded(rules: AnyRules) -> AnyRules:
     if rules.spec in OWN_GAMES:
         return rules
     steps: dict[str, Any] = {
-        name: partial(_step, rules, getattr(rules, name)) for name in ("start", "play", "abandon")
+        name: partial(_guarded_step, rules, getattr(rules, name))
+        for name in ("start", "play", "abandon")
     }
     return evolve(rules, **steps)
 
 
-def _step(
+def _guarded_step(
     rules: AnyRules, step: Callable[..., Outcome[Any, Any]], *arguments: object
 ) -> Outcome[Any, Any]:
     try:

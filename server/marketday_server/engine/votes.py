@@ -24,13 +24,15 @@ _NO_UNDO = {
 }
 
 
-def play(spec: model.GameSpec, view: V, seat: int, move: TableMove) -> tuple[V, tuple[Event, ...]]:
-    """Raises Refusal."""
+def _play_table_move(
+    spec: model.GameSpec, view: V, seat: int, move: TableMove
+) -> tuple[V, tuple[Event, ...]]:
+    """Make a move that changes the house rules' votes, or who has one. Raises Refusal."""
     event: Event
     match move:
         case model.ForfeitSeat():
             view = changed(view, forfeited=tuple(sorted({*view.forfeited, seat})))
-            view, events = play(spec, view, seat, model.HandOver())
+            view, events = _play_table_move(spec, view, seat, model.HandOver())
             return view, (model.SeatForfeited(seat), *events)
         case model.HandOver():
             view = changed(view, people=tuple(s for s in view.people if s != seat))
@@ -40,7 +42,7 @@ def play(spec: model.GameSpec, view: V, seat: int, move: TableMove) -> tuple[V, 
                 view = changed(view, people=tuple(sorted({*view.people, seat})))
             event = model.TakenBack(seat)
         case _ if seat not in view.people:
-            raise _refusal("Only seats that a person holds have a vote.")
+            raise _bad_vote("Only seats that a person holds have a vote.")
         case model.Propose():
             view, event = (
                 _propose(spec, view, seat, move),
@@ -51,8 +53,11 @@ def play(spec: model.GameSpec, view: V, seat: int, move: TableMove) -> tuple[V, 
             view = changed(view, motions=tuple(m for m in view.motions if m is not motion))
             event = VoteClosed(rule, "withdrawn")
         case Vote():
-            view, event = _vote(view, seat, move), model.Voted(seat, move.rule, move.yes)
-    view, closed = _count(view)
+            motion = _open_motion(view, move.rule)
+            voted = _with_vote(motion, seat, move.yes)
+            view = changed(view, motions=tuple(voted if m is motion else m for m in view.motions))
+            event = model.Voted(seat, move.rule, move.yes)
+    view, closed = _close_decided(view)
     return view, (event, *closed)
 
 
@@ -70,28 +75,28 @@ def next_round(view: V, events: list[Event]) -> V:
     return changed(view, round=view.round + 1, options=options, motions=tuple(motions))
 
 
-def cast(motion: Motion, seat: int, yes: bool) -> Motion:
-    """Add a seat's vote. Raises Refusal."""
+def _with_vote(motion: Motion, seat: int, yes: bool) -> Motion:
+    """Return the motion with a seat's vote added. Raises Refusal."""
     if seat in motion.ayes + motion.noes:
-        raise _refusal("You have already voted.")
+        raise _bad_vote("You have already voted.")
     if yes:
         return evolve(motion, ayes=(*motion.ayes, seat))
     return evolve(motion, noes=(*motion.noes, seat))
 
 
-def is_majority(seats: Iterable[int], view: View) -> bool:
+def _is_majority(seats: Iterable[int], view: View) -> bool:
     return 2 * len(set(seats) & set(view.people)) > len(view.people)
 
 
 def _propose(spec: model.GameSpec, view: V, seat: int, move: model.Propose) -> V:
     if move.rule not in spec.votable:
-        raise _refusal(f"The table can vote on {listed(spec.votable)}.")
+        raise _bad_vote(f"The table can vote on {listed(spec.votable)}.")
     if any(motion.rule == move.rule for motion in view.motions):
-        raise _refusal(f"{move.rule} has already been put to the vote.")
+        raise _bad_vote(f"{move.rule} has already been put to the vote.")
     current = getattr(view.options, move.rule)
     others = [value for value in spec.house_rules[move.rule] if value != current]
     if not is_one_of(move.value, others):
-        raise _refusal(f"{move.rule} is {spell(current)}: propose {listed(map(spell, others))}.")
+        raise _bad_vote(f"{move.rule} is {spell(current)}: propose {listed(map(spell, others))}.")
     return changed(
         view, motions=(*view.motions, Motion(move.rule, move.value, view.round, (seat,)))
     )
@@ -100,33 +105,29 @@ def _propose(spec: model.GameSpec, view: V, seat: int, move: model.Propose) -> V
 def _open_motion(view: View, rule: str) -> Motion:
     motion = next((m for m in view.motions if m.rule == rule and m.status == "open"), None)
     if motion is None:
-        raise _refusal("No vote is open on that rule.")
+        raise _bad_vote("No vote is open on that rule.")
     return motion
 
 
-def _vote(view: V, seat: int, move: Vote) -> V:
-    motion = _open_motion(view, move.rule)
-    voted = cast(motion, seat, move.yes)
-    return changed(view, motions=tuple(voted if m is motion else m for m in view.motions))
-
-
-def _count(view: V) -> tuple[V, list[Event]]:
+def _close_decided(view: V) -> tuple[V, list[Event]]:
+    """Close each open motion that has a majority, and return the view with the events."""
     motions: list[Motion] = []
     events: list[Event] = []
     for motion in view.motions:
-        if motion.status == "open" and (
-            is_majority(motion.ayes, view) or is_majority(motion.noes, view)
-        ):
-            outcome: Literal["carried", "rejected"]
-            outcome = "carried" if is_majority(motion.ayes, view) else "rejected"
+        carried = _is_majority(motion.ayes, view)
+        if motion.status == "open" and (carried or _is_majority(motion.noes, view)):
+            outcome: Literal["carried", "rejected"] = "carried" if carried else "rejected"
             motion = evolve(motion, status=outcome)
             events.append(VoteClosed(motion.rule, outcome))
         motions.append(motion)
     return changed(view, motions=tuple(motions)), events
 
 
-def _refusal(text: str) -> Refusal:
+def _bad_vote(text: str) -> Refusal:
     return Refusal(Code.BAD_VOTE, text)
+
+
+# Polls
 
 
 def apply(rules: AnyRules, state: Position, turn: Turn) -> Outcome[Any, Any]:
@@ -135,7 +136,7 @@ def apply(rules: AnyRules, state: Position, turn: Turn) -> Outcome[Any, Any]:
     if move.prompted or type(move) in rules.spec.types:
         state, events = rules.play(state, seat, move)
     elif isinstance(move, TableMove):
-        public, events = play(rules.spec, state.public, seat, move)
+        public, events = _play_table_move(rules.spec, state.public, seat, move)
         state = State(public, state.hidden)
     elif isinstance(move, model.ChangePlayer):
         state, events = apply(rules, state, Turn(seat, model.TakeBack(person=True)))
@@ -194,7 +195,7 @@ class PollKeeper:
         if not is_poll_move(move):
             self._events += self._apply(turn)
         elif seat not in self._state.public.people:
-            raise Refusal(Code.BAD_VOTE, "Only seats that a person holds have a vote.")
+            raise _bad_vote("Only seats that a person holds have a vote.")
         elif isinstance(move, Vote):
             self._vote(seat, move.rule, move.yes)
         elif isinstance(move, model.Undo):
@@ -237,7 +238,7 @@ class PollKeeper:
                 self._events.append(VoteClosed("undo", "lapsed"))
             self._undo(seat)
         elif "undo" in self.open:
-            raise Refusal(Code.BAD_VOTE, "The table is already voting on an undo.")
+            raise _bad_vote("The table is already voting on an undo.")
         else:
             self._open(seat, "undo")
 
@@ -245,7 +246,7 @@ class PollKeeper:
         if name == "finish" and self._rules.finish is None:
             raise Refusal(Code.ILLEGAL_MOVE, "This game cannot be finished early.")
         if name == "finish" and self._finishing:
-            raise Refusal(Code.BAD_VOTE, "This is already the last round.")
+            raise _bad_vote("This is already the last round.")
         if name in self.open:
             self._vote(seat, name, yes=True)
         else:
@@ -257,9 +258,9 @@ class PollKeeper:
 
     def _vote(self, seat: int, name: str, yes: bool) -> None:
         if (poll := self.open.get(name)) is None:
-            raise Refusal(Code.BAD_VOTE, "No vote is open on that.")
+            raise _bad_vote("No vote is open on that.")
         withdraws = seat == poll.ayes[0] and not yes
-        self.open[name] = evolve(poll, noes=(seat,)) if withdraws else cast(poll, seat, yes)
+        self.open[name] = evolve(poll, noes=(seat,)) if withdraws else _with_vote(poll, seat, yes)
         self._events.append(model.Voted(seat, name, yes))
 
     def _settle(self, poll: Motion, turn: Turn) -> None:
@@ -270,9 +271,9 @@ class PollKeeper:
         too_late = name == "undo" and (asker_moved or self.undo_status(asker) in _NO_UNDO)
         if too_late or view.round > poll.round + 1:
             closed = VoteClosed(name, "lapsed")
-        elif asker in poll.noes or not is_majority(possible, view):
+        elif asker in poll.noes or not _is_majority(possible, view):
             closed = VoteClosed(name, "rejected")
-        elif is_majority(poll.ayes, view):
+        elif _is_majority(poll.ayes, view):
             closed = VoteClosed(name, "carried")
         else:
             return

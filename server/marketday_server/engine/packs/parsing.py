@@ -62,7 +62,7 @@ class Value:
     """A value as it was written. A table is a dict of these, and a list is a list of them."""
 
     data: Any
-    """It is None for a key that is missing, and text for a decimal number."""
+    """The data is None for a key that is missing, and text for a decimal number."""
     line: int
     ambiguous: str | None = None
     """The unquoted number, such as 1.000, if it can be read in two ways."""

@@ -19,7 +19,7 @@ _NOUNS: dict[type, str] = {
     int: N_("a whole number"),
     str: N_("text in quotes"),
 }
-_LONGEST = 60
+_LONGEST_AMOUNT = 60
 _MOST_DIGITS = 18
 _DASHES = str.maketrans("\u2212\u2010\u2011\u2013\u2014", "-----")
 _AMOUNT = re.compile(
@@ -40,7 +40,7 @@ _SAME_CURRENCY = (
 
 
 class Reader:
-    """Where a value is missing or wrong, it gives an empty one of the right kind."""
+    """Reads values by their kind. For a missing or wrong one it gives an empty one of that kind."""
 
     def __init__(self, mistakes: Mistakes) -> None:
         self._mistakes = mistakes
@@ -169,17 +169,20 @@ def _as_id(name: str) -> str:
     return _as_words(plain).replace(" ", "_")
 
 
+# Whole numbers as people write them: "1.000.000", "500 kr.", "A$ 60", "-10 %"
+
+
 def read_amount(text: str, units: Iterable[str] = ()) -> int:
     """Read a whole number, with one of `units` beside it or none. Raises Malformed."""
     text = tidy(text)
-    if len(text) > _LONGEST or sum(map(str.isdecimal, text)) > _MOST_DIGITS:
+    if len(text) > _LONGEST_AMOUNT or sum(map(str.isdecimal, text)) > _MOST_DIGITS:
         raise _unreadable(_("{text} is too long for a number."), text=text)
     found = _AMOUNT.fullmatch(text.translate(_DASHES))
     # Without their digits, ".5" and "5-" would pass for 5.
     if not found or (found["sign"] and found["late_sign"]) or _is_stray(found):
         raise _unreadable(_("{text} is not a whole number, such as 50 or 1000."), text=text)
     for unit in (found["before"], found["after"]):
-        if _key(unit):
+        if _unit_key(unit):
             _check_unit(text, unit, list(units))
     if int(found["cents"] or 0):
         raise _unreadable(_("{text} has decimals, and only whole numbers are used."), text=text)
@@ -188,14 +191,14 @@ def read_amount(text: str, units: Iterable[str] = ()) -> int:
 
 
 def _is_stray(found: re.Match[str]) -> bool:
-    return bool(found["before"] and not _key(found["before"])) or "-" in found["after"]
+    return bool(found["before"] and not _unit_key(found["before"])) or "-" in found["after"]
 
 
 def _check_unit(text: str, unit: str, units: list[str]) -> None:
-    """Any other word could change the amount, as "million" and "cents" do."""
-    allowed = set(map(_key, units))
-    spellings = next((same for same in _SAME_CURRENCY if _key(unit) in same), None)
-    if allowed & (spellings or {_key(unit)}):
+    """Refuse a word that is not among `units`: it could change the amount, as "million" does."""
+    allowed = set(map(_unit_key, units))
+    spellings = next((same for same in _SAME_CURRENCY if _unit_key(unit) in same), None)
+    if allowed & (spellings or {_unit_key(unit)}):
         return
     if spellings and units and "%" not in allowed:
         message = _(
@@ -211,5 +214,5 @@ def _unreadable(message: str, **to_quote: str) -> Malformed:
     return Malformed(message.format_map({name: quoted(text) for name, text in to_quote.items()}))
 
 
-def _key(unit: str) -> str:
+def _unit_key(unit: str) -> str:
     return fold(unit).replace(".", "")

@@ -1,4 +1,4 @@
-"""A pack's format as data, the check of its limits, and the mistakes that a pack can have."""
+"""A pack's schema, the check of its limits, and the mistakes that a pack can have."""
 
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -120,7 +120,7 @@ class Table:
     keys: Mapping[str, "Kind"]
     defaults: Mapping[str, Any] = field(factory=dict)
     amount_or_percent: bool = False
-    """It needs the key `amount` or the key `percent`. An amount with a % is its percent."""
+    """The table needs the key `amount` or the key `percent`. An amount with a % is its percent."""
 
 
 @frozen
@@ -129,7 +129,7 @@ class List:
     fewest: int
     most: int
     keyed: bool = False
-    """It is written as a table, whose keys give each item its `id` and its default `name`."""
+    """The list is written as a table, whose keys give each item its `id` and its default `name`."""
 
 
 Kind = Number | Text | Id | Reference | Table | List

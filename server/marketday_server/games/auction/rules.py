@@ -137,7 +137,7 @@ def _lay_products(view: AuctionView, hidden: Hidden, events: list[Event]) -> Pos
 
 
 def _free_bids(standing: tuple[int, ...], above: int, money: int) -> tuple[Move, ...]:
-    """The amounts over `above` that can be paid and that nobody has bid, as ranges."""
+    """Return the amounts over `above` that can be paid and that nobody has bid, as ranges."""
     ranges = []
     for taken in sorted(standing):
         if above < taken <= money:

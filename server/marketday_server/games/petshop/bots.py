@@ -14,7 +14,7 @@ SAVE_FROM = 2.2
 
 class Steady(Bot):
     idleness = 0.0
-    """The chance that it stops buying while there is still something worth buying."""
+    """The chance that the bot stops buying while there is still something worth buying."""
 
     def move(self, view: PetShopView, legal: list[Move]) -> Move:
         if len(legal) == 1:

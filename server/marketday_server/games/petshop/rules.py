@@ -16,11 +16,11 @@ from marketday_server.engine.rules import Deal, Outcome, Rules, State, replaced
 
 @frozen
 class Hidden:
-    """Every card goes to the bottom, so the deck is a ring: the top one is at `drawn`."""
+    """The deck, which is a ring with its top at `drawn`, as every card goes to the bottom."""
 
     deck: tuple[Customer, ...]
     seed: bytes
-    """For the shuffles still to come."""
+    """The seed of the shuffles still to come."""
 
 
 Position = State[PetShopView, Hidden]

@@ -58,7 +58,7 @@ class Journal:
     def __init__(
         self, path: Path, *, durable: bool = True, shared: bool = False, patience: float = 0
     ) -> None:
-        """Open it, waiting `patience` seconds for another server to let go. Raises MarketDayError.
+        """Open the journal, waiting `patience` seconds for its lock. Raises MarketDayError.
 
         Several servers may use a `shared` journal, each for other tables. So no table is restored
         at start-up, and the servers hold the file's lock only to open it and to commit.

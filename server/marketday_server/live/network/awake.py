@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 LOOK_SECONDS = 2.0
 LINGER_LOOKS = 150
-"""These make five minutes, as a locked phone drops its link and a break must not bring sleep."""
+"""The computer stays awake for five more minutes, as a locked phone drops its link in a break."""
 log = logging.getLogger(__name__)
 
 

@@ -25,7 +25,7 @@ from marketday_server.live.tables.limits import past_limit
 from marketday_server.live.tournaments.directory import Directory, handle
 
 _SECONDS_A_GUESS = 1
-_MOST_WAITING = 10
+_MOST_WRONG_GUESSES = 10
 _MOST_QUEUED = 1_000
 _LARGE = 16 * 2**10
 """A request of more bytes is checked in a worker process. Only a large pack makes one so long."""
@@ -59,8 +59,8 @@ class PasswordCheck:
         now = time.monotonic()
         self._free_at = {other: at for other, at in self._free_at.items() if at > now}
         wait = self._free_at.get(address, now) - now
-        if wait >= _MOST_WAITING * _SECONDS_A_GUESS:
-            raise past_limit(_MOST_WAITING, "wrong passwords at a time")
+        if wait >= _MOST_WRONG_GUESSES * _SECONDS_A_GUESS:
+            raise past_limit(_MOST_WRONG_GUESSES, "wrong passwords at a time")
         right = hmac.compare_digest(self._digest, _digest(password))
         if not right:
             wait += _SECONDS_A_GUESS

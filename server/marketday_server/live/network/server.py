@@ -44,6 +44,8 @@ _CLOSE_SECONDS = 1
 
 
 class Gateway:
+    """Lets each client in, whatever its transport, and counts it against the limits."""
+
     def __init__(self, directory: Directory, password: str) -> None:
         self._directory = directory
         self._lobby = lobby = directory.lobby
@@ -114,7 +116,7 @@ class Server:
     lobby: Lobby
     tournaments: Directory
     connect: Callable[[str], InProcessConnection]
-    """This connects from this process, on behalf of the peer with this IP address."""
+    """Connects from this process, on behalf of the peer with this IP address."""
 
     @property
     def in_use(self) -> bool:

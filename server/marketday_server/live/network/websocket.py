@@ -109,9 +109,9 @@ class Pages:
 
     subprotocol: str
     respond: Callable[[ServerConnection, Request], Awaitable[Response]]
-    """This answers a request that is not a websocket handshake."""
+    """Answers a request that is not a websocket handshake."""
     handle: Callable[[ServerConnection, Callable[[], InProcessConnection]], Awaitable[None]]
-    """This serves a websocket with `subprotocol`, given a way to connect as that peer."""
+    """Serves a websocket with `subprotocol`, given a way to connect as that peer."""
 
 
 class RequestFilter:

@@ -27,7 +27,7 @@ log = logging.getLogger(__name__)
 
 class Resources:
     def __init__(self, journal: Journal, limits: Limits, packs: Mapping[str, Pack]) -> None:
-        """Set them up. `packs` has the packs that replace the built-in ones, by game."""
+        """Set up the resources. `packs` has those that replace the built-in packs, by game."""
         self.journal, self.limits, self._packs = journal, limits, packs
         self.timers = Timers()
         self.outbox = Outbox(journal, self.timers)

@@ -120,7 +120,9 @@ class Directory:
 def handle(directory: Directory, client: Client, request: Request) -> bool:
     """Carry out a request and return True, or else refuse it, changing nothing."""
     try:
-        if type(request) is not requests.Play and _handle(directory, client, request):
+        if type(request) is not requests.Play and _handle_for_tournament(
+            directory, client, request
+        ):
             return True
     except Refusal as refusal:
         directory.lobby.resources.outbox.refuse(client, refusal)
@@ -128,7 +130,7 @@ def handle(directory: Directory, client: Client, request: Request) -> bool:
     return dispatch.handle(directory.lobby, client, request)
 
 
-def _handle(directory: Directory, client: Client, request: Request) -> bool:
+def _handle_for_tournament(directory: Directory, client: Client, request: Request) -> bool:
     """Carry out a tournament's request, or return False for another. Raises Refusal."""
     current = directory.of(client)
     if current and isinstance(request, _ToAnotherPlace | _JoinRequest):
@@ -164,7 +166,9 @@ def _join(directory: Directory, client: Client, request: _JoinRequest) -> Tourna
     match request:
         case wire.Organise():
             known = directory.by_key(seating.token_key(request.token))
-            tournament = known or directory.open(_checked(directory, request), client.address)
+            tournament = known or directory.open(
+                _new_tournament(directory, request), client.address
+            )
             tournament.add_organiser(client)
         case wire.Enter():
             token, seat = seating.claim(request.player)
@@ -179,7 +183,7 @@ def _join(directory: Directory, client: Client, request: _JoinRequest) -> Tourna
     return tournament
 
 
-def _checked(directory: Directory, request: wire.Organise) -> StoredTournament:
+def _new_tournament(directory: Directory, request: wire.Organise) -> StoredTournament:
     rules = rules_of(request.game)
     pack = directory.lobby.resources.checked_pack(rules, request.pack)
     if request.options.get("first") is not None or request.options.get("forgiving"):

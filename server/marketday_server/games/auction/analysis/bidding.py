@@ -50,9 +50,9 @@ class BidEvidence(NamedTuple):
 
     bases: tuple[float, ...]
     reached: int
-    """The most that it chose to bid; 0 if it bid only what it had to."""
+    """The most that the rival chose to bid; 0 if it bid only what it had to."""
     refused: int
-    """The least that it could have raised to when it passed; 0 if it had no such choice."""
+    """The least that the rival could have raised to when it passed, or else 0."""
 
 
 class BidLimit:
@@ -69,7 +69,7 @@ class BidLimit:
         self._total = sum(weight for weight, _, _ in self._parts)
 
     def reaches(self, amount: int) -> float:
-        """Return the chance that it is willing to bid `amount`."""
+        """Return the chance that the rival is willing to bid `amount`."""
         if amount not in self._known:
             x = max(0.0, amount - 0.5)
             chance = sum([w / (1 + (x * inverse) ** s) for w, inverse, s in self._parts])
@@ -121,9 +121,7 @@ def _observations(events: Sequence[Event], view: AuctionView) -> list[list[BidEv
             chosen[seat] = bool(bids[seat]) or event.amount > bid_over(bids, 0)
             bids[seat], refused[seat] = event.amount, 0
         elif type(event) is auction.Passed:
-            above = [bid for bid in bids if bid > bids[event.seat]] or [0]
-            to_cover = max(above) if view.options.raise_over == "highest" else min(above)
-            refused[event.seat] = bid_over(bids, to_cover)
+            refused[event.seat] = _least_raise(view, bids, bids[event.seat])
         elif type(event) is auction.ProductsLaid:
             products, left = event.products, left - 1
             bids, chosen, refused = [0] * seats, [False] * seats, [0] * seats
@@ -158,9 +156,14 @@ def bid_over(bids: Sequence[int], amount: int) -> int:
     return amount
 
 
+def _least_raise(view: AuctionView, bids: Sequence[int], own: int) -> int:
+    above = [bid for bid in bids if bid > own] or [0]
+    return bid_over(bids, max(above) if view.options.raise_over == "highest" else min(above))
+
+
 class Plan(NamedTuple):
     value: float
-    """The lead over the mean rival that it leaves, in money, from an arbitrary zero."""
+    """The lead over the mean rival that the plan leaves, in money, from an arbitrary zero."""
     cap: int
     """The most to bid before passing."""
 
@@ -276,11 +279,7 @@ class Bidder:
     def _least(self) -> int:
         """Return the lowest bid that the rules allow, which the seat may be unable to pay."""
         bids = self._view.bids
-        if not self._mine:
-            return bid_over(bids, 0)
-        above = [bid for bid in bids if bid > self._mine]
-        highest = self._view.options.raise_over == "highest"
-        return bid_over(bids, max(above) if highest else min(above))
+        return _least_raise(self._view, bids, self._mine) if self._mine else bid_over(bids, 0)
 
     def _openers(self) -> int:
         """Return how many rivals have yet to make their opening bid."""
@@ -289,13 +288,9 @@ class Bidder:
     def _chances_above(self, amount: int) -> list[float]:
         """Return, by rival, the chance that it will end above this seat's bid of `amount`."""
         if amount not in self._above:
-            view, chances = self._view, []
+            view, needed, chances = self._view, bid_over(self._view.bids, amount), []
             for seat in self._rivals:
-                bid, limit, needed = (
-                    view.bids[seat],
-                    self._limits[seat],
-                    bid_over(view.bids, amount),
-                )
+                bid, limit = view.bids[seat], self._limits[seat]
                 if bid > amount:
                     chances.append(1.0)
                 elif view.out[seat] or needed > view.money[seat]:

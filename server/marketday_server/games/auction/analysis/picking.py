@@ -56,7 +56,7 @@ MEMORY = 16
 READS_AT_FIRST = 0.3
 """The chance that a rival reads this seat, before any pick has been seen."""
 STARTS_READING = 0.03
-"""The chance that it starts to in any round, having shown a habit as bait."""
+"""The chance that a rival starts to read this seat in any round, having shown a habit as bait."""
 READER_CARE = 0.03
 """How big a loss such a rival overlooks, in gaps between cheques."""
 _RULES = [(f, slope, offset) for f in range(3) for slope in SLOPES for offset in OFFSETS]
@@ -73,7 +73,7 @@ class LikelyPick(NamedTuple):
     chances: tuple[float, ...]
     """The chance of each place in its hand, if it follows its habit."""
     cunning: float
-    """The chance that it picks whatever is best against this seat instead."""
+    """The chance that the rival picks whatever is best against this seat instead."""
 
 
 class PickPayoffs:
@@ -336,7 +336,7 @@ def _wary(habitual: dict[int, LikelyPick], suspicions: Sequence[float]) -> dict[
 def _after_last_round(
     past: PastRounds, me: int, suspicions: tuple[float, ...]
 ) -> tuple[float, ...]:
-    """Return, by seat, the chance that it reads this one, by Bayes' rule."""
+    """Return, by rival, the chance that it reads this seat, by Bayes' rule."""
     last, places = past[-1]
     habitual, gap = _habitual_picks(past[:-1], last, me), last.usual_gap
     reveal = PickPayoffs(last.sellers, last.cheques, gap)

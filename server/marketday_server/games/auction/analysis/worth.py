@@ -73,7 +73,7 @@ class Worth:
         )
 
     def product(self, product: int) -> float:
-        """Return the cheque that it is likely to fetch."""
+        """Return the cheque that a product is likely to fetch."""
         return self.usual + self._step * (product - self._middle)
 
     def rounds_missed(self, money: float) -> float:

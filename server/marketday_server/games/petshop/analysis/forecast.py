@@ -102,11 +102,11 @@ class Habit(NamedTuple):
     """How a shop has done with the cards that it held."""
 
     service: float
-    """The share that it could serve."""
+    """The share of them that the shop could serve."""
     restocking: float
-    """Of those that it was not ready for when the round began, the share that it bought for."""
+    """The share that the shop bought for, of those that it was not ready for as the round began."""
     foresight: float
-    """The same, for cards that it could have remembered were due."""
+    """The same share, among the cards that the shop could have remembered were due."""
 
 
 class Pool(NamedTuple):
@@ -129,9 +129,9 @@ class Draw(NamedTuple):
     """The card, or None if this seat cannot know it yet."""
     pool: Pool
     foreseen: bool
-    """Whether it can be known by the start of its round."""
+    """Whether the card can be known by the start of its round."""
     wins: float
-    """The chance that it asks for the winning tile."""
+    """The chance that the card asks for the winning tile."""
 
 
 class Deck(NamedTuple):

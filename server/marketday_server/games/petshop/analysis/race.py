@@ -200,7 +200,7 @@ class Deadline(NamedTuple):
 
     ahead: int
     stake: float
-    """The chance to win that it gains by being ready then, and not at the next deadline."""
+    """The chance to win that the seat gains by being ready then, and not at the next deadline."""
 
 
 class Race:

@@ -19,13 +19,13 @@ GOALS = 3
 INTEREST = 0.01
 """What money is taken to earn in a round, and so what a tile loses by lying on the shelf."""
 DENIAL = 0.6
-"""How much of a lone rival's profit it counts as prevented. Several rivals share this."""
+"""How much of a lone rival's profit the expert counts as prevented. Several rivals share this."""
 DRIFT = 0.3
 """How far a rival's shop is taken to have changed by the time that an unknown card comes."""
 WASTE = 0.5
-"""The share of its usual stock that it expects to buy later and still hold at a far deadline."""
+"""The share of its usual stock that the expert expects to buy later and hold at a far deadline."""
 CAUTION, DOUBT = 0.85, 1.4
-"""Factors on its projected income and on that income's scatter."""
+"""Factors on the expert's projected income and on that income's scatter."""
 
 Demand = dict[str, tuple[float, float]]
 """By tile, the chance of selling one in some round, and what that brings on average."""
@@ -63,7 +63,7 @@ class Visit(NamedTuple):
     pays: float
     chance: float
     denial: float
-    """The chance to win that it gains by keeping the sale from rivals, should it come."""
+    """The chance to win that the shop gains by keeping the sale from rivals, should it come."""
 
 
 class Market:
@@ -312,7 +312,7 @@ class Shopper:
         return self._chances[basket]
 
     def _wanted(self, start: Tiles) -> list[Tiles]:
-        """Return the orders to buy for: those it cannot serve, and any that a known card has."""
+        """Return the orders to buy for: those of known cards, and any the shop cannot serve."""
         market, shop = self._market, self._shop + start
         known = [visit.wants for visit in market.known if visit.chance]
         possible = [v.wants for v in market.possible if v.chance and lacking(shop, v.wants)]
@@ -332,7 +332,7 @@ class Shopper:
         return self._view.money[self._view.me] - self._book.cost(basket)
 
     def _sure_money(self, basket: Tiles) -> float:
-        """Return the least that it can have when this round ends."""
+        """Return the least money that the seat can have when this round ends."""
         shop, money = self._shop + basket, self._money_after(basket)
         for wants, pays, chance, _ in () if self._market.possible else self._market.known:
             if chance and not lacking(shop, wants):
