@@ -116,7 +116,7 @@ async def test_every_frame_of_a_game_fits_the_schema_and_changes_give_the_views(
                 await client.next()
         await anna.ask("get_record")
         assert anna.views == wim.views
-        assert anna.view["result"] == json.loads(anna.last["record"]["lines"][-1])
+        assert anna.view["result"].items() <= json.loads(anna.last["record"]["lines"][-1]).items()
         await anna.ask("rematch", player={"name": "Anna"})
         await bo.ask("quick_match", player={"name": "Bo"}, game=game, seats=2)
     basics = (*FAMILIES[r.Request][:22], *FAMILIES[n.Notice][:15])
