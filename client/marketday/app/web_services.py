@@ -17,14 +17,14 @@ from marketday_server.live.network.in_process import InProcessConnection
 
 T = TypeVar("T")
 _KEPT = 16
-"""How many games' replays and reviews. Everyone at a table asks for the same ones."""
+"""This many games' replays and reviews are kept, since everyone at a table asks for the same."""
 _replays: dict[str, Replay] = {}
 _reviews: dict[str, Review] = {}
 _reviewing: WeakKeyDictionary[asyncio.AbstractEventLoop, asyncio.Lock] = WeakKeyDictionary()
 
 
 class ThisServer:
-    """See `presenter.services.Hosted`. It is not the page's to stop."""
+    """The page's own server, as a `presenter.services.Hosted` that the page cannot stop."""
 
     urls, solo, ours = (), None, False
 
@@ -32,7 +32,7 @@ class ThisServer:
         self.address = Address("ws://localhost", dial=lambda: InProcessTransport(connect()))
 
     async def stop(self) -> None:
-        """Other people's games go on."""
+        """Do nothing, since other people's games go on."""
 
     let_run = stop
 
@@ -50,7 +50,7 @@ class WebServices(LocalServices):
         return self._server
 
     def hosts(self, server: str) -> bool:
-        """Always, so that a ticket's address, which a browser could change, is never used."""
+        """Claim every server, so that a ticket's address, which a browser can change, is unused."""
         return True
 
     def urls_of(self, server: str) -> tuple[str, ...]:
@@ -62,7 +62,7 @@ class WebServices(LocalServices):
         return _replays.get(game) or _keep(_replays, game, super().replay(record))
 
     async def review(self, record: Record) -> AsyncGenerator[Progress | Review, None]:
-        """One at a time, however many pages ask."""
+        """Review one game at a time, however many pages ask."""
         game = record.terms.id
         async with _reviewing.setdefault(asyncio.get_running_loop(), asyncio.Lock()):
             if known := _reviews.get(game):

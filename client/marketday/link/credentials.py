@@ -5,22 +5,16 @@ from attrs import evolve
 from marketday.language import _
 from marketday.link.connection import Connection, Unreachable
 from marketday.link.store import Store, Ticket
+from marketday_protocol import requests
 from marketday_protocol.codec import to_json
 from marketday_protocol.deal import Terms, commit, random_value, utc_now
 from marketday_protocol.errors import Malformed, MarketDayError
 from marketday_protocol.notices import TableInfo
-from marketday_protocol.requests import (
-    AskSeat,
-    Join,
-    Open,
-    QuickMatch,
-    Rematch,
-    Request,
-    Resume,
-    Watch,
-)
+from marketday_protocol.requests import Request
 
-SeatRequest = QuickMatch | Open | Join | Rematch | AskSeat
+SeatRequest = (
+    requests.QuickMatch | requests.Open | requests.Join | requests.Rematch | requests.AskSeat
+)
 
 
 class WrongServer(Unreachable):
@@ -40,9 +34,9 @@ class Credentials:
         self._earned_by: SeatRequest | None = None
         self.given_up = False
 
-    def sign(self, request: SeatRequest | Watch) -> Request:
+    def sign(self, request: SeatRequest | requests.Watch) -> Request:
         """Give a request a token and a commitment of its own."""
-        if not isinstance(request, Watch):
+        if not isinstance(request, requests.Watch):
             self._value = random_value()
             player = evolve(request.player, token=random_value(), commitment=commit(self._value))
             request = evolve(request, player=player)
@@ -52,8 +46,8 @@ class Credentials:
     def drop_request(self) -> None:
         """Drop the pending request after a refusal. Whoever asked for a seat goes on watching."""
         asked = self.pending
-        if isinstance(asked, AskSeat):
-            self.pending = Watch(asked.player.name, asked.table)
+        if isinstance(asked, requests.AskSeat):
+            self.pending = requests.Watch(asked.player.name, asked.table)
         elif self.ticket:
             self.pending = None
 
@@ -69,7 +63,9 @@ class Credentials:
 
     def first_request(self) -> Request:
         """Return the request to send first on a new link."""
-        request = Resume(self.ticket.id, self.ticket.token) if self.ticket else self.pending
+        request = (
+            requests.Resume(self.ticket.id, self.ticket.token) if self.ticket else self.pending
+        )
         assert request is not None
         return request
 
@@ -115,7 +111,7 @@ class Credentials:
 
     def queue_again(self) -> bool:
         """Go back to the request, if the lost seat was only a place in a quick match."""
-        if not isinstance(self._earned_by, QuickMatch):
+        if not isinstance(self._earned_by, requests.QuickMatch):
             return False
         self.ticket, self.pending, self._earned_by = None, self._earned_by, None
         return True

@@ -29,7 +29,7 @@ class Step:
 
 
 class DealCheck(Enum):
-    """What this client's own check of the deal found."""
+    """The verdict of this client's own check of the deal."""
 
     FAIR = auto()
     """The cards follow from the values committed to, and ours is among them."""

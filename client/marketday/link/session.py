@@ -8,21 +8,12 @@ from functools import lru_cache
 from typing import Self
 
 from marketday.language import _
+from marketday.link import events
 from marketday.link.address import Address, check_game_is_here
 from marketday.link.connection import Connection
 from marketday.link.credentials import Credentials, SeatRequest
 from marketday.link.discovery import reconnect
-from marketday.link.events import (
-    Confirmed,
-    DealCheck,
-    Disconnected,
-    Dismissed,
-    Finished,
-    GameMirror,
-    NewTable,
-    Reconnected,
-    SessionEvent,
-)
+from marketday.link.events import GameMirror, SessionEvent
 from marketday.link.store import FolderStore, Store, Ticket
 from marketday_protocol import notices, requests
 from marketday_protocol.errors import Code, Malformed, MarketDayError, Refusal, ServerRefusal
@@ -194,7 +185,7 @@ class Session:
             while True:
                 await self._serve_link()
                 if not (self._joining or self._task.cancelling()):
-                    self._events.put_nowait(Disconnected())
+                    self._events.put_nowait(events.Disconnected())
                 self._joining = True
                 self._connection = await reconnect(self.address, self._connection.welcome.server)
         except Malformed as error:
@@ -239,7 +230,7 @@ class Session:
     def _take_receipt(self, id: str) -> None:
         self._unconfirmed.pop(id, None)
         if not self._unconfirmed:
-            self._events.put_nowait(Confirmed())
+            self._events.put_nowait(events.Confirmed())
 
     def _send_leave(self) -> None:
         # `leave` has no answer, but the request after it is refused once we are at no table.
@@ -249,7 +240,7 @@ class Session:
     def _dismiss(self, error: MarketDayError) -> None:
         self._connection.abort()
         if self._joined.done():
-            self._events.put_nowait(Dismissed(error))
+            self._events.put_nowait(events.Dismissed(error))
         else:
             self._joined.set_exception(error)
 
@@ -296,7 +287,7 @@ class Session:
                 self._credentials.grant(seated.id, seated.token, table, self._connection)
                 if held:
                     self.game = self._last_move = self._last_auto = None
-                    self._events.put_nowait(NewTable())
+                    self._events.put_nowait(events.NewTable())
             if self._joining:
                 self._on_joined()
         self._credentials.update_ticket(table, self._connection)
@@ -307,7 +298,7 @@ class Session:
         if not self._joined.done():
             self._joined.set_result(None)
             return
-        self._events.put_nowait(Reconnected())
+        self._events.put_nowait(events.Reconnected())
         for unconfirmed in self._unconfirmed.values():
             self.send(unconfirmed)
         if self._leaving:
@@ -334,8 +325,8 @@ class Session:
         with suppress(OSError):
             path = self._credentials.store.keep_record(record)
             self._credentials.give_up()
-        verdict = DealCheck.UNFAIR if self._credentials.terms_changed else deal
-        self._events.put_nowait(Finished(record.result, verdict, record, path))
+        verdict = events.DealCheck.UNFAIR if self._credentials.terms_changed else deal
+        self._events.put_nowait(events.Finished(record.result, verdict, record, path))
 
     def _take_refusal(self, refused: notices.Refused) -> None:
         code = refused.code

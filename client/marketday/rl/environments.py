@@ -24,7 +24,7 @@ from marketday_server.engine.referee import Referee, checked_pack, deal_offline
 
 RENDER_MODES = ("ansi", "human")
 _TIME_LIMIT = 60
-"""Seconds for the move of an opponent in a process, so that one which hangs is named."""
+"""An opponent in a process has this many seconds a move, so that one which hangs is named."""
 Features = NDArray[np.float32]
 
 
@@ -66,6 +66,7 @@ class TrainingTable:
         """The moves that the agent's last action stood for, if it must choose among them."""
 
     def __getstate__(self) -> dict[str, Any]:
+        """Put the game's record in place of its referee, whose rules cannot be pickled."""
         return vars(self) | {"_referee": self._referee and self._referee.record()}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -83,7 +84,7 @@ class TrainingTable:
 
     @property
     def to_move(self) -> int:
-        """The agent's seat that is next, until the game is over."""
+        """This agent's seat is next, until the game is over."""
         return self.referee.public.to_move[0]
 
     @property
@@ -179,14 +180,9 @@ def env(
     The bots in `opponents` take the last seats, and are not agents. `options` are house rules,
     and `pack` is a pack's file. Raises MarketDayError.
     """
-    seats = _usual_seats(game) if seats is None else seats
+    seats = named_game(game).seat_count(seats)
     table = TrainingTable(game, seats, opponents, options, pack, skip_forced, render_mode)
     return _MultiAgentEnv(table, seats - len(opponents))
-
-
-def _usual_seats(game: str | PathLike[str]) -> int:
-    """Return 4, or the nearest number of seats that the game allows."""
-    return min(named_game(game).seats, key=lambda seats: abs(seats - 4))
 
 
 class _MultiAgentEnv(AECEnv):  # type: ignore[misc]
@@ -277,7 +273,7 @@ def gym_env(
     Without `seat`, the agent moves on a seat with each game. Raises MarketDayError.
     """
     if opponents is None:
-        opponents = ["steady"] * (_usual_seats(game) - 1)
+        opponents = ["steady"] * (named_game(game).seat_count() - 1)
     seats = len(opponents) + 1
     table = TrainingTable(game, seats, opponents, options, pack, skip_forced, render_mode)
     if seat is not None and seat not in range(seats):

@@ -16,17 +16,10 @@ from marketday.link.tournament import TournamentSession
 from marketday.presenter.joining.invitation import as_typed, qr_for_terminal
 from marketday.presenter.tournament import outcome
 from marketday.screens.plain.console import Console
+from marketday_protocol import tournaments
 from marketday_protocol.notices import Refused, Stalled
 from marketday_protocol.text import closest, listed, quoted, tidy
-from marketday_protocol.tournaments import (
-    MAX_ENTRANTS,
-    AddHouseEntrant,
-    ControlTournament,
-    Entrant,
-    Holdup,
-    RemoveEntrant,
-    TournamentInfo,
-)
+from marketday_protocol.tournaments import Entrant, Holdup, TournamentInfo
 
 COMMANDS = "start, pause, resume, go, end, add [N] [BOT], remove NAME, quit"
 _WORDS = [command.split()[0] for command in COMMANDS.split(", ")]
@@ -113,9 +106,9 @@ def obey(session: TournamentSession, line: str) -> str:
         case "":
             pass
         case "start" | "pause" | "resume" | "end" as action:
-            session.send(ControlTournament(action))
+            session.send(tournaments.ControlTournament(action))
         case "go":
-            session.send(ControlTournament("go_on"))
+            session.send(tournaments.ControlTournament("go_on"))
         case "add":
             return _add(session, rest.split())
         case "remove":
@@ -133,11 +126,14 @@ def _add(session: TournamentSession, words: list[str]) -> str:
     bots = [word.lower() for word in words if word not in counts]
     if len(counts) > 1 or len(bots) > 1 or not set(bots) <= set(session.house_bots):
         return f"Type add, a number if you like, and {listed(session.house_bots)}."
-    count, room = int(counts[0]) if counts else 1, MAX_ENTRANTS - len(session.tournament.entrants)
+    count, room = (
+        int(counts[0]) if counts else 1,
+        tournaments.MAX_ENTRANTS - len(session.tournament.entrants),
+    )
     if count > min(room, _MOST_ADDED):
         return f"Add at most {min(room, _MOST_ADDED)} at a time."
     for _ in range(count):
-        session.send(AddHouseEntrant(*bots))
+        session.send(tournaments.AddHouseEntrant(*bots))
     return ""
 
 
@@ -145,7 +141,7 @@ def _remove(session: TournamentSession, typed: str) -> str:
     names = [entrant.name for entrant in session.tournament.entrants]
     found = [typed] if typed in names else matching(typed, {n: [n] for n in names}, whole=True)
     if len(found) == 1:
-        session.send(RemoveEntrant(found[0]))
+        session.send(tournaments.RemoveEntrant(found[0]))
         return ""
     guess = closest(typed, names)
     return f"No entrant is called {quoted(typed)}." + (f" Did you mean {guess}?" if guess else "")

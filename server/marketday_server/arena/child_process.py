@@ -31,7 +31,7 @@ class ChildProcess:
         self, command: Sequence[str], cwd: Path | None = None, env: Mapping[str, str] | None = None
     ) -> None:
         """Start the command, with `env` added to our environment. Raises OSError."""
-        self._group = new_group()
+        self._group = PosixGroup() if hasattr(os, "killpg") else WindowsJob()
         try:
             self._process = process = self._group.start(
                 command,
@@ -46,7 +46,8 @@ class ChildProcess:
             raise
         assert process.stdin
         assert process.stdout
-        self._pipes = open_pipes(process.stdin, process.stdout)
+        pipes = PolledPipes if hasattr(select, "poll") else ThreadedPipes
+        self._pipes = pipes(process.stdin, process.stdout)
         self.unread = bytearray()
         """These bytes have arrived beyond the last line that was returned."""
         self._closing = threading.Lock()
@@ -113,11 +114,6 @@ class ChildProcess:
                     self._pipes.close()
             self._process.wait()
         return code
-
-
-def python_command(module: str, *arguments: str) -> list[str]:
-    # -P, or a random.py in the current folder would hide Python's own.
-    return [sys.executable, "-P", "-m", module, *arguments]
 
 
 def describe_exit(code: int | None) -> str:
@@ -223,10 +219,6 @@ class WindowsJob:
         self._kernel.CloseHandle(self._job)
 
 
-def new_group() -> PosixGroup | WindowsJob:
-    return PosixGroup() if hasattr(os, "killpg") else WindowsJob()
-
-
 class PolledPipes:
     """A child's standard input and output, which never block for longer than we choose.
 
@@ -308,7 +300,3 @@ class ThreadedPipes:
             with suppress(Full):
                 self._received.put(data, timeout=0.1)
                 return
-
-
-def open_pipes(stdin: IO[bytes], stdout: IO[bytes]) -> PolledPipes | ThreadedPipes:
-    return (PolledPipes if hasattr(select, "poll") else ThreadedPipes)(stdin, stdout)

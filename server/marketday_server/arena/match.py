@@ -124,7 +124,7 @@ def bot_seed(secret: str, game_id: str, seat: int) -> str:
 
 @frozen(kw_only=True)
 class BotStanding:
-    """How one bot did in a match."""
+    """One bot's figures in a match."""
 
     name: str
     games: int
@@ -150,7 +150,7 @@ class BotStanding:
 
 @frozen(kw_only=True)
 class ArenaResult:
-    """How a match ended."""
+    """The result of a match."""
 
     games: int
     bots: tuple[BotStanding, ...]

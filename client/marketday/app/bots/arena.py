@@ -18,19 +18,10 @@ from marketday_protocol.games import named_game
 from marketday_protocol.model import Scalar
 from marketday_protocol.record import file_name
 from marketday_protocol.text import clean
+from marketday_server.arena import compare
 from marketday_server.arena.cluster import play_on_cluster, same_files
-from marketday_server.arena.compare import (
-    FALSE_DIFFERENCE,
-    FALSE_SAME,
-    MARGIN,
-    Comparison,
-    comparisons,
-    in_order,
-    paired_games,
-)
-from marketday_server.arena.competition.export import (
-    SheetFiles,
-)
+from marketday_server.arena.compare import FALSE_DIFFERENCE, FALSE_SAME, MARGIN, Comparison
+from marketday_server.arena.competition.export import SheetFiles
 from marketday_server.arena.match import (
     ArenaResult,
     BotStanding,
@@ -132,8 +123,8 @@ def run_comparison(
     match: Match, folder: Path | None, workers: int | None
 ) -> Generator[Comparison, None, None]:
     """Yield how the two bots compare after each deal, up to a verdict. Raises MarketDayError."""
-    with closing(play_locally(match, paired_games(match), workers)) as played:
-        yield from comparisons(_recorded(match, in_order(played), folder))
+    with closing(play_locally(match, compare.paired_games(match), workers)) as played:
+        yield from compare.comparisons(_recorded(match, compare.in_order(played), folder))
 
 
 def _recorded(

@@ -134,7 +134,7 @@ def with_notes(record: Record, seat: int, sent: Iterable[SentMove], seed: str) -
 
 @frozen
 class Result:
-    """How a bot's game ended."""
+    """The result of a bot's game at a live table."""
 
     game: str
     table: str

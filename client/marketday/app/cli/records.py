@@ -2,7 +2,6 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
@@ -81,10 +80,6 @@ def replay(file: Path, plain: bool, html: Path | None) -> None:
         from marketday.screens.plain.telling import replay_lines
 
         write(*replay_lines(recorded))
-
-
-if TYPE_CHECKING:
-    pass
 
 
 @click.command()

@@ -18,18 +18,12 @@ from marketday.link.tournament import TournamentSession
 from marketday.presenter.tasks import run_until_first_ends
 from marketday.screens.organiser import OrganiserConsole, Quit
 from marketday.screens.plain.console import Console
+from marketday_protocol import tournaments
 from marketday_protocol.errors import Code, MarketDayError, Refusal
 from marketday_protocol.notices import RecordLines, Refused
 from marketday_protocol.record import read_record
 from marketday_protocol.requests import Request
-from marketday_protocol.tournaments import (
-    GetResults,
-    GetTournamentRecord,
-    Organise,
-    PlayedGame,
-    Results,
-    TournamentInfo,
-)
+from marketday_protocol.tournaments import PlayedGame, TournamentInfo
 from marketday_server.arena.competition.export import SheetFiles
 from marketday_server.arena.competition.standings import GameResult
 
@@ -43,7 +37,7 @@ _GAP = 0.012
 
 
 async def organise(
-    request: Organise,
+    request: tournaments.Organise,
     address: str | None,
     password: str,
     record: Path | None,
@@ -117,7 +111,7 @@ async def _wait_for_entrants_to_leave(session: TournamentSession) -> None:
 
 async def fetch_games(session: TournamentSession) -> tuple[PlayedGame, ...]:
     """Return every game's result. Raises MarketDayError."""
-    return (await _ask(session, GetResults(), Results)).games
+    return (await _ask(session, tournaments.GetResults(), tournaments.Results)).games
 
 
 async def save_records(
@@ -125,7 +119,7 @@ async def save_records(
 ) -> None:
     """Fetch each game's record into the folder. Raises MarketDayError."""
     for game in games:
-        asking = _ask(session, GetTournamentRecord(game.number), RecordLines)
+        asking = _ask(session, tournaments.GetTournamentRecord(game.number), RecordLines)
         answer, _ = await asyncio.gather(asking, asyncio.sleep(_GAP))
         record = read_record("\n".join(answer.lines).encode())
         save_record(folder, record_name(record), record.to_bytes())

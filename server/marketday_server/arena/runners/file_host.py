@@ -24,12 +24,7 @@ from marketday_protocol.errors import MarketDayError
 from marketday_protocol.games import load_game_files
 from marketday_protocol.model import Event, Prompt, View, changed
 from marketday_server.arena.child_process import take_stdio
-from marketday_server.arena.runners.loading import (
-    OnlyBotRunner,
-    load_bot,
-    make_importable,
-    run_to_end,
-)
+from marketday_server.arena.runners import loading
 
 _FILE_VARIABLE = "_MARKETDAY_BOT_FILE"
 _unpickled = lru_cache(maxsize=1024)(pickle.loads)
@@ -37,9 +32,9 @@ _unpickled = lru_cache(maxsize=1024)(pickle.loads)
 
 class _Host:
     def __init__(self, cls: type[Bot], limit: float) -> None:
-        awaiter = partial(run_to_end, limit=None if limit == inf else limit)
+        awaiter = partial(loading.run_to_end, limit=None if limit == inf else limit)
         # Ctrl-C does not reach this process, so even KeyboardInterrupt is the bot's own doing.
-        self._runner = OnlyBotRunner(lambda game: cls, awaiter, (BaseException,))
+        self._runner = loading.OnlyBotRunner(lambda game: cls, awaiter, (BaseException,))
         self._events: list[Event] = []
         self._view: Any = None
 
@@ -88,7 +83,7 @@ def main() -> None:
     send([])
     try:
         with _stack_dumped_after(pickle.load(inbox), outbox):
-            cls = load_bot(path, name, in_its_folder=in_its_folder)
+            cls = loading.load_bot(path, name, in_its_folder=in_its_folder)
     except MarketDayError as error:
         send([str(error), False])
         return
@@ -122,4 +117,4 @@ if __name__ == "__main__":
     with suppress(EOFError, OSError):
         main()
 elif __name__ == "__mp_main__":  # A process of the bot's own pool, which imports the file by name.
-    make_importable(Path(os.environ[_FILE_VARIABLE]))
+    loading.make_importable(Path(os.environ[_FILE_VARIABLE]))

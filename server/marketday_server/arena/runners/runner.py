@@ -34,21 +34,10 @@ from marketday_protocol.codec import as_dict, from_plain, parse_json, to_json
 from marketday_protocol.errors import Malformed, MarketDayError
 from marketday_protocol.model import Event, Move, Prompt, Tagged, View
 from marketday_protocol.text import clean, quoted
-from marketday_server.arena.child_process import (
-    ChildProcess,
-    LineTooLong,
-    describe_exit,
-    python_command,
-)
+from marketday_server.arena.child_process import ChildProcess, LineTooLong, describe_exit
+from marketday_server.arena.runners import specs
 from marketday_server.arena.runners.loading import OnlyBotRunner, load_bot, run_to_end
-from marketday_server.arena.runners.specs import (
-    BotSpec,
-    CommandSpec,
-    FactorySpec,
-    FileSpec,
-    HouseSpec,
-    find_program,
-)
+from marketday_server.arena.runners.specs import BotSpec, CommandSpec, FileSpec
 from marketday_server.engine.house_bots import house_bot
 from marketday_server.engine.rules import rules_of
 
@@ -149,6 +138,8 @@ class ExternalRunner(BotRunner):
 
 
 class CommandRunner(ExternalRunner):
+    """A runner for a `run:` bot, which reads a line of JSON for each decision and writes one."""
+
     def __init__(self, spec: CommandSpec, time_limit: float) -> None:
         super().__init__(time_limit)
         self._spec = spec
@@ -176,9 +167,7 @@ class CommandRunner(ExternalRunner):
         try:
             line = self._answer(child, max(self._limit, grace))
             seconds = 0.0 if self._starting else perf_counter() - began
-            move, note = (_read_answer if len(line) > 200 else _read_short_answer)(
-                line, view.tag.name
-            )
+            move, note = _read_answer(line, view.tag.name)
             if move is None or not prompt.allows(move):
                 raise illegal(f"wrote {_shown(line)}", prompt.moves(), to_json)
             if child.unread.strip():
@@ -190,7 +179,7 @@ class CommandRunner(ExternalRunner):
         return Decision(move, note, seconds)
 
     def _start(self) -> None:
-        command = [find_program(self._spec), *self._spec.words[1:]]
+        command = [specs.find_program(self._spec), *self._spec.words[1:]]
         # Without it, a program in Python keeps its answers in a buffer.
         self._child = ChildProcess(command, self._spec.folder, {"PYTHONUNBUFFERED": "1"})
         self._starting = True
@@ -232,6 +221,7 @@ def _legal_json(legal: tuple[Move, ...]) -> str:
     return _json_text(Prompt(0, legal).moves())
 
 
+@lru_cache(maxsize=128)
 def _read_answer(line: bytes, game: str) -> tuple[Move | None, str]:
     """Return an answer's move, or None if it is no move, and its note. Raises BotFailure."""
     try:
@@ -248,9 +238,6 @@ def _read_answer(line: bytes, game: str) -> tuple[Move | None, str]:
     except Malformed:
         move = None
     return move, as_note(note or "")
-
-
-_read_short_answer = lru_cache(maxsize=1024)(_read_answer)
 
 
 def _shown(output: bytes | bytearray) -> str:
@@ -307,6 +294,8 @@ class _PickleStream:
 
 
 class FileRunner(ExternalRunner):
+    """A runner for a Python bot file. `file_host` is the other end."""
+
     def __init__(self, spec: FileSpec, time_limit: float) -> None:
         super().__init__(time_limit)
         self._spec = spec
@@ -328,7 +317,8 @@ class FileRunner(ExternalRunner):
         return Decision(prompt.moves()[choice], as_note(note), seconds)
 
     def _start(self) -> None:
-        command = python_command("marketday_server.arena.runners.file_host", str(self._spec.path))
+        # -P, or a random.py in the current folder would hide Python's own.
+        command = [sys.executable, "-P", "-m", f"{__package__}.file_host", str(self._spec.path)]
         # A bot that walks through a set of names must meet them in one order on every run.
         self._child = child = ChildProcess(command, env={"PYTHONHASHSEED": "0"})
         limit = max(self._limit, LEAST_TIME_TO_START)
@@ -418,9 +408,9 @@ def _unescaped(text: str) -> str:
 def open_runner(spec: BotSpec, time_limit: float = 0, awaiter: Awaiter = run_to_end) -> BotRunner:
     """Make a bot's runner, without starting it. Only a process of its own is held to the limit."""
     match spec:
-        case HouseSpec():
+        case specs.HouseSpec():
             return InProcessRunner(partial(_house_bot, spec.bot), awaiter)
-        case FactorySpec():
+        case specs.FactorySpec():
             runner = OnlyBotRunner if spec.sole else InProcessRunner
             return runner(partial(_for_any_game, spec.factory), awaiter)
         case FileSpec():
@@ -437,7 +427,7 @@ def in_this_process(spec: BotSpec) -> BotSpec:
     """
     if isinstance(spec, FileSpec):
         cls = load_bot(spec.path, spec.cls, in_its_folder=bool(spec.submission))
-        return FactorySpec(spec.name, cls, sole=True)
+        return specs.FactorySpec(spec.name, cls, sole=True)
     return spec
 
 

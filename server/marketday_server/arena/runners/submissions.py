@@ -12,20 +12,8 @@ from attrs import evolve, frozen
 
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.text import clean, decode_file, listed, quoted, read_file, tidy
-from marketday_server.arena.runners.specs import (
-    BOT_FILE,
-    INTERPRETERS,
-    RUN,
-    BotArgument,
-    BotSpec,
-    FileSpec,
-    check_bot_file,
-    command_spec,
-    is_zip,
-    parse_bot,
-    unpacked,
-    with_zip_names,
-)
+from marketday_server.arena.runners import specs
+from marketday_server.arena.runners.specs import BOT_FILE, BotSpec, is_zip, unpacked, with_zip_names
 
 _COMMAND_FILE = "run.txt"
 _MAX_TEXT_BYTES = 16 * 2**20
@@ -80,9 +68,9 @@ def submissions_in(
     return {path: _submission(path, name(path)) for path in paths}
 
 
-def one_bot(bot: BotArgument | BotSpec) -> BotSpec:
+def one_bot(bot: specs.BotArgument | BotSpec) -> BotSpec:
     """Return the bot that is meant where only one can play. Raises MarketDayError."""
-    spec = parse_bot(bot)
+    spec = specs.parse_bot(bot)
     found = _submission(spec, _name(spec)) if isinstance(spec, Path) else spec
     if isinstance(found, Skipped):
         raise MarketDayError(found.error)
@@ -108,10 +96,10 @@ def _submission(path: Path, name: str) -> BotSpec | Skipped:
         argument = str(path if os.path.lexists(short) else short)
         argument = os.curdir + os.sep + argument if argument == short.name else argument
         if file.name.lower() == _COMMAND_FILE:
-            spec = command_spec(_command_in(file), file.parent)
+            spec = specs.command_spec(_command_in(file), file.parent)
             return evolve(spec, name=name, submission=argument)
-        check_bot_file(file)
-        return FileSpec(name, file, submission=argument)
+        specs.check_bot_file(file)
+        return specs.FileSpec(name, file, submission=argument)
     except MarketDayError as error:
         return Skipped(name, with_zip_names(str(error)))
     except OSError as error:
@@ -135,8 +123,8 @@ def _bot_file(submission: Path) -> Path:
         )
     if not files:
         raise MarketDayError(f"{shown} holds no bot: it is empty.")
-    if programs := [file for file in files if file.suffix.lower() in INTERPRETERS]:
-        command = f"{INTERPRETERS[programs[0].suffix.lower()]} {clean(programs[0].name)}"
+    if programs := [file for file in files if file.suffix.lower() in specs.INTERPRETERS]:
+        command = f"{specs.INTERPRETERS[programs[0].suffix.lower()]} {clean(programs[0].name)}"
         raise MarketDayError(
             f"{shown} has no command: a bot that is not in Python needs a folder with a "
             f"{_COMMAND_FILE} that holds one, such as: {command}"
@@ -235,4 +223,4 @@ def _command_in(file: Path) -> str:
     commands = [line for line in lines if line and not line.startswith("#")]
     if len(commands) != 1:
         raise MarketDayError(f"{quoted(file, 200)} must hold one command, such as: node bot.js")
-    return commands[0].removeprefix(RUN)
+    return commands[0].removeprefix(specs.RUN)
