@@ -9,8 +9,8 @@ import sys
 import threading
 import time
 import traceback
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import cycle
 from random import Random
@@ -19,7 +19,6 @@ from typing import Any
 import msgpack
 from attrs import evolve, fields_dict
 
-from marketday.app.leaks import Leaks
 from marketday.app.simulation import seeded_deal
 from marketday.presenter.beats import beats
 from marketday.presenter.description import Table, description_of
@@ -33,6 +32,10 @@ from marketday_protocol.record import Turn, read_record
 from marketday_server.engine.rules import State, rules_of
 from marketday_server.engine.verify import verify
 
+Path = tuple[str | int, ...]
+_SURE = 20
+"""An honest guess is as good as the truth, so the odds of losing this often in a row are 2**-20."""
+_COMMON_FIELDS = View.__match_args__
 Position = State[Any, Any]
 LONGEST_GAME = 10_000  # In moves.
 PATIENCE = 3.0  # In seconds of processor time, for one move.
@@ -40,6 +43,83 @@ _DEALS = 200
 _QUICK_MOVES, _CLOSE_MOVES, _REPEATED_MOVES = 10_000, 1_000, 1_000
 """The moves after which each pass stops, once it has played a game at every seat count."""
 _CHANCE = "Take all chance from `deal` or from a seed in the hidden part."
+
+
+class Leaks:
+    """The evidence, from many positions, that a game's public view or events give a secret away.
+
+    A game's `imagine` states what a spectator does not know. So a public value leaks if it always
+    agrees with some place in the true hidden part, and often disagrees with that place in a guess.
+    """
+
+    def __init__(self) -> None:
+        self._suspects: dict[Path, set[Path]] = {}
+        """By public value, the hidden places that it has always agreed with."""
+        self._wrong_guesses: Counter[tuple[Path, Path]] = Counter()
+
+    def look(
+        self,
+        before: State[Any, Any] | None,
+        state: State[Any, Any],
+        guess: State[Any, Any],
+        events: Sequence[Event],
+        mover: int | None,
+    ) -> None:
+        """Weigh what a move has just made public. Raises MarketDayError once a leak is sure."""
+        old = set(_public_values(before.public)) if before else set()
+        news = [(mover, [each for each in _public_values(state.public) if each not in old])]
+        for event in events:
+            news.append((getattr(event, "seat", mover), [*_values(event, (type(event).__name__,))]))
+        for seat, values in news:
+            true, guessed = _places(state.hidden, seat), _places(guess.hidden, seat)
+            for path, value in values:
+                suspects = self._suspects.setdefault(path, set(true[value]))
+                suspects &= true[value]
+                for place in sorted(suspects - guessed[value], key=lambda at: (-len(at), str(at))):
+                    self._wrong_guesses[path, place] += 1
+                    if self._wrong_guesses[path, place] == _SURE:
+                        raise MarketDayError(
+                            f"A secret leaks: everyone sees {_written(path)}, and it gives away "
+                            f"{_written(place)}. If the players are meant to know that, "
+                            "`imagine` must keep to it."
+                        )
+
+
+def _public_values(view: View) -> Iterator[tuple[Path, object]]:
+    own = {name: value for name, value in vars(view).items() if name not in _COMMON_FIELDS}
+    return _values(own, ("view",))
+
+
+def _places(hidden: object, seat: int | None) -> defaultdict[object, set[Path]]:
+    """Return, by value, the places in a hidden part that are that value or hold it."""
+    places: defaultdict[object, set[Path]] = defaultdict(set)
+    for path, value in _values(hidden, ("hidden",)):
+        first_index = next((at for at, step in enumerate(path) if type(step) is int), 0)
+        for end in range(1, len(path) + 1):
+            places[value].add(path[:end])
+            if end > first_index and path[first_index] == seat:
+                places[value].add((*path[:first_index], "[seat]", *path[first_index + 1 : end]))
+    return places
+
+
+def _values(thing: Any, path: Path) -> Iterator[tuple[Path, object]]:
+    """Yield the numbers and texts in a thing, with their paths. A 0 or "" often means nothing."""
+    if isinstance(thing, int | float | str):
+        if thing:
+            yield path, thing
+    elif isinstance(thing, tuple | list | set | frozenset):
+        for at, item in enumerate(thing):
+            yield from _values(item, (*path, at))
+    elif isinstance(thing, Mapping):
+        for key, item in thing.items():
+            yield from _values(item, (*path, key if type(key) is int else f".{key}"))
+    else:
+        for name in getattr(thing, "__match_args__", ()):
+            yield from _values(getattr(thing, name), (*path, f".{name}"))
+
+
+def _written(path: Path) -> str:
+    return "".join(f"[{step}]" if isinstance(step, int) else step for step in path)
 
 
 class _Stuck(BaseException):
