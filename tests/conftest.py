@@ -78,7 +78,7 @@ def no_workers(monkeypatch):
             runners.load()
             yield play
 
-    monkeypatch.setattr("marketday_server.arena.pool.match_worker", here)
+    monkeypatch.setattr("marketday_server.arena.play.match_worker", here)
 
 
 @pytest.fixture
