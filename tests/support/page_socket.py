@@ -11,6 +11,8 @@ from marketday.screens.web.assets import version
 from marketday_protocol import requests as r
 from tests.support.raw import PATIENCE, arrive, person
 
+PARTS = ("header", "toast", "main", "footer", "dialog")
+
 
 class PageSocket:
     def __init__(self, websocket):
@@ -30,7 +32,7 @@ class PageSocket:
 
     @property
     def html(self):
-        return "".join(self.shown.get(part, "") for part in ("header", "main", "footer", "dialog"))
+        return "".join(self.shown.get(part, "") for part in PARTS)
 
     @property
     def primary(self):

@@ -1,9 +1,11 @@
 """How a page draws a scene, with a skin and with none."""
 
+import json
 import re
 
 import pytest
 
+from marketday.presenter.description import Description
 from marketday.presenter.scene import Field, Piece, Scene, Seat, Zone
 from marketday.screens.web.assets import style_sheet
 from marketday.screens.web.templating import render
@@ -83,3 +85,36 @@ async def test_a_shop_is_arranged_by_two_taps(server, places, first):
     await page.until("Choose a tile")
     first_tile = re.compile('mine.*?"unseen">(.*?)<', re.DOTALL)
     await page.until(lambda page: first_tile.search(page.html)[1] == first)
+
+
+async def test_a_game_that_cannot_be_drawn_is_reported_once(server, monkeypatch, caplog):
+    page = await host(server)
+    with monkeypatch.context() as broken:
+        broken.setattr(Description, "scene", lambda *_: 1 / 0)
+        await page.do(page.primary)
+        await page.until("Something went wrong")
+    assert "ZeroDivisionError" in caplog.text
+    caplog.clear()
+    await page.press()
+    await page.in_phase("playing")
+
+
+async def test_a_seat_in_a_game_that_the_server_lacks_says_so_and_is_kept(server):
+    earlier = await alone_with_a_bot(server)
+    saved = json.loads(json.dumps(earlier.shown["saved"]).replace('"auction"', '"gone"'))
+    page = await PageSocket.open(server, saved=saved)
+    await page.until("without this game's file")
+    await page.do("home")
+    await page.until("A new game")
+    assert "tickets" not in page.shown["saved"]
+
+
+async def test_a_game_against_bots_offers_the_tv_its_link(server):
+    page = await PageSocket.open(server)
+    await page.until("Host a table")
+    await page.do("bots")
+    await page.in_phase("playing")
+    await page.act("menu")
+    await page.until(' invite"')
+    await page.act("invite")
+    await page.until(page.shown["path"].replace("/t/", "/tv/"))

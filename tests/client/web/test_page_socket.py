@@ -8,8 +8,7 @@ from types import SimpleNamespace
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
-from marketday.screens.web import app
-from marketday.screens.web.screens import tv
+from marketday.screens.web import site, tv
 from marketday_protocol import requests as r
 from marketday_protocol.codec import to_json
 from marketday_protocol.games.auction import Bid
@@ -99,7 +98,7 @@ async def test_a_page_at_a_full_server_pauses_between_tries_and_keeps_its_place(
         pauses.put_nowait(seconds)
         await go_on.wait()
 
-    monkeypatch.setattr(app, "asyncio", SimpleNamespace(**vars(asyncio) | {"sleep": pause}))
+    monkeypatch.setattr(site, "asyncio", SimpleNamespace(**vars(asyncio) | {"sleep": pause}))
     async with with_pages(tmp_path, limits=Limits(connections=3)) as server:
         saved = None
         if seated_before:

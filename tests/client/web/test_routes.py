@@ -9,7 +9,7 @@ from http.client import HTTPConnection
 
 import pytest
 
-from marketday.screens.web.artwork import picture_called, sprite
+from marketday.screens.web.assets import picture_called, sprite
 from marketday_server.engine.packs import default_pack
 from tests.support.raw import seated
 from tests.support.server import serving
@@ -41,7 +41,7 @@ async def test_the_first_load_is_small_and_all_our_own(server):
         sizes[path] = len(file.body)
         imports = re.findall(r'from "\./(.+)"', gzip.decompress(file.body).decode())
         wanted += [f"{path.rpartition('/')[0]}/{name}" for name in imports]
-    assert len(sizes) > 5
+    assert len(sizes) == 6
     assert sum(sizes.values()) < 200_000
 
 

@@ -105,3 +105,12 @@ async def test_the_host_closes_for_the_night_and_plays_on_whoever_has_the_turn(t
         await page.press()
         await page.until("must bid, higher or lower")
         assert "Cy" in page.shown["footer"]
+
+
+async def test_a_hint_is_only_ever_drawn_for_the_player_who_asked(server):
+    page = await on_the_guests_turn(server)
+    await page.act("hint")
+    await page.until("Hint:")
+    await page.do("player 0")
+    await page.until(lambda page: "Anna" in page.shown["footer"] and "Hint:" not in page.html)
+    assert not any("Hint:" in json.loads(frame).get("announce", "") for frame in page.frames)

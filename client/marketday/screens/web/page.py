@@ -1,28 +1,34 @@
 """One open page: the screen that it shows, and what has to be sent for it to show that."""
 
 import asyncio
+import base64
+import logging
+from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Mapping
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, TypeAlias
 
 from attrs import frozen
 
 from marketday import language
 from marketday.language import _
-from marketday.presenter.forms import STAY, Cancelled, Form, Question, preferences_form
+from marketday.presenter import forms
+from marketday.presenter.forms import STAY, Cancelled, Choice, Form, LobbySetup, Question
 from marketday.presenter.joining.joiner import Presenter
 from marketday.presenter.services import Services
 from marketday.screens.web.browser_store import BrowserStore
 from marketday.screens.web.templating import render
 from marketday_protocol.codec import to_json
+from marketday_protocol.errors import MarketDayError
 from marketday_protocol.model import Scalar
 
 Phase = Literal["home", "waiting", "playing", "over"]
 Fields = Mapping[str, str]
 """The values of the page's named inputs."""
-Target = str | Callable[[], Awaitable[list[Presenter]]]
-"""Where to go next: a path, or a way to a table for each player on this device."""
+Target: TypeAlias = "str | NoticeScreen | Callable[[], Awaitable[Presenter]]"
+"""Where to go next: a path, a notice, or a way into a table."""
 PARTS = ("header", "main", "footer")
 _TOAST_SECONDS = 7
+log = logging.getLogger("marketday_server.web")
 
 
 def picked(form: Form, key: str, fields: Fields) -> Scalar:
@@ -34,11 +40,11 @@ def picked(form: Form, key: str, fields: Fields) -> Scalar:
 
 
 class Screen:
-    """Its template has a macro for each of PARTS, and its intent "x" is the method `do_x`."""
+    """What a page shows. Its template has a macro for each of PARTS. Intent "x" calls `do_x`."""
 
     template: ClassVar[str]
     kind = "phone"
-    """For the style sheet: "phone" or "tv"."""
+    """The class of the whole page in the style sheet: "phone" or "tv"."""
 
     def __init__(self, page: "Page") -> None:
         self.page = page
@@ -52,23 +58,32 @@ class Screen:
         return "Market Day"
 
     @property
-    def path(self) -> str:
-        return "/"
-
-    @property
     def offline(self) -> str:
         """What the page says by itself if the server goes away. Empty to say nothing."""
         return _("Reconnecting…")
 
     @property
     def preferences(self) -> Form:
-        return preferences_form(self.page.store.preferences, "language", "bell", "careful")
+        return forms.preferences_form(self.page.store.preferences, "language", "bell", "careful")
 
     def dialog_closed(self) -> None:
         """The player has closed or answered a dialog."""
 
     def parts(self) -> dict[str, str]:
         return {name: render(self.template, name, self) for name in PARTS}
+
+
+class NoticeScreen(Screen):
+    """Says why the page cannot go on. Its button, or a return to the tab, tries the path again."""
+
+    template = "notice.html"
+
+    def __init__(self, page: "Page", text: str, button: str = "") -> None:
+        super().__init__(page)
+        self.text, self.button = text, button or _("Try again")
+
+    def do_visible(self, _argument: str, _fields: Fields) -> None:
+        self.page.go(self.page.path)
 
 
 @frozen
@@ -81,13 +96,15 @@ class Dialog:
 
 @frozen
 class Toast:
+    """A message that stands for a few seconds."""
+
     text: str
     kind: str = "refusal"
     speaker: str = ""
 
 
 class Page:
-    """It is also the presenter's `Asker`."""
+    """One open page. It is also the `Asker` through which the presenter asks its questions."""
 
     interactive = True
 
@@ -96,15 +113,15 @@ class Page:
         self.store = store
         self.origin = origin
         """Where other devices find this server's pages."""
+        self.path = "/"
+        """The path in the browser's address bar, which leads back here after a reload."""
         self.screen: Screen | None = None
         self.dialog: Dialog | None = None
         self.toast: Toast | None = None
-        """A line that stands for a few seconds."""
         self.targets: asyncio.Queue[Target] = asyncio.Queue()
         self._changed = asyncio.Event()
         self._extras: dict[str, Any] = {}
         self._sent: dict[str, Any] = {}
-        self._failure: Exception | None = None
         self._answer: asyncio.Future[str] | None = None
         self._toast_timer: asyncio.TimerHandle | None = None
 
@@ -136,13 +153,13 @@ class Page:
         if self._toast_timer:
             self._toast_timer.cancel()
         self.toast = toast
-        if toast and toast.kind != "hint":
+        if toast:
             loop = asyncio.get_running_loop()
             self._toast_timer = loop.call_later(_TOAST_SECONDS, self.notify, None)
         self.redraw()
 
     def announce(self, text: str) -> None:
-        """For a screen reader."""
+        """Have a screen reader say something. It stays in the page, so it must be no secret."""
         self._extras["announce"] = f"{self._extras.get('announce', '')} {text}".strip()[-500:]
 
     def sound(self, name: str) -> None:
@@ -154,9 +171,10 @@ class Page:
         self.redraw()
 
     def fail(self, error: Exception) -> None:
-        """A bug: have the socket close, so that the page starts afresh."""
-        self._failure = error
-        self.redraw()
+        """Log a bug, ours or a game's, and say so once. Starting afresh could meet it for ever."""
+        log.error("A page failed.", exc_info=error)
+        self.screen = None
+        self.go(NoticeScreen(self, _("Something went wrong. The server's log says what.")))
 
     # The presenter's questions
 
@@ -187,9 +205,9 @@ class Page:
         if self.screen:
             self.screen.dialog_closed()
 
-    async def confirm(self, question: Question, deed: Callable[[], None]) -> None:
+    async def confirm(self, question: Question, go_on: Callable[[], None]) -> None:
         if await self.choose(question) != STAY:
-            deed()
+            go_on()
 
     async def ask(self, dialog: Dialog) -> str:
         """Open a dialog, and return its answer. Raises Cancelled."""
@@ -200,13 +218,15 @@ class Page:
     # For the socket
 
     async def next_message(self) -> dict[str, Any]:
-        """What has changed since the last one. Changes that come while it is sent are merged."""
+        """Return what has changed since the last message. A slow page gets changes merged."""
         await self._changed.wait()
         self._changed.clear()
-        if self._failure:
-            raise self._failure
         message, self._extras = self._extras, {}
-        now = self._rendered(self.screen) if self.screen else {}
+        try:
+            now = self._rendered(self.screen) if self.screen else {}
+        except Exception as error:
+            self.fail(error)
+            return {}
         message |= {key: value for key, value in now.items() if self._sent.get(key) != value}
         self._sent |= now
         if saved := self.store.take_changes():
@@ -217,10 +237,42 @@ class Page:
         dialog = self.dialog
         return screen.parts() | {
             "dialog": render("dialogs.html", dialog.name, screen, dialog.subject) if dialog else "",
+            "toast": render("parts.html", "toast", self.toast) if self.toast else "",
             "phase": screen.phase,
             "kind": screen.kind,
             "title": screen.title,
-            "path": screen.path,
+            "path": self.path,
             "lang": language.current(),
             "offline": screen.offline,
         }
+
+
+class SetupScreen(Screen, ABC):
+    PACK_BYTES = 129 * 2**10
+    """The most that a page sends of a pack's file: a little over what a pack may have."""
+
+    @property
+    @abstractmethod
+    def setup(self) -> LobbySetup: ...
+
+    @property
+    @abstractmethod
+    def form(self) -> Form: ...
+
+    @abstractmethod
+    def set_up(self, setup: LobbySetup) -> None:
+        """Make this the screen's set-up. Raises MarketDayError."""
+
+    def do_set(self, key: str, fields: Fields) -> None:
+        self.set_up(forms.changed(self.setup, key, picked(self.form, key, fields)))
+
+    async def do_pack(self, _argument: str, fields: Fields) -> None:
+        if self.form.off:
+            raise MarketDayError(self.form.off)
+        try:
+            data, name = base64.b64decode(fields.get("data", "")), fields.get("file", "")[:80]
+            pack = await asyncio.to_thread(self.page.services.read_pack, data, name)
+        except (ValueError, MarketDayError) as error:
+            await self.page.choose(Question(_("Sorry"), (Choice(STAY, _("OK")),), str(error)))
+        else:
+            self.set_up(self.setup.with_pack(pack))

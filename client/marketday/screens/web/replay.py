@@ -10,9 +10,8 @@ from markupsafe import Markup
 
 from marketday.presenter.replay import beats_at, heading, messages_by_step
 from marketday.presenter.services import Replay
-from marketday.screens.web.artwork import sprite
 from marketday.screens.web.assets import source, style_sheet
-from marketday.screens.web.templating import environment, render
+from marketday.screens.web.templating import render
 
 
 def replay_page(replay: Replay) -> str:
@@ -21,23 +20,11 @@ def replay_page(replay: Replay) -> str:
     packed = base64.b64encode(gzip.compress(json.dumps(frames).encode(), mtime=0)).decode()
     modules = "\n".join(source(f"static/{name}.js") for name in ("morph", "replay"))
     script, style = re.sub(r"^import .*\n|^export ", "", modules, flags=re.MULTILINE), style_sheet()
-    return (
-        environment()
-        .get_template("replay_file.html")
-        .render(
-            heading=heading(replay),
-            first=Markup(frames[0]),
-            last=len(frames) - 1,
-            frames=packed,
-            sprite=sprite(),
-            script=Markup(script),
-            style=Markup(style),
-            policy=f"default-src 'none'; script-src {_hash(script)}; style-src {_hash(style)}",
-        )
-    )
+    policy = f"default-src 'none'; script-src {_hash(script)}; style-src {_hash(style)}"
+    return render("replay.html", "file", heading(replay), frames, packed, script, style, policy)
 
 
-def _frames(replay: Replay) -> list[str]:
+def _frames(replay: Replay) -> list[Markup]:
     """Return a frame for each beat, and one for the result."""
     record, frames = replay.record, []
     for step, told in enumerate(messages_by_step(replay)):
@@ -46,7 +33,7 @@ def _frames(replay: Replay) -> list[str]:
             frames.append(render("replay.html", "frame", record.terms.game, beat, notes))
     if beat.table.view.result:
         frames.append(render("replay.html", "ending", beat, record))
-    return [*map(str, frames)]
+    return frames
 
 
 def _hash(text: str) -> str:

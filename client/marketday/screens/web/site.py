@@ -1,17 +1,18 @@
-"""The routes on the server's port, and the websocket of each open page."""
+"""The routes on the server's port: the files, each open page's websocket, and its screen."""
 
 import asyncio
+import inspect
 import json
-import logging
 import re
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Coroutine, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from contextvars import copy_context
 from functools import cache
 from http import HTTPStatus
 from time import monotonic
 from typing import Any
 
+from attrs import evolve
 from websockets.asyncio.server import ServerConnection
 from websockets.datastructures import Headers
 from websockets.exceptions import ConnectionClosed
@@ -19,18 +20,34 @@ from websockets.frames import CloseCode
 from websockets.http11 import Request, Response
 
 from marketday import language
+from marketday.language import _, error_text
+from marketday.link.join_options import JoinOptions
+from marketday.presenter.forms import Cancelled
+from marketday.presenter.joining.joiner import Joiner, Presenter
 from marketday.presenter.services import Services
+from marketday.presenter.table.presenter import TablePresenter
 from marketday.presenter.tasks import run_until_first_ends
-from marketday.screens.web.app import ROUTE, App
-from marketday.screens.web.artwork import sprite
+from marketday.presenter.tournament import TournamentPresenter
 from marketday.screens.web.assets import Asset, assets, version
 from marketday.screens.web.browser_store import BrowserStore
-from marketday.screens.web.page import Page
+from marketday.screens.web.home import REFRESH, EntryScreen, HomeScreen, join_by_code
+from marketday.screens.web.page import Dialog, Fields, NoticeScreen, Page, Target, Toast, picked
+from marketday.screens.web.table import TableScreen, TournamentScreen
 from marketday.screens.web.templating import environment
+from marketday.screens.web.tv import TvScreen
 from marketday_protocol.codec import parse_json
-from marketday_protocol.errors import Malformed
+from marketday_protocol.errors import Code, Malformed, MarketDayError, Refusal
+from marketday_protocol.games import GAMES
 from marketday_protocol.text import clean
+from marketday_protocol.tournaments import is_tournament_code, normal_code
 
+ROUTE = re.compile(
+    r"/learn/(?P<lesson>\w{1,24})(?:/(?P<done>\d{1,2}))?"
+    r"|/(?:(?P<tv>tv)|t(?=/\w))?(?:/(?P<code>\w{1,16}))?/?",
+    re.ASCII,
+)
+_MOST_AT_ONCE = 4
+"""How many slow intents, such as a review, a page may have under way."""
 _SECURITY = {
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "no-referrer",
@@ -45,11 +62,171 @@ _POLICY = (
 _HOST = re.compile(r"[\w.-]+(:\d+)?", re.ASCII)
 _MESSAGES_A_SECOND = 40
 _OPEN_SECONDS = 10
-log = logging.getLogger("marketday_server.web")
+
+
+class App:
+    """Takes one page from screen to screen, and passes its intents on."""
+
+    def __init__(self, page: Page, path: str) -> None:
+        self.page = page
+        self._joiner = Joiner(JoinOptions(), page.services, page.store, page)
+        self._tasks: set[asyncio.Task[None]] = set()
+        saved = page.store.saved
+        unfinished = any(ticket.table == saved.at for ticket in saved.tickets)
+        page.go(f"/t/{saved.at}" if path == "/" and unfinished else path)
+
+    async def run(self) -> None:
+        """Go to each of the page's targets in turn, and stay until the next."""
+        targets = self.page.targets
+        try:
+            target = await targets.get()
+            while True:
+                self._start(self._visit(target))
+                target = await targets.get()
+                await self._stop_all()
+        finally:
+            await self._stop_all()
+
+    def do(self, intent: str, fields: Fields) -> None:
+        """Carry out "verb argument". One that the screen no longer offers is dropped."""
+        verb, _space, argument = intent.partition(" ")
+        method = getattr(self.page.screen, f"do_{verb}", None) or getattr(self, f"do_{verb}", None)
+        with self._reported():
+            if method and inspect.iscoroutine(working := method(argument, fields)):
+                self._start(working) if len(self._tasks) <= _MOST_AT_ONCE else working.close()
+
+    # What every screen offers
+
+    def do_close(self, _argument: str, _fields: Fields) -> None:
+        self.page.answer(None)
+
+    def do_answer(self, argument: str, fields: Fields) -> None:
+        self.page.answer(argument or fields.get("answer", ""))
+
+    def do_dismiss(self, _argument: str, _fields: Fields) -> None:
+        self.page.notify(None)
+
+    def do_home(self, _argument: str, _fields: Fields) -> None:
+        self.page.go_home()
+
+    def do_preferences(self, _argument: str, _fields: Fields) -> None:
+        self.page.open(Dialog("preferences"))
+
+    def do_prefer(self, key: str, fields: Fields) -> None:
+        if screen := self.page.screen:
+            value = picked(screen.preferences, key, fields)
+            self.page.store.remember(**{key: value})
+            if key == "language":
+                language.switch(str(value))
+                # Come back in, so that the log and a lesson are told anew.
+                if self.page.store.saved.at or isinstance(screen, TableScreen):
+                    self.page.go(self.page.path)
+
+    # Going places
+
+    async def _visit(self, target: Target) -> None:
+        page, joiner = self.page, self._joiner
+        joiner.options = JoinOptions(password=page.store.saved.password)
+        came_from = page.path if page.screen else "/"
+        if isinstance(target, NoticeScreen):
+            page.show(target)
+            return
+        try:
+            presenters = await self._route(target) if isinstance(target, str) else [await target()]
+            came_from = "/"
+            if presenters:
+                await self._stay(presenters)
+        except Cancelled:
+            page.go(came_from)
+        except MarketDayError as error:
+            code = error.code if isinstance(error, Refusal) else None
+            if code == Code.REPLACED and page.screen:
+                moved = _("Your seat is open in another tab, or on another device.")
+                page.show(NoticeScreen(page, moved, _("Play here")))
+                return
+            page.notify(Toast(error_text(error)))
+            if target == "/" or (isinstance(target, str) and code == Code.LIMIT):
+                # There is nowhere better to go, so keep the player's place and try it again.
+                await asyncio.sleep(REFRESH)
+                page.go(target)
+                return
+            page.store.keep(at="", seats=())
+            page.go("/" if isinstance(target, str) else came_from)
+
+    async def _route(self, path: str) -> list[Presenter]:
+        """Show a screen that has no seat, or else return the seats that the path leads back to."""
+        page, joiner, route = self.page, self._joiner, ROUTE.fullmatch(path)
+        code = normal_code(route["code"] or "") if route else ""
+        page.path = path if route else "/"
+        games = {ticket.game for ticket in page.store.saved.tickets if ticket.table == code}
+        if route and route["lesson"]:
+            return [await joiner.learn(route["lesson"], int(route["done"] or 0))]
+        if route and route["tv"]:
+            await TvScreen(page, joiner, code).run()
+        elif games - set(GAMES):
+            text = _("The server was started without this game's file. Your seat is kept.")
+            page.show(NoticeScreen(page, text))
+        elif code and (presenters := await self._come_back(code)):
+            return presenters
+        else:
+            await (EntryScreen(page, joiner, code) if code else HomeScreen(page, joiner)).run()
+        return []
+
+    async def _come_back(self, code: str) -> list[Presenter]:
+        saved, presenters = self.page.store.saved, []
+        if saved.at == code and (saved.watching or is_tournament_code(code)):
+            with suppress(Refusal):
+                return [await join_by_code(self._joiner, code, watch=saved.watching)]
+        tickets = {
+            each.token: each for each in (*saved.seats, *saved.tickets) if each.table == code
+        }
+        for ticket in tickets.values():
+            with suppress(MarketDayError):  # That seat is gone, or has been given to someone.
+                presenters.append(await self._joiner.resume(evolve(ticket, solo=None)))
+        return [*presenters]
+
+    async def _stay(self, presenters: list[Presenter]) -> None:
+        first = presenters[0]
+        try:
+            if isinstance(first, TournamentPresenter):
+                await TournamentScreen(self.page, self._joiner, first).run()
+            else:
+                tables = [each for each in presenters if isinstance(each, TablePresenter)]
+                await TableScreen(self.page, self._joiner, tables).run()
+        finally:
+            for presenter in presenters:
+                await presenter.close(give_up=False)
+
+    def _start(self, work: Coroutine[Any, Any, None]) -> None:
+        task = asyncio.create_task(self._guarded(work))
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        task.add_done_callback(lambda _task: work.close())  # It may be cancelled before it starts.
+
+    async def _guarded(self, work: Coroutine[Any, Any, None]) -> None:
+        with self._reported():
+            await work
+
+    @contextmanager
+    def _reported(self) -> Iterator[None]:
+        """Show a player's mistake in a toast, and a bug in place of the screen."""
+        try:
+            with suppress(Cancelled):
+                yield
+        except MarketDayError as error:
+            self.page.notify(Toast(error_text(error)))
+        except Exception as error:
+            self.page.fail(error)
+        self.page.redraw()
+
+    async def _stop_all(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
 
 
 def respond(request: Request) -> Response:
-    """No request changes anything, so a link's preview or a prefetch takes no seat."""
+    """Return a file. No request changes anything, so a link's preview takes no seat."""
 
     def header(name: str) -> str:
         return ",".join(request.headers.get_all(name))
@@ -95,8 +272,6 @@ async def handle(websocket: ServerConnection, services: Services, origin: str) -
         await websocket.close(CloseCode.POLICY_VIOLATION)
     except ConnectionClosed:
         pass
-    except Exception:
-        log.exception("A page failed, and its connection was closed.")
 
 
 def warm_up() -> None:
@@ -109,7 +284,7 @@ def warm_up() -> None:
 
 
 async def _send(websocket: ServerConnection, page: Page) -> None:
-    """One message at a time, so a slow page costs no memory: it gets fewer, later states."""
+    """Send one message at a time, so a slow page costs no memory: it gets later states."""
     while True:
         if message := await page.next_message():
             await websocket.send(json.dumps(message, ensure_ascii=False))
@@ -146,7 +321,6 @@ def _text(message: Mapping[str, Any], key: str) -> str:
 def _shell(code: str) -> Asset:
     def rendered() -> str:
         language.use(code)
-        template = environment().get_template("shell.html")
-        return template.render(version=version(), sprite=sprite())
+        return environment().get_template("shell.html").render(version=version())
 
     return Asset("text/html; charset=utf-8", copy_context().run(rendered).encode())

@@ -1,36 +1,62 @@
-"""The Jinja environment. Everything that a template prints is escaped."""
+"""The Jinja environment, and what its templates need worked out. All that they print is escaped."""
 
 from collections.abc import Callable, Hashable
 from functools import cache, lru_cache
 from typing import Any
 
+import segno
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from marketday import language
+from marketday.language import Money, number, written
 from marketday.presenter import review
 from marketday.presenter.description import description_of
 from marketday.presenter.names import names_at, names_in
+from marketday.presenter.review import Chart
 from marketday.presenter.table import actions, menu, permissions, result, status
-from marketday.screens.web import artwork, drawing
+from marketday.screens.web import assets
 from marketday_protocol.codec import to_json
 from marketday_protocol.games import GAMES
 from marketday_protocol.requests import CHAT_LENGTH, NAME_LENGTH
+
+_MOST_POINTS = 300
+
+
+def figure(value: int | str) -> str:
+    """Return a figure as HTML. Money has a coin in place of its currency."""
+    if isinstance(value, Money):
+        return Markup(f'<span class="coins">{assets.picture("coin")}{number(value)}</span>')
+    return written(value)
+
+
+@lru_cache(maxsize=64)
+def qr_code(link: str) -> Markup:
+    return Markup(segno.make_qr(link, error="l").svg_inline(omitsize=True, svgclass="qr"))
+
+
+def chart_line(chart: Chart, seat: int, width: int, height: int) -> list[tuple[float, float]]:
+    """Return the points of a seat's line, in a box of this size."""
+    last, span = len(chart.figures) - 1, chart.ceiling - chart.floor
+    steps = (*range(0, last, 1 + last // _MOST_POINTS), last)
+    drops = ((step, max(0, chart.ceiling - chart.figures[step][seat])) for step in steps)
+    return [(round(width * x / max(1, last), 1), round(height * y / span, 1)) for x, y in drops]
 
 
 @cache
 def environment() -> Environment:
     env = Environment(
-        loader=FileSystemLoader([artwork.FOLDER / "templates", artwork.GAMES_FOLDER]),
+        loader=FileSystemLoader([assets.FOLDER / "templates", assets.GAMES_FOLDER]),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
     )
-    modules = (actions, artwork, drawing, menu, permissions, result, review, status)
-    functions = (artwork.picture, drawing.figure, description_of, names_at, names_in, to_json)
-    named = (*modules, *functions, reused, skin)
+    modules = (actions, menu, permissions, result, review, status)
+    pictures = (assets.picture, assets.picture_of, assets.initials, assets.sprite)
+    own = (figure, qr_code, chart_line, reused, skin)
+    named = (*modules, *pictures, *own, description_of, names_at, names_in, to_json)
     env.globals |= {each.__name__.rpartition(".")[2]: each for each in named}
     env.globals |= {name: getattr(language, name) for name in language.__all__}
     env.globals |= {"GAMES": GAMES, "NAME_LENGTH": NAME_LENGTH, "CHAT_LENGTH": CHAT_LENGTH}

@@ -89,5 +89,5 @@ async def test_names_and_chat_stay_text(server, room):
     await press(guest, "Chat")
     await guest.get_by_role("textbox").fill(words)
     await guest.keyboard.press("Enter")
-    await expect(host.locator("footer .toast")).to_have_text(f"{name} {words}")
+    await expect(host.locator("#toast")).to_have_text(f"{name} {words}")
     assert await host.locator("img, .name b").count() == 0

@@ -14,84 +14,76 @@ const TRY_AGAIN_LATER = 1013;
 const BEATS_WHEN_FULL = 3;
 
 /**
- * @typedef {object} Listener
- * @property {() => object} opening The first message on each socket.
- * @property {(message: any) => void} receive
- * @property {(online: boolean) => void} changed
+ * @param {object} page
+ * @param {string} page.probeUrl
+ * @param {() => object} page.opening Returns the first message on each socket.
+ * @param {(message: any) => void} page.receive
+ * @param {(online: boolean) => void} page.changed
  */
-
-export class Socket {
-  /** @param {Listener} listener @param {string} probeUrl */
-  constructor(listener, probeUrl) {
-    this.listener = listener;
-    this.probeUrl = probeUrl;
-    /** @type {WebSocket | null} */
-    this.socket = null;
-    this.missed = 0;
-    this.heard = 0;
-    this.beatsToWait = 0;
-    this.open();
-    setInterval(() => this.beat(), BEAT);
-    setInterval(() => this.probe(), PROBE);
-  }
+export function connect({ probeUrl, opening, receive, changed }) {
+  /** @type {WebSocket | null} */
+  let socket = null;
+  let missed = 0;
+  let heard = 0;
+  let beatsToWait = 0;
 
   /** @param {object} message */
-  send(message) {
-    if (this.socket?.readyState === WebSocket.OPEN) this.socket.send(JSON.stringify(message));
+  function send(message) {
+    if (socket?.readyState === WebSocket.OPEN) socket.send(JSON.stringify(message));
   }
 
   /** Find out at once whether the socket lives. */
-  check() {
-    const { socket, heard } = this;
+  function check() {
+    const [checked, heardBefore] = [socket, heard];
     if (socket?.readyState !== WebSocket.OPEN) return;
-    this.send({});
+    send({});
     setTimeout(() => {
-      if (this.socket === socket && this.heard === heard) this.drop();
+      if (socket === checked && heard === heardBefore) drop();
     }, ANSWER_ON_WAKING);
   }
 
-  open() {
-    const socket = new WebSocket(location.origin.replace("http", "ws"), "marketday.page");
-    this.socket = socket;
-    this.missed = MISSED_BEATS - BEATS_TO_OPEN;
-    socket.onopen = () => this.send(this.listener.opening());
+  function open() {
+    socket = new WebSocket(location.origin.replace("http", "ws"), "marketday.page");
+    missed = MISSED_BEATS - BEATS_TO_OPEN;
+    socket.onopen = () => send(opening());
     socket.onclose = ({ code }) => {
-      if (code === TRY_AGAIN_LATER) this.beatsToWait = BEATS_WHEN_FULL;
-      this.drop();
+      if (code === TRY_AGAIN_LATER) beatsToWait = BEATS_WHEN_FULL;
+      drop();
     };
     socket.onmessage = (event) => {
-      this.missed = 0;
-      this.heard += 1;
-      this.listener.receive(JSON.parse(event.data));
-      this.listener.changed(true);
+      missed = 0;
+      heard += 1;
+      receive(JSON.parse(event.data));
+      changed(true);
     };
   }
 
-  drop() {
-    if (!this.socket) return;
-    this.socket.onclose = this.socket.onmessage = null;
-    this.socket.close();
-    this.socket = null;
-    this.listener.changed(false);
+  function drop() {
+    if (!socket) return;
+    socket.onclose = socket.onmessage = null;
+    socket.close();
+    socket = null;
+    changed(false);
   }
 
-  beat() {
-    this.missed += 1;
-    this.beatsToWait -= 1;
-    if (this.missed > MISSED_BEATS) this.drop();
-    this.send({});
+  function beat() {
+    missed += 1;
+    beatsToWait -= 1;
+    if (missed > MISSED_BEATS) drop();
+    send({});
   }
 
-  async probe() {
+  async function probe() {
     // A hidden tab must not take the seat from the one that is in use.
-    if (this.socket || document.hidden || this.beatsToWait > 0) return;
+    if (socket || document.hidden || beatsToWait > 0) return;
     const controller = new AbortController();
     setTimeout(() => controller.abort(), PROBE_PATIENCE);
-    try {
-      await fetch(this.probeUrl, { cache: "no-store", signal: controller.signal });
-    } catch {
-      return;
-    }
-    if (!this.socket) this.open();
+    const answer = await fetch(probeUrl, { cache: "no-store", signal: controller.signal }).catch(() => null);
+    if (answer && !socket) open();
   }
+
+  open();
+  setInterval(beat, BEAT);
+  setInterval(probe, PROBE);
+  return { send, check };
 }

@@ -1,7 +1,6 @@
-"""The front page, the way into one table, and a page whose seat has moved to another."""
+"""The front page, and the way into one table."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
 from functools import partial
 
 from marketday.language import _
@@ -11,8 +10,7 @@ from marketday.presenter.forms import Form, LobbySetup, solo_form
 from marketday.presenter.joining import destinations
 from marketday.presenter.joining.destinations import Destination
 from marketday.presenter.joining.joiner import Joiner, Presenter
-from marketday.screens.web.page import Dialog, Fields, Page, Screen
-from marketday.screens.web.screens.setup import SetupScreen
+from marketday.screens.web.page import Dialog, Fields, Page, Screen, SetupScreen
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.games import GAMES
 from marketday_protocol.notices import TableInfo
@@ -23,13 +21,13 @@ REFRESH = 1.5
 """Seconds between two looks at the server's tables."""
 
 
-async def look(joiner: Joiner) -> Host:
+async def list_tables(joiner: Joiner) -> Host:
     return await joiner.look_at((await joiner.services.host()).address)
 
 
-async def join_by_code(joiner: Joiner, code: str, *, watch: bool = False) -> list[Presenter]:
+async def join_by_code(joiner: Joiner, code: str, *, watch: bool = False) -> Presenter:
     address = (await joiner.services.host()).address
-    return [await joiner.at_server(address, JoinOptions(table=code, watch=watch))]
+    return await joiner.at_server(address, JoinOptions(table=code, watch=watch))
 
 
 class _Listing(Screen):
@@ -43,7 +41,7 @@ class _Listing(Screen):
     async def run(self) -> None:
         self.page.show(self)
         while True:
-            self.host = await look(self.joiner)
+            self.host = await list_tables(self.joiner)
             self.page.redraw()
             await asyncio.sleep(REFRESH)
 
@@ -59,12 +57,6 @@ class _Listing(Screen):
         self._take_name(fields, needed=False)
         self.page.go(f"/learn/{game}")
 
-    def _go(self, join: Callable[[], Awaitable[Presenter]]) -> None:
-        async def alone() -> list[Presenter]:
-            return [await join()]
-
-        self.page.go(alone)
-
     def _take_name(self, fields: Fields, *, needed: bool = True) -> None:
         store = self.page.store
         name = tidy(fields.get("name", "")) or store.preferences.name
@@ -73,22 +65,18 @@ class _Listing(Screen):
 
 class HomeScreen(_Listing, SetupScreen):
     template = "home.html"
+    setup = LobbySetup()
 
     def __init__(self, page: Page, joiner: Joiner) -> None:
         super().__init__(page, joiner)
         self.lesson_offer = joiner.lesson_offer()
-        self._setup = LobbySetup()
-
-    @property
-    def setup(self) -> LobbySetup:
-        return self._setup
 
     @property
     def form(self) -> Form:
-        return solo_form(self._setup)
+        return solo_form(self.setup)
 
     def set_up(self, setup: LobbySetup) -> None:
-        self._setup = setup
+        self.setup = setup
 
     @property
     def own(self) -> list[Destination]:
@@ -134,14 +122,14 @@ class HomeScreen(_Listing, SetupScreen):
 
     def do_open(self, _argument: str, fields: Fields) -> None:
         self._take_name(fields)
-        self._go(partial(self.joiner.host, self.setup))
+        self.page.go(partial(self.joiner.host, self.setup))
 
     def do_solo(self, _argument: str, _fields: Fields) -> None:
         self.page.open(Dialog("solo"))
 
     def do_bots(self, _argument: str, fields: Fields) -> None:
         self._take_name(fields)
-        self._go(partial(self.joiner.play_bots, self.setup))
+        self.page.go(partial(self.joiner.play_bots, self.setup))
 
     def do_rules(self, _argument: str, _fields: Fields) -> None:
         self.page.open(Dialog("rules", self.setup.pack))
@@ -155,12 +143,8 @@ class EntryScreen(_Listing):
         self.code = code
 
     @property
-    def path(self) -> str:
-        return f"/t/{self.code}"
-
-    @property
     def table(self) -> TableInfo | None:
-        """None also for one that is over, or too far down the server's list."""
+        """The table with this code, unless it is over or too far down the server's list."""
         tables = self.host.tables if self.host else ()
         return next((t for t in tables if t.table == self.code and t.game in GAMES), None)
 
@@ -168,22 +152,3 @@ class EntryScreen(_Listing):
     def tournament(self) -> TournamentInfo | None:
         listed = self.host.tournaments if self.host else ()
         return next((each for each in listed if each.tournament == self.code), None)
-
-
-class MovedScreen(Screen):
-    """The seat was opened in another tab, or on another device."""
-
-    template = "moved.html"
-
-    def __init__(self, page: Page, path: str) -> None:
-        super().__init__(page)
-        self._path = path
-
-    @property
-    def path(self) -> str:
-        return self._path
-
-    def do_here(self, _argument: str, _fields: Fields) -> None:
-        self.page.go(self.path)
-
-    do_visible = do_here

@@ -21,7 +21,6 @@ from marketday.screens.web.page import Page, Phase, Toast
 from marketday.screens.web.templating import skin
 from marketday_protocol.errors import MarketDayError
 
-_FOR_ONE_PLAYER = ("hint", "refusal", "nudge")
 _MOST_ANNOUNCED = 8
 
 
@@ -34,6 +33,8 @@ class GameView:
         """Of several seats on one device, only one tells what all of them hear."""
         self.dial_verb: Verb | None = None
         """The last decision's dial stays between turns, so that nothing moves under a thumb."""
+        self.hint = ""
+        """The last hint. It is drawn with the player's decision, so no one else is shown it."""
         self.chart: Chart | None = None
         """The chart of a finished game."""
         self._page, self._on_beat = page, on_beat
@@ -106,15 +107,15 @@ class GameView:
             self._announced, self.dial_verb = len(self.presenter.log), None
         if state.hinted and not before.hinted:
             self.board.select(state.hinted)
-        elif before.hinted and not state.hinted and page.toast and page.toast.kind == "hint":
-            page.notify(None)
         if update.calls_player:
             page.sound("turn")
         for message in update.messages:
-            if message.kind != "event" and (self.speaks or message.kind in _FOR_ONE_PLAYER):
-                page.announce(f"{message.speaker} {message.text}")
-                if message.kind != "status" and not (state.lesson and message.move):
-                    page.notify(Toast(message.text, message.kind, message.speaker))
+            if message.kind == "hint":
+                self.hint = message.text
+            elif message.kind == "status" and self.speaks:
+                page.announce(message.text)
+            elif message.kind in ("refusal", "nudge") or (self.speaks and message.kind != "event"):
+                page.notify(Toast(message.text, message.kind, message.speaker))
         page.redraw()
         if isinstance(update.event, Finished):
             self.chart = None

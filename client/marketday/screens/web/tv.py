@@ -11,9 +11,9 @@ from marketday.link.events import NewTable
 from marketday.presenter.joining.joiner import Joiner, Presenter
 from marketday.presenter.table.presenter import TablePresenter
 from marketday.presenter.tournament import TournamentPresenter
+from marketday.screens.web.game_view import GameView
+from marketday.screens.web.home import REFRESH, join_by_code, list_tables
 from marketday.screens.web.page import Page, Phase, Screen
-from marketday.screens.web.screens.game import GameView
-from marketday.screens.web.screens.home import REFRESH, join_by_code, look
 from marketday_protocol.errors import Refusal
 from marketday_protocol.games import GAMES
 from marketday_protocol.notices import TableInfo
@@ -32,7 +32,7 @@ class TvScreen(Screen):
         self.tournament: TournamentPresenter | None = None
         self._joiner = joiner
         self._code = code
-        """Empty to follow the liveliest table."""
+        """The code to stay with. It is empty to follow the liveliest table."""
         self._ended: float | None = None
         joiner.options = evolve(joiner.options, name="TV")
 
@@ -44,10 +44,6 @@ class TvScreen(Screen):
         return self.game.phase if self.game else "waiting"
 
     @property
-    def path(self) -> str:
-        return f"/tv/{self._code}".rstrip("/")
-
-    @property
     def offline(self) -> str:
         if self.phase == "over":
             return ""
@@ -55,7 +51,7 @@ class TvScreen(Screen):
 
     @property
     def code(self) -> str:
-        """Of what is on show."""
+        """The code of the table or tournament on show."""
         if self.tournament:
             return self.tournament.info.tournament
         return self.game.state.table.table if self.game else ""
@@ -65,17 +61,18 @@ class TvScreen(Screen):
         following = self._code
         while True:
             with suppress(Refusal):  # There is no such table, or it has closed.
-                if code := following or _liveliest(await look(self._joiner)):
+                if code := following or _liveliest(await list_tables(self._joiner)):
                     following = await self._watch(code)
                     self._code = self._code and following
+                    self.page.path = f"/tv/{self._code}".rstrip("/")
                     continue
             following, self.game, self.tournament = self._code, None, None
             self.page.redraw()
             await asyncio.sleep(REFRESH)
 
     async def _watch(self, code: str) -> str:
-        """Returns the code to watch next."""
-        [presenter] = await join_by_code(self._joiner, code, watch=True)
+        """Show a table or a tournament, and return the code to watch next."""
+        presenter = await join_by_code(self._joiner, code, watch=True)
         self.game = (
             GameView(self.page, presenter) if isinstance(presenter, TablePresenter) else None
         )
@@ -106,7 +103,7 @@ class TvScreen(Screen):
             self.page.redraw()
 
     async def _successor(self) -> str:
-        """The code to move to now, if there is one. A result first gets its time."""
+        """Return the code to move to now, if there is one. A result first gets its time."""
         table = self.game.state.table if self.game and not self.tournament else None
         if self.phase == "over":
             self._ended = self._ended or monotonic()
@@ -116,7 +113,7 @@ class TvScreen(Screen):
                 return table.rematch
         elif table is None or _is_lively(table):
             return ""
-        other = self._code or _liveliest(await look(self._joiner), staying=self.code)
+        other = self._code or _liveliest(await list_tables(self._joiner), staying=self.code)
         return "" if other == self.code else other
 
 
@@ -125,12 +122,12 @@ def _people(table: TableInfo) -> int:
 
 
 def _is_lively(table: TableInfo) -> bool:
-    """The TV never leaves a game that people are playing."""
+    """Return whether people are playing at a table, in which case the TV never leaves it."""
     return table.phase == "playing" and _people(table) > 0
 
 
 def _liveliest(host: Host, staying: str = "") -> str:
-    """A tournament, or else the table with the most people. A tie goes to the one it is at."""
+    """Return a tournament's code, or else the fullest table's. A tie goes to `staying`."""
     if host.tournaments:
         return host.tournaments[0].tournament
     ranked = [(_people(t), t.table == staying, t.table) for t in host.tables if t.game in GAMES]

@@ -1,4 +1,4 @@
-"""A table on a player's own device: its lobby, its game and its result.
+"""A table on a player's own device: its lobby, its game and its result, or a tournament.
 
 Two or more people may share the device. Each has a seat and a presenter, and one is shown.
 """
@@ -19,10 +19,10 @@ from marketday.presenter.table import menu, status
 from marketday.presenter.table.actions import Action, action, find
 from marketday.presenter.table.presenter import TablePresenter, TableUpdate
 from marketday.presenter.table.state import TableState
-from marketday.screens.web.page import Dialog, Fields, Page, Phase, Toast
-from marketday.screens.web.screens.game import GameView
-from marketday.screens.web.screens.home import join_by_code
-from marketday.screens.web.screens.setup import SetupScreen
+from marketday.presenter.tournament import TournamentPresenter
+from marketday.screens.web.game_view import GameView
+from marketday.screens.web.home import join_by_code
+from marketday.screens.web.page import Dialog, Fields, Page, Phase, Screen, SetupScreen, Toast
 from marketday_protocol.analysis import Review
 from marketday_protocol.codec import from_json
 from marketday_protocol.errors import MarketDayError
@@ -48,7 +48,6 @@ class TableScreen(SetupScreen):
         self._holder: GameView | None = None
         """The player who has said that they have the device, until their turn is over."""
         self._joiner = joiner
-        self._lesson_done = 0
         self._leaving: set[GameView] = set()
         self._following = asyncio.TaskGroup()
         self._lost: MarketDayError | None = None
@@ -71,14 +70,6 @@ class TableScreen(SetupScreen):
         return self.state.game.title
 
     @property
-    def path(self) -> str:
-        """A lesson's path has its progress, which nothing else keeps over a broken link."""
-        state = self.state
-        if state.lesson:
-            return "/" if state.finished else f"/learn/{state.table.game}/{self._lesson_done}"
-        return f"/t/{state.table.table}"
-
-    @property
     def offline(self) -> str:
         return self.game.offline or super().offline
 
@@ -98,13 +89,13 @@ class TableScreen(SetupScreen):
         return next((offer for offer in offers if offer.kind in _MAIN_ACTIONS), None)
 
     def parts(self) -> dict[str, str]:
-        """A game is drawn once for all who only watch it."""
-        state, page = self.state, self.page
+        """Return the HTML of each part. A game is drawn once for all who only watch it."""
+        state = self.state
         if state.answered and not state.halted and state.connected:
             return {}  # The server's answer to the move is on its way, and would undo the work.
         if state.seat is not None or state.late or self.phase != "playing":
             return super().parts()
-        shown, last = (self.game.shown, page.toast), _last_watched.get(current())
+        shown, last = self.game.shown, _last_watched.get(current())
         if last is None or last[0] != shown:
             last = _last_watched[current()] = shown, super().parts()
         return last[1]
@@ -127,8 +118,11 @@ class TableScreen(SetupScreen):
     async def receive(self, view: GameView, update: TableUpdate) -> None:
         if isinstance(update.event, NewTable) or bool(update.before.view) != bool(view.state.view):
             self.page.open(None)
-        if prompt := view.state.prompt:
-            self._lesson_done = prompt.id - 1
+        if view.state.lesson and (prompt := view.state.prompt):
+            # Only the path keeps a lesson's progress over a broken link.
+            self.page.path = f"/learn/{view.state.table.game}/{prompt.id - 1}"
+        elif view.state.lesson and view.state.finished:
+            self.page.path = "/"
         view.speaks = view is self.views[0]
         await view.follow(update)
         self._pass_device()
@@ -139,11 +133,11 @@ class TableScreen(SetupScreen):
         self._select(from_json(move, Move, self.state.table.game))
 
     def do_slide(self, _argument: str, fields: Fields) -> None:
-        """The slider's value is a place among the dial's amounts."""
+        """Choose the dial's amount at the slider's place, or below the lowest the default move."""
         choice = self.game.scene.choice if self.game.board.prompt else None
-        dial = choice.dial if choice else None
-        if dial and (amount := _item(dial.amounts, fields.get("slider", ""))) is not None:
-            self._select(dial.move(amount))
+        if choice and (dial := choice.dial):
+            amount = _item(dial.amounts, fields.get("slider", ""))
+            self._select(choice.default if amount is None else dial.move(amount))
 
     def do_play(self, argument: str, _fields: Fields) -> Awaitable[None] | None:
         """The argument is "SEAT.PROMPT MOVE". Two seats on a device may have equal prompts."""
@@ -287,7 +281,10 @@ class TableScreen(SetupScreen):
     def _pass_device(self) -> None:
         """Turn to whoever is needed most. The player who has the device keeps it in a tie."""
         if len(self.views) > 1 and not self.page.dialog:
-            self.game = max((self.game, *self.views), key=lambda view: _need(view.state))
+            needed = max((self.game, *self.views), key=lambda view: _need(view.state))
+            if needed is not self.game and self.page.toast and self.page.toast.kind == "refusal":
+                self.page.notify(None)  # It may name a secret card.
+            self.game = needed
         beat = self.game.board.beat
         if self._holder is not self.game or not (beat and beat.table.prompt):
             self._holder = None
@@ -317,6 +314,7 @@ class TableScreen(SetupScreen):
             view.board.shared |= len(self.views) > 1  # It ends when the last player has the device.
         held = tuple(filter(None, (view.presenter.session.ticket for view in self.views)))
         if not self.state.lesson:
+            self.page.path = f"/t/{self.state.table.table}"
             self.page.store.keep(at=self.state.table.table, seats=held, watching=not held)
 
 
@@ -327,9 +325,80 @@ def _item(items: Sequence[T], index: str) -> T | None:
 
 
 def _need(state: TableState) -> tuple[bool, ...]:
-    """A poll may lapse with the next move, so it comes before a turn. Other questions can wait."""
+    """Rank how much a player is needed. A poll may lapse with the next move, so it is first."""
     if state.table.adjourned:
         return (not action(state, "resume").off,)
     polled = any(not action(state, "vote_yes", poll).off for poll in POLLS)
     asked = any(question.calls for question in status.open_questions(state))
     return polled, bool(state.decision), asked or (state.in_lobby and state.hosting)
+
+
+class TournamentScreen(Screen):
+    """The standings, and each of the player's tables in turn."""
+
+    template = "tournament.html"
+
+    def __init__(self, page: Page, joiner: Joiner, presenter: TournamentPresenter) -> None:
+        super().__init__(page)
+        self.presenter = presenter
+        self._joiner = joiner
+        self._left: TablePresenter | None = None
+
+    @property
+    def phase(self) -> Phase:
+        return "over" if self.presenter.info.phase == "over" else "waiting"
+
+    @property
+    def title(self) -> str:
+        return self.presenter.title
+
+    @property
+    def offline(self) -> str:
+        return "" if self.phase == "over" else super().offline
+
+    @property
+    def can_hurry(self) -> bool:
+        """Whether the player may cut short the break after their game."""
+        presenter = self.presenter
+        rested = presenter.table is self._left or presenter.info.phase == "over"
+        return bool(presenter.session.name) and presenter.table is not None and not rested
+
+    async def run(self) -> None:
+        """Follow the tournament until it ends. Raises MarketDayError."""
+        page, presenter = self.page, self.presenter
+        page.path = f"/t/{presenter.info.tournament}"
+        page.show(self)
+        page.store.keep(at=presenter.info.tournament, seats=(), watching=not presenter.session.name)
+        table = None
+        async for update in presenter:
+            if update and isinstance(update.event, NewTable) and presenter.table:
+                table = _TournamentTable(self, self._joiner)
+            shown = table if table and presenter.playing else self
+            if page.screen is not shown:
+                page.show(shown)
+            if update and table:
+                await table.receive(table.game, update)
+            page.redraw()
+
+    def do_ready(self, _argument: str, _fields: Fields) -> None:
+        if not self.presenter.playing:
+            self._left = self.presenter.table
+            self.presenter.session.ready()
+
+    async def do_leave(self, _argument: str, _fields: Fields) -> None:
+        table = self.presenter.table if self.presenter.playing else None
+        give_up = table is not None and await leaving.gives_up_seat(self.page, table.state)
+        await self.presenter.close(give_up=give_up or None)
+        self.page.go_home()
+
+
+class _TournamentTable(TableScreen):
+    can_share = False
+
+    def __init__(self, tournament: TournamentScreen, joiner: Joiner) -> None:
+        assert tournament.presenter.table is not None
+        super().__init__(tournament.page, joiner, [tournament.presenter.table])
+        self._tournament = tournament
+
+    async def leave(self) -> None:
+        await self._tournament.do_leave("", {})

@@ -1,1 +1,0 @@
-"""What a page can show. Each screen has a template of the same name in templates/."""
