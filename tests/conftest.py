@@ -2,7 +2,8 @@ import gc
 import os
 import signal
 import sys
-from contextlib import closing, contextmanager
+from contextlib import chdir, closing, contextmanager
+from subprocess import CompletedProcess
 
 import pytest
 import pytest_asyncio
@@ -10,6 +11,7 @@ from hypothesis import settings
 from hypothesis.internal.conjecture import providers
 
 from marketday import language
+from marketday.app.cli import main
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.games import GAME_FILES, GAMES
 from marketday_server.arena.play import MatchRunners
@@ -61,6 +63,29 @@ def _english():
 def quick_lessons(monkeypatch):
     monkeypatch.setattr("marketday.app.hosting.in_process.PACE", 0)
     monkeypatch.setattr("marketday.app.hosting.in_process.DEFAULT_PACE", 0)
+
+
+@pytest.fixture
+def quick_guesses(monkeypatch):
+    """The server does not keep a guest waiting after a wrong password."""
+    monkeypatch.setattr("marketday_server.live.network.handler._SECONDS_A_GUESS", 0.01)
+
+
+@pytest.fixture
+def marketday(monkeypatch, capfd, tmp_path):
+    """Run a command in this process, in the test's folder, and return what a process would."""
+    monkeypatch.setattr("gc.set_threshold", lambda count: None)
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["marketday", *map(str, arguments)])
+        with chdir(tmp_path), pytest.raises(SystemExit) as stop:
+            main()
+        (out, err), status = capfd.readouterr(), stop.value.code
+        if isinstance(status, str):
+            status, err = 1, f"{err}{status}\n"
+        return CompletedProcess(arguments, status or 0, out, err)
+
+    return run
 
 
 @pytest.fixture

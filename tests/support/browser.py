@@ -17,6 +17,16 @@ PRIMARY = "[data-primary]"
 AXE = Path(__file__).parents[2] / ".ci" / "node_modules" / "axe-core" / "axe.min.js"
 IN_BROWSER = pytest.mark.asyncio(loop_scope="session")
 """A test that uses the worker's one browser must run in the event loop that started it."""
+_UNWANTED = ",".join(
+    (
+        # Each window would start more processes, for a toolbar that nobody sees.
+        "InitialWebUI,PreloadTopChromeWebUI,SpareRendererForSitePerProcess,WebUIReloadButton",
+        "WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,WebUIOmniboxPopup",
+        # Playwright turns these off too, but our list replaces its own.
+        "AimEnabled,DestroyProfileOnBrowserClose,HttpsFirstBalancedModeAutoEnable,HttpsUpgrades",
+        "LensOverlay,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PaintHolding",
+    )
+)
 expect.set_options(timeout=20_000)
 
 
@@ -47,9 +57,8 @@ async def chromium():
         if path is None:
             missing("no browser: install Chromium, or run `playwright install chromium`")
         rules = f"--host-resolver-rules=MAP {NAME} 127.0.0.1, MAP * ~NOTFOUND"
-        browser = await playwright.chromium.launch(
-            executable_path=path, args=[rules, "--no-proxy-server"]
-        )
+        flags = [rules, "--no-proxy-server", "--disable-gpu", f"--disable-features={_UNWANTED}"]
+        browser = await playwright.chromium.launch(executable_path=path, args=flags)
         yield browser
         await browser.close()
 

@@ -108,7 +108,8 @@ class Laptop:
                 while not holds():  # noqa: ASYNC110 - any state at all may be waited for
                     await asyncio.sleep(0.02)
         except TimeoutError:
-            raise AssertionError(f"It never happened. The screen:\n{self.text}") from None
+            shown = self.app.return_value or self.text
+            raise AssertionError(f"It never happened. The app shows:\n{shown}") from None
 
     async def sees(self, words):
         await self.until(lambda: words in self.text)
@@ -174,10 +175,11 @@ async def at_table(me):
 
 
 @asynccontextmanager
-async def with_soren(server, game="auction", size=(80, 24), name="Søren", **options):
+async def with_soren(server, game="auction", size=(80, 24), name="Søren", pack=None, **options):
     """Ana in seat 0, where she starts, and a friend in seat 1."""
     options = {"pace": 0, "first": 0} | options
-    async with laptop(server, size, join=True, new=True, game=game, seats=2, options=options) as me:
+    table = {"game": game, "seats": 2, "pack": pack, "options": options}
+    async with laptop(server, size, join=True, new=True, **table) as me:
         await me.reaches(LobbyScreen)
         async with friend(server, Join(person(name), me.app.presenter.state.table.table)) as soren:
             await me.press("enter")
@@ -185,9 +187,10 @@ async def with_soren(server, game="auction", size=(80, 24), name="Søren", **opt
             yield me, soren
 
 
-def solo(server, game="auction", seats=2, size=(80, 24), **options):
+def solo(server, game="auction", seats=2, size=(80, 24), pack=None, **options):
     options, bots = {"pace": 0, "first": 0} | options, ("steady",) * (seats - 1)
-    return laptop(server, size, solo=True, game=game, seats=seats, bots=bots, options=options)
+    table = {"game": game, "seats": seats, "bots": bots, "pack": pack, "options": options}
+    return laptop(server, size, solo=True, **table)
 
 
 @contextmanager

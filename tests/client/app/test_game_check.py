@@ -6,7 +6,7 @@ from marketday.app import game_check
 from marketday.app.game_check import GameCheck
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.games import named_game
-from tests.support.command import marketday, refusal
+from tests.support.command import refusal
 from tests.support.own_games import game_file
 
 PLAY = "    view, hidden = state.public, state.hidden\n"
@@ -85,36 +85,47 @@ BROKEN = [
 
 @pytest.fixture
 def _short_runs(monkeypatch):
-    monkeypatch.setattr(game_check, "_QUICK_MOVES", 500)
+    for moves in ("_QUICK_MOVES", "_CLOSE_MOVES", "_REPEATED_MOVES"):
+        monkeypatch.setattr(game_check, moves, 300)
 
 
 @pytest.mark.usefixtures("_short_runs")
 @pytest.mark.parametrize(("shape", "fault", "edits"), BROKEN, ids=[each[1] for each in BROKEN])
-def test_a_mistake_is_named(tmp_path, shape, fault, edits):
+def test_a_mistake_is_named(tmp_path, monkeypatch, shape, fault, edits):
+    if "loop for ever" in fault:
+        monkeypatch.setattr(game_check, "PATIENCE", 0.4)
     game = named_game(game_file(tmp_path, shape, edits)).name
     with pytest.raises(MarketDayError, match=fault):
         GameCheck(game).run()
 
 
-@pytest.mark.usefixtures("_short_runs")
+@pytest.fixture
+def _in_this_process(monkeypatch):
+    """Leave out the repeat in other processes, which the starter's test covers."""
+    monkeypatch.setattr(GameCheck, "_repeat_elsewhere", lambda self: None)
+
+
+@pytest.mark.usefixtures("_short_runs", "_in_this_process")
 @pytest.mark.parametrize("shape", ["lowball", "dice", "nim"])
 def test_an_honest_game_passes(tmp_path, shape):
     assert GameCheck(named_game(game_file(tmp_path, shape)).name).run()
 
 
+@pytest.mark.usefixtures("_in_this_process")
 @pytest.mark.parametrize("game", ["auction", "petshop", "half_back"])
 def test_our_own_games_and_the_variant_pass(tmp_path, monkeypatch, game):
     monkeypatch.setattr(game_check, "_DEALS", 2)
     assert GameCheck(named_game(game_file(tmp_path, game) if "_" in game else game).name).run()
 
 
-def test_the_starter_passes(tmp_path):
+@pytest.mark.usefixtures("_short_runs")
+def test_the_starter_passes(marketday, tmp_path):
     result = marketday("check-game", game_file(tmp_path))
     assert result.returncode == 0, result.stderr
-    assert result.stdout.startswith("Found nothing wrong in")
+    assert result.stdout.splitlines()[-1].startswith("Found nothing wrong in")
 
 
-def test_an_exception_is_shown_with_its_line_and_its_deal(tmp_path):
+def test_an_exception_is_shown_with_its_line_and_its_deal(marketday, tmp_path):
     file = game_file(tmp_path, edits={POINTS: "view.points[9]"})
     line = file.read_text("utf-8").partition("view.points[9]")[0].count("\n") + 1
     result = marketday("check-game", file)

@@ -8,7 +8,7 @@ from subprocess import PIPE
 import pytest
 
 from tests.support.class_event import SOURCE, check_recount, start
-from tests.support.command import marketday, refusal
+from tests.support.command import refusal
 from tests.support.server import kill, serving
 
 PIPES = {"stdout": PIPE, "stderr": PIPE}
@@ -94,5 +94,5 @@ def test_the_same_commands_go_on_after_the_server_the_organiser_and_a_bot_are_ki
         (("bot", "steady", "--enter", "TCFHJ", "--game", "auction"), "--enter alone"),
     ],
 )
-def test_a_wrong_flag_is_named_before_anything_starts(arguments, message):
+def test_a_wrong_flag_is_named_before_anything_starts(marketday, arguments, message):
     assert message in refusal(marketday(*arguments))

@@ -10,6 +10,7 @@ from marketday_protocol.analysis import Progress, Reason, Review, SeatReview
 from marketday_protocol.games import GAMES, auction, petshop
 from tests.support.playing import deal, played_out
 from tests.support.raw import eventually
+from tests.support.tournaments import short_pack
 
 
 @pytest.mark.parametrize("game", GAMES)
@@ -49,7 +50,7 @@ def test_every_reason_has_a_sentence(code, module):
 
 
 async def test_a_review_reports_progress_and_puts_the_reader_first():
-    services, record = LocalServices(), played_out(deal("auction", 3)).record()
+    services, record = LocalServices(), played_out(deal("auction", 3, pack=short_pack())).record()
     *progress, review = [step async for step in services.review(record)]
     assert progress
     assert all(isinstance(step, Progress) for step in progress)

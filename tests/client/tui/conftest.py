@@ -22,6 +22,13 @@ def _styles_are_parsed_once():
 
 
 @pytest.fixture(autouse=True)
+def _patient_link(monkeypatch):
+    """The server shares its event loop with the screen, and cannot answer while that is drawn."""
+    monkeypatch.setattr("marketday.link.connection.OPEN_TIMEOUT", PATIENCE)
+    monkeypatch.setattr("marketday.link.connection._PING_TIMEOUT", PATIENCE)
+
+
+@pytest.fixture(autouse=True)
 def _notices_stay(monkeypatch):
     """On a busy machine, a hint or a toast could be gone again before the test had looked."""
     monkeypatch.setattr("marketday.screens.tui.frame._HOLD", 10 * PATIENCE)

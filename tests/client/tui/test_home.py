@@ -55,6 +55,7 @@ async def test_where_nothing_is_found_the_hosts_line_can_be_typed(server):
         await me.sees("Waiting for Søren to start the game.")
 
 
+@pytest.mark.usefixtures("quick_guesses")
 async def test_a_password_is_asked_for_until_it_is_right_and_is_never_shown(tmp_path):
     async with running(tmp_path, password="sesame") as server:
         async with laptop(server, join=True, game="auction") as me:

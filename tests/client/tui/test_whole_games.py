@@ -13,6 +13,7 @@ from marketday_protocol.requests import Auto, StandIn
 from tests.support.playing import deal, played_out
 from tests.support.screens import at_table, laptop, opened, seeded, solo, with_soren
 from tests.support.sessions import play_on, until
+from tests.support.tournaments import short_pack
 
 
 async def play_by_arrows_and_enter(me):
@@ -52,7 +53,7 @@ async def test_arrows_and_enter_lead_from_launch_through_a_game_to_a_rematch(ser
 
 
 async def test_friends_hear_of_a_rematch_and_it_starts_when_they_are_back(server):
-    async with with_soren(server) as (me, soren):
+    async with with_soren(server, pack=short_pack()) as (me, soren):
         await me.auto()
         soren.send(Auto())
         await play_on(soren)
@@ -64,7 +65,7 @@ async def test_friends_hear_of_a_rematch_and_it_starts_when_they_are_back(server
 
 
 async def test_a_player_who_missed_the_end_is_offered_the_seat_and_shown_the_results(server):
-    async with with_soren(server) as (me, soren):
+    async with with_soren(server, pack=short_pack()) as (me, soren):
         await me.app.presenter.session.close()
         await me.until(lambda: not soren.table.seats[0].connected)
         soren.send(StandIn(0))
@@ -80,7 +81,7 @@ async def test_a_stacked_deck_is_reported(server, monkeypatch):
         return piles(b"the host's own seed", pack, seats)
 
     monkeypatch.setattr("marketday_server.games.auction.rules.piles", stacked)
-    async with solo(server, seats=6) as me:
+    async with solo(server, pack=short_pack()) as me:
         await at_table(me)
         await me.auto()
         await me.sees("✗ Warning: the deal does not match")
@@ -89,7 +90,7 @@ async def test_a_stacked_deck_is_reported(server, monkeypatch):
 async def test_a_record_that_cannot_be_saved_still_leaves_the_results(server, home):
     home.mkdir()
     (home / "records").write_text("in the way")
-    async with solo(server, seats=6) as me:
+    async with solo(server, pack=short_pack()) as me:
         await at_table(me)
         await me.auto()
         await me.sees("The record could not be saved")
@@ -98,7 +99,7 @@ async def test_a_record_that_cannot_be_saved_still_leaves_the_results(server, ho
 
 
 async def test_a_past_game_is_replayed_from_the_home_screen(server):
-    async with solo(server, seats=6) as me:
+    async with solo(server, pack=short_pack()) as me:
         await at_table(me)
         await me.auto()
         await me.click("Leave")

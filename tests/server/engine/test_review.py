@@ -15,7 +15,6 @@ from marketday_server.engine import review as reviews
 from marketday_server.engine.house_bots import analyst_of
 from marketday_server.engine.verify import replay
 from tests.support.analysis import decisions, played, reviewed
-from tests.support.command import marketday
 from tests.support.playing import deal
 
 REASONS = auction.REASONS | petshop.REASONS
@@ -134,7 +133,7 @@ def test_a_record_that_does_not_replay_is_refused_by_its_line():
         reviewed(evolve(record, log=(record.log[0], Turn(0, Bid(61)))))
 
 
-def test_the_command_prints_the_review_as_json(tmp_path):
+def test_the_command_prints_the_review_as_json(marketday, tmp_path):
     (tmp_path / "game.jsonl").write_bytes(all_in().record().to_bytes())
     done = marketday("review", tmp_path / "game.jsonl", "--json")
     seat = json.loads(done.stdout)["seats"][0]

@@ -8,7 +8,7 @@ from tests.support.own_games import game_file
 
 pytestmark = IN_BROWSER
 FAULTS = """async () => {
-  const {violations} = await axe.run();
+  const {violations} = await axe.run({resultTypes: ["violations"], preload: false});
   const found = violations.filter(v => ["serious", "critical"].includes(v.impact));
   const faults = found.map(v => `${v.id}: ${v.nodes[0].html} ${v.nodes[0].failureSummary}`);
   for (const button of document.querySelectorAll("button, select, input")) {

@@ -41,18 +41,12 @@ async def test_after_a_reload_back_and_a_second_tab(server, room):
     await plays_on(phone)
 
 
-async def test_with_storage_blocked(server, room):
-    phone, _code = await at_a_prompt(room, server.port, script=NO_STORAGE)
-    await phone.reload()
-    await plays_on(phone)
-
-
-async def test_over_tls(room, tmp_path):
+async def test_over_tls_and_with_storage_blocked(room, tmp_path):
     tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
     trustme.CA().issue_cert(NAME).configure_cert(tls)
     async with with_pages(tmp_path, tls=tls) as server:
         phone, _code = await at_a_prompt(
-            room, server.port, scheme="https", ignore_https_errors=True
+            room, server.port, script=NO_STORAGE, scheme="https", ignore_https_errors=True
         )
         await phone.reload()
         await plays_on(phone)
@@ -61,9 +55,13 @@ async def test_over_tls(room, tmp_path):
 async def test_after_a_socket_that_died_in_silence(server, room):
     async with Relay(server.port) as relay:
         phone, _code = await at_a_prompt(room, int(relay.url.rpartition(":")[2]))
+        await phone.clock.install()
+        await phone.reload()
+        await expect(phone.locator(PRIMARY)).to_contain_text("Bid")
         relay.down = True
         for link in relay.links:
             link.freeze()
+        await phone.clock.run_for(4000)
         await expect(phone.locator("#offline")).to_be_visible()
         relay.down = False
         await plays_on(phone)

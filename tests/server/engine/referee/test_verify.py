@@ -18,7 +18,7 @@ from marketday_protocol.record import MAX_BYTES, Turn, read_record
 from marketday_server.engine.packs import default_pack
 from marketday_server.engine.referee import Referee
 from marketday_server.engine.verify import replay, verify
-from tests.support.command import marketday, refusal
+from tests.support.command import refusal
 from tests.support.playing import deal, played_out
 from tests.support.samples import plain_data, with_one_part_swapped
 
@@ -173,7 +173,7 @@ def test_a_file_that_cannot_be_a_record_gets_a_plain_message(tmp_path):
             read_record_file(tmp_path / name)
 
 
-def test_the_command_says_who_won_and_who_added_to_the_deal(tmp_path):
+def test_the_command_says_who_won_and_who_added_to_the_deal(marketday, tmp_path):
     record, path = finished(), tmp_path / "game.jsonl"
     path.write_bytes(record.to_bytes())
     result = marketday("verify", path)
@@ -182,7 +182,7 @@ def test_the_command_says_who_won_and_who_added_to_the_deal(tmp_path):
     assert "from the server and Søren." in result.stdout
 
 
-def test_the_command_names_the_line_that_an_editor_shows_and_fails(tmp_path):
+def test_the_command_names_the_line_that_an_editor_shows_and_fails(marketday, tmp_path):
     header, _, *lines = finished().lines()
     path = tmp_path / "game.jsonl"
     path.write_bytes("\r\n\r\n".join([header, *lines]).encode("utf-16"))
