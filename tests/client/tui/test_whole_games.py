@@ -6,7 +6,7 @@ from marketday.screens.tui.home import HomeScreen
 from marketday.screens.tui.replay import ReplayApp
 from marketday.screens.tui.results import ResultsScreen
 from marketday.screens.tui.table import TableScreen
-from marketday_protocol.games.auction import piles
+from marketday_protocol.games import auction
 from marketday_protocol.model import Event
 from marketday_protocol.record import Turn
 from marketday_protocol.requests import Auto, StandIn
@@ -78,9 +78,11 @@ async def test_a_player_who_missed_the_end_is_offered_the_seat_and_shown_the_res
 
 async def test_a_stacked_deck_is_reported(server, monkeypatch):
     def stacked(seed, pack, seats):
-        return piles(b"the host's own seed", pack, seats)
+        monkeypatch.setattr(auction, "piles", honest)  # With which the client will check.
+        return honest(b"the host's own seed", pack, seats)
 
-    monkeypatch.setattr("marketday_server.games.auction.rules.piles", stacked)
+    honest = auction.piles
+    monkeypatch.setattr(auction, "piles", stacked)
     async with solo(server, pack=short_pack()) as me:
         await at_table(me)
         await me.auto()

@@ -8,7 +8,9 @@ from tests.support.own_games import game_file
 
 pytestmark = IN_BROWSER
 FAULTS = """async () => {
-  const {violations} = await axe.run({resultTypes: ["violations"], preload: false});
+  // The sprite's symbols are never shown, and are most of the page's elements.
+  const options = {resultTypes: ["violations"], preload: false};
+  const {violations} = await axe.run({exclude: "symbol"}, options);
   const found = violations.filter(v => ["serious", "critical"].includes(v.impact));
   const faults = found.map(v => `${v.id}: ${v.nodes[0].html} ${v.nodes[0].failureSummary}`);
   for (const button of document.querySelectorAll("button, select, input")) {
