@@ -58,7 +58,8 @@ def authors_mistake(error: Exception) -> str:
     """Return an error in a game's code as one line with its place. Any other is raised again."""
     if not (frames := authors_frames(error)):
         raise error
-    return f"{Path(frames[-1].filename).name}, line {frames[-1].lineno}: {_what(error)}"
+    what = _what(error).rstrip(".")
+    return f"{Path(frames[-1].filename).name}, line {frames[-1].lineno}: {what}."
 
 
 @cache

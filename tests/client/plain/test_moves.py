@@ -24,7 +24,7 @@ def read(referee, text, seat=0):
     table = known(referee, seat)
     move = TypedMoves(table.view.pack, table).read(text)
     if not table.prompt.allows(move):
-        raise InputError(description_of(referee.terms.game).why_not(move, table.view, table.prompt))
+        raise InputError(description_of(referee.terms.game).refusal(move, table))
     return move
 
 

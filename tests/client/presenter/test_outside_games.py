@@ -74,5 +74,5 @@ def test_a_mistake_in_a_games_words_is_told_with_its_line_and_play_goes_on(tmp_p
     told = narrate(table.events[-1], table.view, table.names)
     for name, text in (("WALKZ", scene.status), ("mux", told)):
         line = file.read_text("utf-8").partition(name)[0].count("\n") + 1
-        assert text == f"{file.name}, line {line}: NameError: name '{name}' is not defined"
+        assert text == f"{file.name}, line {line}: NameError: name '{name}' is not defined."
     assert [button.move for button in scene.choice.buttons] == list(table.prompt.moves())

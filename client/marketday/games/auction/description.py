@@ -11,7 +11,6 @@ from typing import TypeVar
 from attrs import evolve
 
 from marketday.games.auction import words
-from marketday.games.auction.lesson import lesson
 from marketday.language import N_, Money, _, label, money, ngettext
 from marketday.language.typed import Phrase, names_of
 from marketday.presenter import description
@@ -278,5 +277,5 @@ DESCRIPTION = Description(
     decides_in_secret=lambda view: view.stage == "selling",
     round=round_of,
     worth=worth,
-    lesson=lesson,
+    lesson=words.lesson,
 )

@@ -11,7 +11,6 @@ from functools import lru_cache
 from attrs import evolve
 
 from marketday.games.petshop import words
-from marketday.games.petshop.lesson import lesson
 from marketday.language import N_, Money, _, current, label, money, ngettext, number, written
 from marketday.language.typed import Phrase, names_of
 from marketday.presenter import description
@@ -158,8 +157,8 @@ def _prices(view: PetShopView) -> Zone:
 def _offer(view: PetShopView, tile: petshop.Tile) -> Piece:
     offer = _offers(view.pack, current(), id(view.pack))[tile.id]
     if obstacle := words.obstacle(view, tile):
-        marks = (obstacle.mark, *offer.marks)
-        return evolve(offer, why_not=obstacle.sentence, note=obstacle.brief, marks=marks)
+        brief, sentence = obstacle
+        return evolve(offer, why_not=sentence, note=brief)
     return offer
 
 
@@ -341,5 +340,5 @@ DESCRIPTION = Description(
     slip=words.slip,
     explain=words.explain,
     is_last_round=lambda view: view.last_round,
-    lesson=lesson,
+    lesson=words.lesson,
 )

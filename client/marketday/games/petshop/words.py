@@ -1,15 +1,23 @@
-"""The Pet Shop in words: its rules, moves, events and hints."""
+"""The Pet Shop in words: its rules, moves, events, hints and lesson."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from attrs import frozen
+from attrs import evolve
 
 from marketday.language import N_, _, all_of, label, money, ngettext, number
-from marketday.presenter.description import HouseRule, Section
+from marketday.presenter.description import HouseRule, Lesson, Section, stacked
 from marketday_protocol.analysis import Reason
 from marketday_protocol.games import petshop
-from marketday_protocol.games.petshop import Buy, Done, PetShopPack, PetShopView, Sell, Tile
+from marketday_protocol.games.petshop import (
+    Buy,
+    Customer,
+    Done,
+    PetShopPack,
+    PetShopView,
+    Sell,
+    Tile,
+)
 from marketday_protocol.model import Event, Move, Pass, Prompt
 
 _COUNTED = {
@@ -157,35 +165,18 @@ def tell(event: Event, view: PetShopView, names: Sequence[str]) -> str:
     return ""
 
 
-@frozen
-class Obstacle:
-    """Why a tile is not on offer. It only explains: the prompt alone says what is legal."""
-
-    mark: str
-    brief: str
-    sentence: str
-
-
-def obstacle(view: PetShopView, tile: Tile) -> Obstacle | None:
+def obstacle(view: PetShopView, tile: Tile) -> tuple[str, str] | None:
+    """Return why a tile is not on offer, in a word or two and in a sentence."""
     pack, seat = view.pack, view.seat
     if seat is not None and (held := view.shops[seat].count(tile.id)) >= pack.max_of_a_kind:
-        return Obstacle(
-            "shelf_full",
-            _("have {count}").format(count=held),
-            _("You have {count}, and a shop may hold no more.").format(count=held),
-        )
+        full = _("You have {count}, and a shop may hold no more.")
+        return _("have {count}").format(count=held), full.format(count=held)
     if not view.stock[pack.places[tile.id]]:
-        return Obstacle("sold_out", _("sold out"), _("There are none left in stock."))
+        return _("sold out"), _("There are none left in stock.")
     if seat is not None and (lack := tile.price - view.money[seat]) > 0:
-        return Obstacle(
-            "too_dear",
-            _("too dear"),
-            _("You need {amount} more for it.").format(amount=money(pack, lack)),
-        )
+        return _("too dear"), _("You need {amount} more for it.").format(amount=money(pack, lack))
     if seat is not None and view.stage == "buying" and view.bought[seat] >= pack.buys_per_round:
-        return Obstacle(
-            "basket_full", _("limit"), _("You have bought all that you may this round.")
-        )
+        return _("limit"), _("You have bought all that you may this round.")
     return None
 
 
@@ -212,10 +203,10 @@ def why_not(move: Move, view: PetShopView, prompt: Prompt) -> str:
         if isinstance(move, Pass):
             return _("A shop that can sell must sell.")
         return _("Buying is over for this round.")
-    if not isinstance(move, Buy):
-        return _("The customers come when everyone has finished buying.")
-    found = move.tile in view.pack.places and obstacle(view, view.pack.tile(move.tile))
-    return found.sentence if found else _("You cannot make that move now.")
+    # A tile that is not on offer has its own reason.
+    return (
+        "" if isinstance(move, Buy) else _("The customers come when everyone has finished buying.")
+    )
 
 
 def slip(move: Move, view: PetShopView, prompt: Prompt) -> str:
@@ -262,3 +253,40 @@ def explain(reason: Reason, view: PetShopView) -> str:
     }
     values |= {"tiles": counted(pack, reason.items), "when": later if rounds else _("this round")}
     return sentence.format_map({**numbers, **values})
+
+
+# The lesson
+
+_SECRET = "lesson"
+_TILES = ("fish_food", "bird_food", "goldfish", "rabbit")
+_DECK = (
+    Customer(("goldfish",), 30),
+    Customer(("rabbit",), 80),
+    Customer(("goldfish", "fish_food"), 55),
+    Customer(("cockatoo",), 1_000_000),
+    Customer(("cockatoo",), 1_000_000),
+)
+
+
+def lesson(usual: PetShopPack) -> Lesson:
+    tiles = (*map(usual.tile, _TILES), evolve(usual.tile("cockatoo"), price=120))
+    steps = (
+        (Buy("rabbit"), _("You run a pet shop. Buy a rabbit: customers pay more than it costs.")),
+        (Done(), _("You may buy up to four tiles a round. One will do now, so finish buying.")),
+        (Pass(), _("A customer! You have no goldfish, so pass the card to the next shop.")),
+        (Sell(), _("The other shop had no rabbit, so its customer comes to you. Sell!")),
+        (Buy("goldfish"), _("A new round. You have fish food, so buy a goldfish to go with it.")),
+        (Done(), _("Keep the rest of your money: you are saving up. Finish buying.")),
+        (Sell(), _("This customer wants two things, and only a shop with both can sell.")),
+        (Pass(), _("This is the customer who wins the game! But you need the cockatoo first.")),
+        (Buy("cockatoo"), _("You can afford the cockatoo: it costs 120 here, and usually 500.")),
+        (Done(), _("Finish buying, and see who comes.")),
+        (Sell(), _("Sell the cockatoo, and you win.")),
+    )
+    return Lesson(
+        _SECRET,
+        evolve(usual, tiles=tiles, customers=stacked(_SECRET, "customers 0", _DECK)),
+        steps,
+        (Buy("goldfish"), Done(), Sell(), Pass(), Done(), Pass(), Pass(), Done()),
+        _("That is the whole game. The customers come back in the same order, so remember them!"),
+    )

@@ -20,12 +20,11 @@ from marketday_protocol.notices import TableInfo
 from marketday_protocol.requests import Adjourn
 
 
-def leaving_question(state: TableState) -> Question | None:
-    """Return the question whether to "keep" or "give up" the seat, if there is one to lose."""
-    if not state.me or state.lesson or state.table.phase not in ("dealing", "playing"):
-        return None
-    if state.table.adjourned and state.hosting:
-        return None
+async def gives_up_seat(asker: Asker, state: TableState) -> bool:
+    """Return whether a player who leaves gives up the seat. They are asked if it matters."""
+    in_game = state.me and not state.lesson and state.table.phase in ("dealing", "playing")
+    if not in_game or (state.table.adjourned and state.hosting):
+        return False
     later = _("The home screen will offer this game again.")
     keep = Choice("keep", _("Go, and keep my seat"), later)
     give = Choice("give up", _("Go, and give my seat to a bot"), _("The others play on."))
@@ -35,12 +34,7 @@ def leaving_question(state: TableState) -> Question | None:
     elif state.solo:
         keep = Choice("keep", _("Go, and finish the game later"), later)
         give = Choice("give up", _("Go, and throw the game away"))
-    return Question(_("Leave the table"), (keep, give, _stay()))
-
-
-async def gives_up_seat(asker: Asker, state: TableState) -> bool:
-    question = leaving_question(state)
-    return question is not None and await _answer(asker, question) == "give up"
+    return await _answer(asker, Question(_("Leave the table"), (keep, give, _stay()))) == "give up"
 
 
 async def stops_server(joiner: Joiner, state: TableState | None) -> bool:

@@ -184,7 +184,9 @@ class Board(Picture, can_focus=True):
         if (choice := self.scene.choice) is None:
             return []
         chosen = choice.chosen
-        arrows = Key("←→ 0-9", _("amount")) if choice.dial else Key("←↑↓→", _("choose"))
+        dial = choice.dial
+        all_amounts = dial and all(type(piece.move) is dial.move for piece in choice.pieces)
+        arrows = Key("←→ 0-9", _("amount")) if all_amounts else Key("←↑↓→", _("choose"))
         keys = [] if choice.forced else [arrows]
         keys += [] if chosen.why_not else [Key("Enter", chosen.verb.word.lower())]
         verbs = dict.fromkeys(button.verb for button in choice.buttons if button != chosen)
