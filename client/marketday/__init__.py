@@ -1,7 +1,7 @@
 """Market Day for programmers: write a bot, seat it at a table, simulate games and run matches.
 
-The public names are those in `__all__` here and in `marketday.auction`, `marketday.petshop` and
-`marketday.rl`. Everything else may change between releases.
+The public names are those in `__all__` here, in `marketday.game` and `marketday.rl`, and in each
+of our games' modules. Everything else may change between releases.
 """
 
 from importlib import import_module

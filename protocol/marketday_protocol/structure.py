@@ -79,7 +79,7 @@ def reader(kind: Any, named: bool, game: str = "") -> Reader:
 def _cannot_send(kind: object) -> TypeError:
     return TypeError(
         f"has the type {getattr(kind, '__name__', kind)}, which cannot be sent. "
-        "Use int, float, bool, str, tuple[X, ...], dict[str, X], a frozen class or X | None."
+        "Use int, float, bool, str, tuple[X, ...], a frozen class or X | None."
     )
 
 

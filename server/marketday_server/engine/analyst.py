@@ -41,7 +41,7 @@ class Analyst(Generic[V]):
     judge: Callable[[Sequence[Event], V, Move], Verdict | None]
     """Looks for a better move than the one that was played."""
     effort: Callable[[V], float]
-    """Returns the work of judging a position, where the default Pet Shop's is about 1."""
+    """Returns the work of judging a position, where a usual one's is about 1."""
     other_cards: Callable[[Sequence[Event], V], list[tuple[Event, V]]] = lambda events, view: []
     """Returns what the last event could as well have been, each with the view that would follow.
 

@@ -25,6 +25,7 @@ from marketday.presenter.services import Hosted, Services
 from marketday.presenter.table.presenter import TablePresenter
 from marketday.presenter.tournament import TournamentPresenter
 from marketday_protocol.errors import Code, MarketDayError, Refusal
+from marketday_protocol.games import OWN_GAMES
 from marketday_protocol.requests import Join, Player, Watch
 from marketday_protocol.tournaments import Enter, WatchTournament, is_tournament_code
 
@@ -313,6 +314,7 @@ def _evident(offered: list[Destination], options: JoinOptions) -> Destination:
     if own or len(tables) == 1:
         return (own or tables)[0]
     if options.solo:
-        raise MarketDayError(_("Name a game, as in: marketday play auction"))
+        text = _("Name a game, as in: marketday play {game}")
+        raise MarketDayError(text.format(game=OWN_GAMES[-1].name))
     advice = _("Say where to go, with --table CODE or with --game GAME --seats N.")
     raise MarketDayError("\n".join([*(table.label for table in tables), advice]))

@@ -65,7 +65,11 @@ CREATE TABLE tournament_games (
 ) WITHOUT ROWID;
 """
 
-_STEPS = (_TO_1, _TO_2)
+_TO_3 = """
+-- The tables stay as they are, but may hold forfeits and games from outside.
+"""
+
+_STEPS = (_TO_1, _TO_2, _TO_3)
 """These lead from an empty file to today's format. A released step never changes: add another."""
 VERSION = len(_STEPS)
 CHECKED_AT_ONCE = 2**21
