@@ -15,8 +15,8 @@ import pytest
 from marketday import load_record
 from marketday_protocol.notices import Tables
 from marketday_protocol.requests import ListTables
+from tests.support import command
 from tests.support.browser import IN_BROWSER, Room, phase, play_to_the_end, with_pages
-from tests.support.command import marketday
 from tests.support.raw import Raw
 
 V2 = Path(__file__).parent / "released" / "v2"
@@ -46,7 +46,7 @@ async def server(home):
 
 async def run(*arguments, typed=""):
     """Run a command that must succeed, and return its output."""
-    done = await asyncio.to_thread(marketday, *arguments, typed=typed)
+    done = await asyncio.to_thread(command.marketday, *arguments, typed=typed)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
 
@@ -83,9 +83,9 @@ async def listed_table(server, code):
     return next(table for table in tables if table.table == code)
 
 
-async def history():
+def history(marketday):
     """Return the finished games by their table's code."""
-    games = map(json.loads, (await run("history", "--json")).splitlines())
+    games = map(json.loads, marketday("history", "--json").stdout.splitlines())
     return {game["table"]: game for game in games}
 
 
@@ -95,16 +95,15 @@ def test_a_record_follows_the_rules_to_its_result(name):
     assert (record.names, record.result.totals) == RECORDS[name]
 
 
-async def test_a_record_verifies_and_is_retold_with_its_notes():
+def test_a_record_verifies_and_is_retold_with_its_notes(marketday):
     path = V2 / "records" / "notes.jsonl"
-    verified, retold = await asyncio.gather(run("verify", path), run("replay", path, "--plain"))
-    assert verified.startswith("Verified")
-    assert "Første træk på listen" in retold
+    assert marketday("verify", path).stdout.startswith("Verified")
+    assert "Første træk på listen" in marketday("replay", path, "--plain").stdout
 
 
-async def test_the_journal_gives_each_finished_game_as_its_players_saved_it(home):
+def test_the_journal_gives_each_finished_game_as_its_players_saved_it(marketday, home):
     shutil.copytree(V2 / "home", home)
-    games = await history()
+    games = history(marketday)
     for name in RECORDS.keys() - {"notes"}:
         header, *log = lines_of(V2 / "records" / f"{name}.jsonl")
         again, *log_again = lines_of(Path(games.pop(header["table"])["record"]))
@@ -148,12 +147,12 @@ async def test_a_solo_game_plays_on(home):
 
 
 @IN_BROWSER
-async def test_a_browser_gets_its_seat_with_no_tap_and_plays_on(home, browser):
+async def test_a_browser_gets_its_seat_with_no_tap_and_plays_on(marketday, home, browser):
     async with stored_server(home) as server, Room(browser) as room:
         phone = await phone_with(room, server, "at-a-table.json")
         await phase(phone, "playing")
         await play_to_the_end(phone)
-    assert (await history())["MRJK"]["seats"] == ["Lúa", "Steady"]
+    assert history(marketday)["MRJK"]["seats"] == ["Lúa", "Steady"]
 
 
 @IN_BROWSER

@@ -1,6 +1,8 @@
 """Real servers on loopback: in the test's own event loop, or as the command."""
 
+import asyncio
 import subprocess
+import time
 from contextlib import asynccontextmanager, contextmanager
 from types import SimpleNamespace
 
@@ -23,6 +25,31 @@ async def running(folder, **settings):
             tournaments=server.tournaments,
             connect=server.connect,
         )
+
+
+class ServerClock:
+    """Moves the clock that a server's timers read."""
+
+    def __init__(self, server):
+        self.timers = server.lobby.resources.timers
+        self._skipped = 0
+        self.timers._clock = lambda: time.monotonic() + self._skipped
+
+    async def stay_awake(self, seconds):
+        for _ in range(seconds * 2):
+            self._skipped += 0.5
+            self.timers.now()
+        await self._ring()
+
+    async def sleep(self, seconds):
+        self._skipped += seconds
+        await self._ring()
+
+    async def _ring(self):
+        for timer, handle in list(self.timers.pending.items()):
+            timer._wait(0, handle._callback)
+            handle.cancel()
+        await asyncio.sleep(0)
 
 
 def spawn_server(*arguments, port=0, command=COMMAND, **popen):

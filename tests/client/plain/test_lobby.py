@@ -96,6 +96,7 @@ async def test_several_tables_are_listed(lobby, person):
     await cleo.ask("2", r"Bo and Cleo \(you\)")
 
 
+@pytest.mark.usefixtures("quick_guesses")
 async def test_a_person_is_asked_for_the_password_and_a_script_is_not(person, tmp_path):
     async with running(tmp_path / "locked", password="open sesame") as locked:
         with pytest.raises(MarketDayError, match="password"):

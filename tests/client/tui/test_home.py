@@ -21,8 +21,9 @@ SOREN_OPENS = Open(person("Søren"), "auction", 3)
 
 
 @pytest.fixture
-def findable(server, home):
+def findable(server, home, monkeypatch):
     """Discovery lists this machine's own server even when it is off."""
+    monkeypatch.setattr("marketday.link.discovery._REFRESH", 0.05)
     write_json(home / "server.json", 1, {"id": server.id, "url": server.url})
     return server
 

@@ -9,14 +9,12 @@ from marketday.presenter.description import Description
 from marketday.presenter.scene import Field, Piece, Scene, Seat, Zone
 from marketday.screens.web.assets import style_sheet
 from marketday.screens.web.templating import render
-from marketday_protocol import requests as r
 from marketday_protocol.codec import to_json
 from marketday_protocol.games import GAMES
 from marketday_protocol.games.petshop import Buy
 from tests.support.own_games import game_file
-from tests.support.page_socket import PageSocket, alone_with_a_bot, guest, host
-from tests.support.raw import arrive, person
-from tests.support.tournaments import short_pack
+from tests.support.page_socket import PageSocket, alone_with_a_bot, host
+from tests.support.raw import play_until, seated, step
 
 
 def test_a_games_own_words_stay_text():
@@ -56,13 +54,11 @@ async def test_a_variant_has_the_skin_of_its_base_game(server, tmp_path):
 
 
 async def test_the_log_line_waits_for_the_board(server):
-    options = {"first": 0, "pace": 0.3}
-    opener = await arrive(server, r.Open(person(), "auction", 2, options, pack=short_pack()))
-    page = await guest(server, opener.code)
-    await opener.ask(r.Start())
-    await opener.ask(r.Auto("all"))
-    await page.act("auto")
-    await page.answer("yes")
+    players = await seated(server, seats=2, pace=10)
+    await play_until(players, lambda view: view.stage == "selling" and len(view.to_move) == 1)
+    page = await PageSocket.open(server, f"/tv/{players[0].code}")
+    await page.in_phase("playing")
+    await step(players)
     await page.until(lambda page: "products are turned over" in page.shown["footer"])
     assert re.search(r'class="place up[^>]*data-key="pick', page.shown["main"])
     assert "heques" not in page.shown["footer"]

@@ -117,6 +117,7 @@ async def test_a_page_at_a_full_server_pauses_between_tries_and_keeps_its_place(
         await page.until(lambda page: page.shown["phase"] == "playing" if saved else page.primary)
 
 
+@pytest.mark.usefixtures("quick_guesses")
 async def test_the_password_is_asked_for_until_it_is_right_and_then_kept(tmp_path):
     async with with_pages(tmp_path, password="sesame") as server:
         page = await PageSocket.open(server)

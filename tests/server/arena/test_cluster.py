@@ -4,7 +4,6 @@ import sys
 from pathlib import Path
 
 import pytest
-from distributed import Client, LocalCluster
 
 from marketday_protocol.errors import MarketDayError
 from marketday_server.arena.cluster import make_bundle, play_on_cluster
@@ -45,6 +44,8 @@ def test_a_bot_is_sent_with_the_files_that_it_names_and_no_others(bot):
 
 @pytest.fixture(scope="module")
 def address():
+    from distributed import LocalCluster  # Slow to import, so only by the worker that needs it.
+
     local = "127.0.0.1:0"
     with LocalCluster(
         n_workers=1,
@@ -104,6 +105,6 @@ def test_ctrl_c_stops_the_batch_that_a_dask_worker_is_playing(tmp_path, address)
 
 def test_a_worker_on_another_python_is_named_with_both_versions(address, monkeypatch):
     versions = {"workers": {"tcp://old": {"host": {"python": "3.9.2.final.0"}}}}
-    monkeypatch.setattr(Client, "get_versions", lambda self: versions)
+    monkeypatch.setattr("distributed.Client.get_versions", lambda self: versions)
     with pytest.raises(MarketDayError, match=rf"Python 3\.9, .* Python 3\.{sys.version_info[1]}"):
         next(on_cluster(plan("random", "random"), address))

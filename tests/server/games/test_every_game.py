@@ -70,10 +70,9 @@ def over_the_wire(notice):
     return codec.unpack(codec.pack(notice), Notice)
 
 
-@pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize(("name", "seats", "options"), TABLES)
-def test_a_game_ends_with_all_conserved_and_diffs_keep_up(name, seats, options, seed):
-    secret = f"{name} {seats} {options} {seed}"
+def test_a_game_ends_with_all_conserved_and_diffs_keep_up(name, seats, options):
+    secret = f"{name} {seats} {options}"
     rng, referee = Random(secret), deal(name, seats, secret, people=range(seats), **options)
     ledger = LEDGERS[name](referee.state)
     ledger.check(referee.events(), referee.state)

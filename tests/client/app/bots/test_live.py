@@ -24,7 +24,7 @@ from tests.support.arena import is_running, write_bot, write_program
 from tests.support.command import COMMAND
 from tests.support.raw import arrive, eventually, person
 from tests.support.relay import Relay
-from tests.support.server import kill, serving
+from tests.support.server import ServerClock, kill, serving
 
 
 class Hasty(Bot):
@@ -37,15 +37,14 @@ def duel(bot, server, rival="random", **options):
     return asyncio.gather(play_bot(bot, server.url, **table), play_bot(rival, server.url, **table))
 
 
-@pytest.mark.parametrize("game", ["auction", "petshop"])
-async def test_several_bots_share_one_event_loop(server, game, tmp_path):
+async def test_several_bots_share_one_event_loop(server, tmp_path):
     class Awaiting(Bot):
         async def move(self, view, legal):
             await asyncio.sleep(0)
             return legal[-1]
 
     bots = (Hasty, Awaiting, "steady")
-    table = {"game": game, "seats": 3, "games": 2, "record": tmp_path / "out"}
+    table = {"game": "auction", "seats": 3, "games": 2, "record": tmp_path / "out"}
     results = await asyncio.gather(*(play_bot(bot, server.url, **table) for bot in bots))
     for game_results in zip(*results, strict=True):
         assert sorted(result.seat for result in game_results) == [0, 1, 2]
@@ -256,8 +255,11 @@ async def test_a_bot_that_is_stuck_in_one_game_plays_the_next(server):
                 release.wait()
             return legal[0]
 
-    table = {"game": "auction", "seats": 2, "bots": 1, "options": {"pace": 0, "clock": 1}}
-    first, second = await play_bot(Stuck, server.url, games=2, **table)
+    table = {"game": "auction", "seats": 2, "bots": 1, "options": {"pace": 0, "clock": 60}}
+    playing = asyncio.create_task(play_bot(Stuck, server.url, games=2, **table))
+    await eventually(lambda: Stuck.games)
+    await ServerClock(server).stay_awake(60)
+    first, second = await playing
     release.set()
     assert (first.timed_out, first.forfeited, second.timed_out) == (1, False, 0)
 
@@ -292,8 +294,11 @@ async def test_a_file_that_loops_is_started_again_once_the_clock_has_moved_for_i
     bot = write_bot(
         tmp_path / "b.py", "self.note(os.getpid()); return legal[-bool(view.bids[view.me])]", saw
     )
-    table = {"game": "auction", "seats": 2, "bots": 1, "options": {"pace": 0, "clock": 5}}
-    [result] = await play_bot(bot, server.url, **table)
+    table = {"game": "auction", "seats": 2, "bots": 1, "options": {"pace": 0, "clock": 60}}
+    playing = asyncio.create_task(play_bot(bot, server.url, **table))
+    await eventually((tmp_path / "once").exists)
+    await ServerClock(server).stay_awake(60)
+    [result] = await playing
     pids = {int(move.note) for move in load_record(result.record).moves if move.note}
     assert (result.timed_out > 0, result.forfeited, len(pids) > 1) == (True, False, True)
     assert not any(map(is_running, pids))

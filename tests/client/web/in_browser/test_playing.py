@@ -5,15 +5,23 @@ import re
 from subprocess import DEVNULL, PIPE
 
 import pytest
+import pytest_asyncio
 from playwright.async_api import expect
 
 from marketday_protocol.games import GAMES
 from marketday_protocol.record import read_record
-from tests.support.browser import IN_BROWSER, PRIMARY, TV, move, play_to_the_end, press
+from tests.support.browser import IN_BROWSER, PRIMARY, TV, move, play_to_the_end, press, with_pages
 from tests.support.command import COMMAND, marketday
 from tests.support.own_games import game_file
+from tests.support.tournaments import short_pack
 
 pytestmark = IN_BROWSER
+
+
+@pytest_asyncio.fixture(loop_scope="session")
+async def server(tmp_path):
+    async with with_pages(tmp_path / "served", packs={"auction": short_pack()}) as server:
+        yield server
 
 
 async def start(*arguments):

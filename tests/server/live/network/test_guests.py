@@ -33,8 +33,7 @@ async def turned_away(raw):
     return refused
 
 
-async def test_only_the_password_lets_a_guest_in(tmp_path, monkeypatch):
-    monkeypatch.setattr(handler, "_SECONDS_A_GUESS", 0.01)
+async def test_only_the_password_lets_a_guest_in(tmp_path, quick_guesses):
     async with running(tmp_path, password="bl\u00e5b\u00e6r") as server:
         for wrong in ("", "blabaer"):
             assert (await greeting(server, wrong)).code == Code.WRONG_PASSWORD

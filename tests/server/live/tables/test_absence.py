@@ -15,37 +15,12 @@ from marketday_protocol.model import ClockRanOut, HandedOver, TakenBack
 from marketday_protocol.record import read_record
 from marketday_server.live.tables.limits import Limits
 from tests.support.raw import arrive, eventually, person, seated, settle
-from tests.support.server import running
-
-
-class Laptop:
-    """Moves the clock that a server's timers read."""
-
-    def __init__(self, server):
-        self.timers = server.lobby.resources.timers
-        self._skipped = 0
-        self.timers._clock = lambda: time.monotonic() + self._skipped
-
-    async def stay_awake(self, seconds):
-        for _ in range(seconds * 2):
-            self._skipped += 0.5
-            self.timers.now()
-        await self._ring()
-
-    async def sleep(self, seconds):
-        self._skipped += seconds
-        await self._ring()
-
-    async def _ring(self):
-        for timer, handle in list(self.timers.pending.items()):
-            timer._wait(0, handle._callback)
-            handle.cancel()
-        await asyncio.sleep(0)
+from tests.support.server import ServerClock, running
 
 
 @pytest.fixture
 def laptop(server):
-    return Laptop(server)
+    return ServerClock(server)
 
 
 def seconds_left(client):
