@@ -1,7 +1,7 @@
 """Who plays whom, and in which seats, so that each pair meets about equally often."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, combinations, islice, permutations
 from math import ceil, comb, exp
 from operator import add
@@ -90,9 +90,47 @@ def draw_rounds(entrants: int, seats: int, games: int, rng: Random) -> list[Roun
     """Put each entrant at `games` tables, and leave as few seats empty as possible."""
     if entrants <= seats:
         return [[list(range(entrants))] for _ in range(games)]
+    if seats == 2:
+        return _in_rounds(_duels(entrants, games))
     draw = _Draw(entrants, seats, games, rng)
     draw.even_out()
     return draw.rounds
+
+
+def _duels(entrants: int, games: int) -> Iterator[list[int]]:
+    """Yield tables of two, for which an exactly even draw is known."""
+    half = entrants // 2
+    if entrants % 2 == 0:
+        # The circle method: the last entrant stays put, and the others move round.
+        ring = entrants - 1
+        for turn in range(games):
+            yield [turn % ring, ring]
+            yield from ([(turn + gap) % ring, (turn - gap) % ring] for gap in range(1, half))
+        return
+    # Each distance round the circle gives everyone two games. Distance 1 comes last, because an
+    # odd game is played at that distance.
+    for turn in range(games // 2):
+        gap = half - turn % half
+        yield from ([entrant, (entrant + gap) % entrants] for entrant in range(entrants))
+    if games % 2:
+        yield from ([entrant, entrant + 1] for entrant in range(0, entrants - 1, 2))
+        yield [entrants - 1]
+
+
+def _in_rounds(tables: Iterable[list[int]]) -> list[Round]:
+    """Put each table in the first round in which all its entrants are free."""
+    rounds: list[Round] = []
+    busy: dict[int, int] = {}  # By entrant, with a bit for each round.
+    for table in tables:
+        taken = 0
+        for entrant in table:
+            taken |= busy.get(entrant, 0)
+        free = ~taken & (taken + 1)
+        if free.bit_length() > len(rounds):
+            rounds.append([])
+        rounds[free.bit_length() - 1].append(table)
+        busy |= {entrant: busy.get(entrant, 0) | free for entrant in table}
+    return rounds
 
 
 class _Draw:
