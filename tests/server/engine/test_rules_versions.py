@@ -13,7 +13,7 @@ from tests.support.playing import deal, played_out
 from tests.support.raw import play_until, seated
 from tests.support.server import running
 
-RELEASED_RECORD = Path(__file__).parents[3] / "released" / "v1" / "auction.jsonl"
+RELEASED_RECORD = Path(__file__).parents[2] / "released" / "v1" / "auction.jsonl"
 
 
 @pytest.fixture
