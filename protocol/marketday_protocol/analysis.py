@@ -1,4 +1,4 @@
-"""What the expert says about a game: why it would make a move, and its review afterwards."""
+"""The expert's analysis of a game: why it would make a move, and its review afterwards."""
 
 from attrs import field, frozen
 
@@ -13,7 +13,7 @@ The second is for playouts that were cut short, where being in the lead counts a
 
 @frozen
 class Reason:
-    """Why a move is good, for a client to put into words.
+    """The reason why a move is good, for a client to put into words.
 
     Each game's `REASONS` lists its codes and their numbers. A later release may add codes and
     numbers: show the move without a reason if the code is unknown.
@@ -68,7 +68,7 @@ class Review:
 
 @frozen
 class Progress:
-    """How many of a record's moves have been reviewed."""
+    """A count of the moves of a record that have been reviewed."""
 
     done: int
     total: int

@@ -1,4 +1,4 @@
-"""What a bot is."""
+"""The base class of every bot."""
 
 from collections.abc import Awaitable, Callable, Iterable
 from random import Random

@@ -23,7 +23,7 @@ class UnknownTag(Malformed):
 
 
 class Code(StrEnum):
-    """Why a request was refused. Programs branch on these, so they never change."""
+    """The reason why a request was refused. Programs branch on these, so they never change."""
 
     MALFORMED = auto()
     HELLO_FIRST = auto()

@@ -1,4 +1,4 @@
-"""How a server makes itself known on the LAN: an mDNS service, and its TXT record."""
+"""The mDNS service and TXT record by which a server makes itself known on the LAN."""
 
 import os
 import socket

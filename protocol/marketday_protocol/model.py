@@ -1,4 +1,4 @@
-"""What every game is described in: moves, events, views, packs and options."""
+"""The types that every game is described in: moves, events, views, packs and options."""
 
 import re
 import sys
@@ -59,7 +59,7 @@ class Move(Tagged):
     __slots__ = ()
     family = "move"
     prompted: ClassVar[bool] = True
-    """Whether the move answers a prompt. The others may be made at any time."""
+    """True if the move answers a prompt. The others may be made at any time."""
 
     def expand(self) -> Sequence["Move"]:
         """Return the moves that this entry in a prompt stands for."""
@@ -233,7 +233,7 @@ class RuleChanged(Event):
 
 @frozen
 class Undone(Event):
-    """At `seat`'s request, this many moves were taken back."""
+    """This many moves were taken back, at the request of `seat`."""
 
     tag = Tag(8, "undone")
     seat: int
@@ -242,7 +242,7 @@ class Undone(Event):
 
 @frozen
 class PlayerChanged(Event):
-    """From here on, the seat is that of a person with this name."""
+    """A person with this name has taken over the seat."""
 
     tag = Tag(9, "player_changed")
     seat: int
@@ -280,7 +280,7 @@ class Options:
 
 @frozen(slots=False)  # For `changed`.
 class View(Tagged):
-    """What one seat, or a spectator, knows of a game. Each game adds its own fields."""
+    """The part of a game that one seat, or a spectator, knows. Each game adds its own fields."""
 
     family = "game"
     seat: int | None
@@ -370,7 +370,7 @@ class Prompt:
 
 @frozen(eq=False, kw_only=True)
 class GameSpec:
-    """What both server and client know of one game: its seats, options and types."""
+    """The facts about one game that server and client share: its seats, options and types."""
 
     name: str
     seats: range

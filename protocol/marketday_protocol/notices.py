@@ -1,4 +1,4 @@
-"""What the server can send."""
+"""The notices that the server can send."""
 
 from typing import Any, Literal, get_args
 
@@ -120,7 +120,7 @@ class TableInfo(Notice):
     pack: model.Label
     """The pack's title."""
     quick: bool
-    """Whether the table starts by itself when full."""
+    """True if the table starts by itself when full."""
     paused: bool
     spectators: int
     rematch: str | None

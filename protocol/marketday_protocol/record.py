@@ -57,7 +57,7 @@ class Record:
     line_numbers: tuple[int, ...] = field(default=(), eq=False)
     """The lines of the header and then of each item of the log, if this was read from a file."""
     bot_seed: BotSeed | None = field(default=None, eq=False)
-    """Only the copy that holds a live bot's notes has its seed."""
+    """The seed of a live bot, which only the copy that holds its notes has."""
     format: int = field(default=FORMAT, eq=False)
     """The format of the file that this was read from."""
 

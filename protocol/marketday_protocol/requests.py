@@ -1,4 +1,4 @@
-"""What a client can send."""
+"""The requests that a client can send."""
 
 from typing import Literal
 
@@ -25,7 +25,7 @@ class Player:
 
     name: str
     person: bool = False
-    """Whether the player is a person. Only people vote, host a table and slow it to its pace."""
+    """True if the player is a person. Only people vote, host a table and slow it to its pace."""
     token: str | None = field(default=None, repr=False)
     """A secret of the client's own choosing, which makes the request safe to repeat."""
     commitment: str | None = None

@@ -8,7 +8,7 @@ from marketday_protocol.model import View
 
 @frozen
 class Result:
-    """Who won a game, and how every seat did."""
+    """A game's result: who won, and how every seat did."""
 
     winners: tuple[int, ...]
     """The seats that share the win. There may be none, and one that forfeited is never here."""

@@ -143,7 +143,7 @@ class Holdup:
     missing: tuple[str, ...]
     """The names of the entrants that are waited for."""
     outage: bool
-    """Whether most were lost at once, which pauses every game. If not, each game left needs one."""
+    """True if most were lost at once, which pauses every game. If not, each game left needs one."""
     minutes: int | None
     """The minutes until the event goes on without them, or None if the organiser decides."""
 
@@ -160,7 +160,7 @@ class TournamentInfo(Notice):
     """The number of games for each entrant, without the final."""
     starts_at: int | None
     final: bool
-    """Whether it ends with a final."""
+    """True if the tournament ends with a final."""
     phase: TournamentPhase
     paused: bool
     played: int
@@ -196,7 +196,7 @@ class Featured(Notice):
 
     tag = Tag(36, "featured")
     replay: bool
-    """Whether the game is over, and is shown again at a pace that people can follow."""
+    """True if the game is over, and is shown again at a pace that people can follow."""
 
 
 @frozen

@@ -54,7 +54,7 @@ class Leaks:
 
     def __init__(self) -> None:
         self._suspects: dict[Path, set[Path]] = {}
-        """By public value, the hidden places that it has always agreed with."""
+        """A map from each public value to the hidden places that it has always agreed with."""
         self._wrong_guesses: Counter[tuple[Path, Path]] = Counter()
 
     def look(

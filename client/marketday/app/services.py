@@ -1,4 +1,4 @@
-"""What the screens need from the server's package, which they may not import themselves."""
+"""The services that the screens need from the server's package, which they may not import."""
 
 import asyncio
 from collections.abc import AsyncGenerator

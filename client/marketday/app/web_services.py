@@ -1,4 +1,4 @@
-"""What a page's presenter needs from the server in whose process it runs."""
+"""The services that a page's presenter needs from the server in whose process it runs."""
 
 import asyncio
 from collections.abc import AsyncGenerator, Callable

@@ -1,4 +1,4 @@
-"""Where a server is, and reading that from whatever people type or paste."""
+"""A server's address, and how to read one from whatever people type or paste."""
 
 import re
 from collections.abc import Callable
@@ -48,7 +48,7 @@ class Address:
     url: str
     password: str = field(default="", repr=False)
     dial: Callable[[], Transport] | None = field(default=None, repr=False)
-    """If set, this connects to a server in this process, in place of the URL."""
+    """A function that connects to a server in this process. If set, the URL is not used."""
 
     def __str__(self) -> str:
         return self.url

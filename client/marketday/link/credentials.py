@@ -1,4 +1,4 @@
-"""What a session shows to get its seat: first a request, and after that the ticket for it."""
+"""The credentials by which a session gets its seat: first a request, and after that a ticket."""
 
 from attrs import evolve
 

@@ -1,4 +1,4 @@
-"""Which table to join or open, as the command line describes it."""
+"""The table to join or open, as the command line describes it."""
 
 import os
 import shlex
@@ -23,7 +23,7 @@ from marketday_protocol.tournaments import normal_code
 
 @frozen
 class JoinOptions:
-    """Where a command line asks to play. With nothing set, it asks for the home screen."""
+    """The table that a command line asks for. With nothing set, it asks for the home screen."""
 
     solo: bool = False
     """The game is against house bots, on a server of its own."""

@@ -1,4 +1,4 @@
-"""Where one player's tickets, records and preferences are kept: in memory, or on disk.
+"""The store of one player's tickets, records and preferences, in memory or on disk.
 
 A disk that refuses a write never keeps anyone from playing.
 """

@@ -1,4 +1,4 @@
-"""What every screen shows and offers, with nothing of any one screen in it.
+"""The content that every screen shows and offers, with nothing of any one screen in it.
 
 joining/    finding a table, taking a seat, coming back to one, and leaving
 table/      a table's state, what is going on, what may be done, and what just happened

@@ -1,4 +1,4 @@
-"""What a move looks like: the scenes to show in turn, with their sentences, sound and seconds."""
+"""The beats of a move: the scenes to show in turn, with their sentences, sound and seconds."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -30,12 +30,12 @@ class Beat:
     sentences: tuple[Sentence, ...] = ()
     """The events that this scene is the first to show."""
     seconds: float = 0
-    """How long its pieces take to settle, at the usual pace."""
+    """The time that the beat's pieces take to settle, at the usual pace."""
     sound: str = ""
 
     @property
     def holds(self) -> bool:
-        """Whether the game has gone on, and this scene must stay up for all its seconds."""
+        """Return whether the game has gone on, and this scene must stay up for all its seconds."""
         return bool(self.table.happening)
 
     def scene(self) -> Scene:

@@ -1,4 +1,4 @@
-"""What a game tells the screens: its words, and how its table looks and changes.
+"""A game's description for the screens: its words, and how its table looks and changes.
 
 A description explains the rules and never enforces one. All its text is plain, with no markup.
 """
@@ -37,7 +37,7 @@ V = TypeVar("V", bound=View)
 
 @frozen
 class Table(Generic[V]):
-    """What one player knows of a game, which is all that a description is given."""
+    """One player's knowledge of a game, which is all that a description is given."""
 
     view: V
     names: tuple[str, ...]
@@ -52,7 +52,7 @@ class Table(Generic[V]):
 
 @frozen
 class Cue:
-    """How long the screens dwell on one kind of event, at the usual pace."""
+    """The time that the screens dwell on one kind of event, at the usual pace."""
 
     seconds: float
     sound: str = ""
@@ -74,7 +74,7 @@ class HouseRule:
 
     name: str
     values: dict[Scalar, tuple[str, str]]
-    """For each value, its name and a sentence on how it is played. The default is first."""
+    """Each value's name, and a sentence on how it is played. The default is first."""
 
     @classmethod
     def switch(cls, name: str, *, no: str, yes: str) -> "HouseRule":

@@ -1,4 +1,4 @@
-"""What a screen asks the player: forms with settings, and questions.
+"""The forms with settings, and the questions, that a screen puts to the player.
 
 A screen draws any `Question` in one way: its title, its text, and a button for each choice.
 
@@ -34,14 +34,14 @@ from marketday_protocol.requests import AddBot, Configure, Open, Player
 
 @frozen
 class LobbySetup:
-    """What a table will play: the game, the seats, the options and the pack."""
+    """A table's setup: the game, the seats, the options and the pack."""
 
     game: str = OWN_GAMES[0].name
     seats: int = DEFAULT_SEATS
     options: dict[str, Scalar] = Factory(dict)
     """An option that is left out has its default."""
     pack: Pack | None = None
-    """None keeps the pack that the table has, or takes the server's."""
+    """The pack to play with. None keeps the pack that the table has, or takes the server's."""
     bot: str = AddBot().bot
     """The house bot that takes the other seats in a game against bots."""
 
@@ -111,7 +111,7 @@ class Form:
     title: str
     settings: tuple[Setting, ...]
     off: str = ""
-    """Why the player cannot change it. It is empty if they can."""
+    """The reason why the player cannot change the setting. It is empty if they can."""
 
 
 def table_form(setup: LobbySetup, names: Sequence[str], pack: Label | None, off: str = "") -> Form:
@@ -249,7 +249,7 @@ class Choice:
     label: str
     detail: str = ""
     aliases: tuple[str, ...] = ()
-    """What may be typed to choose it."""
+    """The words that may be typed to choose this answer."""
 
 
 @frozen
@@ -270,7 +270,7 @@ class Asker(Protocol):
 
     @property
     def interactive(self) -> bool:
-        """Whether there is a person to ask. A script is asked nothing."""
+        """Return whether there is a person to ask. A script is asked nothing."""
 
     def tell(self, text: str) -> None:
         """Say what the player is waiting for."""

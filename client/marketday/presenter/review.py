@@ -78,7 +78,7 @@ class PlayerReview:
     name: str
     summary: str
     mistakes: tuple[tuple[str, str], ...]
-    """What was played and what it cost, then the better move and why. The costliest is first."""
+    """Pairs of a move with its cost, and the better move with its reason, the costliest first."""
 
 
 def player_reviews(review: Review, replay: Replay, first: int | None = None) -> list[PlayerReview]:

@@ -73,7 +73,7 @@ class Zone:
     owner: int | None = None
     fields: tuple[Field, ...] = ()
     pieces: tuple[Piece | None, ...] = ()
-    """None is an empty place."""
+    """The zone's pieces, with None for an empty place."""
     note: str = ""
     """A word or two on what is going on there, such as "buying"."""
     size: int = 0
@@ -92,7 +92,7 @@ class Zone:
 
 @frozen
 class Verb:
-    """How one kind of move is shown, pressed and typed."""
+    """The way in which one kind of move is shown, pressed and typed."""
 
     _word: str
     typed: Phrase
@@ -216,10 +216,10 @@ class Scene:
     """All that a board shows at one instant. Market Day adds `seats` and `choice` to a game's."""
 
     title: str
-    """How far the game has come, such as "Round 3"."""
+    """A heading that says how far the game has come, such as "Round 3"."""
     zones: tuple[Zone, ...]
     status: str = ""
-    """What the viewer has to decide, or what the table is waiting for."""
+    """A line that says what the viewer has to decide, or what the table is waiting for."""
     note: str = ""
     """A reminder of the rule that is in play."""
     seats: tuple[Seat, ...] = ()

@@ -1,4 +1,4 @@
-"""What the screens need from the server's side. `marketday.app.services` provides it."""
+"""The services that screens need from the server's side. `marketday.app.services` provides them."""
 
 from collections.abc import AsyncIterator, Iterator
 from pathlib import Path
@@ -60,7 +60,7 @@ class Hosted(Protocol):
 
     @property
     def ours(self) -> bool:
-        """Whether we started it, and so can stop it."""
+        """Return whether this client started the server, and so can stop it."""
 
     async def stop(self) -> None:
         """End it now. Unfinished games stay in its journal. One that we only found is let be."""

@@ -49,7 +49,7 @@ class TournamentPresenter:
 
     @property
     def playing(self) -> bool:
-        """Whether there is a game to show. If not, the standings are shown."""
+        """Return whether there is a game to show. If not, the standings are shown."""
         return (
             self.table is not None and not self.table.state.finished and self.info.phase != "over"
         )
@@ -61,7 +61,7 @@ class TournamentPresenter:
 
     @property
     def standstill(self) -> str:
-        """Why nothing is being played. It is empty while play goes on."""
+        """Return why nothing is being played, or "" while play goes on."""
         if self.info.paused:
             return _("The organiser has paused the tournament.")
         return _holdup(self.info.holdup) if self.info.holdup else ""

@@ -28,7 +28,7 @@ from marketday_server.engine.rules import clockwise
 T = TypeVar("T")
 _POSITIONS, _MOVES_A_GAME = 2000, 250
 _MOST = 5000
-"""Of more actions or features than this, only the commonest are kept."""
+"""The most actions or features that a game gets. Past it, only the commonest are kept."""
 _NOT_FEATURES = attrs.fields_dict(View).keys() - {"seat", "round"}
 Observation = dict[str, NDArray[Any]]
 _LAYOUT = Part[Callable[[Pack], Any]]("marketday.games.{}.training", "TRAINING")

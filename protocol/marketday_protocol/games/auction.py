@@ -173,7 +173,7 @@ class AuctionView(model.View):
     bids: tuple[int, ...]
     """Each seat's standing bid, or 0."""
     out: tuple[bool, ...]
-    """Whether each seat has passed, sits this round out, or has no money."""
+    """True for each seat that has passed, sits this round out, or has no money."""
     cheques: tuple[int, ...]
     """The cheques that lie face up for selling, the best first."""
     sheet: tuple[tuple[Entry, ...], ...]

@@ -163,7 +163,7 @@ class PetShopView(model.View):
     stock: tuple[int, ...]
     """The common stock, in the order of `pack.tiles`."""
     in_turn: bool
-    """Whether players buy one after another, because the stock could run short."""
+    """True if players buy one after another, because the stock could run short."""
     bought: tuple[int, ...]
     """The number of tiles that each seat has bought this round."""
     customer: Customer | None
@@ -172,7 +172,7 @@ class PetShopView(model.View):
     drawn: int
     """The number of cards that have been drawn in this game."""
     last_round: bool = False
-    """Whether the table has voted to finish when this round ends."""
+    """True if the table has voted to finish when this round ends."""
     forfeited: tuple[int, ...] = ()
 
     def tiles(self, seat: int) -> tuple[str, ...]:

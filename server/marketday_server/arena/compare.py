@@ -1,4 +1,4 @@
-"""Whether a new bot is better than an old one, by a test that stops as soon as it can tell.
+"""The test of whether a new bot is better than an old one, which stops as soon as it can tell.
 
 Each deal is played twice. The two bots share the table, and then change places, with the same
 cards and the same random numbers for each seat. So two copies of one bot score exactly even.

@@ -29,7 +29,7 @@ class Match:
     bots: tuple[BotSpec, ...]
     """Each bot has a different name. Elsewhere a bot is its index here."""
     from_folders: frozenset[int]
-    """If one of these bots fails to load, it forfeits, and the match goes on."""
+    """The bots that are submissions. If one fails to load, it forfeits, and the match goes on."""
     skipped: tuple[Skipped, ...]
     seats: int
     games: int
@@ -139,7 +139,7 @@ class BotStanding:
     ms_per_move: float | None
     forfeits: int
     rating: float | None
-    """Only a round robin gives a rating, with its 95% interval."""
+    """The bot's rating, with its 95% interval below. Only a round robin gives one."""
     rating_low: float | None
     rating_high: float | None
     rank: int

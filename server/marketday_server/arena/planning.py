@@ -1,4 +1,4 @@
-"""From a command's arguments to a match that can be played."""
+"""Turning a command's arguments into a match that can be played."""
 
 import os
 from collections import defaultdict

@@ -1,1 +1,1 @@
-"""What plays any game: the referee, packs, the house bots and the review."""
+"""The engine that plays any game: the referee, packs, the house bots and the review."""

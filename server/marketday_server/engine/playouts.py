@@ -22,9 +22,9 @@ SHORT_HORIZON, LONG_HORIZON = 50, 400
 SHORTEST = 12
 """A playout counts as at least so many moves, because its guess is work too."""
 PLAYOUTS_A_MOVE = 4
-"""Where the budget cannot give each legal move so many, only some of them are tried."""
+"""The fewest playouts that a move gets. If the budget is too small, only some moves are tried."""
 LEAD = 0.2
-"""What the largest lead is worth beside a win. It tells moves apart that win equally often."""
+"""The worth of the largest lead beside a win. It tells moves apart that win equally often."""
 
 
 class Playout(NamedTuple):
@@ -37,7 +37,7 @@ class Playout(NamedTuple):
 
 
 def base_bots_move(level: str, view: View, legal: list[Move], rng: Random) -> Move | None:
-    """In a variant, return the move of the base game's quick bot, if the variant allows it."""
+    """Return the move of a variant's base game's quick bot, if the variant allows it."""
     base = GAMES[view.tag.name].folder
     bots = base and QUICK_BOTS.of(base)
     move = ask_new_bot(bots[level], rng, (), view, legal) if bots else None

@@ -29,7 +29,7 @@ class Referee:
     """Holds a game's position and its log, and lets only legal moves change them."""
 
     def __init__(self, terms: Terms, proof: Proof, *, live: bool = False) -> None:
-        """In a `live` game, a fault in the rules is logged, and raises Refusal."""
+        """Deal the game. In a `live` one, a fault in the rules is logged, and raises Refusal."""
         rules = rules_of(terms.game, terms.rules)
         self.rules = _guarded(rules) if live else rules
         self.terms = terms

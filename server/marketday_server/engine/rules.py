@@ -31,7 +31,7 @@ Outcome = tuple[State[V, H], tuple[Event, ...]]
 
 @frozen
 class Deal(Generic[V]):
-    """What a game starts from. All its chance must come from `seed`."""
+    """The things that a game starts from. All its chance must come from `seed`."""
 
     seed: bytes
     terms: Terms

@@ -39,7 +39,7 @@ class Layout:
 
     @staticmethod
     def of(area: Region, seats: int, *, has_hand: bool) -> "Layout":
-        """Where there is no hand to show, the rest takes its room."""
+        """Lay out the board in this area. With no hand to show, the rest takes the hand's room."""
         card = min(9, area.height // 4 if has_hand else area.height * 3 // 10)
         rest, hand = area.split_horizontal(area.height - card * has_hand)
         felt, players = rest.split_horizontal(-min(7, max(5, rest.height - 2 * card - 2)))
@@ -258,7 +258,7 @@ def _held(stage: Stage, region: Region, piece: Piece) -> None:
 
 
 def _hand(stage: Stage, region: Region, hand: list[Piece], card_width: int) -> None:
-    """In a large hand the cards grow narrow and then take pages, but the chosen one stays whole."""
+    """Draw the hand. Many cards grow narrow and then take pages, but the chosen one stays whole."""
     canvas = stage.canvas
     if not hand:
         canvas.frame(centre_in(region, min(32, region.width), region.height), "faint", DASHED)

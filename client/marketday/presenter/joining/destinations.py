@@ -1,4 +1,4 @@
-"""Where a player can go from a home screen or a menu."""
+"""The places that a player can go to from a home screen or a menu."""
 
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime, timedelta
@@ -20,7 +20,7 @@ from marketday_protocol.tournaments import TournamentInfo
 
 MOST_LISTED = 100
 OLD = timedelta(days=30)
-"""From this age, unfinished games are offered for removal."""
+"""The age from which unfinished games are offered for removal."""
 
 
 @frozen

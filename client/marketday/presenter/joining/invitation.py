@@ -1,4 +1,4 @@
-"""What a screen shows to bring others to a table: a command, a link and its QR code."""
+"""The invitation that brings others to a table: a command, a link and its QR code."""
 
 import re
 from functools import lru_cache

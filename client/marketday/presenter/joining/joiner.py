@@ -53,7 +53,7 @@ class Joiner:
 
     @property
     def has_target(self) -> bool:
-        """Whether the command line says enough for `follow_options`."""
+        """Return whether the command line says enough for `follow_options`."""
         options = self.options
         return bool(options.address or options.new or options.request(self.player))
 

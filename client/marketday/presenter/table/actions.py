@@ -41,12 +41,12 @@ class Action:
     sends: Request | Move | None = None
     """The request or move. An action that only opens something has none."""
     off: str = ""
-    """Why it cannot be done now. It is empty if it can."""
+    """The reason why the action cannot be done now. It is empty if it can."""
     target: str = ""
     """Whom or what it is about, where there can be several of its kind. It follows `typed`."""
     detail: str = ""
     question: str = ""
-    """What to ask before doing it, if anything."""
+    """The question to ask before doing the action, if any."""
     icon: str = "next"
     key: str = ""
     """The terminal's key for it."""
@@ -54,7 +54,7 @@ class Action:
     """The label in a word or two, for a key bar."""
     typed: Phrase | None = None
     seat: int | None = None
-    """Whose action it is, on a device that several share."""
+    """The seat whose action this is, on a device that several share."""
 
     @property
     def id(self) -> str:

@@ -19,7 +19,7 @@ from marketday_protocol.model import Move, Prompt
 from marketday_protocol.notices import Occupant
 
 _FAR_BEHIND = 8
-"""With this many beats waiting, they are passed over."""
+"""The number of waiting beats at which the board skips them."""
 _SLOWEST = 1.5
 """However slow the table's pace, a beat takes at most this many times its usual seconds."""
 
@@ -46,12 +46,12 @@ class Playhead:
 
     @property
     def settled(self) -> bool:
-        """Whether the board has caught up with the game, and nothing on it moves."""
+        """Return whether the board has caught up with the game, and nothing on it moves."""
         return self._timer is None
 
     @property
     def progress(self) -> float:
-        """How far the beat on show has come, from 0 to 1."""
+        """Return how far the beat on show has come, from 0 to 1."""
         return min(1.0, (monotonic() - self._began) / self._seconds) if self._timer else 1.0
 
     @property

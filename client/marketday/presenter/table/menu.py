@@ -1,4 +1,4 @@
-"""Which actions the screens list at a table, and in what order.
+"""The actions that the screens list at a table, and their order.
 
 A screen draws any `Menu` in one way: its title, its text, and its groups with a gap between them.
 It leaves out the kinds that open a view which it lacks, such as "record" in a terminal.

@@ -1,4 +1,4 @@
-"""What just happened at a table, as sentences."""
+"""The sentences that tell what just happened at a table."""
 
 from collections.abc import Iterable, Iterator
 from typing import Literal

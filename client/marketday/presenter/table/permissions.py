@@ -1,4 +1,4 @@
-"""Which kinds of action a player has at a table, and why one cannot be done just now.
+"""The kinds of action that a player has at a table, and why one cannot be done just now.
 
 These reasons only explain: the server decides, and may still refuse. No other module works out who
 may do what, so these three functions can be answered from what a server says instead.

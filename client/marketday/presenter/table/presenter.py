@@ -84,7 +84,7 @@ class TablePresenter:
 
     @property
     def page_link(self) -> str:
-        """What a phone opens to sit down here. Empty if there is no page, or nobody to invite."""
+        """Return the link that seats a phone here, or "" with no page or nobody to invite."""
         return self._link_to(self.state.table.table) if self._link_to else ""
 
     async def __aiter__(self) -> AsyncIterator[TableUpdate]:

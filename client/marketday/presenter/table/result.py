@@ -1,4 +1,4 @@
-"""How a game ended: the winner, the places, and the check of the deal."""
+"""A game's result: the winner, the places, and the check of the deal."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -16,7 +16,7 @@ from marketday_protocol.record import Record
 from marketday_protocol.result import Result, result_of
 
 _MUCH = 0.25
-"""From this share of a seat's moves, the result says that a bot made them."""
+"""The share of a seat's moves from which the result says that a bot made them."""
 
 
 @frozen

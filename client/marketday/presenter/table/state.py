@@ -70,7 +70,7 @@ class TableState:
     """The setting that `autoplay` goes back to after "all". It lasts over a rematch."""
     connected: bool = True
     stalled: str | None = None
-    """Why the server cannot store moves, if it cannot."""
+    """The reason why the server cannot store moves, or None while it can."""
     clock: TimeLeft = Factory(TimeLeft)
     polls: Polls = _NO_POLLS
     table_pack: Pack | None = None
@@ -79,7 +79,7 @@ class TableState:
     """The link ended because the host stopped the server."""
     finished: Finished | None = None
     standstill: str = ""
-    """Why the table's tournament stands still, if it does."""
+    """The reason why the table's tournament stands still, if it does."""
 
     @property
     def game(self) -> Description[Any]:
@@ -106,7 +106,7 @@ class TableState:
 
     @property
     def known(self) -> Table[Any]:
-        """What the player knows of the game, for its description. There must be a view."""
+        """Return what the player knows of the game, for its description. There must be a view."""
         return Table(self.view, self.names, self.events, self.prompt)
 
     @property
@@ -133,7 +133,7 @@ class TableState:
 
     @property
     def last_round(self) -> bool:
-        """Whether the table has voted to finish when the round in play ends."""
+        """Return whether the table has voted to finish when the round in play ends."""
         return self.playing and self.game.is_last_round(self.view)
 
     @property
@@ -163,18 +163,18 @@ class TableState:
 
     @property
     def undo(self) -> str:
-        """What asking for an undo would do: one of the values of `Polls.undo`."""
+        """Return what asking for an undo would do: one of the values of `Polls.undo`."""
         seat, by_seat = self.seat, self.polls.undo
         return by_seat[seat] if seat is not None and seat < len(by_seat) else "no_move"
 
     @property
     def on_auto(self) -> bool:
-        """Whether a bot makes all the player's moves."""
+        """Return whether a bot makes all the player's moves."""
         return self.autoplay == "all" or self.covered
 
     @property
     def pace(self) -> float:
-        """How long to show things for: 0 at a table that never waits, and 1 at the usual pace."""
+        """Return the factor for how long things are shown: 1 at the usual pace, 0 for no waits."""
         return float(self.table.options.get("pace") or 0) / DEFAULT_PACE
 
     @property
@@ -183,12 +183,12 @@ class TableState:
 
     @property
     def covered(self) -> bool:
-        """Whether the host has had a bot play for this player, who is connected."""
+        """Return whether the host has had a bot play for this player, who is connected."""
         return self.me is not None and self.me.stand_in
 
     @property
     def automatic(self) -> bool:
-        """Whether a house bot answers the open prompt for the player."""
+        """Return whether a house bot answers the open prompt for the player."""
         if self.prompt is None or self.autoplay == "off":
             return False
         return self.autoplay == "all" or len(self.prompt.moves()) == 1
@@ -200,7 +200,7 @@ class TableState:
 
     @property
     def tip(self) -> str:
-        """In a lesson, the idea that the open decision teaches, or the lesson's last words."""
+        """Return the idea that a lesson's open decision teaches, or the lesson's last words."""
         if self.lesson and self.view and self.view.result:
             return self.lesson.ending
         return self.lesson.steps[self.prompt.id - 1][1] if self.lesson and self.prompt else ""

@@ -1,4 +1,4 @@
-"""What is going on at a table, in one line, and who is there."""
+"""The status line of a table: what is going on, and who is there."""
 
 from typing import Literal
 
@@ -20,11 +20,11 @@ class Status:
     text: str
     mood: Mood = "calm"
     offers: tuple[Action, ...] = ()
-    """What the player can do about it, the likeliest first."""
+    """The actions that the player can take about it, the likeliest first."""
 
     @property
     def calls(self) -> bool:
-        """Whether it waits for the player's answer. The player's own request does not."""
+        """Return whether this waits for the player's answer. Their own request does not."""
         return any(offer.kind != "withdraw" for offer in self.offers)
 
 

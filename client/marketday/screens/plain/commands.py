@@ -1,4 +1,4 @@
-"""What can be typed besides a move: the presenter's actions, forms and views."""
+"""The commands that can be typed besides a move: the presenter's actions, forms and views."""
 
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
 from functools import partial
@@ -44,11 +44,11 @@ class Command:
     run: Run
     explanation: str
     argument: str = ""
-    """How the help shows it. A command without one is only recognised alone on its line."""
+    """The argument's name in the help. A command without one must be alone on its line."""
     when: str = "any"
     """The time for it, as in `Kind.when`."""
     listed: bool = True
-    """False keeps it out of the help, where it is of no use to this player at this table."""
+    """True if the help lists the command, as it does where this player has a use for it."""
 
 
 def commands(table: PlainTable) -> Iterator[Command]:
@@ -333,7 +333,7 @@ _RUN: dict[str, Run] = {
     "review": _review,
     "leave": _leave,
 }
-"""How to run the kinds of action that take more than `_perform`."""
+"""The function that runs each kind of action that takes more than `_perform`."""
 
 _NAME, _SWITCH = N_("NAME"), N_("on/off")
 _HELP = {

@@ -21,7 +21,7 @@ _RESPELT = {"æ": "ae", "ø": "oe", "å": "aa", "Æ": "Ae", "Ø": "Oe", "Å": "A
 
 class Console:
     has_qr = False
-    """Whether it can draw a QR code."""
+    """True if the console can draw a QR code."""
 
     def __init__(self, scripted: bool) -> None:
         self.scripted = scripted

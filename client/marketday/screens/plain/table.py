@@ -27,7 +27,7 @@ from marketday_protocol.notices import Countdown, Refused, Suggestion, TableInfo
 _WARNING = 10
 """The seconds left at which a player is warned."""
 _RECAP = 12
-"""How many events are told to someone who arrives in the middle of a game."""
+"""The number of events that are told to someone who arrives in the middle of a game."""
 
 Confirmable = Callable[[], Awaitable[None] | None]
 
@@ -43,9 +43,9 @@ class PlainTable:
         self.hint_due = False
         """The player has asked for a hint, and has not heard it yet."""
         self.stops_server: bool | None = None
-        """What a host who quits has answered."""
+        """A quitting host's answer to whether the server should stop."""
         self.on_yes: Confirmable | None = None
-        """What a "yes" on the next line does."""
+        """The thing that a "yes" on the next line carries out."""
         self._warning: asyncio.TimerHandle | None = None
         self._timed: int | None = None
         """The last prompt whose time has been told."""

@@ -1,4 +1,4 @@
-"""What surrounds a board, at a table and in a replay: the log, the chat and the help page."""
+"""The frame round a board, at a table and in a replay: the log, the chat and the help page."""
 
 from collections.abc import Mapping, Sequence
 

@@ -66,7 +66,7 @@ class ReplayScreen(Page):
         self._story: list[Content] = []
         self._playing = False
         self._told = 0
-        """How many of this step's sentences belong to beats that have begun."""
+        """The number of this step's sentences that belong to beats that have begun."""
         self._playhead = Playhead(self._count_told)
         self._playhead.add(beats_at(replay, 0))
         self.board = Board(self._playhead)

@@ -1,4 +1,4 @@
-"""After the game: the standings, the chart, the score sheet, the deal's check, and a rematch."""
+"""The screen after a game: the standings, chart, score sheet, deal's check and a rematch."""
 
 import asyncio
 from collections.abc import Sequence

@@ -40,7 +40,7 @@ class TableScreen(TablePage):
         self._doubted: tuple[Move, int | None] | None = None
         """The move and prompt last asked about. Whoever then makes it again means it."""
         self._before_tip = ""
-        """In a lesson, why the last move was refused."""
+        """The reason why a lesson refused the last move."""
         self._rung = self._results_shown = False
 
     @property

@@ -1,4 +1,4 @@
-"""What the lobby, the table and the results share: a title bar, the chat, and every action."""
+"""The page that the lobby, the table and the results share: a title bar, chat and every action."""
 
 from collections.abc import Iterable, Sequence
 from functools import partial

@@ -1,1 +1,1 @@
-"""What the arena and the live tournament share. An entrant is its place in a list of names."""
+"""The parts that the arena and the live tournament share. An entrant is an index into the names."""

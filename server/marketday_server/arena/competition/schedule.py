@@ -1,4 +1,4 @@
-"""Who plays whom, and in which seats, so that each pair meets about equally often."""
+"""The schedule of who plays whom, and in which seats, so that pairs meet about equally often."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence

@@ -1,4 +1,4 @@
-"""What a BOT argument stands for, also inside a zip. Nothing here runs a bot's code."""
+"""The bot that a BOT argument stands for, also inside a zip. Nothing here runs a bot's code."""
 
 import atexit
 import os

@@ -1,4 +1,4 @@
-"""What pupils hand in: the one bot in each file, folder or zip, or the reason why there is none."""
+"""Pupils' submissions: the one bot in each file, folder or zip, or the reason why there is none."""
 
 import os
 import re

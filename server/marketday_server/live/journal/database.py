@@ -218,7 +218,7 @@ class IntegrityCheck:
 
     def __init__(self) -> None:
         self.damage: Exception | None = None
-        """What has been found wrong with the file since it was opened. Then nothing is written."""
+        """The damage found in the file since it was opened, which stops all writing."""
         self._stopped = False
         self._thread: threading.Thread | None = None
 

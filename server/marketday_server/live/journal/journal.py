@@ -24,10 +24,10 @@ IN_MEMORY = Path(":memory:")
 _LOG_PAGES = 1000
 """The commit that makes the log this long also copies it into the main file."""
 _SHARED_LOCK_SECONDS = 30
-"""How long to wait for a shared journal's lock. SQLite's own locks would let one server commit
+"""The longest wait for a shared journal's lock. SQLite's own locks would let one server commit
 while another checkpoints, which can damage the file in versions up to 3.51.2."""
 _TAKE_IN_SECONDS = 3
-"""How long to wait for another server that is taking in the same old journal."""
+"""The longest wait for another server that is taking in the same old journal."""
 _COPY_TABLES = """
 BEGIN;
 INSERT OR IGNORE INTO packs SELECT * FROM old.packs;
@@ -109,7 +109,7 @@ class Journal:
 
     @property
     def changed(self) -> bool:
-        """Whether anything has changed since the last commit began."""
+        """Return whether anything has changed since the last commit began."""
         return bool(self._changes)
 
     def save(self, table: StoredTable, *, finished: bool = False, shelved: bool = False) -> None:

@@ -62,7 +62,7 @@ class TableSetup:
     """The seat that hosts the table whenever its owner is there."""
     quick: bool = False
     rematch: bool = False
-    """Whether the table is a rematch that starts when full."""
+    """True if the table is a rematch that starts when full."""
     paused: bool = False
     deal: StoredDeal | None = None
     tournament: str | None = None
@@ -77,11 +77,11 @@ class TableSetup:
     hold_rematch: bool = False
     earlier_games: int = 0
     paced: bool = False
-    """Whether bots keep to the pace even with no person at the table."""
+    """True if bots keep to the pace even with no person at the table."""
 
     @property
     def forgiving(self) -> bool:
-        """Whether polls are allowed. Quick matches and journals of format 1 lack the option."""
+        """Return whether polls are allowed. Quick matches and format 1 journals lack the option."""
         default = not (self.quick or self.rematch)
         return bool(self.options.get("forgiving", default)) and not self.tournament
 

@@ -1,4 +1,4 @@
-"""Where a server can be reached, read from the network adapters and announced over mDNS."""
+"""The addresses of a server, read from the network adapters and announced over mDNS."""
 
 import asyncio
 import logging

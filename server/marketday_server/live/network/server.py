@@ -103,7 +103,7 @@ class Settings:
     limits: Limits = Factory(Limits)
     durable: bool = True
     shared: bool = False
-    """Whether other servers use the journal too, for other tables."""
+    """True if other servers use the journal too, for other tables."""
     pages: Pages | None = None
 
 
@@ -120,12 +120,12 @@ class Server:
 
     @property
     def in_use(self) -> bool:
-        """Whether any table or tournament is in memory."""
+        """Return whether any table or tournament is in memory."""
         return bool(self.lobby.tables or self.tournaments.loaded)
 
     @property
     def has_people(self) -> bool:
-        """Whether a person is connected, and is playing, watching or organising."""
+        """Return whether a person is connected, and is playing, watching or organising."""
         groups = chain(
             (table.clients for table in self.lobby.tables.values()),
             (tournament.members for tournament in self.tournaments.loaded.values()),

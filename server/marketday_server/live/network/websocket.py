@@ -1,4 +1,4 @@
-"""What arrives at the server's port: clients over websockets, and requests for web pages."""
+"""The traffic at the server's port: clients over websockets, and requests for web pages."""
 
 import asyncio
 import logging
@@ -105,7 +105,7 @@ def _header(size: int, is_text: bool) -> bytes:
 
 @frozen
 class Pages:
-    """What the server needs of a web front end."""
+    """The interface that the server needs of a web front end."""
 
     subprotocol: str
     respond: Callable[[ServerConnection, Request], Awaitable[Response]]

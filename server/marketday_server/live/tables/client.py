@@ -31,7 +31,7 @@ class Client(ABC):
     """A spectator has no seat."""
     name: str = ""
     is_bot: bool = False
-    """Whether the client has taken a seat, or entered a tournament, as a bot."""
+    """True if the client has taken a seat, or entered a tournament, as a bot."""
     seat_request: SeatRequest | None = None
 
     @abstractmethod

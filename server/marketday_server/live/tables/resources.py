@@ -1,4 +1,4 @@
-"""What all of a server's tables share: the journal, the outbox, timers, limits and house bots."""
+"""The things that a server's tables share: the journal, outbox, timers, limits and house bots."""
 
 import logging
 import os

@@ -1,4 +1,4 @@
-"""Who may sit, under which name, and where. These raise Refusal, and change no table."""
+"""The checks of who may sit, under which name, and where. They only raise Refusal."""
 
 import re
 import unicodedata

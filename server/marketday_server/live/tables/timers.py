@@ -11,7 +11,7 @@ _TICK = 0.5
 _LONGEST_GAP = 2.0
 """Ticks further apart than this mean that the machine was asleep."""
 _GRACE = 10.0
-"""After waking, time waits this long for the Wi-Fi and the clients to come back."""
+"""The seconds that time stands still after waking, while the Wi-Fi and the clients come back."""
 
 
 class Timers:

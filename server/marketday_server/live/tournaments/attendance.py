@@ -1,4 +1,4 @@
-"""Who is there to be seated. None of it is stored, so after a restart everyone is waited for."""
+"""The entrants' attendance. None of it is stored, so after a restart everyone is waited for."""
 
 import asyncio
 from collections.abc import Sequence
@@ -45,7 +45,7 @@ class Attendance:
     missed: float = 0
     """The part of `away` during which the others could play."""
     given_up: bool = False
-    """Whether the event goes on without the entrant, until it is back."""
+    """True if the event goes on without the entrant, until it is back."""
     resting: float = 0
     """The seconds left of the entrant's break."""
     slow_games: int = 0
@@ -73,7 +73,7 @@ class Attendance:
 
     @property
     def grace_is_over(self) -> bool:
-        """Whether the entrant has been away too long to keep its seat in a running game."""
+        """Return whether the entrant has been away too long to keep its seat in a running game."""
         return self.kind != "house" and self.client is None and self.missed >= GRACE[self.kind]
 
     def connect(self, client: Client) -> None:

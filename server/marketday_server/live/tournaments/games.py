@@ -60,7 +60,7 @@ class Games:
 
     @property
     def outage(self) -> bool:
-        """Whether play is paused because most of those who still have games were lost at once."""
+        """Return whether play is paused because most who still have games were lost at once."""
         return is_outage([self._attendance[entrant] for entrant in self._still_in()])
 
     def awaited(self) -> list[int]:

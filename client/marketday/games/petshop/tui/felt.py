@@ -125,7 +125,7 @@ def _deck(stage: Stage, region: Region) -> None:
 
 
 def _card(stage: Stage, region: Region, card: Piece) -> None:
-    """Once it is in front of a shop, the card ticks off the tiles that the shop has."""
+    """Draw a customer's card. In front of a shop, it ticks off the tiles that the shop has."""
     canvas, words = stage.canvas, _words(region)
     canvas.blank_card(region)
     if words != inside(region):

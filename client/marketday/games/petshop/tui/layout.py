@@ -1,4 +1,4 @@
-"""Where things stand. The viewer's shop is at the bottom left, and the seats follow clockwise."""
+"""The board's layout. The viewer's shop is at the bottom left, and the seats follow clockwise."""
 
 from math import ceil, pi, sin
 

@@ -30,7 +30,7 @@ _REACTION = 0.3
 _FIRST_REPEAT = 0.75
 """A held key starts to repeat within this time, on every common system."""
 _REPEAT = 0.15
-"""From then on it repeats faster than this."""
+"""A held key that has started to repeat does so at shorter intervals than this."""
 
 
 class KeyGuard:
@@ -106,7 +106,7 @@ class Board(Picture, can_focus=True):
         """The place that the player points at while arranging."""
         self._lifted: int | None = None
         self._pressed_on: Hashable = None
-        """What was under the mouse when its button went down."""
+        """The thing that was under the mouse when its button went down."""
 
     def on_mount(self) -> None:
         self._frames = self.set_interval(_FRAME, self._draw_frame, pause=True)
@@ -154,18 +154,18 @@ class Board(Picture, can_focus=True):
 
     @property
     def progress(self) -> float:
-        """How far the beat has come. It is always 1 for a player who has turned motion off."""
+        """Return how far the beat has come, which is always 1 if motion is turned off."""
         return self._source.progress if self.app.moving else 1
 
     @property
     def untold(self) -> int:
-        """How many of the beat's sentences tell of what the board has yet to show."""
+        """Return how many of the beat's sentences tell of what the board has yet to show."""
         count = len(self.beat.sentences)
         return max(0, count - 1 - int(self.progress * count))
 
     @property
     def status(self) -> str:
-        """What is going on, and what Enter does. It is plain text, with players' names in it."""
+        """Return what is going on and what Enter does, as plain text with players' names in it."""
         scene, choice = self.scene, self.scene.choice
         if self._cursor:
             doing = self._arranging_status(self._cursor)
@@ -252,7 +252,7 @@ class Board(Picture, can_focus=True):
         return True
 
     def _stepped(self, choice: Choice, key: str) -> Move:
-        """In a list, the arrows also stop at what is not on offer, to say why it is not."""
+        """Return the move that a key steps to. A list also stops at illegal ones, to say why."""
         listed = self._listed()
         if not listed:
             return self._in_next_row(choice, key) or choice.stepped(_STEPS[key])

@@ -41,7 +41,7 @@ class Stage:
         self.cursor = cursor
         """The place that the viewer points at while arranging."""
         self.moving = bool(seconds)
-        """Whether pieces move. A still picture's progress is always 1."""
+        """True if pieces move. A still picture's progress is always 1."""
         self.zones: dict[str, Region] = {}
         """A skin notes here where a zone lies, if pieces come from it."""
         self.earlier = {piece.key: piece for piece in before.scene.pieces()} if before else {}
@@ -56,7 +56,7 @@ class Stage:
         self._share = _TRAVEL / max(seconds, _TRAVEL)
         start = 0.4 if self._reveals else 0
         self.travel = during(progress, start, min(1, start + self._share))
-        """How far the pieces have travelled. In a reveal they wait until all have been seen."""
+        """The progress of the pieces on their way. In a reveal they wait until all are seen."""
 
     def zone(self, key: str) -> Zone:
         """Return a zone of the scene, or an empty one if it has none with this key."""

@@ -54,7 +54,7 @@ class TextBar(Widget):
 
     @property
     def _wraps(self) -> bool:
-        """Whether the style sheet lets the bar take more rows, in place of cutting its text."""
+        """Return whether the style sheet lets the bar take more rows, in place of cutting text."""
         return self.styles.text_wrap == "wrap"
 
     def render(self) -> Content:

@@ -1,4 +1,4 @@
-"""What every screen can count on: the themes, the preferences, and one way to change screens."""
+"""The app that every screen counts on: the themes, the preferences, and a way to change screens."""
 
 import os
 from collections.abc import Sequence
@@ -50,7 +50,7 @@ class BaseApp(App[MarketDayError]):
 
     @property
     def moving(self) -> bool:
-        """Whether things may move on the screen."""
+        """Return whether things may move on the screen."""
         return self.store.preferences.motion and self.animation_level != "none"
 
     def prefer(self, **changes: Any) -> None:
@@ -81,7 +81,7 @@ class BaseApp(App[MarketDayError]):
         return PosixDriver
 
     async def on_event(self, event: events.Event) -> None:
-        """With Caps Lock on, a letter still presses its key."""
+        """Pass on an event, so that a letter presses its key with Caps Lock on too."""
         typing = self.is_running and self.screen_stack and isinstance(self.focused, Input)
         if isinstance(event, events.Key) and not typing and (event.character or "").isupper():
             event.key = event.character = (event.character or "").lower()

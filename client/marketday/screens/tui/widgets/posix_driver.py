@@ -10,7 +10,7 @@ from textual.drivers.linux_driver import LinuxDriver
 from textual.messages import ExitApp
 
 _OLD_MOUSE_REPORT = re.compile(rb"\x1b\[M...", re.DOTALL)
-"""Its last three bytes are a button and a position, which would be taken for keys."""
+"""A mouse report of the old kind, whose button and position would be taken for three keys."""
 
 
 class PosixDriver(LinuxDriver):

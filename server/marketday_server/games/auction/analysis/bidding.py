@@ -30,23 +30,23 @@ SHARPNESS = (3.0, 10.0)
 SURPRISE = 0.04
 """The chance that a round has nothing to do with the rival's habit."""
 MEMORY = 16
-"""How many rounds of a rival's bids are remembered."""
+"""The number of rounds for which a rival's bids are remembered."""
 _HABITS = [(b, m, s) for b in range(BASES) for m in MULTIPLES for s in SHARPNESS]
 _PRIOR = normalised([1 / (1 + (multiple / 3) ** 2) for _, multiple, _ in _HABITS])
 MOST_RAISES = 64
 """The most raises in which the expert reaches its ceiling, however rich a pack makes it."""
 CAPS = (0, 1, 2, 3, 4, 6, 8, 11, 15, 20, 27, 36, 48, 64)
-"""How many more steps the expert considers going."""
+"""The numbers of further steps that the expert considers going."""
 DRAIN = 0.75
-"""What making a rival pay is worth, beside saving as much itself, where money is short."""
+"""The worth of making a rival pay, beside saving as much oneself, where money is short."""
 GROWTH = 0.1
-"""In a duel with money to spare, the share of the highest bid that a step grows by."""
+"""The share of the highest bid that a step grows by, in a duel with money to spare."""
 BUDGETS = 6.0
 """The most rounds' shares of its money to bid. In a duel, each raise looks cheap by itself."""
 
 
 class BidEvidence(NamedTuple):
-    """What one round showed of a rival's limit."""
+    """The evidence that one round gave of a rival's limit."""
 
     bases: tuple[float, ...]
     reached: int

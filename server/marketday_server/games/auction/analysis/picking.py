@@ -34,7 +34,7 @@ RARE = 0.08
 
 
 Mixes = Mapping[int, Sequence[float]]
-"""By seat, the chance of picking each product in its hand."""
+"""Each seat's chance of picking each product in its hand."""
 FIXED_AIMS = {0.0: 0.06, 0.5: 0.02, 1.0: 0.06}
 """Places in the hand, each with its prior chance."""
 FEATURES = (0.27, 0.15, 0.06)
@@ -52,7 +52,7 @@ NO_HABIT_CUNNING = 0.6
 LEAST_CUNNING = 0.03
 SURPRISE = 0.03
 MEMORY = 16
-"""How many rounds of a rival's picks are remembered."""
+"""The number of rounds for which a rival's picks are remembered."""
 READS_AT_FIRST = 0.3
 """The chance that a rival reads this seat, before any pick has been seen."""
 STARTS_READING = 0.03
@@ -68,7 +68,7 @@ _PRIOR = (
 
 
 class LikelyPick(NamedTuple):
-    """What a rival will pick."""
+    """A forecast of a rival's pick."""
 
     chances: tuple[float, ...]
     """The chance of each place in its hand, if it follows its habit."""
@@ -77,7 +77,7 @@ class LikelyPick(NamedTuple):
 
 
 class PickPayoffs:
-    """What each pick earns in a round of selling, against given mixes of the others' picks."""
+    """The earnings of each pick in a round of selling, against given mixes of the others' picks."""
 
     def __init__(
         self, hands: Mapping[int, Sequence[int]], cheques: Sequence[int], gap: float
@@ -85,9 +85,9 @@ class PickPayoffs:
         """`hands` is by seller. `gap` is the usual step between two cheques of a later round."""
         self.hands, self._cheques = hands, cheques
         self._below: dict[int, dict[int, list[int]]] = {}
-        """By seller and rival, how many of the rival's products each of its own beats."""
+        """The number of a rival's products that each of a seller's beats, by seller and rival."""
         self._meetings: dict[int, list[float]] = {}
-        """By seller and rival, what a product earns in later rounds by being the better of two."""
+        """A product's later earnings from being the better of two, by seller and rival."""
         self._keeping: dict[int, list[float]] = {}
         for seat, hand in hands.items():
             others = {other: theirs for other, theirs in hands.items() if other != seat}
@@ -145,7 +145,7 @@ class Picker:
         self.mix = [p if p >= RARE * likeliest else 0.0 for p in self._mixes[view.me]]
         """The weight with which to pick each product in the hand."""
         self.values = self._reveal.payoffs(view.me, self._mixes)
-        """What each pick earns, less what the product would have earned later."""
+        """The earnings of each pick, less what the product would have earned later."""
 
     def reason(self, product: int, instead: int | None = None) -> Reason:
         """Return why `product` is a good pick, or why it is better than the pick `instead`."""

@@ -1,4 +1,4 @@
-"""What products and money are likely to bring in by the end, and so each seat's chance to win."""
+"""The likely worth of products and money by the end, and so each seat's chance to win."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -19,7 +19,7 @@ FEW_RIVALS = 2.5
 SMALL_CHANGE = 0.05
 """The share of the starting money below which buying power hardly falls any further."""
 RESERVE = 0.4
-"""What must be kept for a later round: 1, and this much for each rival who may bid lower."""
+"""The money to keep for a later round is 1, and this much for each rival who may bid lower."""
 SELLING_DOUBT = 0.18
 BUYING_DOUBT = 0.2
 """How much one round of each stage scatters the totals, as a share of its cheques' range."""

@@ -15,7 +15,7 @@ from marketday_server.games.petshop.analysis.race import Projection, Race
 from marketday_server.games.petshop.analysis.shopping import INTEREST, Market, Shopper, market
 
 SOON = 2
-"""How many rounds ahead count as soon."""
+"""The number of rounds ahead that count as soon."""
 
 
 def chances(events: Sequence[Event], view: PetShopView) -> tuple[float, ...]:

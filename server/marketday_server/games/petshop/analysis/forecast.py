@@ -27,7 +27,7 @@ class Order(NamedTuple):
     wants: Tiles
     cards: int
     pays: float
-    """What such a card pays on average."""
+    """The amount that such a card pays on average."""
     profit: float
     wins: bool
 
@@ -99,7 +99,7 @@ def way_to_win(view: PetShopView, seat: int) -> Tiles | None:
 
 
 class Habit(NamedTuple):
-    """How a shop has done with the cards that it held."""
+    """A shop's record with the cards that it held."""
 
     service: float
     """The share of them that the shop could serve."""
@@ -118,7 +118,7 @@ class Pool(NamedTuple):
     profit: float
     """The mean, over all the cards, of the profit on those that are worth serving."""
     variance: float
-    """What each card adds to the variance of the money of a shop that may serve it."""
+    """The amount that each card adds to the variance of the money of a shop that may serve it."""
 
 
 class Draw(NamedTuple):
@@ -129,13 +129,13 @@ class Draw(NamedTuple):
     """The card, or None if this seat cannot know it yet."""
     pool: Pool
     foreseen: bool
-    """Whether the card can be known by the start of its round."""
+    """True if the card can be known by the start of its round."""
     wins: float
     """The chance that the card asks for the winning tile."""
 
 
 class Deck(NamedTuple):
-    """What has been seen of the deck."""
+    """The part of the deck that has been seen."""
 
     ring: tuple[Order | None, ...]
     unseen: Pool

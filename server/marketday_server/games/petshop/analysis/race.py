@@ -12,7 +12,7 @@ from marketday_server.games.petshop.analysis.forecast import Deck, Draw, Habit, 
 
 MOST_ROUNDS = 40
 SETTLING = 0.5
-"""How much of the way a shop goes in one round from its present tiles to its usual ones."""
+"""The share of the way from its present tiles to its usual ones that a shop goes in a round."""
 MOST_COVER = 0.7
 """The largest share of unknown customers that a shop is taken to be ready for."""
 HALF_COVER = 0.85
@@ -25,13 +25,13 @@ DOUBT = 0.1
 STOCK_DOUBT, FAR = 0.12, 20
 """The doubt in a rival's stock `FAR` rounds from now, as a share of one of every tile."""
 USUAL_STOCK = 0.4
-"""What a shop holds while it cannot know the customers, as a share of one of every tile."""
+"""A shop's stock while it cannot know the customers, as a share of one of every tile."""
 CLEARANCE = 0.035
-"""How fast that stock runs down, for each known card, in a shop with perfect foresight."""
+"""The rate at which that stock runs down, for each known card, in a shop with perfect foresight."""
 INVESTED = 0.8
 """The most of its wealth that a shop keeps in tiles."""
 WINNING_CARDS = 1.9
-"""How many winning cards a projection waits for, once a seat is sure to be ready."""
+"""The number of winning cards that a projection waits for, once a seat is sure to be ready."""
 ALERT = 0.97
 """The chance that a seat with the money buys the winning tile in time."""
 
@@ -59,7 +59,7 @@ class Projection:
         self._full_shop = book.full_shop
         ways = [forecast.way_to_win(view, seat) for seat in seats]
         self.needs = [None if way is None else book.cost(way) for way in ways]
-        """By seat, what it must pay to be able to win; None if it cannot."""
+        """The amount that each seat must pay to be able to win, or None if it cannot."""
         self._held = [dict.fromkeys(book.prices, 0.0) for _ in seats]
         self._stock = [0.0 for _ in seats]
         for seat in seats:
@@ -75,7 +75,7 @@ class Projection:
         self.draws: list[list[Draw]] = []
         """The cards to be drawn in each round, from this one."""
         self.service: list[list[list[float]]] = []
-        """By round and draw, the chance that each seat could serve it; empty if it is unknown."""
+        """Each seat's chance of serving a card, by round and draw; empty for an unknown card."""
         self.prospects = [[self._prospect(seat) for seat in seats]]
         """The prospects, by round and seat."""
         self._project(deck)
@@ -208,7 +208,7 @@ class Race:
         self._view, self._projection = view, projection
         seats, winner = range(view.seats), view.pack.winning_tile
         self.ready = [[self._ready_now(seat) for seat in seats]]
-        """By round and seat, the chance of holding the winning tile when the customers come."""
+        """The chance of holding the winning tile when the customers come, by round and seat."""
         for prospects in projection.prospects[1:]:
             self.ready.append(
                 [
@@ -220,7 +220,7 @@ class Race:
             )
         held = any(winner in shop for shop in view.shops)
         self._finishes: list[tuple[int, int, float]] = []
-        """For each card that may end the game: its round, its drawer, and that chance."""
+        """The round, the drawer and the chance of each card that may end the game."""
         for ahead, draws in enumerate(projection.draws):
             if view.stock[view.pack.places[winner]] == 1 and not held:
                 # Whoever buys the only winning tile has won.

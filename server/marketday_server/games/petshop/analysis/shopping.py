@@ -15,11 +15,11 @@ from marketday_server.games.petshop.analysis.forecast import Draw, Tiles, lackin
 from marketday_server.games.petshop.analysis.race import Deadline, Projection, Race
 
 GOALS = 3
-"""How many deadlines the expert plans for at once."""
+"""The number of deadlines that the expert plans for at once."""
 INTEREST = 0.01
-"""What money is taken to earn in a round, and so what a tile loses by lying on the shelf."""
+"""The rate that money is taken to earn in a round, which a tile loses by lying on the shelf."""
 DENIAL = 0.6
-"""How much of a lone rival's profit the expert counts as prevented. Several rivals share this."""
+"""The share of a lone rival's profit that counts as prevented. Several rivals divide it."""
 DRIFT = 0.3
 """How far a rival's shop is taken to have changed by the time that an unknown card comes."""
 WASTE = 0.5
@@ -28,7 +28,7 @@ CAUTION, DOUBT = 0.85, 1.4
 """Factors on the expert's projected income and on that income's scatter."""
 
 Demand = dict[str, tuple[float, float]]
-"""By tile, the chance of selling one in some round, and what that brings on average."""
+"""The chance of selling each tile in some round, and what that brings on average."""
 BEAM = 3
 MOST_TILES = 6
 """The most tiles in one basket. Where a round allows more, the next move searches again."""
@@ -37,11 +37,11 @@ CROWDING = 10
 """How much a basket's share of the money counts against growing it. Without this, a poor shop
 would try only dear tiles, and overlook that several cheap ones bring more."""
 SECOND = 0.9
-"""What a second tile of a kind is worth beside the first, which will be sold before it."""
+"""The worth of a second tile of a kind beside the first, which will be sold before it."""
 RISK = 0.5
-"""How much of this round's scatter counts. A tile that does not sell now is sold later."""
+"""The share of this round's scatter that counts. A tile that does not sell now is sold later."""
 THRIFT = 3e-6
-"""What a coin is worth in chance to win even when the race is as good as settled."""
+"""The worth of a coin, in chance to win, even when the race is as good as settled."""
 
 
 class Goal(NamedTuple):
@@ -53,7 +53,7 @@ class Goal(NamedTuple):
     """The money that will be left over then, less this round's trade and the present tiles."""
     scatter: float
     worths: dict[str, float]
-    """By tile, what holding one when this round ends adds to the money by then."""
+    """The money that holding each tile at the end of this round adds by then."""
 
 
 class Visit(NamedTuple):
