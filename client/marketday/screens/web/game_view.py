@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from attrs import evolve
+from attrs import astuple, evolve
 
 from marketday.language import _
 from marketday.link.events import Finished, NewTable
@@ -18,7 +18,6 @@ from marketday.presenter.table.presenter import TablePresenter, TableUpdate
 from marketday.presenter.table.state import TableState
 from marketday.presenter.table.status import Status
 from marketday.screens.web.page import Page, Phase, Toast
-from marketday.screens.web.templating import skin
 from marketday_protocol.errors import MarketDayError
 
 _MOST_ANNOUNCED = 8
@@ -50,10 +49,6 @@ class GameView:
     @property
     def scene(self) -> Scene:
         return self.board.scene
-
-    @property
-    def skin(self) -> Any:
-        return skin(self.state.table.game)
 
     @property
     def phase(self) -> Phase:
@@ -97,8 +92,10 @@ class GameView:
     def shown(self) -> object:
         """A value that is equal for two spectators who see the same, and is quick to compare."""
         assert self.board.beat is not None
-        table, state = self.board.beat.table, evolve(self.state, events=(), own_name="")
-        return state, table.view, table.happening, self.presenter.log[-1:]
+        table, state = self.board.beat.table, evolve(self.state, view=None, events=(), own_name="")
+        # The table's code stands for its pack, which is slow to compare.
+        view = [each for each in astuple(table.view, recurse=False) if each is not table.view.pack]
+        return state, len(self.state.events), view, table.happening, self.presenter.log[-1:]
 
     async def follow(self, update: TableUpdate) -> None:
         """Take in an update. Its events are told when the board shows them."""

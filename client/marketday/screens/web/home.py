@@ -15,7 +15,7 @@ from marketday_protocol.errors import MarketDayError
 from marketday_protocol.games import GAMES
 from marketday_protocol.notices import TableInfo
 from marketday_protocol.text import tidy
-from marketday_protocol.tournaments import TournamentInfo, normal_code
+from marketday_protocol.tournaments import normal_code
 
 REFRESH = 1.5
 """Seconds between two looks at the server's tables."""
@@ -145,10 +145,6 @@ class EntryScreen(_Listing):
     @property
     def table(self) -> TableInfo | None:
         """The table with this code, unless it is over or too far down the server's list."""
-        tables = self.host.tables if self.host else ()
-        return next((t for t in tables if t.table == self.code and t.game in GAMES), None)
-
-    @property
-    def tournament(self) -> TournamentInfo | None:
-        listed = self.host.tournaments if self.host else ()
-        return next((each for each in listed if each.tournament == self.code), None)
+        return (
+            next((t for t in self.host.tables if t.table == self.code), None) if self.host else None
+        )

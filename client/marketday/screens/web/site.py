@@ -134,8 +134,10 @@ class App:
         try:
             presenters = await self._route(target) if isinstance(target, str) else [await target()]
             came_from = "/"
-            if presenters:
-                await self._stay(presenters)
+            if tables := [each for each in presenters if isinstance(each, TablePresenter)]:
+                await TableScreen(page, joiner, tables).run()
+            elif presenters and isinstance(presenters[0], TournamentPresenter):
+                await TournamentScreen(page, joiner, presenters[0]).run()
         except Cancelled:
             page.go(came_from)
         except MarketDayError as error:
@@ -184,18 +186,6 @@ class App:
             with suppress(MarketDayError):  # That seat is gone, or has been given to someone.
                 presenters.append(await self._joiner.resume(evolve(ticket, solo=None)))
         return [*presenters]
-
-    async def _stay(self, presenters: list[Presenter]) -> None:
-        first = presenters[0]
-        try:
-            if isinstance(first, TournamentPresenter):
-                await TournamentScreen(self.page, self._joiner, first).run()
-            else:
-                tables = [each for each in presenters if isinstance(each, TablePresenter)]
-                await TableScreen(self.page, self._joiner, tables).run()
-        finally:
-            for presenter in presenters:
-                await presenter.close(give_up=False)
 
     def _start(self, work: Coroutine[Any, Any, None]) -> None:
         task = asyncio.create_task(self._guarded(work))
@@ -278,9 +268,8 @@ def warm_up() -> None:
     """Do what is slow the first time. Call it in a thread, so that no table waits for it."""
     for name in environment().list_templates(["html"]):
         environment().get_template(name)
-    for code in language.LANGUAGES:
-        for asset in (_shell(code), *assets().values()):
-            assert asset.compressed
+    for asset in (*map(_shell, language.LANGUAGES), *assets().values()):
+        assert asset.compressed
 
 
 async def _send(websocket: ServerConnection, page: Page) -> None:

@@ -31,8 +31,6 @@ from marketday_protocol.record import Record
 from marketday_protocol.text import tidy
 
 T = TypeVar("T")
-_MAIN_ACTIONS = ("start", "resume", "rematch", "ask_seat")
-"""The kinds of action for the big button. None of them takes anything from another player."""
 _last_watched: dict[str, tuple[object, dict[str, str]]] = {}
 """By language: what a spectator was last shown, and its HTML."""
 
@@ -83,10 +81,6 @@ class TableScreen(SetupScreen):
 
     def set_up(self, setup: LobbySetup) -> None:
         self.game.presenter.perform(action(self.state, "configure", setup))
-
-    def main_action(self, statuses: Sequence[status.Status]) -> Action | None:
-        offers = (offer for each in statuses for offer in each.offers)
-        return next((offer for offer in offers if offer.kind in _MAIN_ACTIONS), None)
 
     def parts(self) -> dict[str, str]:
         """Return the HTML of each part. A game is drawn once for all who only watch it."""
@@ -225,6 +219,7 @@ class TableScreen(SetupScreen):
             case "rules":
                 page.open(Dialog("rules", self.state.pack))
             case "chat" | "invite" | "preferences":
+                page.notify(None)
                 page.open(Dialog(chosen.kind))
             case kind if menu.opened_by(self.state, kind) is not None:
                 page.open(Dialog("table_menu", kind))
@@ -370,15 +365,18 @@ class TournamentScreen(Screen):
         page.show(self)
         page.store.keep(at=presenter.info.tournament, seats=(), watching=not presenter.session.name)
         table = None
-        async for update in presenter:
-            if update and isinstance(update.event, NewTable) and presenter.table:
-                table = _TournamentTable(self, self._joiner)
-            shown = table if table and presenter.playing else self
-            if page.screen is not shown:
-                page.show(shown)
-            if update and table:
-                await table.receive(table.game, update)
-            page.redraw()
+        try:
+            async for update in presenter:
+                if update and isinstance(update.event, NewTable) and presenter.table:
+                    table = _TournamentTable(self, self._joiner)
+                shown = table if table and presenter.playing else self
+                if page.screen is not shown:
+                    page.show(shown)
+                if update and table:
+                    await table.receive(table.game, update)
+                page.redraw()
+        finally:
+            await presenter.close(give_up=False)
 
     def do_ready(self, _argument: str, _fields: Fields) -> None:
         if not self.presenter.playing:

@@ -7,7 +7,6 @@
 const BEAT = 1000;
 const MISSED_BEATS = 3;
 const BEATS_TO_OPEN = 10;
-const ANSWER_ON_WAKING = 800;
 const PROBE = 350;
 const PROBE_PATIENCE = 4000;
 const TRY_AGAIN_LATER = 1013;
@@ -24,7 +23,7 @@ export function connect({ probeUrl, opening, receive, changed }) {
   /** @type {WebSocket | null} */
   let socket = null;
   let missed = 0;
-  let heard = 0;
+  let beats = setInterval(beat, BEAT);
   let beatsToWait = 0;
 
   /** @param {object} message */
@@ -32,14 +31,13 @@ export function connect({ probeUrl, opening, receive, changed }) {
     if (socket?.readyState === WebSocket.OPEN) socket.send(JSON.stringify(message));
   }
 
-  /** Find out at once whether the socket lives. */
+  /** Give the socket one beat to show that it lives. */
   function check() {
-    const [checked, heardBefore] = [socket, heard];
     if (socket?.readyState !== WebSocket.OPEN) return;
+    missed = MISSED_BEATS;
     send({});
-    setTimeout(() => {
-      if (socket === checked && heard === heardBefore) drop();
-    }, ANSWER_ON_WAKING);
+    clearInterval(beats);
+    beats = setInterval(beat, BEAT);
   }
 
   function open() {
@@ -52,7 +50,6 @@ export function connect({ probeUrl, opening, receive, changed }) {
     };
     socket.onmessage = (event) => {
       missed = 0;
-      heard += 1;
       receive(JSON.parse(event.data));
       changed(true);
     };
@@ -83,7 +80,6 @@ export function connect({ probeUrl, opening, receive, changed }) {
   }
 
   open();
-  setInterval(beat, BEAT);
   setInterval(probe, PROBE);
   return { send, check };
 }
