@@ -85,8 +85,8 @@ def load_game_files() -> None:
 
 def game_spec(name: str) -> GameSpec:
     """Find a game, however its name is capitalised or spaced. Raises Refusal."""
-    folded = fold(name[:80])
-    spec = GAMES.get(name) or next((GAMES[each] for each in GAMES if fold(each) == folded), None)
+    alike = (GAMES[each] for each in GAMES if fold(each) == fold(name[:80]))
+    spec = GAMES.get(name) or next(alike, None)
     if spec is None:
         text = _("There is no game called {name}: choose {games}.")
         raise Refusal(Code.UNKNOWN_GAME, text.format(name=quoted(name), games=listed(GAMES)))

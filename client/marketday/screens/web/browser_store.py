@@ -21,12 +21,12 @@ class Saved:
     preferences: Preferences = Factory(Preferences)
     tickets: tuple[Ticket, ...] = ()
     tokens: dict[str, str] = field(factory=dict, repr=False)
-    """For tournaments, by the hash of their purpose."""
+    """The tokens for tournaments, by the hash of their purpose."""
     password: str = field(default="", repr=False)
     at: str = ""
     """The code of the table or tournament that the page was at, until the player left it."""
     seats: tuple[Ticket, ...] = ()
-    """The seats that it held there, even if the game is over. None, for a spectator."""
+    """The seats that it held there, even if the game is over. A spectator has none."""
     watching: bool = False
 
 
@@ -34,7 +34,7 @@ class BrowserStore(Store):
     def __init__(self, plain: Any) -> None:
         self._saved = Saved()
         self._in_browser: Saved | None = self._saved if plain is None else None
-        """None while the browser holds something that cannot be read."""
+        """What the browser holds, or None if that cannot be read."""
         if isinstance(plain, dict) and plain.pop("format", None) == FORMAT:
             with suppress(Malformed):
                 self._saved = self._in_browser = from_plain(plain, Saved, named=True)
@@ -53,7 +53,7 @@ class BrowserStore(Store):
         self._saved = evolve(self._saved, **changes)
 
     def take_changes(self) -> dict[str, Any]:
-        """Only the fields that have changed, as another tab may have changed the others."""
+        """Return only the fields that have changed, as another tab may have changed the others."""
         before, now = self._in_browser, self.saved
         self._in_browser = now
         if before is now or before == now:

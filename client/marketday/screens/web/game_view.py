@@ -58,7 +58,7 @@ class GameView:
 
     @property
     def offline(self) -> str:
-        """See `Screen.offline`. It is empty unless the server is expected to go away."""
+        """What to say if the server goes away. It is empty unless that is expected."""
         expected = self.state.table.adjourned or self.state.stopped
         return _("The game is saved, and goes on when the server is back.") if expected else ""
 

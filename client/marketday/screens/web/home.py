@@ -107,7 +107,7 @@ class HomeScreen(_Listing, SetupScreen):
         return "open", _("Host a table")
 
     def intent_for(self, place: Destination) -> str:
-        """Someone who comes for a table with no free seat watches it, and can ask for one."""
+        """Return the intent that leads to a place. Joining a full table watches it."""
         return f"{'go' if place.ticket else 'join'} {place.code}"
 
     def do_go(self, code: str, fields: Fields) -> None:
@@ -145,6 +145,5 @@ class EntryScreen(_Listing):
     @property
     def table(self) -> TableInfo | None:
         """The table with this code, unless it is over or too far down the server's list."""
-        return (
-            next((t for t in self.host.tables if t.table == self.code), None) if self.host else None
-        )
+        tables = self.host.tables if self.host else ()
+        return next((each for each in tables if each.table == self.code), None)

@@ -32,7 +32,7 @@ from marketday_protocol.text import tidy
 
 T = TypeVar("T")
 _last_watched: dict[str, tuple[object, dict[str, str]]] = {}
-"""By language: what a spectator was last shown, and its HTML."""
+"""What a spectator was last shown, and its HTML, by language."""
 
 
 class TableScreen(SetupScreen):
@@ -134,7 +134,7 @@ class TableScreen(SetupScreen):
             self._select(choice.default if amount is None else dial.move(amount))
 
     def do_play(self, argument: str, _fields: Fields) -> Awaitable[None] | None:
-        """The argument is "SEAT.PROMPT MOVE". Two seats on a device may have equal prompts."""
+        """Play "SEAT.PROMPT MOVE". The seat is named, as two on a device may have equal prompts."""
         seen, _space, text = argument.partition(" ")
         move, prompt = from_json(text, Move, self.state.table.game), self.game.board.prompt
         if prompt is None or seen != f"{self.state.seat}.{prompt.id}" or self.covered:
@@ -169,7 +169,7 @@ class TableScreen(SetupScreen):
     # Everything else at a table
 
     def do_act(self, argument: str, _fields: Fields) -> Awaitable[None] | None:
-        """The argument is the seat whose action it is, and the action's id."""
+        """Do the action "SEAT ID". An unknown seat means the player who has the device."""
         seat, _space, id = argument.partition(" ")
         actor = next((view for view in self.views if str(view.state.seat) == seat), self.game)
         chosen = find(actor.state, id)

@@ -101,7 +101,7 @@ async def test_a_seat_in_a_game_that_the_server_lacks_says_so_and_is_kept(server
     page = await PageSocket.open(server, saved=saved)
     await page.until("without this game's file")
     await page.do("home")
-    await page.until("A new game")
+    await page.until('data-do="go ')
     assert "tickets" not in page.shown["saved"]
 
 
