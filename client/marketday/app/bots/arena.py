@@ -44,6 +44,7 @@ _FORFEITS_SHOWN = 3
 _MOST_COLUMNS = 10
 """The head-to-head table has at most this many columns, so that it fits a terminal."""
 _SWAMPING_RATIO = 20
+_UNPLAYED = "The games were too few for it to play."
 _RARELY = f"A bot that is not gets this verdict at most {FALSE_DIFFERENCE:.0%} of the time."
 _VERDICTS = {
     "better": f"The new bot is better. {_RARELY}",
@@ -109,13 +110,11 @@ def run_arena(
             ranked = [
                 (bot.rank, bot.name, bot.games, bot.win_rate * bot.games, bot.forfeits)
                 for bot in result.bots
+                if bot.games
             ]
-            sheets.save(
-                match.names,
-                [report.result for report in reports],
-                ranked,
-                map(astuple, result.skipped),
-            )
+            unranked = [(bot.name, _UNPLAYED) for bot in result.bots if not bot.games]
+            unranked += map(astuple, result.skipped)
+            sheets.save(match.names, [report.result for report in reports], ranked, unranked)
     return result
 
 
@@ -227,7 +226,7 @@ def _print_table(match: Match, reports: Sequence[GameReport]) -> None:
     _print_columns([headings, *([row[heading] for heading in headings] for row in rows)])
     if match.round_robin:
         print("\nHead to head: games that the row's bot won, and games that the column's won.\n")
-        _print_columns(_head_to_head(result.bots, ranked))
+        _print_columns(_head_to_head(result.bots, [bot for bot in ranked if bot.games]))
     for remark in _remarks(match, result, reports):
         print(f"\n{remark}")
 

@@ -231,3 +231,11 @@ def test_a_killed_arena_leaves_no_process_behind(tmp_path):
         assert [is_running(pid) for pid in pids] == [True] * 3
         process.kill()
     wait_for(lambda: not any(map(is_running, pids)))
+
+
+def test_a_bot_that_played_no_game_has_no_rank_in_the_marks(arena, tmp_path):
+    done = arena("auction", *["random"] * 3, "--seats", 2, "--games", 1, "--standings", "m.csv")
+    rows = list(csv.DictReader((tmp_path / "m.csv").read_text().splitlines()))
+    assert done.returncode == 0
+    assert [(row["rank"], row["games"]) for row in rows] == [("1", "1"), ("2", "1"), ("", "0")]
+    assert [row["error"] for row in rows] == ["", "", "The games were too few for it to play."]
