@@ -134,6 +134,8 @@ class Entrant:
     forfeits: int
     table: str | None
     """The code of the table at which it is playing."""
+    removed: bool = False
+    """Whether the organiser has removed it since the start."""
 
 
 @frozen

@@ -66,6 +66,10 @@ class TournamentPresenter:
             return _("The organiser has paused the tournament.")
         return _holdup(self.info.holdup) if self.info.holdup else ""
 
+    @property
+    def _me(self) -> Entrant | None:
+        return next((each for each in self.info.entrants if each.name == self.session.name), None)
+
     def status(self) -> Status:
         info = self.info
         if info.phase == "over":
@@ -82,8 +86,7 @@ class TournamentPresenter:
         progress = _("{played} of {all} games played.").format(
             played=info.played, all=info.scheduled
         )
-        me = next((each for each in info.entrants if each.name == self.session.name), None)
-        more = me is not None and me.games < info.games and not self.playing
+        more = self._me is not None and self._me.games < info.games and not self.playing
         return Status(f"{progress} {_('Your next game starts by itself.') * more}".rstrip())
 
     def standings(self) -> list[StandingsRow]:
@@ -121,6 +124,9 @@ class TournamentPresenter:
                 raise error
             case TournamentInfo():
                 self.info = event
+                if self.playing and self._me and self._me.table is None:
+                    # The game ended, or was forfeited, while the link was down.
+                    self.table, self.last_game = None, ""
                 return self._explain_standstill()
             case Forfeited(reason):
                 self.table, self.last_game = None, _forfeit(reason)
@@ -181,7 +187,8 @@ def _holdup(holdup: Holdup) -> str:
 def _note(entrant: Entrant) -> str:
     forfeits = ngettext("{count} forfeit", "{count} forfeits", entrant.forfeits)
     notes = {
-        _("away"): not entrant.connected and entrant.kind != "house",
+        _("removed"): entrant.removed,
+        _("away"): not (entrant.connected or entrant.removed or entrant.kind == "house"),
         _("bot"): entrant.kind != "person",
         forfeits.format(count=entrant.forfeits): entrant.forfeits > 0,
     }

@@ -211,10 +211,10 @@ def _holdup(holdup: Holdup) -> str:
 
 
 def _remark(info: TournamentInfo, entrant: Entrant) -> str:
+    if entrant.removed:
+        return "removed"
     if entrant.kind == "house":
         return "house bot"
-    if entrant.rank is None and any(each.rank for each in info.entrants):
-        return "removed"
     if info.phase == "over":
         return ""
     if not entrant.connected:

@@ -350,7 +350,7 @@ def _removed() -> Refusal:
 
 
 def unranked(entrant: StoredEntrant) -> Entrant:
-    return Entrant(entrant.name, entrant.kind, False, None, 0, 0.0, 0, None)
+    return Entrant(entrant.name, entrant.kind, False, None, 0, 0.0, 0, None, entrant.removed)
 
 
 def rank(

@@ -1,5 +1,7 @@
 """A lost link forfeits the running game at most. Tests move the tournament's time by hand."""
 
+import asyncio
+
 import pytest
 
 from marketday.link.events import Step
@@ -8,12 +10,13 @@ from marketday.presenter.table.status import status
 from marketday.presenter.tournament import TournamentPresenter
 from marketday_protocol.errors import Code
 from marketday_protocol.notices import Refused, TableInfo
-from marketday_protocol.tournaments import AddHouseEntrant, ControlTournament, Holdup
+from marketday_protocol.tournaments import AddHouseEntrant, ControlTournament, Holdup, RemoveEntrant
 from marketday_server.live.tournaments import attendance
 from marketday_server.live.tournaments.attendance import Attendance, is_outage
-from tests.support.raw import eventually
+from tests.support.raw import PATIENCE, eventually
+from tests.support.relay import Relay
 from tests.support.sessions import until
-from tests.support.tournaments import records_in, recount
+from tests.support.tournaments import Event, records_in, recount
 
 START, GO_ON = ControlTournament("start"), ControlTournament("go_on")
 
@@ -76,6 +79,39 @@ async def test_an_unattended_event_goes_on_after_five_minutes(server, event):
     await event.until(lambda info: info.holdup == Holdup(("Anna",), False, 1))
     running(server).pass_time(50)
     assert (await event.outcome())[0]["Anna"].forfeits == 4
+
+
+async def follow(presenter, reached):
+    async with asyncio.timeout(PATIENCE):
+        async for _ in presenter:
+            if reached():
+                return
+    raise AssertionError("The tournament ended first.")
+
+
+async def test_a_game_that_was_forfeited_while_away_leaves_the_screen(server, event):
+    await event.open(starts_at=2)
+    await event.enter("Bo", person=True)
+    async with Relay(server.port) as relay, Event(relay.address) as far:
+        far.code = event.code
+        anna = TournamentPresenter(await far.enter("Anna", person=True), Store())
+        await follow(anna, lambda: anna.playing and anna.table.state.view)
+        relay.down = True
+        relay.cut()
+        await eventually(lambda: len(running(server).members) == 2)
+        running(server).pass_time(80)
+        relay.down = False
+        await follow(anna, lambda: not anna.playing)
+        assert "Your next game starts by itself" in anna.status().text
+
+
+async def test_a_removed_entrant_is_not_shown_as_away(event):
+    await event.open(starts_at=3)
+    rude, *_ = [await event.enter(name, person=True) for name in ("Rude", "Ada", "Bo")]
+    tv = TournamentPresenter(await event.watch(), Store())
+    event.organiser.send(RemoveEntrant(rude.name))
+    await follow(tv, lambda: tv.standings()[-1].name == "Rude")
+    assert [row.note for row in tv.standings()] == ["", "", "removed"]
 
 
 async def test_go_is_refused_while_nobody_is_waited_for(event):
