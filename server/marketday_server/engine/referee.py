@@ -110,11 +110,13 @@ class Referee:
                 if other in state.public.to_move:
                     self._answers[other].append(None)
                     self._prompts[other] = None
-        if self.state.public.result and self.state.public.forfeited:
-            # The rules know nothing of forfeits, so their winners need correcting.
-            end = GameOver(result_of(self.public).winners, self.state.public.result.totals)
-            self.state = State(changed(self.public, result=end), self.state.hidden)
-            events = tuple(end if isinstance(event, GameOver) else event for event in events)
+        if result := self.state.public.result:
+            self._prompts = [None] * len(self._prompts)  # It may end while seats are deciding.
+            if self.state.public.forfeited:
+                # The rules know nothing of forfeits, so their winners need correcting.
+                end = GameOver(result_of(self.public).winners, result.totals)
+                self.state = State(changed(self.public, result=end), self.state.hidden)
+                events = tuple(end if isinstance(event, GameOver) else event for event in events)
         if move.prompted:
             self._answers[seat].append(turn)
             self._prompts[seat] = None
@@ -132,11 +134,24 @@ def _guarded(rules: AnyRules) -> AnyRules:
     """
     if rules.spec in OWN_GAMES:
         return rules
-    steps: dict[str, Any] = {
-        name: partial(_guarded_step, rules, getattr(rules, name))
-        for name in ("start", "play", "abandon")
-    }
-    return evolve(rules, **steps)
+    return evolve(
+        rules,
+        start=partial(_guarded_step, rules, rules.start),
+        play=partial(_guarded_step, rules, partial(_play_keeping_prompts, rules)),
+        abandon=partial(_guarded_step, rules, rules.abandon),
+    )
+
+
+def _play_keeping_prompts(
+    rules: AnyRules, before: State[Any, Any], seat: int, move: Move
+) -> Outcome[Any, Any]:
+    """Make a move, which must leave other seats' open prompts true, or a replay would differ."""
+    after, events = rules.play(before, seat, move)
+    for other in () if after.public.result else set(before.public.to_move) - {seat}:
+        deciding = other in after.public.to_move
+        if not deciding or rules.legal(after, other) != rules.legal(before, other):
+            raise ValueError(f"Seat {seat}'s move changes the open choices of seat {other}.")
+    return after, events
 
 
 def _guarded_step(

@@ -273,3 +273,47 @@ async def test_a_fault_in_the_deal_is_told_and_the_server_starts_again(tmp_path)
     async with running(tmp_path) as server:
         assert not server.lobby.tables
         assert server.lobby.resources.journal.read.open_tables()
+
+
+async def test_a_move_that_changes_another_seat_s_open_choices_is_refused(server, tmp_path):
+    edits = {"map(Choose, NUMBERS)": "(Choose(n) for n in NUMBERS if n not in state.hidden)"}
+    anna, bo = await two_people(server.address, game=loaded(tmp_path, "lowball", edits))
+    anna.play(anna.prompt.legal[0], anna.prompt.id)
+    answer = await until(anna, Refused | Step)
+    await asyncio.gather(anna.close(), bo.close())
+    assert isinstance(answer, Refused)
+    assert answer.code == Code.RULES_FAILED
+
+
+async def test_a_house_bot_moves_though_no_worker_can_be_asked(server, tmp_path, caplog):
+    edits = {"def play(": 'Take.__qualname__ = "make.<locals>.Take"\n\n\ndef play('}
+    anna = await against_a_bot(server.address, loaded(tmp_path, "nim", edits), first=1)
+    await my_turn(anna)
+    await anna.close()
+    assert "went on without it" in caplog.text
+
+
+async def test_a_house_bot_moves_though_its_worker_has_other_rules(server, tmp_path):
+    game = named_game(file := game_file(tmp_path, "nim")).name
+    file.write_text(file.read_text().replace("(1, 2, 3)", "(1, 13)"))
+    anna = await against_a_bot(server.address, game, first=1)
+    await my_turn(anna)
+    await anna.close()
+
+
+async def test_a_tournament_deals_again_after_a_fault_and_keeps_no_table_for_it(
+    server, tmp_path, monkeypatch
+):
+    hurry(monkeypatch)
+    edits = {
+        "def play(": "DIVISORS = [1, 0, 0]\n\n\ndef play(",
+        "left=13": "left=13 // (DIVISORS.pop() if DIVISORS else 1)",
+    }
+    async with Event(server.address) as event:
+        game = loaded(tmp_path, "nim", edits)
+        event.organiser = await event.join(Organise("", game, 2, 1, {"pace": 0}, starts_at=2))
+        event.code = event.organiser.tournament.tournament
+        for name in ("Ada", "Bo"):
+            event.playing(await event.enter(name))
+        await event.outcome()
+    assert not server.lobby.resources.journal.read.open_tables()

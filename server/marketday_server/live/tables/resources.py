@@ -8,7 +8,6 @@ from typing import TypeVar
 
 from marketday_protocol.analysis import Advice
 from marketday_protocol.bot import ask_new_bot
-from marketday_protocol.errors import MarketDayError
 from marketday_protocol.model import Move, Pack
 from marketday_server.arena.worker import WorkerPool
 from marketday_server.engine.house_bots import STAND_IN, advise, house_bot, is_slow
@@ -65,8 +64,10 @@ class HouseBots:
     async def search(self, referee: Referee, seat: int, bot: str) -> Move:
         """Return the move of a slow bot from another process, or a quick move if that failed."""
         cls, rng = house_bot(bot, referee.rules), Random(self.rng.getrandbits(64))
-        question = (tuple(referee.events()), referee.view(seat), referee.legal(seat))
-        return await self.in_worker(ask_new_bot, cls, rng, *question) or self.move(referee, seat)
+        events, view, legal = tuple(referee.events()), referee.view(seat), referee.legal(seat)
+        move = await self.in_worker(ask_new_bot, cls, rng, events, view, legal)
+        # A worker has other rules than the table if a game's file was edited in between.
+        return move if move and move in legal else self.move(referee, seat)
 
     async def advise(self, referee: Referee, seat: int) -> Advice | None:
         """Return the expert's advice, from another process, or None if that failed."""
@@ -79,7 +80,7 @@ class HouseBots:
         """Return a function's result from a worker, or None if that fails: play must go on."""
         try:
             return await self._workers.call(function, *arguments)
-        except MarketDayError as error:
+        except Exception as error:  # Pickle raises many kinds for the types of an outside game.
             log.warning("A worker process failed (%s), so the server went on without it.", error)
             return None
 

@@ -7,7 +7,7 @@ from typing import cast
 
 from attrs import evolve
 
-from marketday_protocol.errors import Refusal
+from marketday_protocol.errors import Code, Refusal
 from marketday_protocol.notices import FEATURES, Absence
 from marketday_protocol.tournaments import Forfeited, ForfeitReason
 from marketday_server.engine.house_bots import STAND_IN
@@ -105,7 +105,7 @@ class Games:
                 try:
                     self._begin(game)
                 except Refusal:
-                    return  # The server has its most tables. The next call tries again.
+                    return  # Too many tables, or a deal failed. The next call tries again.
 
     def seat_of(self, entrant: int) -> tuple[Table, int] | None:
         """Return where the entrant is playing, unless it has forfeited that game."""
@@ -215,8 +215,12 @@ class Games:
             off=FEATURES,
             paced=game.final,
         )
-        self._save(evolve(game, table_id=table.setup.id))
         table.start()
+        if table.game is None:
+            self._lobby.unload(table)
+            self._lobby.resources.journal.delete(table.stored)
+            raise Refusal(Code.RULES_FAILED, "The game could not be dealt.")
+        self._save(evolve(game, table_id=table.setup.id))
         self._follow(game, table)
         for entrant in _entrants(game):
             self._to_play[entrant].remove(game.number)

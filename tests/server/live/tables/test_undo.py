@@ -175,3 +175,10 @@ async def test_the_rulings_hold_only_at_a_table_that_a_person_opened(lobby, requ
 async def test_no_client_can_put_another_name_on_its_seat(lobby):
     anna, *_ = family(lobby)
     assert anna.play(ChangePlayer("Bo")) == Code.ILLEGAL_MOVE
+
+
+async def test_an_abandoned_game_asks_nobody_to_move(lobby):
+    anna, bo = family(lobby, "auction", ("Anna", "Bo"))
+    for player in (anna, bo):
+        player.play(Abandon())
+    assert anna.reconnected(lobby).prompt is None
