@@ -223,7 +223,7 @@ def _as_outcome(step: Step[V, H]) -> Outcome[V, H]:
 
 
 def _ended_if_over(step: Step[V, H]) -> Outcome[V, H]:
-    """A game is over when nobody is left to move."""
+    """Return the step's outcome, with the game ended if nobody is left to move."""
     state, events = _as_outcome(step)
     return _ended(state, events) if state.public.to_move == () else (state, events)
 

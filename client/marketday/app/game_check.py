@@ -308,7 +308,7 @@ class GameCheck:
             self._leaks.look(before, state, guess, new, mover)
 
     def _look_at_deals(self) -> None:
-        """A leak at the deal is seen once a game, so it takes many deals to be sure of it."""
+        """Look for leaks in many deals, because a leak at the deal is seen only once a game."""
         for _ in self._deals():
             referee = seeded_deal(self._game, self._seats, self._seed)[0]
             events = tuple(referee.events())

@@ -53,7 +53,7 @@ class GameRecord:
 
     @property
     def moves(self) -> list[RecordedMove]:
-        """Every decision of the game is listed, in order."""
+        """Return every decision of the game, in order."""
         return [
             RecordedMove(line=line, seat=turn.seat, move=turn.move, note=turn.note)
             for line, (_, turn) in _decisions(self._record).items()

@@ -95,7 +95,7 @@ class Session:
 
     @property
     def server(self) -> str:
-        """This is the server's id."""
+        """Return the server's id."""
         return self._connection.welcome.server
 
     @property
@@ -108,7 +108,7 @@ class Session:
 
     @property
     def prompt(self) -> Prompt | None:
-        """This is the open decision, unless a move for it is on its way."""
+        """Return the open decision, unless a move for it is on its way."""
         prompt = self.game.prompt if self.game else None
         answered = prompt and self._last_move and self._last_move.prompt == prompt.id
         return None if answered else prompt

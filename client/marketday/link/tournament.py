@@ -73,7 +73,7 @@ class TournamentSession(Session):
 
     @property
     def token(self) -> str:
-        """This token identifies the entrant or the organiser for the whole tournament."""
+        """Return the token that identifies the entrant or organiser for the whole tournament."""
         return self._token.value
 
     def ready(self) -> None:

@@ -301,7 +301,7 @@ class Description(Generic[V]):
         )
 
     def _described(self, table: Table[V]) -> Scene:
-        """A game whose author's code fails can still be played, since each move gets a button."""
+        """Return the game's scene, or a playable one that shows its author's mistake."""
         try:
             return self.describe(table)
         except Exception as error:
@@ -325,7 +325,7 @@ class Description(Generic[V]):
         return evolve(zone, title=title, pieces=tuple(map(explained, zone.pieces)))
 
     def _choice(self, scene: Scene, table: Table[V], prompt: Prompt) -> Choice:
-        """A legal move that has no piece and no dial gets a button, so none is out of reach."""
+        """Return the legal moves as pieces, a dial and buttons, so that none is out of reach."""
         legal = prompt.moves()
         pieces = tuple([p for p in scene.pieces() if p.move and prompt.allows(p.move)])
         kind = next((kind for kind in map(type, legal) if self.verb(kind).dial), None)

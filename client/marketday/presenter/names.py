@@ -79,7 +79,7 @@ def shortened(
 
 
 def _gist(name: str, uses: Counter[str], width: int, cut: Cut) -> str:
-    """Words that other names share give way first: "fish food" is "fish f." and then "fish"."""
+    """Shorten a name. Shared words give way first: "fish food" is "fish f." and then "fish"."""
     if found := re.fullmatch(r"(.+)( \d+)", name):
         return (cut(found[1], width - len(found[2])).rstrip() + found[2]).lstrip()
     words = name.split()

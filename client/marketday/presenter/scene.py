@@ -15,7 +15,7 @@ Value = int | str
 
 
 def _texts(texts: Iterable[str]) -> tuple[str, ...]:
-    """A game may give a list, but a piece must be hashable, as a screen may cache its drawing."""
+    """Return the texts as a tuple, because screens cache by piece, so a piece must be hashable."""
     return tuple(texts)
 
 

@@ -84,7 +84,7 @@ class TrainingTable:
 
     @property
     def to_move(self) -> int:
-        """This agent's seat is next, until the game is over."""
+        """Return the seat of the agent that is next. The game must not be over."""
         return self.referee.public.to_move[0]
 
     @property

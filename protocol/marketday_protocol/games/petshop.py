@@ -46,7 +46,7 @@ class PetShopPack(model.Pack):
 
     @cached_property
     def places(self) -> dict[str, int]:
-        """Each tile's place in the price list, and so in a view's `stock`."""
+        """Return each tile's place in the price list, and so in a view's `stock`."""
         return {tile.id: place for place, tile in enumerate(self.tiles)}
 
     @property

@@ -40,7 +40,7 @@ _Job = tuple[Callable[[], Any], Future[Any]]
 _INTERRUPT_TIMEOUT = 0.5
 """A call that was interrupted has this many seconds in which to end."""
 MOST_FAILURES = 3
-"""After this many failures in a game, a house bot finishes it, so that the others need not wait."""
+"""The number of failures at which a house bot finishes the game, so that others need not wait."""
 _CATCH_UP_TIMEOUT = 1.0
 """A bot that is late has this many seconds after a game's end in which to catch up."""
 log = logging.getLogger("marketday.bot")

@@ -168,7 +168,7 @@ def _sales(table: Table[AuctionView]) -> tuple[auction.Sale, ...]:
 
 
 def _pick(view: AuctionView, seat: int, product: int | None, *, face_down: bool) -> Piece:
-    """The key names the seat and not the product, which only its owner knows at first."""
+    """Return a seat's pick. Its key names the seat, as only its owner knows the product."""
     face = _product(view.pack, product) if product else Piece(f"player {seat}")
     key = f"pick {view.round} {seat}"
     return evolve(face, key=key, face_down=face_down, owner=seat, comes_from=face.key)

@@ -135,7 +135,7 @@ def _buying(stage: Stage, layout: Layout, products: Zone) -> None:
 
 
 def _selling(stage: Stage, layout: Layout, cheques: Zone) -> None:
-    """Picks lie by seat until they are turned over, and then move up to their cheques."""
+    """Draw the picks, which lie by seat until they are turned over and move to their cheques."""
     for index, pick in enumerate(stage.zone("picks").pieces):
         slot = layout.pick(index)
         if pick and pick.face_down:

@@ -47,7 +47,7 @@ def counted(pack: PetShopPack, tiles: Iterable[str]) -> str:
 
 
 def phrase(tile: Tile, count: int) -> str:
-    """The grammar of a name that a pack's author gave is unknown, so it stands bare."""
+    """Return the words for so many tiles. An author's name stands bare, with no grammar."""
     forms = _COUNTED.get(tile.name["en"]) if tile.name.keys() == {"en"} else None
     if forms is None:
         return label(tile.name) if count == 1 else f"{count} x {label(tile.name)}"

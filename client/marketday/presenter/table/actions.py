@@ -86,7 +86,7 @@ def _players(state: TableState) -> dict[int, str]:
 
 
 def _seats_to_ask_for(state: TableState) -> dict[int, str]:
-    """One's own old seat comes first, then the bots' seats, and then the others."""
+    """Return the seats to ask for: one's own old seat, then the bots' seats, then the others."""
     bots = [seat for seat, who in enumerate(state.table.seats) if who and who.kind == "house"]
     players = _players(state).items()
     return dict(sorted(players, key=lambda each: (each[1] != state.own_name, each[0] not in bots)))

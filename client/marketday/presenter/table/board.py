@@ -97,7 +97,7 @@ class Playhead:
             self._changed(None)
 
     def _seconds_for(self, beat: Beat) -> float:
-        """The more moves the board is behind, the sooner it goes on."""
+        """Return how long to show the beat, which is less the more moves the board is behind."""
         if self._changed is None or len(self._waiting) >= _FAR_BEHIND:
             return 0
         moves_behind = sum(not waiting.holds for waiting in self._waiting) - beat.holds

@@ -116,7 +116,7 @@ def _main_groups(state: TableState, host: TableState) -> Iterator[Iterable[Actio
 
 
 def _votes_menu(title: str, state: TableState, host: TableState) -> Menu:
-    """The table's open questions come first. A player who owes no answer may propose a change."""
+    """Return the menu of open questions. A player who owes no answer may propose a change."""
     questions = status.open_questions(state, host)
     asked = [Group(each.offers, each.text) for each in questions]
     if any(each.calls for each in questions):

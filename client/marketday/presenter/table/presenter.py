@@ -200,7 +200,7 @@ class TablePresenter:
                 await self._solo.stop()
 
     def _join_table(self, table: TableInfo | None, *, starts_itself: bool) -> None:
-        """The session's queue may still hold older notices of this table."""
+        """Start the state of a table. The session's queue may still hold older notices of it."""
         if table is None:
             table = self._joined_at = self.session.table
         old = self.state

@@ -129,7 +129,7 @@ def _subject(state: TableState, kind: str, text: str) -> Any:
 
 
 def _other_names(state: TableState, subject: object) -> list[str]:
-    """A house bot has an English name too, and a vote has its house rule's."""
+    """Return the subject's other names: a house bot's English one, or a vote's house rule."""
     if isinstance(subject, int):
         return [who.name] if (who := state.table.seats[subject]) else []
     rule = state.game.house_rules.get(str(subject))
@@ -185,7 +185,7 @@ def _propose(table: PlainTable, text: str) -> None:
 
 
 async def _quit(table: PlainTable, _text: str, *, give_up: bool = False) -> None:
-    """A host is asked about the server while still seated, so that the table can be adjourned."""
+    """Quit. A host is asked about the server while still seated, so that they can adjourn."""
     if not table.console.scripted:
         try:
             table.stops_server = await leaving.stops_server(table.joiner, table.state)
@@ -270,7 +270,7 @@ def _prefer(key: str, table: PlainTable, text: str) -> None:
 
 
 def _is_on(text: str) -> bool:
-    """A switch that is named alone is turned on."""
+    """Return whether the text turns a switch on, as no text at all does."""
     if text and not YES.matches(text) and not NO.matches(text):
         raise InputError(_('Follow that with "on" or "off".'))
     return not NO.matches(text)

@@ -91,7 +91,7 @@ def write(*lines: str) -> None:
 
 
 def _wrapped(line: str) -> str:
-    """A terminal would break it in mid-word. A command stays whole, so that it can be copied."""
+    """Wrap a line between words, as a terminal would not. A command stays whole, to be copied."""
     if not sys.stdout.isatty() or "marketday " in line:
         return line
     width = min(max(shutil.get_terminal_size().columns - 1, _NARROWEST), _WIDEST)

@@ -119,7 +119,7 @@ class Reader:
             table.say(str(error), *(() if command else table.what_now()))
 
     def _end_auto(self, command: Command | None) -> None:
-        """Any line takes the game back from the bot, but for setting up this game or the next."""
+        """Take the game back from the bot, unless the command sets up this game or the next."""
         state = self.table.state
         if command and (command.phrase == KINDS["auto"].typed or command.when in ("lobby", "end")):
             return
@@ -199,7 +199,7 @@ class Reader:
         await self._until(ready)
 
     async def _until(self, ready: Callable[[], bool]) -> None:
-        """The end of the game ends any wait but that for the server's answer."""
+        """Wait until `ready`. The game's end ends any wait but that for the server's answer."""
         table = self.table
         while not (ready() or self._stopped) and (not table.state.finished or table.presenter.busy):
             self._updated.clear()
@@ -265,7 +265,7 @@ class PlainTournament:
         await asyncio.Event().wait()  # The tournament goes on, by the clock if need be.
 
     async def _wait_for(self, line: str) -> None:
-        """A script's line waits for its time, in this game or a later one."""
+        """Hold a script's line until its time has come, in this game or a later one."""
         while not (self._reader and self._presenter.playing and await self._reader.wait_for(line)):
             self._seated.clear()
             await self._seated.wait()

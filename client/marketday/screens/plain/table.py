@@ -217,7 +217,7 @@ class PlainTable:
             self.console.ring()
 
     def _waits_for_people(self) -> bool:
-        """Bots answer at once, so only a wait for people is worth telling."""
+        """Return whether a person is awaited. Bots answer at once, which is not worth telling."""
         state = self.state
         if state.view is None or state.prompt or state.autoplay == "all":
             return False

@@ -33,7 +33,7 @@ def face(piece: Piece) -> str:
 
 
 def _goes_by_number(piece: Piece) -> bool:
-    """A number beside a label may be a price, or a count that changes, unless it is an alias."""
+    """Return whether a piece's number names it. Beside a label, it may be a price or a count."""
     if piece.number is None or isinstance(piece.number, Money):
         return False
     return not piece.label or str(piece.number) in piece.aliases
@@ -117,7 +117,7 @@ def _zone(zone: Zone, scene: Scene) -> str:
 
 
 def _pieces(zone: Zone, scene: Scene) -> str:
-    """Pieces of which nothing can be said are counted. In a zone with places, each has its own."""
+    """Tell a zone's pieces, each with its place if it has one, and count the hidden ones."""
     told, hidden = [], 0
     for at, piece in enumerate(zone.pieces, 1):
         if piece is None:
@@ -146,7 +146,7 @@ def lower_first(text: str) -> str:
 
 
 def _sentence(text: str) -> str:
-    """A screen reader would say the dot between a title's parts, and pauses at a full stop."""
+    """Return a title as a sentence. A screen reader says a middle dot, but pauses at a comma."""
     return text.replace(" · ", ", ") + ("" if text[-1:] in ".!?" else ".")
 
 

@@ -103,7 +103,7 @@ class LatestLine(TextBar):
             self.release()
 
     def announce(self, line: Content, *, whole: bool = False) -> None:
-        """`whole` gives it as many rows as it needs, and time to read each."""
+        """Show a line for a while. `whole` gives it the rows that it needs, and time for each."""
         self.release()
         rows = len(line.wrap(max(2, self.size.width))) if whole else 1
         self._holding = self.set_timer(_HOLD * rows, self.release)

@@ -346,7 +346,7 @@ def _stall(width: int) -> list[str]:
 
 
 def _cell(top: str, bottom: str) -> tuple[str, str]:
-    """The wall is left blank, so that the picture also reads where colours are lost."""
+    """Return the character and style of two pixels. The wall is blank, to read without colours."""
     if top == bottom:
         return " " if top == "." else "█", f"{_PAINTS[top]} on {_PAINTS[top]}"
     if bottom == ".":

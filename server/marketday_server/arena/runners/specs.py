@@ -66,7 +66,7 @@ class CommandSpec:
 
     @property
     def script(self) -> Path:
-        """This is the first file that the command names, or else its program."""
+        """Return the first file that the command names, or else its program."""
         files = [word for word in self.words[1:] if re.fullmatch(r"[^-].*\.[A-Za-z]\w{0,4}", word)]
         return Path([*files, self.words[0]][0])
 

@@ -21,7 +21,7 @@ _FIGURE = re.compile(r"(\d+(?:[.,]\d+)*)")
 
 
 def draw_price_list(stage: Stage, felt: Region, prices: Zone) -> None:
-    """The list is read down its columns, and takes pages if it must."""
+    """Draw the price list, which is read down its columns, and takes pages if it must."""
     offers, side = list(prices), 1 + (felt.width >= 100)
     above, below = 1 + (felt.height >= 9) + (felt.height >= 12), 1 + (felt.height >= 10)
     shelves = felt.shrink((above, side, below, side))

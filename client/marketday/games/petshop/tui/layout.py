@@ -53,7 +53,7 @@ class Layout:
         return centre_in(self.felt, *((16, 6) if self._roomy else (12, 4)))
 
     def shop(self, seat: int) -> Region:
-        """A shop that is alone on its side of the table takes all of it."""
+        """Return a shop's region. A shop that is alone on its side of the table takes all of it."""
         x, y, width, _ = self.area
         corner, height = self._corner(seat), self._shop_height
         top = y if corner in (1, 2) else self.area.bottom - height
@@ -71,7 +71,7 @@ class Layout:
         return self.walls(seat).top_right - Offset(6, 0)
 
     def fields(self, seat: int, used: int, count: int, focus: int = 0) -> Fields:
-        """The fewer fields are in use, the wider they are, and the more of a name they hold."""
+        """Lay out a shop's fields. The fewer are in use, the wider they are."""
         room = inside(self.walls(seat))
         row_height = 3 if room.height >= 9 else 2 if room.height >= 5 else 1
         rows = (room.height + (row_height == 2)) // row_height
@@ -111,7 +111,7 @@ class Layout:
         return _CORNERS[self.seats][(seat - self.viewer) % self.seats]
 
     def _along(self, corner: int, part: float) -> Region:
-        """The card swings wide round the table's short sides, where it has few rows to cross."""
+        """Return the card's place on its way. It swings wide where it has few rows to cross."""
         start, end = self._stop(corner), self._stop(corner + 1)
         x, y = blend(start.x, end.x, part), blend(start.y, end.y, part)
         if start.x == end.x:

@@ -140,7 +140,7 @@ def slab(canvas: Canvas, line: Region, ground: str, *, tall: bool) -> None:
 def draw_tile(
     stage: Stage, line: Region, tile: Piece, *, pitch: int, lit: bool = False, count: int = 1
 ) -> None:
-    """`pitch` is the rows from one tile to the next. A `count` above 1 makes it a stack."""
+    """Draw a tile, or a stack of `count`. `pitch` is the rows from one tile to the next."""
     # Tiles on neighbouring lines touch, and two of a kind would melt into one.
     shade = " shaded" if pitch == 1 and line.y % 2 else ""
     slab(stage.canvas, line, "gold" if lit else tint(tile) + shade, tall=pitch == 3)

@@ -360,7 +360,7 @@ class Board(Picture, can_focus=True):
         return True
 
     def _click_place(self, place: Place) -> None:
-        """A click lifts a piece and the next puts it down. A drag does both."""
+        """Lift the piece at this place, or put down the lifted one. A drag does both."""
         start, self._cursor = self._pressed_on, place
         if isinstance(start, Place) and start.zone == place.zone and start != place:
             self._lifted = start.index

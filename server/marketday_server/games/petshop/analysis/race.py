@@ -122,7 +122,7 @@ class Projection:
         return Prospect(earned, self._wealth(seat) - unsold, scatter)
 
     def _restock(self, draws: Sequence[Draw]) -> None:
-        """Shops stock up for unknown customers, and sell off once they can remember them."""
+        """Let shops stock up for unknown customers, and sell off once they can remember them."""
         foreseen = sum([draw.foreseen for draw in draws])
         for seat, stock in enumerate(self._usual_stock):
             if foreseen:
