@@ -59,6 +59,13 @@ def _english():
     language.use("en")
 
 
+@pytest.fixture(autouse=True)
+def _quick_retries(monkeypatch):
+    """A lost link or a failed write is tried again without the usual wait."""
+    monkeypatch.setattr("marketday.link.discovery._GAP", 0.1)
+    monkeypatch.setattr("marketday_server.live.tables.outbox._RETRY", 0.05)
+
+
 @pytest.fixture
 def quick_lessons(monkeypatch):
     monkeypatch.setattr("marketday.app.hosting.in_process.PACE", 0)

@@ -1,13 +1,11 @@
 import pytest
 
-from marketday.link import discovery
 from marketday.link.session import Session
 
 
 @pytest.fixture(autouse=True)
 async def sessions(monkeypatch):
-    """Retry without the usual gaps, and close whatever a test leaves open."""
-    monkeypatch.setattr(discovery, "_GAP", 0.02)
+    """Close whatever a test leaves open."""
     opened, original = [], Session.open
 
     async def open_session(*arguments, **keywords):

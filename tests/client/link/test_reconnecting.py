@@ -53,7 +53,10 @@ async def test_a_move_made_as_the_link_dies_counts_once(server, arrives):
         await eventually(lambda: anna.game.events[1:] == [BidMade(0, 9)] == bo.game.events[1:])
 
 
-async def test_a_frozen_link_is_noticed_and_its_late_close_leaves_the_seat_online(server):
+async def test_a_frozen_link_is_noticed_and_its_late_close_leaves_the_seat_online(
+    server, monkeypatch
+):
+    monkeypatch.setattr(connection, "_PING_INTERVAL", 0.1)
     async with Relay(server.port) as relay:
         anna, bo = await two_people(relay.address, server.address)
         [old], [table] = relay.links, server.lobby.tables.values()

@@ -87,16 +87,16 @@ def test_a_match_that_cannot_be_played_is_refused(bots, settings, message):
         plan(*["random"] * bots, **settings)
 
 
-def hand_in(*files):
-    for file in files:
-        write_bot(Path(file))
+@pytest.fixture
+def hand_in(tmp_path, monkeypatch):
+    """Write bot files, which are taken to load without a process being started for each."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("marketday_server.arena.planning._try_loading", lambda found, limit: found)
+    return lambda *files: [write_bot(Path(file)) for file in files]
 
 
 @pytest.mark.parametrize("others", [["bo/bot.py"], ["bo.py", "cy.py"], ["bo/x.py", "cy.py"]])
-def test_a_pupil_with_two_bots_has_one_row_however_the_class_is_named(
-    tmp_path, monkeypatch, others
-):
-    monkeypatch.chdir(tmp_path)
+def test_a_pupil_with_two_bots_has_one_row_however_the_class_is_named(hand_in, others):
     hand_in("class/ana/new.py", "class/ana/old.py", *(f"class/{file}" for file in others))
     whole, expanded = (
         plan(*bots, "steady") for bots in (["class"], sorted(Path().glob("class/*")))
@@ -107,7 +107,6 @@ def test_a_pupil_with_two_bots_has_one_row_however_the_class_is_named(
 
 
 @pytest.mark.parametrize("bots", [["school/7a", "school/7b"], ["school/7a", "school/mine.py"]])
-def test_a_class_that_is_named_beside_others_is_still_a_class(tmp_path, monkeypatch, bots):
-    monkeypatch.chdir(tmp_path)
+def test_a_class_that_is_named_beside_others_is_still_a_class(hand_in, bots):
     hand_in(*(f"school/{bot}.py" for bot in ("7a/ana", "7a/bo", "7b/cy", "7b/dan", "mine")))
     assert plan(*bots).names[:2] == ["ana", "bo"]

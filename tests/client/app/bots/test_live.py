@@ -243,7 +243,9 @@ async def test_a_program_that_hangs_forfeits_and_is_ended(server, tmp_path, capl
     assert not is_running(int(pid.read_text()))
 
 
-async def test_a_bot_that_is_stuck_in_one_game_plays_the_next(server):
+async def test_a_bot_that_is_stuck_in_one_game_plays_the_next(server, monkeypatch):
+    for wait in ("_CATCH_UP_TIMEOUT", "_INTERRUPT_TIMEOUT"):
+        monkeypatch.setattr(f"marketday.app.bots.player.{wait}", 0.05)
     release = threading.Event()
 
     class Stuck(Hasty):

@@ -91,10 +91,14 @@ def test_the_command_that_a_forfeit_prints_repeats_it_even_from_a_zip(marketday,
     assert re.search("AssertionError: .*", log)[0] == again.stderr.splitlines()[-1]
 
 
-def test_a_verdict_does_not_depend_on_the_workers_and_turns_round_with_the_bots(compare):
-    better = compare("random", "steady")
-    assert better == compare("random", "steady", workers=2)
-    assert (better["verdict"], compare("steady", "random")["verdict"]) == ("better", "worse")
+def test_a_verdict_does_not_depend_on_the_workers(compare):
+    assert compare("random", "steady") == compare("random", "steady", workers=2)
+
+
+@no_workers
+def test_a_verdict_turns_round_with_the_bots(compare):
+    verdicts = [compare(*bots)["verdict"] for bots in (("random", "steady"), ("steady", "random"))]
+    assert verdicts == ["better", "worse"]
 
 
 @no_workers

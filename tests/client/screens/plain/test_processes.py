@@ -15,18 +15,6 @@ posix = pytest.mark.skipif(sys.platform == "win32", reason="It needs a pty or PO
 QUICKLY = ("--plain", "--option", "pace=0")
 
 
-@pytest.mark.parametrize("game", ["auction", "petshop"])
-def test_auto_plays_a_whole_game_and_its_replay_tells_the_same(game):
-    played = marketday("play", game, *QUICKLY, typed="auto\n")
-    assert (played.returncode, played.stderr) == (0, "")
-    record = re.search("saved as (.*)", played.stdout)[1]
-    retold = marketday("replay", record, "--plain").stdout.splitlines()
-    live = iter(played.stdout.splitlines())
-    assert "wins with" in played.stdout or "share the win" in played.stdout
-    assert len(retold) > 50
-    assert all(line in live for line in retold[1:])
-
-
 @pytest.mark.parametrize(
     ("lang", "encoding", "script", "bought"),
     [
@@ -58,6 +46,7 @@ def test_an_interrupt_keeps_the_seat_and_a_relaunch_plays_on():
     again = marketday("play", typed="auto")
     assert again.stdout.startswith("You are back in your seat.")
     assert "The game is over" in again.stdout
+    assert (again.returncode, again.stderr) == (0, "")
 
 
 @posix

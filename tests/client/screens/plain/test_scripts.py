@@ -1,9 +1,22 @@
+import re
+
 import pytest
 
 from marketday_protocol.errors import MarketDayError
 from tests.support.odd_packs import ODD_PACKS
 
 FAIR = "The deal was checked, and it was fair."
+
+
+@pytest.mark.parametrize("game", ["auction", "petshop"])
+async def test_auto_plays_a_whole_game_and_its_replay_tells_the_same(person, marketday, game):
+    told = await person("Ana", ["auto"], game=game, seats=3, bots=("steady",) * 2).transcript()
+    record = re.search("saved as (.*)", told)[1]
+    retold = marketday("replay", record, "--plain").stdout.splitlines()
+    live = iter(told.splitlines())
+    assert "wins with" in told or "share the win" in told
+    assert len(retold) > 50
+    assert all(line in live for line in retold[1:])
 
 
 async def test_a_move_waits_for_its_prompt(person):

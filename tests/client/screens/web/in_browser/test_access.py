@@ -46,6 +46,10 @@ async def test_no_screen_has_a_serious_fault(
         await page.wait_for_selector(shown)
         assert await page.evaluate(FAULTS) == [], shown
 
+    async def check_common(page, shown):
+        """What all games share is checked with our own two, in the longer languages."""
+        await (page.wait_for_selector(shown) if skinless else check(page, shown))
+
     async def do(intent):
         await phone.locator(f"[data-do$=' {intent}']").last.click()
 
@@ -54,8 +58,8 @@ async def test_no_screen_has_a_serious_fault(
     phone, _code = await room.host(server.port, "Anna", game, seats, size=size, **options)
     tv = await room.device(server.port, "/tv", TV, **options)
     assert await phone.get_attribute("html", "lang") == locale[:2]
-    await check(phone, ".invite")
-    await check(tv, ".seats")
+    await check_common(phone, ".invite")
+    await check_common(tv, ".seats")
     await move(phone)
     await check(phone, ".generic" if skinless else f".{game}")
     await check(tv, ".generic" if skinless else f".{game}")
@@ -63,13 +67,13 @@ async def test_no_screen_has_a_serious_fault(
     await check(phone, PRIMARY)
     await phone.keyboard.press("Escape")  # The move may have been questioned.
     await do("menu")
-    await check(phone, "dialog .pairs button")
+    await check_common(phone, "dialog .pairs button")
     await do("sheet 0")
     await check(phone, ".sheet")
     await phone.keyboard.press("Escape")
     for intent in ("menu", "changes", "abandon"):
         await do(intent)
-    await check(phone, "[data-do='answer yes']")
+    await check_common(phone, "[data-do='answer yes']")
     await do("yes")
     await check(phone, ".podium")
     await check(tv, ".podium")
