@@ -175,13 +175,14 @@ async def at_table(me):
 
 
 @asynccontextmanager
-async def with_soren(server, game="auction", size=(80, 24), name="Søren", pack=None, **options):
+async def with_soren(server, game="auction", size=(80, 24), pack=None, **options):
     """Ana in seat 0, where she starts, and a friend in seat 1."""
     options = {"pace": 0, "first": 0} | options
     table = {"game": game, "seats": 2, "pack": pack, "options": options}
     async with laptop(server, size, join=True, new=True, **table) as me:
         await me.reaches(LobbyScreen)
-        async with friend(server, Join(person(name), me.app.presenter.state.table.table)) as soren:
+        code = me.app.presenter.state.table.table
+        async with friend(server, Join(person("Søren"), code)) as soren:
             await me.press("enter")
             await at_table(me)
             yield me, soren
