@@ -1,3 +1,4 @@
+import asyncio
 import os
 import re
 import signal
@@ -8,6 +9,7 @@ import pytest
 
 from marketday.presenter.joining.invitation import qr_lines
 from tests.support.command import COMMAND, marketday
+from tests.support.plain import Person
 from tests.support.server import serving
 from tests.support.terminal import Terminal
 
@@ -49,6 +51,10 @@ def test_an_interrupt_keeps_the_seat_and_a_relaunch_plays_on():
     assert (again.returncode, again.stderr) == (0, "")
 
 
+async def bo_sits_down(url):
+    await Person.joining(url, "Bo", script=[], game="auction", seats=2).task
+
+
 @posix
 @pytest.mark.parametrize(("term", "wiped"), [("xterm", b"\x1b[J"), ("dumb", b"\r         \r")])
 def test_narration_goes_above_what_is_being_typed(term, wiped):
@@ -58,7 +64,7 @@ def test_narration_goes_above_what_is_being_typed(term, wiped):
             ana.see("The game starts when the table is full.")
             ana.press("say hax")
             ana.see("hax")
-            assert marketday(*match, "--name", "Bo").returncode == 0
+            asyncio.run(bo_sits_down(server.url))
             assert wiped in ana.see("Bo sits down.")
             ana.see("say hax")
             ana.press("\x7flf\r")
