@@ -8,7 +8,7 @@ from marketday_protocol.model import Move, Pack, Scalar, Tag, Tagged
 
 Autoplay = Literal["off", "forced", "all"]
 REVISION = 2
-"""The revision of the protocol. It goes up with each release that adds to it."""
+"""The revision of the protocol. It goes up with each release that adds kinds of request."""
 NAME_LENGTH = 24
 CHAT_LENGTH = 300
 ID_LENGTH = 32

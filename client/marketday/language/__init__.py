@@ -119,7 +119,8 @@ def _catalogue(code: str) -> NullTranslations:
     from babel.messages.mofile import write_mo
     from babel.messages.pofile import read_po
 
-    paths = sorted(Path(__file__).with_name(code).glob("*.po"))
+    folder = Path(__file__).with_name(code)
+    paths = [*sorted(folder.glob("*.po")), *folder.parents[1].glob(f"games/*/{code}.po")]
     # The first file's header says which plural forms there are. Babel's own rule may have more.
     catalogue, *others = (read_po(BytesIO(path.read_bytes())) for path in paths)
     for message in chain.from_iterable(others):

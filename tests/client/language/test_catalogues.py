@@ -60,7 +60,7 @@ def marked():
 @cache
 def entries(language):
     found = []
-    for path in sorted((CLIENT / "language" / language).glob("*.po")):
+    for path in [*CLIENT.glob(f"language/{language}/*.po"), *CLIENT.glob(f"games/*/{language}.po")]:
         with path.open(encoding="utf-8") as file:
             messages = [message for message in read_po(file, abort_invalid=True) if message.id]
         written = re.findall(r"^msgid ", path.read_text("utf-8"), re.MULTILINE)
