@@ -70,9 +70,9 @@ class GameView:
 
     @property
     def latest(self) -> str:
-        """The last event that the board has shown, unless the status line tells it."""
+        """The last event that the board has shown, unless the status line tells of it."""
         last = next((each.text for each in self.presenter.log[-1:] if each.kind == "event"), "")
-        return "" if last == self.scene.status else last
+        return "" if last.startswith(self.scene.status) else last
 
     @property
     def public(self) -> Table[Any]:

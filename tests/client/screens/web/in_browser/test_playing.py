@@ -10,7 +10,17 @@ from playwright.async_api import expect
 
 from marketday_protocol.games import GAMES
 from marketday_protocol.record import read_record
-from tests.support.browser import IN_BROWSER, PRIMARY, TV, move, play_to_the_end, press, with_pages
+from tests.support.browser import (
+    IN_BROWSER,
+    PHONE,
+    PRIMARY,
+    SIDEWAYS,
+    TV,
+    move,
+    play_to_the_end,
+    press,
+    with_pages,
+)
 from tests.support.command import COMMAND, marketday
 from tests.support.own_games import game_file
 from tests.support.tournaments import short_pack
@@ -99,3 +109,16 @@ async def test_names_and_chat_stay_text(server, room):
     await guest.keyboard.press("Enter")
     await expect(host.locator("#toast")).to_have_text(f"{name} {words}")
     assert await host.locator("img, .name b").count() == 0
+
+
+@pytest.mark.parametrize("size", [PHONE, SIDEWAYS], ids=["upright", "sideways"])
+async def test_a_toast_covers_nothing(server, room, size):
+    host, code = await room.host(server.port, "Anna", "auction", 2, size=size)
+    await room.device(server.port, f"/tv/{code}")
+    toast = await host.locator("#toast .toast").bounding_box()
+    for part in ("header", "main", "footer"):
+        box = await host.locator(part).bounding_box()
+        assert any(
+            box[at] + box[extent] <= toast[at] + 1 or toast[at] + toast[extent] <= box[at] + 1
+            for at, extent in (("x", "width"), ("y", "height"))
+        ), part
