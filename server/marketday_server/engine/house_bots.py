@@ -1,6 +1,7 @@
 """The house bots and the analyst of a game: its own, or else those that think by playouts."""
 
 from collections.abc import Sequence
+from functools import cache
 from random import Random
 from typing import Any
 
@@ -88,6 +89,7 @@ def house_bot(name: str, rules: AnyRules) -> type[Bot]:
     return (QUICK_BOTS.of(rules.spec.name) or {}).get(name, _FOR_ANY_GAME[name])
 
 
+@cache
 def is_slow(name: str | None, rules: AnyRules) -> bool:
     """Return whether a house bot, or for None the stand-in, must think in another process."""
     return issubclass(house_bot(name or STAND_IN, rules), Thinker)

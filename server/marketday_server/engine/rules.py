@@ -62,7 +62,7 @@ class Deal(Generic[V]):
         return cast(V, kind(seat=None, result=None, options=self.options, **given, **fields))
 
 
-@frozen(kw_only=True)
+@frozen(kw_only=True, eq=False)
 class Rules(Generic[V, H]):
     """A game's rules, as pure functions."""
 
