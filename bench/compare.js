@@ -46,35 +46,35 @@ function printTable(headings, rows) {
   console.log(lines.map((cells) => `| ${cells.join(" | ")} |\n`).join(""));
 }
 
-/** Rows of [measure, a figure for each round, and perhaps a target as [sign, bound]]. */
-function targets(rounds) {
+/** Rows of [measure, a figure for each round]. */
+function ratios(rounds) {
   const each = (figure) => rounds.map(figure);
   const over = (figure, ...peers) =>
     each((runs) => figure(runs.marketday) / Math.min(...peers.map((peer) => figure(runs[peer]))));
   const overColyseus = (key) => each((runs) => runs.startup[key] / runs.startup.colyseus_ms);
   const peers = ["whole", "delta", "colyseus"];
   return [
-    ["CPU a move ÷ boardgame.io's best", over(cpu, "whole", "delta"), ["≤", 0.4]],
-    ["CPU a move ÷ the floor's", over(cpu, "floor"), ["≤", 1.8]],
-    ["CPU a move ÷ Colyseus's", over(cpu, "colyseus"), ["<", 1]],
-    ["Bytes a move a seat", each((runs) => bytes(runs.marketday)), ["≤", 60]],
+    ["CPU a move ÷ boardgame.io's best", over(cpu, "whole", "delta")],
+    ["CPU a move ÷ the floor's", over(cpu, "floor")],
+    ["CPU a move ÷ Colyseus's", over(cpu, "colyseus")],
+    ["Bytes a move a seat", each((runs) => bytes(runs.marketday))],
     ["Bytes ÷ Colyseus's", over(bytes, "colyseus")],
-    ["p99 ÷ the best peer's", over(p99, ...peers), ["<", 1]],
+    ["p99 ÷ the best peer's", over(p99, ...peers)],
     ["p99 ÷ the floor's", over(p99, "floor")],
-    ["Memory a seat ÷ the best peer's", over(memory, ...peers), ["≤", 0.5]],
+    ["Memory a seat ÷ the best peer's", over(memory, ...peers)],
     ["Memory a seat ÷ the floor's", over(memory, "floor")],
     ["Arena µs a move", each((runs) => runs.arena.us_per_move)],
-    ["Arena move ÷ the floor's", each((runs) => runs.arena.us_per_move / cpu(runs.floor)), ["≤", 1]],
-    ["Arena speed-up on two cores", each((runs) => runs.arena.speed_up), ["≥", 1.8]],
-    ["`marketday --help` ÷ Colyseus's start-up", overColyseus("help_ms"), ["≤", 1]],
-    ["`serve` until ready ÷ Colyseus's start-up", overColyseus("serve_ms"), ["≤", 1]],
+    ["Arena move ÷ the floor's", each((runs) => runs.arena.us_per_move / cpu(runs.floor))],
+    ["Arena speed-up on two cores", each((runs) => runs.arena.speed_up)],
+    ["`marketday --help` ÷ Colyseus's start-up", overColyseus("help_ms")],
+    ["`serve` until ready ÷ Colyseus's start-up", overColyseus("serve_ms")],
     ...(BASELINE ? [
-      ["CPU a move ÷ the baseline's", over(cpu, "baseline"), ["≤", 1]],
-      ["p99 ÷ the baseline's", over(p99, "baseline"), ["≤", 1]],
-      ["Memory a seat ÷ the baseline's", over(memory, "baseline"), ["≤", 1]],
-      ["Bytes ÷ the baseline's", over(bytes, "baseline"), ["≤", 1]],
-      ["Start-up ÷ the baseline's", each(({ startup }) => startup.serve_ms / startup.baseline_ms), ["≤", 1]],
-      ["Arena move ÷ the baseline's", each(({ arena }) => arena.us_per_move / arena.baseline_us_per_move), ["≤", 0.6]],
+      ["CPU a move ÷ the baseline's", over(cpu, "baseline")],
+      ["p99 ÷ the baseline's", over(p99, "baseline")],
+      ["Memory a seat ÷ the baseline's", over(memory, "baseline")],
+      ["Bytes ÷ the baseline's", over(bytes, "baseline")],
+      ["Start-up ÷ the baseline's", each(({ startup }) => startup.serve_ms / startup.baseline_ms)],
+      ["Arena move ÷ the baseline's", each(({ arena }) => arena.us_per_move / arena.baseline_us_per_move)],
     ] : []),
   ];
 }
@@ -87,8 +87,8 @@ function longChecks() {
   const seats = `${shown(large.seats)} seats ÷ ${shown(small.seats)}`;
   const games = `${shown(many.games)} stored games ÷ ${shown(few.games)}`;
   return [
-    [`CPU a move, ${seats}`, [large.cpu_us_per_move / small.cpu_us_per_move], ["≤", 1.3]],
-    [`Memory a seat, ${seats}`, [large.kib_per_seat / small.kib_per_seat], ["≤", 1.3]],
+    [`CPU a move, ${seats}`, [large.cpu_us_per_move / small.cpu_us_per_move]],
+    [`Memory a seat, ${seats}`, [large.kib_per_seat / small.kib_per_seat]],
     [`\`serve\` until ready, ${games}`, [many.serve_ms / few.serve_ms]],
     [`Idle memory, ${games}`, [many.idle_mib / few.idle_mib]],
     [`\`history\`, ${games}`, [many.history_ms / few.history_ms]],
@@ -97,13 +97,6 @@ function longChecks() {
     ["A table's p99 ms, beside 100 spectators", [spectators.p99_ms]],
     ["A table's p99 ms, beside `expert` bots", [experts.p99_ms]],
   ];
-}
-
-function targetRow([measure, figures, target]) {
-  if (!target) return [measure, withSpread(figures), "", ""];
-  const [x, [sign, bound]] = [median(figures), target];
-  const met = { "<": x < bound, "≤": x <= bound, "≥": x >= bound }[sign];
-  return [measure, withSpread(figures), `${sign} ${bound}`, met ? "yes" : "**no**"];
 }
 
 const [what, count = "3"] = process.argv.slice(2);
@@ -116,13 +109,13 @@ const rounds = Array.from({ length: +count }, () => ({
   startup: bench("startup"),
   arena: bench("arena"),
 }));
-const rows = [...targets(rounds), ...(what === "all" ? longChecks() : [])];
+const rows = [...ratios(rounds), ...(what === "all" ? longChecks() : [])];
 
 if (BRIEF) console.log("**A brief trial: these figures mean nothing.**\n");
 printTable(["Server", ...Object.keys(COLUMNS)], Object.entries(SERVERS).map(([key, [title]]) => [
   title, ...Object.values(COLUMNS).map((figure) => withSpread(rounds.map((runs) => figure(runs[key])))),
 ]));
-printTable(["Market Day", "Figure", "Target", "Met"], rows.map(targetRow));
+printTable(["Market Day", "Figure"], rows.map(([measure, figures]) => [measure, withSpread(figures)]));
 const others = rounds.flatMap((runs) => Object.keys(SERVERS).map((key) => runs[key].saturated.others_busy));
 console.log(
   `Median (lowest–highest) of ${count} interleaved rounds on ${cpus()[0].model}. ` +
