@@ -153,7 +153,7 @@ def test_a_reveal_is_held_and_gives_nothing_away_before_it_is_shown():
     assert face_down < {piece.key for piece in picks}
     assert [piece.number for piece in picks] == [24, 22, 20, 17, 15, 6]
     assert [piece.owner for piece in held.scene().zone("cheques")] == [1, 4, 2, 5, 0, 3]
-    assert not held.scene().zone("player 0").note.startswith("got")
+    assert held.scene().zone("player 0").note == ""
     assert after.scene().zone("player 0").note == "got A$ 40"
     assert all("Cheques" not in sentence.text for sentence in held.sentences)
 

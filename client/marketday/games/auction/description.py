@@ -211,8 +211,9 @@ def _latest(table: Table[AuctionView], seat: int) -> str:
     view, pack = table.view, table.view.pack
     if view.stage == "buying" and view.out[seat] and not view.bids[seat]:
         return _("sits out")
-    settled = table.events[: len(table.events) - len(table.happening)]
-    for event in reversed(settled):
+    if table.happening:
+        return ""  # It would be taken for the outcome of the round on show.
+    for event in reversed(table.events):
         if isinstance(event, auction.ProductBought) and event.seat == seat:
             return _("paid {amount}").format(amount=money(pack, event.price))
         if isinstance(event, auction.Revealed):

@@ -21,7 +21,7 @@ from marketday.presenter.table.state import TableState, is_new_prompt
 from marketday.screens.plain.console import Console
 from marketday.screens.plain.moves import TypedMoves
 from marketday.screens.plain.telling import reminders, scene_lines, standings, with_round_title
-from marketday_protocol.model import Move, Pack, Vote
+from marketday_protocol.model import POLLS, Move, Pack, Proposed, Vote
 from marketday_protocol.notices import Countdown, Refused, Suggestion, TableInfo
 
 _WARNING = 10
@@ -194,6 +194,9 @@ class PlainTable:
 
     def _step(self, step: Step, before: TableState, told: list[str]) -> Iterator[str]:
         state, fresh = self.state, is_new_prompt(before, step)
+        match step.events:
+            case [Proposed(asker, rule)] if rule in POLLS and state.seat not in (None, asker):
+                told = []  # The question comes in the next notice, and says the same.
         if step.live and not step.rewound:
             told = with_round_title(told, before.view, step.events, state.known)
         if step.rewound:
@@ -203,7 +206,7 @@ class PlainTable:
         elif before.view is None:
             told = [_("The game begins."), *told]
         asked = list(self._questions(before if before.view else None)) if step.live else []
-        # A poll's question begins with the words of the event that opened it.
+        # A vote's question begins with the words of the event that opened it.
         yield from (t for t in told if not (t and any(q.startswith(t[:-1]) for q in asked)))
         yield from asked
         if not state.playing:

@@ -70,9 +70,10 @@ class GameView:
 
     @property
     def latest(self) -> str:
-        """The last event that the board has shown, unless the status line tells of it."""
+        """The last event that the board has shown, unless the status or a question tells of it."""
         last = next((each.text for each in self.presenter.log[-1:] if each.kind == "event"), "")
-        return "" if last.startswith(self.scene.status) else last
+        asked = any(each.text.startswith(last[:-1]) for each in status.open_questions(self.state))
+        return "" if asked or last.startswith(self.scene.status) else last
 
     @property
     def public(self) -> Table[Any]:
@@ -106,6 +107,8 @@ class GameView:
             self.board.select(state.hinted)
         if update.calls_player:
             page.sound("turn")
+        if state.open_votes.keys() - before.open_votes.keys():
+            page.notify(None)  # The last vote's outcome would be taken for this one's.
         for message in update.messages:
             if message.kind == "hint":
                 self.hint = message.text

@@ -29,6 +29,7 @@ async def test_an_early_finish_is_won_with_money_and_tiles(pair):
     await ana.ask("finish", "^Finish after this round: whoever leads")
     ana.type("yes")
     await bo.hear('^Ana asks to finish after this round. 1 for, 0 against. Agree: type "vote yes"')
+    assert sum("asks to finish" in line for line in bo.heard) == 1
     await bo.ask("vote yes", "This is the last round")
     ana.type("auto")
     bo.type("auto")

@@ -145,6 +145,21 @@ async def test_the_same_move_sent_twice_is_made_once(server):
     assert page.shown["dialog"].count("Bo buys") == 1
 
 
+async def test_a_request_is_told_once_and_clears_the_last_outcome(server):
+    anna = await host(server)
+    bo = await guest(server, anna.shown["path"].rpartition("/")[2])
+    await anna.press()
+    await bo.in_phase("playing")
+    await anna.act("propose raise_over highest")
+    await bo.until("calls a vote")
+    assert bo.html.count("calls a vote") == 1
+    await anna.act("withdraw raise_over")
+    await bo.until(lambda page: "is withdrawn" in page.shown["toast"])
+    await anna.act("propose cheques per_seller")
+    await bo.until("one per seller")
+    assert bo.shown["toast"] == ""
+
+
 async def test_a_likely_slip_is_asked_about_and_can_be_taken_back(server):
     opener = await arrive(server, r.Open(person(), "auction", 2, {"first": 1}))
     page = await guest(server, opener.code)
@@ -327,4 +342,6 @@ async def test_two_pages_play_a_tournament_under_the_tv(server, monkeypatch):
         standings, _games = await event.outcome()
     assert [(row.games, row.forfeits) for row in standings.values()] == [(2, 0), (2, 0)]
     await screen.until("wins the tournament")
+    await anna.until("wins the tournament")
+    assert anna.html.count("wins the tournament") == 1
     assert (anna.shown["offline"], screen.shown["offline"]) == ("", "")
