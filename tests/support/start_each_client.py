@@ -16,8 +16,10 @@ with Terminal(*GAME, "--lang", "en") as screen:
     screen.press("a")
     screen.see("Cancel")
     screen.press("\x1b[B\r")
-    screen.see("Worth, round by round")
+    screen.see("Total, round by round")
     screen.see("\N{BRAILLE PATTERN DOTS-14}")
+    screen.press("q")
+    screen.see("against bots")
     screen.press("q")
     assert screen.exit_status() == 0
 
