@@ -155,7 +155,8 @@ class TableScreen(TablePage):
         told = [message for message in self.presenter.log if message.kind == "event"]
         if fresh := told[len(self._story) : len(told) - self.board.untold]:
             self._story += (styled(message, self.state.names) for message in fresh)
-            self._latest.report(self._story[-1])
+            in_status = fresh[-1].text.startswith(self.presenter.board.scene.status)
+            self._latest.report(NOTHING if in_status else self._story[-1])
             self.query_one("#log").refresh()
 
     def _call_player(self) -> None:
