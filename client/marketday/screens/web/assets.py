@@ -21,7 +21,6 @@ FOLDER = Path(__file__).parent
 GAMES_FOLDER = FOLDER.parents[1] / "games"
 _OF_SKINS = sorted(GAMES_FOLDER.glob("*/web/pictures/*.svg"))
 _FILES = {path.stem: path for path in (*sorted(FOLDER.glob("*/*.svg")), *_OF_SKINS)}
-_SCRIPTS = ("page.js", "socket.js", "morph.js")
 _STYLES = ("base.css", "screens.css", "board.css")
 _SVG = re.compile(r'<svg [^>]*(viewBox="[^"]*")[^>]*>(.*)</svg>', re.DOTALL)
 _USE = Markup('<svg class="{}" aria-hidden="true"><use href="#art-{}"/></svg>')
@@ -109,7 +108,8 @@ def style_sheet() -> str:
 def assets() -> dict[str, Asset]:
     """Return the files by name."""
     script = "text/javascript; charset=utf-8"
-    return {name: Asset(script, source(f"static/{name}").encode()) for name in _SCRIPTS} | {
+    scripts = sorted(FOLDER.glob("static/*.js"))
+    return {file.name: Asset(script, file.read_bytes()) for file in scripts} | {
         "page.css": Asset("text/css; charset=utf-8", style_sheet().encode()),
         "icon.svg": Asset("image/svg+xml", source("pictures/logo.svg").encode()),
     }

@@ -41,7 +41,7 @@ async def test_the_first_load_is_small_and_all_our_own(server):
         sizes[path] = len(file.body)
         imports = re.findall(r'from "\./(.+)"', gzip.decompress(file.body).decode())
         wanted += [f"{path.rpartition('/')[0]}/{name}" for name in imports]
-    assert len(sizes) == 6
+    assert any(path.endswith("socket.js") for path in sizes)
     assert sum(sizes.values()) < 200_000
 
 

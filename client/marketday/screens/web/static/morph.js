@@ -4,6 +4,8 @@
 const SLIDE = { duration: 380, easing: "cubic-bezier(0.3, 0.9, 0.4, 1)" };
 const FITS = [1, 0.92, 0.85, 0.78, 0.7, 0.62];
 const lessMotion = matchMedia("(prefers-reduced-motion: reduce)");
+/** @type {Animation[]} */
+const slides = [];
 
 /** @param {Element} part @param {string} html */
 export function morph(part, html) {
@@ -23,20 +25,18 @@ export function fit(part) {
 /** As `morph`, with the pieces seen to move. @param {HTMLElement} part @param {string} html */
 export function morphAndSlide(part, html) {
   const before = new Map([...part.querySelectorAll("[data-key]")].map((old) => [keyOf(old), old.getBoundingClientRect()]));
-  for (const slide of part.getAnimations({ subtree: true })) {
-    if (slide.id === "slide") slide.cancel();
-  }
+  for (const slide of slides.splice(0)) slide.cancel();
   morph(part, html);
   fit(part);
   if (lessMotion.matches || document.hidden) return;
   const moves = [...part.querySelectorAll("li[data-key], tr[data-key], [data-from]")].map((piece) => {
-    const from = before.get(keyOf(piece)) ?? before.get(piece.getAttribute("data-from"));
+    const from = before.get(keyOf(piece)) || before.get(piece.getAttribute("data-from"));
     const to = piece.getBoundingClientRect();
     return { piece, x: from ? from.x - to.x : 0, y: from ? from.y - to.y : 0 };
   });
   for (const { piece, x, y } of moves) {
     if (Math.hypot(x, y) < 4) continue;
-    piece.animate({ translate: [`${x}px ${y}px`, "0 0"] }, { ...SLIDE, id: "slide" });
+    slides.push(piece.animate({ transform: [`translate(${x}px, ${y}px)`, "none"] }, SLIDE));
   }
 }
 

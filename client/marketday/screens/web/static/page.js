@@ -2,6 +2,7 @@
 //
 // An element's data-do, data-enter, data-change, data-input or data-file is the intent that it sends.
 
+import { dialog, showDialog } from "./dialog.js";
 import { fit, morph, morphAndSlide } from "./morph.js";
 import { connect } from "./socket.js";
 
@@ -10,7 +11,6 @@ const MOST_ANNOUNCEMENTS = 8;
 
 /** @param {string} id */
 const part = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
-const dialog = /** @type {HTMLDialogElement} */ (part("dialog"));
 const { version } = document.body.dataset;
 
 // What the browser keeps for the server: the player's name, preferences and seats.
@@ -21,7 +21,7 @@ const STORAGE_KEY = "marketday";
 /** @returns {object | null} */
 function load() {
   try {
-    return JSON.parse(localStorage.getItem(STORAGE_KEY) ?? "null") ?? history.state;
+    return JSON.parse(localStorage.getItem(STORAGE_KEY) || "null") || history.state;
   } catch {
     return history.state;
   }
@@ -76,14 +76,14 @@ let audio = null;
 /** Call it on a tap or a key. */
 function allowSound() {
   if (!("AudioContext" in window)) return;
-  audio ??= new AudioContext();
+  audio = audio || new AudioContext();
   if (audio.state !== "running") audio.resume().catch(() => {});
 }
 
 /** @param {string} name */
 function playSound(name) {
-  if (audio?.state !== "running") return;
-  for (const [place, frequency] of (TUNES[name] ?? []).entries()) {
+  if (!audio || audio.state !== "running") return;
+  for (const [place, frequency] of (TUNES[name] || []).entries()) {
     const start = audio.currentTime + place * NOTE_SECONDS;
     const end = start + 2.5 * NOTE_SECONDS;
     const note = new OscillatorNode(audio, { type: "triangle", frequency });
@@ -117,7 +117,7 @@ function acceptTap(button, click) {
 
 /** Call it whenever the page has changed. */
 function guardButtons() {
-  const intent = document.querySelector("[data-primary]")?.getAttribute("data-do") ?? "";
+  const intent = (document.querySelector("[data-primary]") || document.body).getAttribute("data-do") || "";
   // Choosing another move for the same prompt is the player's own doing.
   const now = intent.split(" ", 2).join(" ");
   lock(now === meaning ? 0 : AFTER_CHANGE);
@@ -158,8 +158,7 @@ const HANDLERS = {
   },
   dialog: (html) => {
     morph(dialog, html);
-    if (!html) dialog.close();
-    else if (!dialog.open) dialog.showModal();
+    showDialog(Boolean(html));
   },
   phase: (phase) => {
     if (phase !== document.body.dataset.phase) part("main").scrollTop = 0;
@@ -169,7 +168,7 @@ const HANDLERS = {
   announce: (text) => {
     const log = part("announcements");
     log.append(Object.assign(document.createElement("p"), { textContent: text }));
-    if (log.childElementCount > MOST_ANNOUNCEMENTS) log.firstElementChild?.remove();
+    if (log.childElementCount > MOST_ANNOUNCEMENTS) log.children[0].remove();
   },
   download: ({ name, text }) => {
     const href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
@@ -188,8 +187,8 @@ const socket = connect({
   },
   changed: (online) => {
     part("offline").hidden = online;
-    part("footer").inert = !online;
-    if (!online) dialog.close();
+    document.body.toggleAttribute("data-offline", !online);
+    if (!online) showDialog(false);
   },
 });
 
@@ -206,7 +205,7 @@ function send(intent, more = {}) {
 
 /** @param {HTMLInputElement} input */
 async function sendFile(input) {
-  const [file] = input.files ?? [];
+  const [file] = input.files || [];
   if (!file) return;
   const bytes = new Uint8Array(await file.slice(0, Number(input.dataset.most)).arrayBuffer());
   const data = btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
@@ -221,6 +220,7 @@ document.addEventListener("click", (event) => {
 });
 
 document.addEventListener("keydown", (event) => {
+  if (event.key === "Escape" && dialog.hasAttribute("open")) send("close");
   if (event.key !== "Enter" || event.isComposing) return;
   if (event.repeat) event.preventDefault();
   else if (event.target instanceof HTMLInputElement) send(event.target.dataset.enter);
@@ -241,7 +241,6 @@ document.addEventListener("input", ({ target }) => {
 });
 
 new ResizeObserver(() => fit(part("main"))).observe(part("main"));
-dialog.addEventListener("cancel", () => send("close"));
 
 for (const waking of ["visibilitychange", "pageshow", "online"]) {
   addEventListener(waking, () => {
@@ -250,3 +249,5 @@ for (const waking of ["visibilitychange", "pageshow", "online"]) {
     send("visible");
   });
 }
+
+document.body.toggleAttribute("data-started", true); // old.js looks for this.

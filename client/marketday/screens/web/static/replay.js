@@ -4,11 +4,14 @@ import { morphAndSlide } from "./morph.js";
 
 const FRAME_TIME = 1100;
 
-const main = /** @type {HTMLElement} */ (document.getElementById("main"));
-const place = /** @type {HTMLInputElement} */ (document.getElementById("place"));
-const play = /** @type {HTMLElement} */ (document.getElementById("play"));
+/** @param {string} id */
+const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
+const main = byId("main");
+const place = /** @type {HTMLInputElement} */ (byId("place"));
+const play = byId("play");
 
-const packed = Uint8Array.from(atob(main.dataset.frames ?? ""), (byte) => byte.charCodeAt(0));
+const packed = Uint8Array.from(atob(main.dataset.frames || ""), (byte) => byte.charCodeAt(0));
+// eslint-disable-next-line compat/compat -- A replay file is opened on a computer.
 const unpacked = new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip"));
 /** @type {Promise<string[]>} */
 const frames = new Response(unpacked).json();
@@ -28,8 +31,8 @@ function setPlaying(on) {
   play.setAttribute("aria-pressed", String(on));
 }
 
-document.getElementById("back")?.addEventListener("click", () => step(-1));
-document.getElementById("forward")?.addEventListener("click", () => step(1));
+byId("back").addEventListener("click", () => step(-1));
+byId("forward").addEventListener("click", () => step(1));
 play.addEventListener("click", () => setPlaying(!playing));
 place.addEventListener("input", () => step(0));
 document.addEventListener("keydown", ({ key, target }) => {

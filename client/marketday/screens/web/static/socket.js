@@ -28,12 +28,12 @@ export function connect({ probeUrl, opening, receive, changed }) {
 
   /** @param {object} message */
   function send(message) {
-    if (socket?.readyState === WebSocket.OPEN) socket.send(JSON.stringify(message));
+    if (socket && socket.readyState === WebSocket.OPEN) socket.send(JSON.stringify(message));
   }
 
   /** Give the socket one beat to show that it lives. */
   function check() {
-    if (socket?.readyState !== WebSocket.OPEN) return;
+    if (!socket || socket.readyState !== WebSocket.OPEN) return;
     missed = MISSED_BEATS;
     send({});
     clearInterval(beats);
