@@ -108,14 +108,25 @@ class SheetPage(Generic[V]):
 
 
 @frozen
+class LessonStep:
+    """One of a learner's decisions."""
+
+    tip: str
+    """The one idea that it teaches."""
+    moves: tuple[Move, ...]
+    """The moves to choose from, if legal. The lesson must work out with any of them."""
+    shows: str = ""
+    """The key of a piece that is out of reach, whose obstacle is pointed out."""
+
+
+@frozen
 class Lesson:
     """A short staged game for two, on the real rules."""
 
     secret: str
     """The server's secret, which fixes the deal."""
     pack: Pack
-    steps: tuple[tuple[Move, str], ...]
-    """Each of the learner's moves, with the one idea that it teaches."""
+    steps: tuple[LessonStep, ...]
     replies: tuple[Move, ...]
     """The other seat's moves."""
     ending: str

@@ -32,6 +32,17 @@ class Field:
 
 
 @frozen
+class Obstacle:
+    """What keeps a piece out of reach, in a form that is shown without words."""
+
+    kind: Literal["money", "copies", "limit", "stock", "closed", "blocked", "surpassed"]
+    number: int = 0
+    """The money that is missing, or the number of copies that are held."""
+    causes: tuple[str, ...] = ()
+    """The keys of the pieces that stand in the way."""
+
+
+@frozen
 class Piece:
     """A card, a tile or a token. It keeps its key when it changes zone, so it can be animated."""
 
@@ -61,6 +72,8 @@ class Piece:
     """Other names that may be typed for it. Its number is one only if it is listed here."""
     marks: tuple[str, ...] = field(default=(), converter=_texts)
     """Facts that a skin may show, such as "wanted". A screen need not know them."""
+    obstacle: Obstacle | None = None
+    """What `why_not` says, for a player who cannot read it."""
 
 
 @frozen
@@ -152,10 +165,19 @@ class Choice:
     """The move that Enter, or the main button, makes."""
     secret: bool
     """Others must not see the screen while the player decides."""
+    asked: Piece | None = None
+    """The piece out of reach whose obstacle is pointed out, because the player has tried it."""
+    taught: tuple[Move, ...] = ()
+    """In a lesson, the moves that it accepts now. It suggests the first."""
 
     @property
     def forced(self) -> bool:
         return len(self.prompt.legal) == 1 and len(self.prompt.moves()) == 1
+
+    @property
+    def undecided(self) -> bool:
+        """Return whether a learner has yet to choose a move that the lesson accepts."""
+        return bool(self.taught) and self.chosen.move not in self.taught
 
     def offers(self, piece: Piece) -> bool:
         return piece.move is not None and self.prompt.allows(piece.move)
@@ -224,6 +246,10 @@ class Scene:
     """A reminder of the rule that is in play."""
     seats: tuple[Seat, ...] = ()
     choice: Choice | None = None
+    arranging: bool = False
+    """The viewer has opened the zone that they may rearrange."""
+    lifted: int | None = None
+    """The place in that zone of the piece that they have picked up."""
 
     @property
     def viewer(self) -> int | None:

@@ -8,11 +8,12 @@ from attrs import evolve
 
 from marketday.presenter.beats import Beat, Sentence, narrate
 from marketday.presenter.description import description_of
+from marketday.presenter.scene import Obstacle
 from marketday.presenter.table.board import Board
 from marketday_protocol.games import GAMES
 from marketday_protocol.games.auction import Bid, Entry, Pick
 from marketday_protocol.games.petshop import Buy, Customer, Rearrange, Sell
-from marketday_protocol.model import Pass
+from marketday_protocol.model import Pass, Undo
 from marketday_protocol.record import Turn
 from tests.support.boards import beats_of, known, played_until, set_up
 from tests.support.own_games import game_file
@@ -174,6 +175,57 @@ def test_a_new_tile_comes_from_the_price_list_and_a_moved_one_from_its_field():
     assert moved.comes_from == bought.key
 
 
+@pytest.mark.parametrize(
+    ("position", "obstacle"),
+    [
+        ({}, None),
+        ({"money": (2, 50)}, Obstacle("money", 3)),
+        (
+            {"money": (2, 50), "shops": (("hay", None, "hay"), ())},
+            Obstacle("copies", 2, ("tile 0 0 hay", "tile 0 2 hay")),
+        ),
+        ({"money": (2, 50), "stock": (0,) * 16}, Obstacle("stock")),
+        ({"money": (2, 50), "bought": (4, 0)}, Obstacle("limit")),
+        ({"money": (2, 50), "to_move": (1,)}, Obstacle("closed")),
+        ({"to_move": (1,)}, Obstacle("closed")),
+    ],
+)
+def test_a_tile_shows_missing_money_only_if_nothing_else_is_in_the_way(position, obstacle):
+    prices = scene_of(set_up(deal("petshop"), **position)).zone("prices")
+    assert next(piece for piece in prices if piece.move == Buy("hay")).obstacle == obstacle
+
+
+def test_the_basket_holds_what_was_bought_this_round_and_not_taken_back():
+    referee = deal("petshop", people=(0, 1), forgiving=True)
+    played_until(referee, lambda view: view.round == 2)
+    set_up(referee, shops=((), ()), money=(50, 50))
+    for seat, move in ((0, Buy("hay")), (1, Buy("rabbit")), (0, Buy("mouse")), (0, Undo())):
+        referee.play(Turn(seat, move))
+    basket = scene_of(referee).zone("basket")
+    assert ([piece.label for piece in basket], basket.size) == (["hay"], 4)
+
+
+@pytest.mark.parametrize("raise_over", ["any", "highest"])
+def test_a_product_that_no_bid_can_take_shows_what_is_truly_in_the_way(raise_over):
+    def products(bids, money):
+        referee = deal("auction", 3, first=0, raise_over=raise_over)
+        set_up(referee, products=(24, 15, 6), bids=bids, money=(money, 60, 60))
+        return scene_of(referee).zone("products").pieces
+
+    kinds = set()
+    for bids in ((0, 0, 0), (0, 1, 0), (0, 4, 5), (0, 3, 9), (2, 4, 5), (2, 4, 9), (4, 2, 9)):
+        for rank, product in enumerate(products(bids, 6)):
+            held = bids[0] and rank == sum(bid > bids[0] for bid in bids)
+            assert bool(product.obstacle) == bool(product.why_not) == (not (product.move or held))
+            if obstacle := product.obstacle:
+                kinds.add(obstacle.kind)
+                enough = 6 + obstacle.number
+                assert products(bids, enough - 1)[rank].move is None
+                richer = products(bids, enough if obstacle.number else 60)[rank]
+                assert bool(richer.move) == (obstacle.kind == "money")
+    assert kinds == {"money", "blocked", "surpassed"}
+
+
 def test_a_forfeited_seats_cockatoo_is_no_prize():
     card, shops = Customer(("cockatoo",), 10**6), (("cockatoo",), ())
     position = {"stage": "customers", "customer": card, "drawer": 0, "to_move": (0,)}
@@ -266,6 +318,18 @@ async def test_the_chosen_move_outlasts_others_moves_but_not_its_prompt(room):
     assert board.scene.choice.chosen.move == Buy("hay")
     await ana.play(Buy("hay"))
     assert board.scene.choice.chosen.move == board.scene.choice.default != Buy("hay")
+
+
+async def test_a_lifted_tile_is_put_in_the_next_field_touched_and_others_see_the_gap(room):
+    ana, bo = await room.family("petshop")
+    board = ana.presenter.board
+    assert [board.touch(place) for place in (9, 0, 0, 0, 99)] == [None] * 5
+    assert (board.touch(0), board.scene.lifted) == (None, 0)
+    ana.presenter.play(board.touch(3))
+    await bo.hears("Ana rearranges")
+    seen = bo.presenter.board.scene.zone("shop 0").pieces
+    assert [piece and piece.label for piece in seen] == [None, "bird food", None, "fish food"]
+    assert board.scene.lifted is None
 
 
 async def test_nothing_is_offered_at_a_paused_table(room):

@@ -78,11 +78,11 @@ def _table(resources: Resources, lesson: Lesson, learner: StoredSeat, done: int)
     stored = StoredTable(0, TableSetup("lesson", "", seats, options, deal=deal), lesson.pack)
     referee = stored.replay(())
     assert referee is not None
-    moves = [Turn(_LEARNER, move) for move, _idea in lesson.steps]
+    choices = [step.moves for step in lesson.steps]
     replies = [Turn(_TEACHER, move) for move in lesson.replies]
-    for _step in range(min(done, len(moves) - 1)):
-        referee.play(moves.pop(0))
+    for _step in range(min(done, len(choices) - 1)):
+        referee.play(Turn(_LEARNER, choices.pop(0)[0]))
         while not referee.prompt(_LEARNER):
             referee.play(replies.pop(0))
-    script = Script((*moves, *replies), PACE, _LEARNER, _("Follow the lesson for now."))
+    script = Script(tuple(replies), PACE, _LEARNER, tuple(choices), _("Follow the lesson for now."))
     return ScriptedTable(resources, stored, referee, script)

@@ -15,7 +15,7 @@ from marketday.language import N_, Money, _, label, money, ngettext
 from marketday.language.typed import Phrase, names_of
 from marketday.presenter import description
 from marketday.presenter.description import Cue, Description, Round, Table, awaited_names
-from marketday.presenter.scene import Field, Piece, Row, Scene, Sheet, Verb, Zone
+from marketday.presenter.scene import Field, Obstacle, Piece, Row, Scene, Sheet, Verb, Zone
 from marketday_protocol.games import auction
 from marketday_protocol.games.auction import AuctionPack, AuctionView, Bid, Bids, Pick
 from marketday_protocol.model import Event, Pass
@@ -95,6 +95,8 @@ def _buying(table: Table[AuctionView]) -> tuple[Zone, ...]:
     for rank, product in enumerate(view.products):
         taken = _("would take {product}").format(product=words.named(view.pack, product))
         piece = evolve(_product(view.pack, product), move=cheapest.get(rank), detail=taken)
+        if table.prompt and piece.move is None and (found := _obstacle(view, rank)):
+            piece = evolve(piece, obstacle=found[0], why_not=found[1])
         sold = bool(sales) and rank < len(bidders)
         products.append(evolve(piece, note=_("SOLD"), marks=("sold",)) if sold else piece)
     plates: list[Piece | None] = [
@@ -138,6 +140,30 @@ def _cheapest_bids(table: Table[AuctionView]) -> dict[int, Bid]:
     others = [bid for seat, bid in enumerate(view.bids) if seat != view.seat]
     lows = [bids.low for bids in legal if isinstance(bids, Bids)]
     return {sum(bid > low for bid in others): Bid(low) for low in reversed(lows)}
+
+
+def _obstacle(view: AuctionView, rank: int) -> tuple[Obstacle, str] | None:
+    """Return why no legal bid would stand at this rank, unless the viewer's stands there now."""
+    own = view.bids[view.me]
+    others = [(bid, f"bid {at}") for at, bid in enumerate(view.bids) if bid and at != view.seat]
+    others.sort(reverse=True)
+    lowest = sum(bid > own for bid, _key in others)
+    if own and rank == lowest:
+        return None
+    if rank > lowest:
+        better = Obstacle("surpassed", causes=(f"product {view.products[lowest]}",))
+        return better, _("As the bids stand, you would get a better product than that.")
+    if rank and own and view.options.raise_over == "highest":
+        return Obstacle("blocked", causes=(others[0][1],)), _("A new bid must beat all the others.")
+    needed = others[rank][0] + 1 if others[rank:] else 1
+    if rank and needed == others[rank - 1][0]:
+        between = Obstacle(
+            "blocked", causes=tuple([key for _bid, key in others[rank - 1 : rank + 1]])
+        )
+        return between, _("{amount} has already been bid.").format(amount=money(view.pack, needed))
+    lack = needed - view.money[view.me]
+    more = _("You need {amount} more for it.").format(amount=money(view.pack, lack))
+    return Obstacle("money", lack), more
 
 
 # Selling

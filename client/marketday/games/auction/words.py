@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from attrs import evolve
 
 from marketday.language import _, all_of, label, money, ngettext
-from marketday.presenter.description import HouseRule, Lesson, Section, stacked
+from marketday.presenter.description import HouseRule, Lesson, LessonStep, Section, stacked
 from marketday_protocol.analysis import Reason
 from marketday_protocol.games import auction
 from marketday_protocol.games.auction import AuctionPack, AuctionView, Bid, Bids, Pick
@@ -269,30 +269,45 @@ _CHEQUES = (50, 10, 25, 20, 40, 5)
 
 
 def lesson(usual: AuctionPack) -> Lesson:
+    """Return the lesson. Whatever the learner bids, the last round's best is out of reach."""
     products = tuple(usual.products[worth - 1] for worth in _PRODUCTS)
     cheques = stacked(_SECRET, "cheques", _CHEQUES)
     steps = (
-        (
-            Bid(2),
+        LessonStep(
             _("First you buy. The highest bid takes the highest number, the house. Open with 2."),
+            (Bid(2), Bid(1), Bid(3), Bid(4)),
         ),
-        (Bid(6), _("You were outbid. The house is far better than the pencil, so raise to 6.")),
-        (Bid(1), _("Everyone must bid, and pays even if they lose. These two are alike: bid 1.")),
-        (Pass(), _("Pass. Your bid stands, and you get the football for just 1.")),
-        (Bid(1), _("The last round of buying. Open low, and see what happens.")),
-        (Pass(), _("That is too dear. Money that you keep counts at the end, so pass.")),
-        (Pick(6), _("Now you sell. The best product takes the best cheque: play your house.")),
-        (
-            Pick(2),
+        LessonStep(
+            _("You were outbid. The house is far better than the pencil, so raise to 6."),
+            (Bid(6), Bid(7), Bid(8)),
+        ),
+        LessonStep(
+            _("Everyone must bid, and pays even if they lose. These two are alike: bid 1."),
+            (Bid(1),),
+        ),
+        LessonStep(_("Pass. Your bid stands, and you get the football for just 1."), (Pass(),)),
+        LessonStep(
+            _("The last round of buying. Open low, and see what happens."), (Bid(1), Bid(2), Bid(3))
+        ),
+        LessonStep(
+            _("You have too little money to beat that bid, so pass."), (Pass(),), shows="product 5"
+        ),
+        LessonStep(
+            _("Now you sell. The best product takes the best cheque: play your house."), (Pick(6),)
+        ),
+        LessonStep(
             _("These cheques are alike, so save your good products: play the mug."),
+            (Pick(2), Pick(3)),
         ),
-        (Pick(3), _("Both products are turned over at once. Play your last one.")),
+        LessonStep(
+            _("Both products are turned over at once. Play your last one."), (Pick(3), Pick(2))
+        ),
     )
     return Lesson(
         _SECRET,
         evolve(usual, start_money=20, products=products, cheques=cheques),
         steps,
-        (Bid(5), Pass(), Bid(4), Bid(11), Pick(5), Pick(4), Pick(1)),
+        (Bid(5), Pass(), Bid(2), Bid(13), Pick(5), Pick(4), Pick(1)),
         _(
             "That is the whole game: your cheques and your money are added up, "
             "and the richest wins."

@@ -1,12 +1,14 @@
 """The Pet Shop's table, described for every screen.
 
-Its zones are "shop SEAT" for each seat; "prices" while buying; and "deck", "customer" and "wants"
-while the customers come. The customer's card belongs to the seat that holds it.
+Its zones are "shop SEAT" for each seat; "prices" and the viewer's "basket" while buying; and
+"deck", "customer" and "wants" while the customers come. The customer's card belongs to the seat
+that holds it.
 """
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import takewhile
 
 from attrs import evolve
 
@@ -28,8 +30,10 @@ def describe(table: Table[PetShopView]) -> Scene:
     view = table.view
     if view.customer:
         middle = _customers(table, view.customer)
+    elif view.stage == "buying":
+        middle = (_prices(view), *_basket(table))
     else:
-        middle = (_prices(view),) if view.stage == "buying" else tuple(_winning_sale(table))
+        middle = tuple(_winning_sale(table))
     title = _("This is the last round.") if view.last_round else _("Round {round}")
     shops = [_shop(table, seat) for seat in range(view.seats)]
     return Scene(title.format(round=view.round), (*middle, *shops), _status(table))
@@ -69,6 +73,10 @@ def _tile(pack: PetShopPack, tile: str, key: str, *marks: str, comes_from: str =
     )
 
 
+def _key(seat: int, field: int, tile: str) -> str:
+    return f"tile {seat} {field} {tile}"
+
+
 def _copies(tiles: Sequence[str | None]) -> Iterator[tuple[str | None, int]]:
     """Yield each tile with its number among those of its kind, from 1."""
     seen = Counter[str | None]()
@@ -94,7 +102,7 @@ def _shop(table: Table[PetShopView], seat: int) -> Zone:
         if tile is None or (wanted and sells):
             tiles.append(None)
         else:
-            key, origin = f"tile {seat} {field} {tile}", _origin(table, seat, field, tile)
+            key, origin = _key(seat, field, tile), _origin(table, seat, field, tile)
             tiles.append(_tile(pack, tile, key, *["wanted"] * wanted, comes_from=origin))
     goal = pack.tile(pack.winning_tile)
     fields = [Field(_("Money"), Money(pack, view.money[seat]), "money")]
@@ -124,7 +132,7 @@ def _origin(table: Table[PetShopView], seat: int, field: int, tile: str) -> str:
     """Return where a tile that is new in this field has come from."""
     match table.events[-1:]:
         case [petshop.Rearranged(mover, one, other)] if mover == seat and field in (one, other):
-            return f"tile {seat} {one + other - field} {tile}"
+            return _key(seat, one + other - field, tile)
     return f"offer {tile}"
 
 
@@ -156,10 +164,25 @@ def _prices(view: PetShopView) -> Zone:
 
 def _offer(view: PetShopView, tile: petshop.Tile) -> Piece:
     offer = _offers(view.pack, current(), id(view.pack))[tile.id]
-    if obstacle := words.obstacle(view, tile):
-        brief, sentence = obstacle
-        return evolve(offer, why_not=sentence, note=brief)
-    return offer
+    if (found := words.obstacle(view, tile)) is None:
+        return offer
+    obstacle, brief, sentence = found
+    if obstacle.kind == "copies":
+        fields = (field for field, held in enumerate(view.shops[view.me]) if held == tile.id)
+        obstacle = evolve(obstacle, causes=tuple([_key(view.me, at, tile.id) for at in fields]))
+    return evolve(offer, why_not=sentence, note=brief, obstacle=obstacle)
+
+
+def _basket(table: Table[PetShopView]) -> Iterator[Zone]:
+    """Yield the zone "basket", with a place for each tile that the viewer may buy in a round."""
+    view = table.view
+    if view.seat is None:
+        return
+    latest = takewhile(lambda e: not isinstance(e, petshop.RoundStarted), reversed(table.events))
+    moves = _standing_moves(view, [*latest][::-1])
+    bought = [e.tile for e in moves if isinstance(e, petshop.TileBought) and e.seat == view.seat]
+    tiles = [_tile(view.pack, tile, f"basket {at}") for at, tile in enumerate(bought)]
+    yield Zone("basket", pieces=tuple(tiles), size=view.pack.buys_per_round, spoken="")
 
 
 @lru_cache(maxsize=1024)
@@ -206,7 +229,7 @@ def _customers(table: Table[PetShopView], customer: Customer) -> tuple[Zone, ...
         fields = [field for field, held in enumerate(view.shops[holder]) if held == tile]
         key = f"want {view.drawn} {len(wants)}"
         if _is_sold(table):  # The tile keeps its key, and so travels from the shop to the card.
-            key = f"tile {holder} {fields[copy - 1]} {tile}"
+            key = _key(holder, fields[copy - 1], tile)
         wants.append(_tile(pack, tile, key, "held" if copy <= len(fields) else "lacking"))
     drawn = Field(_("Customers this round"), ((view.drawer or 0) - view.starter) % view.seats + 1)
     spoken = _("{name} has a customer who wants {tiles} and pays {amount}.")
@@ -319,7 +342,7 @@ DESCRIPTION = Description(
     tell=words.tell,
     verbs={
         Buy: Verb(N_("Buy"), Phrase("buy,b"), icon="cart", spends=True),
-        Done: Verb(N_("Done"), Phrase("done,finish,finish buying,d"), "d", "check", default=True),
+        Done: Verb(N_("Done"), Phrase("done,finish,finish buying,d"), "d", "door", default=True),
         Sell: Verb(N_("Sell"), Phrase("sell,s"), "s", "coins"),
         Pass: Verb(N_("Pass"), Phrase("pass,p"), "x", "next"),
     },

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Sequence
 from attrs import evolve
 
 from marketday.language import N_, _, all_of, label, money, ngettext, number
-from marketday.presenter.description import HouseRule, Lesson, Section, stacked
+from marketday.presenter.description import HouseRule, Lesson, LessonStep, Section, stacked
+from marketday.presenter.scene import Obstacle
 from marketday_protocol.analysis import Reason
 from marketday_protocol.games import petshop
 from marketday_protocol.games.petshop import (
@@ -165,18 +166,25 @@ def tell(event: Event, view: PetShopView, names: Sequence[str]) -> str:
     return ""
 
 
-def obstacle(view: PetShopView, tile: Tile) -> tuple[str, str] | None:
-    """Return why a tile is not on offer, in a word or two and in a sentence."""
+def obstacle(view: PetShopView, tile: Tile) -> tuple[Obstacle, str, str] | None:
+    """Return why a tile is not on offer: to be shown, in a word or two, and in a sentence.
+
+    Money comes last, so that it is named only if it is all that is missing.
+    """
     pack, seat = view.pack, view.seat
+    if seat is not None and view.stage == "buying":
+        if seat not in view.to_move:
+            return Obstacle("closed"), _("wait"), _("You cannot buy until your next turn.")
+        if view.bought[seat] >= pack.buys_per_round:
+            return Obstacle("limit"), _("limit"), _("You have bought all that you may this round.")
     if seat is not None and (held := view.shops[seat].count(tile.id)) >= pack.max_of_a_kind:
-        full = _("You have {count}, and a shop may hold no more.")
-        return _("have {count}").format(count=held), full.format(count=held)
+        full = _("You have {count}, and a shop may hold no more.").format(count=held)
+        return Obstacle("copies", held), _("have {count}").format(count=held), full
     if not view.stock[pack.places[tile.id]]:
-        return _("sold out"), _("There are none left in stock.")
+        return Obstacle("stock"), _("sold out"), _("There are none left in stock.")
     if seat is not None and (lack := tile.price - view.money[seat]) > 0:
-        return _("too dear"), _("You need {amount} more for it.").format(amount=money(pack, lack))
-    if seat is not None and view.stage == "buying" and view.bought[seat] >= pack.buys_per_round:
-        return _("limit"), _("You have bought all that you may this round.")
+        more = _("You need {amount} more for it.").format(amount=money(pack, lack))
+        return Obstacle("money", lack), _("too dear"), more
     return None
 
 
@@ -258,35 +266,67 @@ def explain(reason: Reason, view: PetShopView) -> str:
 # The lesson
 
 _SECRET = "lesson"
-_TILES = ("fish_food", "bird_food", "goldfish", "rabbit")
+_TILES = ("goldfish", "mouse", "hamster", "rabbit", "fish_food", "bird_food", "puppy")
 _DECK = (
-    Customer(("goldfish",), 30),
+    Customer(("puppy",), 180),
     Customer(("rabbit",), 80),
-    Customer(("goldfish", "fish_food"), 55),
+    Customer(("fish_food", "fish_food"), 40),
     Customer(("cockatoo",), 1_000_000),
     Customer(("cockatoo",), 1_000_000),
 )
 
 
 def lesson(usual: PetShopPack) -> Lesson:
+    """Return the lesson. Whatever is bought, the cockatoo is first affordable in round 3."""
     tiles = (*map(usual.tile, _TILES), evolve(usual.tile("cockatoo"), price=120))
+    anything = tuple(map(Buy, _TILES))
     steps = (
-        (Buy("rabbit"), _("You run a pet shop. Buy a rabbit: customers pay more than it costs.")),
-        (Done(), _("You may buy up to four tiles a round. One will do now, so finish buying.")),
-        (Pass(), _("A customer! You have no goldfish, so pass the card to the next shop.")),
-        (Sell(), _("The other shop had no rabbit, so its customer comes to you. Sell!")),
-        (Buy("goldfish"), _("A new round. You have fish food, so buy a goldfish to go with it.")),
-        (Done(), _("Keep the rest of your money: you are saving up. Finish buying.")),
-        (Sell(), _("This customer wants two things, and only a shop with both can sell.")),
-        (Pass(), _("This is the customer who wins the game! But you need the cockatoo first.")),
-        (Buy("cockatoo"), _("You can afford the cockatoo: it costs 120 here, and usually 500.")),
-        (Done(), _("Finish buying, and see who comes.")),
-        (Sell(), _("Sell the cockatoo, and you win.")),
+        LessonStep(
+            _("You run a pet shop. Choose the rabbit and buy it, to sell it for more."),
+            (Buy("rabbit"),),
+        ),
+        LessonStep(_("You have one tub of fish food. Buy another."), (Buy("fish_food"),)),
+        LessonStep(
+            _("A shop holds only two of a kind, so no more fish food. Buy whatever you like."),
+            anything,
+            shows="offer fish_food",
+        ),
+        LessonStep(_("Your basket has room for one more. Choose again."), anything),
+        LessonStep(
+            _("Four tiles a round fill your basket. Finish buying, and the customers come."),
+            (Done(),),
+            shows="offer bird_food",
+        ),
+        LessonStep(
+            _("A customer! You have no puppy, so pass the card to the next shop."), (Pass(),)
+        ),
+        LessonStep(
+            _("The other shop had no rabbit, so its customer comes to you. Sell!"), (Sell(),)
+        ),
+        LessonStep(
+            _("A new round. You are saving up for the cockatoo, so finish buying."),
+            (Done(),),
+            shows="offer cockatoo",
+        ),
+        LessonStep(
+            _("This customer wants two things, and only a shop with both can sell."), (Sell(),)
+        ),
+        LessonStep(
+            _("This is the customer who wins the game! But you need the cockatoo first."), (Pass(),)
+        ),
+        LessonStep(
+            _("You can afford the cockatoo: it costs 120 here, and usually 500."),
+            (Buy("cockatoo"),),
+        ),
+        LessonStep(_("Finish buying, and see who comes."), (Done(),)),
+        LessonStep(_("Sell the cockatoo, and you win."), (Sell(),)),
     )
     return Lesson(
         _SECRET,
-        evolve(usual, tiles=tiles, customers=stacked(_SECRET, "customers 0", _DECK)),
+        evolve(
+            usual, start_money=80, tiles=tiles, customers=stacked(_SECRET, "customers 0", _DECK)
+        ),
         steps,
-        (Buy("goldfish"), Done(), Sell(), Pass(), Done(), Pass(), Pass(), Done()),
+        (Buy("puppy"), Done(), Sell(), Pass(), Done(), Pass(), Pass(), Done()),
         _("That is the whole game. The customers come back in the same order, so remember them!"),
     )

@@ -13,7 +13,7 @@ from attrs import evolve
 
 from marketday.language import _
 from marketday.presenter.beats import Beat
-from marketday.presenter.scene import Presence, Scene, Seat
+from marketday.presenter.scene import Choice, Presence, Scene, Seat, Zone
 from marketday.presenter.table.state import TableState
 from marketday_protocol.model import Move, Prompt
 from marketday_protocol.notices import Occupant
@@ -114,6 +114,12 @@ class Board(Playhead):
         self._state = state
         self._selected: tuple[int, Move] | None = None
         """The chosen move and its prompt's id, which others' moves do not change."""
+        self._asked: tuple[int, str] | None = None
+        """The key of the piece out of reach that the player has tried, and the prompt's id."""
+        self._arranging: int | None = None
+        """The round in which the player opened their zone. The next round closes it."""
+        self._lifted: str | None = None
+        """The key of the piece that the player has picked up."""
         self._described: tuple[Beat, object, Scene] | None = None
 
     @property
@@ -132,24 +138,70 @@ class Board(Playhead):
             view = beat.table.view.without_secrets() if hidden else beat.table.view
             table = evolve(beat.table, view=view, names=state.names, prompt=prompt)
             self._described = beat, key, evolve(beat, table=table).scene()
-        scene, choice = self._described[2], self._described[2].choice
-        if choice and self._selected and self._selected[0] == choice.prompt.id:
-            chosen = state.game.option(self._selected[1], beat.table)
-            choice = evolve(choice, chosen=chosen)
+        scene = self._described[2]
+        choice = scene.choice and self._as_chosen(scene, scene.choice, beat)
+        tried = choice.asked if choice and not state.lesson else None
         seats = [_with_presence(seat, state, at) for at, seat in enumerate(scene.seats)]
-        return evolve(scene, seats=tuple(seats), choice=choice)
+        return evolve(
+            scene,
+            status=tried.why_not if tried else scene.status,
+            seats=tuple(seats),
+            choice=choice,
+            arranging=self._arranging == beat.table.view.round,
+            lifted=self._lifted_place(scene),
+        )
 
     def select(self, move: Move) -> None:
         """Choose a move for the open prompt, without making it. It need not be legal."""
         if prompt := self._state().prompt:
-            self._selected = prompt.id, move
+            self._selected, self._asked = (prompt.id, move), None
+
+    def ask_why_not(self, key: str) -> None:
+        """Point out what keeps a piece out of reach, until the player chooses or moves."""
+        if prompt := self.prompt:
+            self._asked = prompt.id, key
+
+    def arrange(self, *, on: bool) -> None:
+        """Open or close the zone that the player may rearrange."""
+        self._arranging = self.beat.table.view.round if on and self.beat else None
+        self._lifted = None
+
+    def touch(self, place: int) -> Move | None:
+        """Pick up the piece at a place, or return the move that puts the lifted one there."""
+        scene = self.scene
+        zone, lifted, self._lifted = _rearranged(scene), scene.lifted, None
+        if not (zone and zone.rearrange and 0 <= place < max(zone.size, len(zone.pieces))):
+            return None
+        if lifted is None:
+            self._lifted = next((p.key for p in zone.pieces[place : place + 1] if p), None)
+        return None if lifted is None or lifted == place else zone.rearrange(lifted, place)
 
     def clear(self) -> None:
         super().clear()
-        self._selected = None
+        self.arrange(on=False)
+        self._selected = self._asked = None
+
+    def _as_chosen(self, scene: Scene, choice: Choice, beat: Beat) -> Choice:
+        """Return the choice with what the player has chosen or tried, and what a lesson wants."""
+        state, prompt, step = self._state(), choice.prompt.id, self._state().lesson_step
+        if self._selected and self._selected[0] == prompt:
+            choice = evolve(choice, chosen=state.game.option(self._selected[1], beat.table))
+        key = self._asked[1] if self._asked and self._asked[0] == prompt else step and step.shows
+        asked = next((p for p in scene.pieces() if p.key == key and p.why_not), None)
+        return evolve(choice, asked=asked, taught=step.moves if step else ())
+
+    def _lifted_place(self, scene: Scene) -> int | None:
+        """Return the place of the lifted piece, unless it has left the zone, as by a sale."""
+        zone = _rearranged(scene) if self._lifted else None
+        keys = [piece and piece.key for piece in zone.pieces] if zone else []
+        return keys.index(self._lifted) if self._lifted in keys else None
 
     def _seconds_for(self, beat: Beat) -> float:
         return super()._seconds_for(beat) * min(self._state().pace, _SLOWEST)
+
+
+def _rearranged(scene: Scene) -> Zone | None:
+    return next((zone for zone in scene.zones if zone.rearrange), None)
 
 
 def _with_presence(seat: Seat, state: TableState, at: int) -> Seat:

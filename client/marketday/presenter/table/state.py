@@ -7,7 +7,7 @@ from typing import Any
 from attrs import Factory, evolve, frozen
 
 from marketday.link.events import Disconnected, Finished, Reconnected, SessionEvent, Step
-from marketday.presenter.description import Description, Lesson, Table, description_of
+from marketday.presenter.description import Description, Lesson, LessonStep, Table, description_of
 from marketday.presenter.forms import LobbySetup
 from marketday.presenter.names import names_at
 from marketday_protocol import notices
@@ -199,11 +199,19 @@ class TableState:
         return None if self.answered or self.automatic else self.prompt
 
     @property
+    def lesson_step(self) -> LessonStep | None:
+        """The lesson's step for the open prompt, with only those of its moves that are legal."""
+        if self.lesson is None or self.prompt is None:
+            return None
+        step = self.lesson.steps[self.prompt.id - 1]
+        return evolve(step, moves=tuple(filter(self.prompt.allows, step.moves)))
+
+    @property
     def tip(self) -> str:
         """Return the idea that a lesson's open decision teaches, or the lesson's last words."""
         if self.lesson and self.view and self.view.result:
             return self.lesson.ending
-        return self.lesson.steps[self.prompt.id - 1][1] if self.lesson and self.prompt else ""
+        return step.tip if (step := self.lesson_step) else ""
 
     def after(self, event: SessionEvent) -> "TableState":
         """Return the state after an event. Raises Refusal for a game that this computer lacks."""

@@ -108,8 +108,8 @@ class PlainTable:
 
     def what_now(self) -> Iterator[str]:
         state = self.state
-        if state.lesson and state.prompt:
-            yield self._with_words(state.tip, state.lesson.steps[state.prompt.id - 1][0])
+        if step := state.lesson_step:
+            yield self._with_words(step.tip, step.moves[0])
         elif state.decision and not status.interruption(state):
             yield from reminders(scene := self.scene)
             yield f"{scene.status} {self.moves.question()}"

@@ -12,7 +12,7 @@ from marketday.link.events import Finished, NewTable
 from marketday.presenter.beats import Beat
 from marketday.presenter.description import Table
 from marketday.presenter.review import Chart, worth_chart
-from marketday.presenter.scene import Scene, Verb, Zone
+from marketday.presenter.scene import Scene, Verb
 from marketday.presenter.table import status
 from marketday.presenter.table.presenter import TablePresenter, TableUpdate
 from marketday.presenter.table.state import TableState
@@ -84,12 +84,6 @@ class GameView:
         return evolve(table, view=view, names=self.state.names)
 
     @property
-    def arranged(self) -> Zone | None:
-        """The zone whose pieces the player may rearrange."""
-        zones = self.scene.zones if self.board.beat else ()
-        return next((zone for zone in zones if zone.rearrange), None)
-
-    @property
     def shown(self) -> object:
         """A value that is equal for two spectators who see the same, and is quick to compare."""
         assert self.board.beat is not None
@@ -103,7 +97,7 @@ class GameView:
         before, state, page = update.before, self.state, self._page
         if isinstance(update.event, NewTable):
             self._announced, self.dial_verb = len(self.presenter.log), None
-        if state.hinted and not before.hinted:
+        if state.hinted and not (before.hinted or state.lesson):  # A learner does the choosing.
             self.board.select(state.hinted)
         if update.calls_player:
             page.sound("turn")

@@ -148,16 +148,20 @@ class TableScreen(SetupScreen):
             return self.page.confirm(question, play)
         return play()
 
-    def do_arrange(self, number: str, _fields: Fields) -> None:
-        """Lift the piece at a place, or put the lifted one there. With no place, begin."""
-        zone, dialog = self.game.arranged, self.page.dialog
-        if zone is None or zone.rearrange is None or self.covered:
+    def do_why(self, key: str, _fields: Fields) -> None:
+        self.game.board.ask_why_not(key)
+        self.page.redraw()
+
+    def do_arrange(self, place: str, _fields: Fields) -> None:
+        """Touch a place in the player's own zone, or else "open" or "close" the zone."""
+        board = self.game.board
+        if board.beat is None or self.covered:
             return
-        lifted = dialog.subject if dialog and dialog.name == "arrange" else None
-        place = _item(range(max(zone.size, len(zone.pieces))), number)
-        self.page.open(Dialog("arrange", place if lifted is None else None))
-        if lifted is not None and place is not None and place != lifted:
-            self.game.presenter.play(zone.rearrange(lifted, place))
+        if (number := _item(range(10**8), place)) is None:
+            board.arrange(on=place == "open")
+        elif move := board.touch(number):
+            self.game.presenter.play(move)
+        self.page.redraw()
 
     def _select(self, move: Move) -> None:
         if self.game.board.prompt:

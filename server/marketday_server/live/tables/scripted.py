@@ -20,11 +20,13 @@ from marketday_server.live.tables.timers import Timer
 @frozen
 class Script:
     turns: tuple[Turn, ...]
-    """The turns to play. Each seat's are in order, and so are all that are not the learner's."""
+    """The turns that the table plays, in order."""
     pace: float
     """The seconds before each move that the table makes."""
     learner: int | None = None
     """The seat whose moves a client must make itself."""
+    choices: tuple[tuple[Move, ...], ...] = ()
+    """The moves accepted at each of the learner's turns. The hint is the first legal one."""
     refusal: str = ""
     """The answer to any other move, in the learner's language."""
 
@@ -65,15 +67,15 @@ class _ScriptedGame(LiveGame):
     def __init__(self, table: Table, referee: Referee, script: Script) -> None:
         super().__init__(table.resources, table.stored, referee, table.finish)
         self._script = script
-        self._to_learn = [turn.move for turn in script.turns if turn.seat == script.learner]
-        self._to_play = [turn for turn in script.turns if turn.seat != script.learner]
+        self._to_learn = list(script.choices)
+        self._to_play = list(script.turns)
 
     def catch_up(self, client: Client) -> None:
         super().catch_up(client)
         self._suggest()
 
     def submit(self, seat: int, move: Move, prompt_id: int | None) -> None:
-        if self._to_learn[:1] != [move]:
+        if move.prompted and not (self._to_learn and move in self._to_learn[0]):
             Timer(self._resources.timers).start(0, self._suggest)  # It must follow the refusal.
             raise Refusal(Code.ILLEGAL_MOVE, self._script.refusal)
         super().submit(seat, move, prompt_id)
@@ -91,7 +93,8 @@ class _ScriptedGame(LiveGame):
         """Do nothing, because the hint is in the script."""
 
     def hint(self, seat: int) -> Suggestion:
-        return Suggestion(self.open_prompt(seat).id, self._to_learn[0])
+        prompt = self.open_prompt(seat)
+        return Suggestion(prompt.id, next(filter(prompt.allows, self._to_learn[0])))
 
     def schedule(self) -> None:
         if self._to_play:
