@@ -41,7 +41,16 @@ def as_dict(value: object) -> Any:
     if not attrs.has(cls):
         raise TypeError(f"as_dict takes a view, a move or an event, not {cls.__name__}.")
     head = {value.family: value.tag.name} if isinstance(value, Tagged) else {}
-    return head | {field.name: as_dict(getattr(value, field.name)) for field in attrs.fields(cls)}
+    plain = {field.name: as_dict(getattr(value, field.name)) for field in attrs.fields(cls)}
+    if (last := _omitted(cls)) and getattr(value, last.name) == last.default:
+        del plain[last.name]
+    return head | plain
+
+
+def _omitted(cls: type) -> "attrs.Attribute[Any] | None":
+    """Return the class's field that was declared with `model.omitted`, if it has one."""
+    fields = attrs.fields(cls)
+    return fields[-1] if fields and "omitted" in fields[-1].metadata else None
 
 
 def to_json(value: object) -> str:
@@ -121,6 +130,11 @@ class _Flatteners(dict[type, Callable[[Any], Any]]):
         if not names:
             return self.setdefault(cls, lambda value: ())
         get = attrgetter(*names)
+        if last := _omitted(cls):
+            get_rest, get_last = attrgetter(*names[:-1]), attrgetter(last.name)
+            return self.setdefault(
+                cls, lambda value: (get_rest if get_last(value) == last.default else get)(value)
+            )
         return self.setdefault(cls, get if len(names) > 1 else lambda value: (get(value),))
 
 

@@ -12,6 +12,8 @@ Scalar = bool | int | float | str | None
 Label = dict[str, str]
 """A name in one or more languages, by language code."""
 DEFAULT_SEATS = 4
+OWN_PICTURE = re.compile(r"[0-9a-f]{32}\.webp")
+"""The name by which a pack refers to a user's picture. It is a hash of the picture's pixels."""
 
 
 class Tag(int):
@@ -320,6 +322,11 @@ class View(Tagged):
 def secret(blank: Any) -> Any:
     """Declare a field of a view that only its own seat knows. In other views it is `blank`."""
     return field(kw_only=True, metadata={"blank": blank})
+
+
+def omitted(default: Any) -> Any:
+    """Declare a class's last field, which is left out of its bytes while it has this default."""
+    return field(default=default, metadata={"omitted": True})
 
 
 V = TypeVar("V", bound=View)

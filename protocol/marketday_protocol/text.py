@@ -3,12 +3,12 @@
 import os
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import filterfalse
 from pathlib import Path
 
 from marketday_protocol.errors import Malformed, MarketDayError
-from marketday_protocol.translation import _
+from marketday_protocol.translation import _, language, pgettext
 
 _BREAKS = re.compile("[\t\n\v\f\r\x85\u2028\u2029]")
 # Controls, direction marks and overrides, and lone surrogates. Joiners stay: emoji need them.
@@ -53,6 +53,14 @@ def listed(items: Iterable[object], last: str = "") -> str:
     return f"{', '.join(others)} {last or _('or')} {final}" if others else final
 
 
+def label(names: Mapping[str, str]) -> str:
+    """Return a pack's own text in this language, else our translation of its English, else any."""
+    if language() in names:
+        return clean(names[language()])
+    text = names.get("en") or next(iter(names.values()), "")
+    return text and clean(pgettext("pack", text))
+
+
 def closest(word: str, choices: Iterable[str]) -> str | None:
     """Return the choice that `word` is probably a misspelling of."""
     from difflib import get_close_matches
@@ -77,16 +85,19 @@ def decode_file(data: bytes) -> str:
 
 def read_file(path: Path, limit: int) -> bytes:
     """Return the bytes of a text file of up to `limit` bytes. Raises MarketDayError."""
-    name = clean(str(path))
+    data = read_start(path, limit + 1)
+    check_contents(data, clean(str(path)), limit)
+    return data
+
+
+def read_start(path: Path, size: int) -> bytes:
+    """Return a file's first `size` bytes. Raises MarketDayError."""
     try:
         with path.open("rb") as file:
-            data = file.read(limit + 1)
+            return file.read(size)
     except OSError as error:
-        raise MarketDayError(
-            _why_unreadable(path, error).format(file=name, cause=error.strerror)
-        ) from None
-    check_contents(data, name, limit)
-    return data
+        text = _why_unreadable(path, error)
+        raise MarketDayError(text.format(file=clean(str(path)), cause=error.strerror)) from None
 
 
 def check_contents(data: bytes, name: str, limit: int) -> None:
@@ -94,9 +105,14 @@ def check_contents(data: bytes, name: str, limit: int) -> None:
     if data.startswith(_DOCUMENTS):
         text = _("{file} is a document or an archive: save it as plain text.")
         raise Malformed(text.format(file=name))
-    if len(data) > limit:
-        size = f"{limit >> 20} MiB" if limit >> 20 else f"{limit >> 10} KiB"
-        raise Malformed(_("{file} is over the limit of {size}.").format(file=name, size=size))
+    check_size(len(data), name, limit)
+
+
+def check_size(size: int, name: str, limit: int) -> None:
+    """Raise Malformed for a file of more than `limit` bytes."""
+    if size > limit:
+        most = f"{limit >> 20} MiB" if limit >> 20 else f"{limit >> 10} KiB"
+        raise Malformed(_("{file} is over the limit of {size}.").format(file=name, size=most))
 
 
 def _why_unreadable(path: Path, error: OSError) -> str:

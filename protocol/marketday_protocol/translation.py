@@ -22,6 +22,11 @@ def pgettext(context: str, text: str) -> str:
     return current.get().pgettext(context, text)
 
 
+def language() -> str:
+    """Return the code of the current language."""
+    return getattr(current.get(), "code", "en")
+
+
 def N_(text: str) -> str:  # noqa: N802 - the name that gettext's tools look for
     """Mark a text for the catalogues. Pass it to `_` when it is shown."""
     return text

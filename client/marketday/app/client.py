@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from marketday.app.packs import load_pack
 from marketday.app.services import LocalServices
 from marketday.language import _, error_text
 from marketday.link.join_options import JoinOptions
@@ -16,7 +17,6 @@ from marketday_protocol.model import Scalar
 from marketday_protocol.options import settle_options
 from marketday_protocol.requests import NAME_LENGTH
 from marketday_protocol.text import tidy
-from marketday_server.engine.packs import load_pack
 from marketday_server.engine.referee import checked_pack
 
 

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncGenerator
 from pathlib import Path
 
+from marketday.app import packs
 from marketday.app.history import past_games
 from marketday.app.hosting.server_process import HostedServer
 from marketday.app.records import read_record_file
@@ -16,7 +17,7 @@ from marketday_protocol.errors import MarketDayError
 from marketday_protocol.record import Record
 from marketday_protocol.translation import _
 from marketday_server.arena.worker import WorkerPool, keep
-from marketday_server.engine import packs
+from marketday_server.engine.packs import default_pack
 from marketday_server.engine.verify import replay
 
 
@@ -24,7 +25,7 @@ class LocalServices:
     """This machine's `presenter.services.Services`, which describes each method."""
 
     history = staticmethod(past_games)
-    default_pack = staticmethod(packs.default_pack)
+    default_pack = staticmethod(default_pack)
     load_pack = staticmethod(packs.load_pack)
     read_pack = staticmethod(packs.read_pack)
 

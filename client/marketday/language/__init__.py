@@ -18,8 +18,8 @@ from typing import Self
 
 from marketday_protocol import translation
 from marketday_protocol.errors import Code, MarketDayError, Refusal, ServerRefusal
-from marketday_protocol.model import Label, Pack
-from marketday_protocol.text import clean, fold, listed, quoted
+from marketday_protocol.model import Pack
+from marketday_protocol.text import clean, fold, label, listed, quoted
 from marketday_protocol.translation import N_, _, ngettext, pgettext
 
 __all__ = [
@@ -91,8 +91,7 @@ def switch(code: str) -> None:
 
 
 def current() -> str:
-    spoken = translation.current.get()
-    return spoken.code if isinstance(spoken, _PlayersLanguage) else "en"
+    return translation.language()
 
 
 def pack_text_in(code: str, text: str) -> str:
@@ -200,14 +199,6 @@ def money(pack: Pack, amount: int) -> str:
         return f"{number(amount)} {currency}".rstrip()
     minus, gap = "-" if amount < 0 else "", " " if len(currency) > 1 else ""
     return f"{minus}{currency}{gap}{number(abs(amount))}"
-
-
-def label(names: Label) -> str:
-    """Return a pack's own text in this language, else our translation of its English, else any."""
-    if current() in names:
-        return clean(names[current()])
-    text = names.get("en") or next(iter(names.values()), "")
-    return text and clean(pgettext("pack", text))
 
 
 def all_of(items: Iterable[object]) -> str:

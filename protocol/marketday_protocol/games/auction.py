@@ -32,6 +32,11 @@ class AuctionPack(model.Pack):
     """The products' names. The first product is worth 1."""
     cheques: tuple[int, ...]
     challenges: tuple[Challenge, ...]
+    pictures: tuple[str, ...] = model.omitted(())
+    """The products' pictures, if any has one. See the Pet Shop's `Tile.picture`."""
+
+    def picture(self, product: int) -> str:
+        return self.pictures[product - 1] if product <= len(self.pictures) else ""
 
 
 @frozen

@@ -23,6 +23,8 @@ class Tile:
     name: Label = field(hash=False)
     price: int
     stock: int
+    picture: str = model.omitted("")
+    """An emoji, the name of one of our pictures, or a `model.OWN_PICTURE`."""
 
 
 @frozen

@@ -77,8 +77,8 @@ def serve(
     """Run a server for the LAN."""
     gc.disable()  # Imports leave no garbage, and looking for it delays the start.
     from marketday.app.hosting import serving
+    from marketday.app.packs import load_pack
     from marketday.link.files import lan_journal, last_port
-    from marketday_server.engine.packs import load_pack
     from marketday_server.live.network.listening import tls_context
     from marketday_server.live.network.server import Settings
     from marketday_server.live.tables.limits import parse_limits
@@ -197,7 +197,7 @@ def show(game: str) -> None:
 
 
 @pack.command()
-@click.argument("file", type=flags.PATH, help="The pack.")
+@click.argument("file", type=flags.PATH, help="The pack: a TOML file, or a zip with pictures.")
 @click.option(
     "--games",
     metavar="N",
@@ -207,11 +207,11 @@ def show(game: str) -> None:
 @flags.lang
 def check(file: Path, games: int | None) -> None:
     """List a pack's mistakes, or else try it in quick games."""
-    from marketday_server.arena.pack_trial import report
+    from marketday_server.arena.pack_trial import table, try_out, verdict
     from marketday_server.engine.packs import load_pack
 
     pack = load_pack(file)
     text = _("This {game} pack is sound. Games between steady bots went like this:")
-    print(text.format(game=pack.tag.name), end="\n\n")
-    for line in report(pack, games):
-        print(line, flush=True)
+    print(text.format(game=pack.tag.name), end="\n\n", flush=True)
+    trial = try_out(pack, games)
+    print(*table(trial), "", *(finding.text for finding in verdict(trial)), sep="\n")

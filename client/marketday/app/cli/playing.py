@@ -1,6 +1,7 @@
 """The commands for players: `play`, `learn`, `join` and `rules`."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import click
@@ -51,6 +52,7 @@ def learn(game: str, plain: bool) -> None:
 
 @click.command()
 @flags.where_to_play
+@flags.pack
 @click.option("--watch", is_flag=True, help="Watch without taking a seat.")
 @flags.name
 @flags.lang
@@ -65,6 +67,7 @@ def join(
     new: bool,
     bots: int | None,
     options: dict[str, Any],
+    pack: Path | None,
     watch: bool,
     name: str | None,
     plain: bool,
@@ -76,7 +79,7 @@ def join(
     from marketday.app.client import checked_name, checked_table, run_client
     from marketday.link.address import read_invitation
 
-    opening: dict[str, object] = {"--new": new or None, "--bots": bots}
+    opening: dict[str, object] = {"--new": new or None, "--bots": bots, "--pack": pack}
     rules = {"--option": options or None}
     if enter is not None:
         others = opening | {"--table": table, "--game": game, "--seats": seats} | rules
@@ -92,7 +95,7 @@ def join(
     if code is not None and not code.strip():
         raise MarketDayError(_("Give --table the code that the table's host sees."))
     where = evolve(
-        checked_table(game, seats, options).with_bots(bots),
+        checked_table(game, seats, options, pack).with_bots(bots),
         join=True,
         address=address,
         password=password,
@@ -100,7 +103,7 @@ def join(
         table=code,
         enter=enter is not None,
         watch=watch,
-        new=new,
+        new=new or pack is not None,
     )
     run_client(where, plain)
 
@@ -112,12 +115,24 @@ def _refuse_any(values: Mapping[str, object], advice: str) -> None:
 
 
 @click.command()
-@flags.game
+@flags.optional_game
+@click.option("--pack", metavar="FILE", type=flags.PATH, help="With these cards and prices.")
 @flags.lang
-def rules(game: str) -> None:
+def rules(game: str | None, pack: Path | None) -> None:
     """Read a game's rules."""
     from marketday.screens.plain.console import write
     from marketday.screens.plain.telling import rules_lines
-    from marketday_server.engine.packs import default_pack
+    from marketday_protocol.games import GAMES
+    from marketday_server.engine.packs import check_pack, default_pack, load_pack
+    from marketday_server.engine.rules import rules_of
 
-    write(*rules_lines(default_pack(game)))
+    if pack:
+        cards = load_pack(pack)
+        its_rules = rules_of(game or cards.tag.name)
+        cards = its_rules.spec.fitted(cards)
+        check_pack(its_rules, cards)
+    elif game:
+        cards = default_pack(game)
+    else:
+        raise MarketDayError(_("Name a game, {games}, or give --pack.").format(games=listed(GAMES)))
+    write(*rules_lines(cards))

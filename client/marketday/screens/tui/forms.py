@@ -119,7 +119,8 @@ class PackPicker(FormDialog):
             for path in sorted(islice(self._folder.iterdir(), _MOST_ENTRIES)):
                 if path.name.startswith("."):
                     continue
-                if ".toml" in path.name.lower():  # Notepad saves it as pack.toml.txt.
+                # Notepad saves a pack as pack.toml.txt.
+                if ".toml" in path.name.lower() or path.suffix.lower() == ".zip":
                     files.append(self._row(path, path.name, self._load))
                 elif path.is_dir():
                     folders.append(self._row(path, f"{path.name}/", self._enter))

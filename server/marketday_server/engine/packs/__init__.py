@@ -1,20 +1,35 @@
-"""Packs: a game's cards and prices, as a TOML file."""
+"""Packs: a game's cards and prices, read from a TOML file, from a zip or from a document.
 
-from collections.abc import Mapping
+An edition is a pack together with the user's own pictures that it names.
+"""
+
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+from attrs import frozen
+
 from marketday_protocol.errors import Code, Malformed, Refusal
 from marketday_protocol.games import OWN_GAMES, Part, game_spec
-from marketday_protocol.model import Pack, Scalar
+from marketday_protocol.model import OWN_PICTURE, Pack, Scalar
 from marketday_protocol.options import settle_options
-from marketday_protocol.text import check_contents, clean, decode_file, fold, listed, read_file
+from marketday_protocol.text import (
+    check_contents,
+    clean,
+    closest,
+    decode_file,
+    fold,
+    listed,
+    quoted,
+    read_start,
+)
 from marketday_protocol.translation import _, ngettext
-from marketday_server.engine.packs import schema
-from marketday_server.engine.packs.parsing import Value, parse
+from marketday_server.engine.packs import folders, schema
+from marketday_server.engine.packs.parsing import Value, parse, unplaced
+from marketday_server.engine.packs.pictures import EMOJI, OwnPicture, read_picture
 from marketday_server.engine.packs.reading import Reader
-from marketday_server.engine.packs.schema import Mistake, Mistakes, PackFormat
+from marketday_server.engine.packs.schema import Document, Mistake, Mistakes, PackFormat
 from marketday_server.engine.rules import AnyRules
 
 FORMAT = 1
@@ -23,51 +38,106 @@ PACK_FORMAT = Part[PackFormat]("marketday_server.games.{}.pack", "FORMAT")
 """A game with no format has an empty pack."""
 
 
+@frozen
+class Edition:
+    pack: Pack
+    pictures: tuple[OwnPicture, ...]
+
+
+def format_of(game: str) -> PackFormat:
+    """Return the format of a game's packs. Raises Refusal."""
+    if pack_format := PACK_FORMAT.of(game):
+        return pack_format
+    raise Refusal(Code.BAD_PACK, _("The game {game} has no pack.").format(game=game))
+
+
 def default_text(game: str) -> str:
     """Return the commented pack that comes with a game. Raises Refusal."""
-    pack_format = PACK_FORMAT.of(game)
-    if pack_format is None:
-        raise Refusal(Code.BAD_PACK, _("The game {game} has no pack.").format(game=game))
-    return pack_format.default.read_text("ascii")
+    return format_of(game).editions["default"].read_text("ascii")
 
 
 @cache
 def default_pack(game: str) -> Pack:
-    spec = game_spec(game)
-    if PACK_FORMAT.of(game) is None:
-        return spec.pack()
-    return spec.fitted(_sound_pack(default_text(game), "The default pack"))
+    return our_pack(game, "default") if PACK_FORMAT.of(game) else game_spec(game).pack()
+
+
+@cache
+def our_pack(game: str, edition: str) -> Pack:
+    """Return one of the `editions` of a game's format. Raises Refusal."""
+    text = format_of(game).editions[edition].read_text("ascii")
+    return game_spec(game).fitted(_sound(parse_pack(text), edition))
+
+
+def our_pictures() -> list[str]:
+    """Return the names of the pictures that come with our games."""
+    return [name for each in _formats().values() for name in each.pictures]
 
 
 def load_pack(path: Path) -> Pack:
-    """Read a sound pack from a file. Raises MarketDayError, which lists the mistakes."""
-    return read_pack(read_file(path, schema.MAX_BYTES), clean(str(path)))
+    """Read a sound pack as `load_edition` does, for a use that needs no pictures."""
+    return load_edition(path).pack
 
 
-def read_pack(data: bytes, name: str) -> Pack:
-    """Read a sound pack from the contents of a file with this name, as `load_pack` does."""
+def load_edition(path: Path) -> Edition:
+    """Read a TOML file or a zip. Raises MarketDayError, which lists the mistakes."""
+    data = read_start(path, folders.MAX_ZIP_BYTES + 1)
+    return read_edition(data, clean(str(path)), folders.disk_folder(path.parent))
+
+
+def read_edition(data: bytes, name: str, folder: folders.Folder = folders.no_folder) -> Edition:
+    """Read the contents of a file with this name, as `load_edition` does."""
+    if data.startswith(folders.ZIP_START):
+        archive = folders.Zip(data, name)
+        data, folder = archive.pack(), archive.picture
     check_contents(data, name, schema.MAX_BYTES)
     try:
         text = decode_file(data)
     except Malformed as error:
         raise Malformed(f"{name}: {error}") from None
-    return _sound_pack(text, name)
+    pictures: dict[str, OwnPicture] = {}
+
+    def name_of(file: str) -> str:
+        if file not in pictures:
+            pictures[file] = read_picture(folder(file), quoted(file))
+        return pictures[file].name
+
+    return Edition(_sound(parse_pack(text, name_of), name), tuple(pictures.values()))
 
 
-def parse_pack(text: str) -> Pack | list[Mistake]:
-    """Return the pack if it is sound, and otherwise its mistakes in the order of their lines."""
-    top, mistakes = parse(text), Mistakes(MAX_LISTED)
-    if isinstance(top, Mistake):
-        return [top]
-    if not top.data:
-        return [Mistake((), _("it is empty. Start from `marketday pack show GAME`."), 1)]
+def _already_kept(file: str) -> str:
+    if not OWN_PICTURE.fullmatch(file):
+        raise Malformed(_("{text} is not a picture.").format(text=quoted(file)))
+    return file
+
+
+def parse_pack(text: str, name_of: Callable[[str], str] = _already_kept) -> Pack | list[Mistake]:
+    """Return the pack if it is sound, and otherwise its mistakes in the order of their lines.
+
+    `name_of` gives the name of the `OwnPicture` in an image file, or raises MarketDayError.
+    """
+    top = parse(text)
+    return [top] if isinstance(top, Mistake) else _read(top, name_of)
+
+
+def read_document(document: Document) -> Pack | list[Mistake]:
+    """Return the pack if it is sound, and otherwise its mistakes, each with its place."""
+    return _read(unplaced(document), _already_kept)
+
+
+def read_unfinished(document: Document, key: str) -> Pack | list[Mistake]:
+    """Read a document whose list `key` is about to be replaced, so that its mistakes do not count.
+
+    The pack's other values are within their limits, but it may be impossible to play.
+    """
+    top, mistakes = unplaced(document), Mistakes(MAX_LISTED + 1)
+    mistakes.add((key,), "")  # Only the first mistake at a place, or within it, is kept.
     with suppress(schema.EnoughMistakes):
-        if pack_format := _take_format(top, mistakes):
-            pack: Pack = Reader(mistakes).read(pack_format.table, top, ())
-            pack_format.find_mistakes(pack, mistakes)
-            if not mistakes.found:
+        if found := _take_values(top, mistakes, _already_kept):
+            pack_format, pack = found
+            pack_format.check_limits(pack, mistakes)
+            if len(mistakes.found) == 1:
                 return pack
-    return sorted(mistakes.found.values(), key=lambda mistake: mistake.line or 0)
+    return list(mistakes.found.values())[1:]
 
 
 def check_pack(rules: AnyRules, pack: Pack) -> None:
@@ -94,8 +164,58 @@ def checked_options(
     return options
 
 
-def _sound_pack(text: str, name: str) -> Pack:
-    found = parse_pack(text)
+def _read(top: Value, name_of: Callable[[str], str]) -> Pack | list[Mistake]:
+    if not top.data:
+        return [Mistake((), _("it is empty. Start from `marketday pack show GAME`."), 1)]
+    mistakes = Mistakes(MAX_LISTED)
+    with suppress(schema.EnoughMistakes):
+        if found := _take_values(top, mistakes, name_of):
+            pack_format, pack = found
+            pack_format.find_mistakes(pack, mistakes)
+            if not mistakes.found:
+                return pack
+    return sorted(mistakes.found.values(), key=lambda mistake: mistake.line or 0)
+
+
+def _take_values(
+    top: Value, mistakes: Mistakes, name_of: Callable[[str], str]
+) -> tuple[PackFormat, Pack] | None:
+    """Return the format and the unchecked pack, or None if it is unclear how to read the keys."""
+    if (game := _take_game(top, mistakes)) is None:
+        return None
+    reader = Reader(mistakes, lambda written: _picture(written, name_of))
+    pack_format, base = format_of(game), None
+    if key := closest("based_on", top.data):
+        value = top.data.pop(key)
+        named = reader.text(value, (key,))
+        if fold(key) != fold("based_on"):
+            mistakes.unknown((key,), _("there is no key {word}."), key, ["based_on"])
+        if fold(named) not in pack_format.editions:
+            mistakes.unknown((key,), _("there is no edition {word}."), named, pack_format.editions)
+            return None
+        # A mistake in a value that comes from the edition is given this line.
+        base, mistakes.lines[()] = our_pack(game, fold(named)), value.line
+    return pack_format, reader.pack(pack_format.table, top, base)
+
+
+def _picture(written: str, name_of: Callable[[str], str]) -> str:
+    """Return what a pack holds for a picture. Raises MarketDayError."""
+    if EMOJI.fullmatch(written):
+        return written
+    if "." in written:
+        return name_of(written)
+    guess = closest(written, our_pictures())
+    if guess and fold(guess) == fold(written):
+        return guess
+    text = _(
+        "{text} is not one emoji, the name of one of our pictures, or a file such as cat.jpg."
+    ).format(text=quoted(written))
+    raise Malformed(
+        f"{text} {_('Did you mean {choices}?').format(choices=guess)}" if guess else text
+    )
+
+
+def _sound(found: Pack | list[Mistake], name: str) -> Pack:
     if isinstance(found, Pack):
         return found
     heading = ngettext("{file} has a mistake:", "{file} has {count} mistakes:", len(found))
@@ -105,8 +225,12 @@ def _sound_pack(text: str, name: str) -> Pack:
     raise Refusal(Code.BAD_PACK, "\n  ".join(lines))
 
 
-def _take_format(top: Value, mistakes: Mistakes) -> PackFormat | None:
-    """Take the keys `format` and `game` out of the top table, and return the format to read."""
+def _formats() -> dict[str, PackFormat]:
+    return {game.name: each for game in OWN_GAMES if (each := PACK_FORMAT.of(game.name))}
+
+
+def _take_game(top: Value, mistakes: Mistakes) -> str | None:
+    """Take the keys `format` and `game` out of the top table, and return the pack's game."""
     reader, keys = Reader(mistakes), {fold(key): key for key in top.data}
     mistakes.lines[()] = top.line
     if "format" in keys:
@@ -117,19 +241,19 @@ def _take_format(top: Value, mistakes: Mistakes) -> PackFormat | None:
             return None
         if version != FORMAT:
             mistakes.add(("format",), _("it must be {kind}."), kind=FORMAT)
-    formats = {game.name: each for game in OWN_GAMES if (each := PACK_FORMAT.of(game.name))}
+    formats = _formats()
     shared = {game: len(keys.keys() & map(fold, each.table.keys)) for game, each in formats.items()}
     likeliest = [game for game in shared if shared[game] == max(shared.values())]
     if "game" in keys:
         named = reader.text(top.data.pop(keys["game"]), ("game",))
         if fold(named) in likeliest:
-            return formats[fold(named)]
+            return fold(named)
         if fold(named) not in formats:
             mistakes.unknown(("game",), _("there is no game {word}."), named, formats)
         text = _("it says {named}, but the rest is a pack for {game}.")
         mistakes.add(("game",), text, named=fold(named), game=listed(likeliest))
     if len(likeliest) == 1:
-        return formats[likeliest[0]]
+        return likeliest[0]
     choices = listed(f'game = "{game}"' for game in likeliest)
     mistakes.add(("game",), _("it is missing. Begin the pack with {choices}."), choices=choices)
     return None

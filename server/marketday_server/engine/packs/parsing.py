@@ -63,9 +63,18 @@ class Value:
 
     data: Any
     """The data is None for a key that is missing, and text for a decimal number."""
-    line: int
+    line: int | None
     ambiguous: str | None = None
     """The unquoted number, such as 1.000, if it can be read in two ways."""
+
+
+def unplaced(data: Any) -> Value:
+    """Return plain data, which has no lines, as a value."""
+    if isinstance(data, dict):
+        data = {key: unplaced(item) for key, item in data.items()}
+    elif isinstance(data, list | tuple):
+        data = [unplaced(item) for item in data]
+    return Value(data, None)
 
 
 def parse(text: str) -> Value | Mistake:

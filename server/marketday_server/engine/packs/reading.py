@@ -2,17 +2,19 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
-from marketday_protocol.errors import Malformed
-from marketday_protocol.model import Label
-from marketday_protocol.text import closest, fold, quoted, tidy
+from marketday_protocol.errors import Malformed, MarketDayError
+from marketday_protocol.model import Label, Pack
+from marketday_protocol.text import clean, closest, fold, quoted, tidy
 from marketday_protocol.translation import N_, _
 from marketday_server.engine.packs import schema
 from marketday_server.engine.packs.parsing import Value
 from marketday_server.engine.packs.schema import KeyPath, Mistakes, Table
 
+FILE_KEYS = ("format", "game", "based_on")
+"""These keys say how to read the rest, and are no part of the pack."""
 _NOUNS: dict[type, str] = {
     dict: N_("a table, { key = value, ... }"),
     list: N_("a list, [ ..., ... ]"),
@@ -42,10 +44,23 @@ _SAME_CURRENCY = (
 class Reader:
     """Reads values by their kind. For a missing or wrong one it gives an empty one of that kind."""
 
-    def __init__(self, mistakes: Mistakes) -> None:
-        self._mistakes = mistakes
+    def __init__(self, mistakes: Mistakes, picture: Callable[[str], str] = str) -> None:
+        """`picture` turns a picture as written into what a pack holds. Raises MarketDayError."""
+        self._mistakes, self._picture = mistakes, picture
+        self._base: dict[str, Any] = {}
+        """The keys of the edition that the pack is based on."""
         self._top: dict[str, Any] = {}
         """The keys of the pack's top table, with what has been read for them so far."""
+
+    def pack(self, table: Table, top: Value, base: Pack | None) -> Any:
+        """Read the top table. Whatever it leaves out comes from `base`, if there is one."""
+        self._base = table.split(base) if base else {}
+        pack = self._table(table, top, (), **self._base)
+        named, keys = set(schema.values_of(schema.Reference, table, pack)), table.split(pack)
+        for key, kind in table.keys.items():
+            if isinstance(kind, schema.List) and kind.keyed and base:
+                keys[key] = _merged(keys[key], self._base[key], named)
+        return table.cls(**keys)
 
     def read(self, kind: schema.Kind, value: Value, path: KeyPath) -> Any:
         self._mistakes.lines[path] = value.line
@@ -56,14 +71,15 @@ class Reader:
                 return self._label(value, path)
             case schema.Id():
                 return _as_id(self.text(value, path))
+            case schema.Picture():
+                return self._read_picture(value, path)
             case schema.Reference(to):
-                name = self.text(value, path)
-                return next((it.id for it in self._top[to] if fold(it.id) == fold(name)), name)
+                name, known = self.text(value, path), (*self._top[to], *self._base.get(to, ()))
+                return next((it.id for it in known if fold(it.id) == fold(name)), name)
             case Table():
                 return self._table(kind, value, path)
             case schema.List(Table() as table, keyed=True):
-                entries = self._expect(dict, value, path).items()
-                return tuple(self._keyed_item(table, key, item, path) for key, item in entries)
+                return self._keyed_items(table, self._expect(dict, value, path), path)
             case schema.List(inner):
                 alone = isinstance(inner, schema.Reference) and isinstance(value.data, str)
                 items = [value] if alone else self._expect(list, value, path)
@@ -72,6 +88,14 @@ class Reader:
     def text(self, value: Value, path: KeyPath) -> str:
         self._mistakes.lines[path] = value.line
         return tidy(str(self._expect(int if type(value.data) is int else str, value, path)))
+
+    def _read_picture(self, value: Value, path: KeyPath) -> str:
+        written = clean(self._expect(str, value, path)).strip()
+        try:
+            return written and self._picture(written)
+        except MarketDayError as error:
+            self._mistakes.add(path, str(error))
+            return ""
 
     def _number(self, kind: schema.Number, value: Value, path: KeyPath) -> Any:
         written = self._expect(str if isinstance(value.data, str) else int, value, path)
@@ -98,16 +122,25 @@ class Reader:
         self._mistakes.lines[path] = value.line
         return label
 
-    def _keyed_item(self, table: Table, key: str, value: Value, outer: KeyPath) -> Any:
-        path = (*outer, item_id := _as_id(key))
-        self._mistakes.lines[path] = value.line
-        if item_id in (*self._top, "format", "game") and not isinstance(value.data, dict):
-            text = _("all that follows [{table}] belongs to it. Move this above it.")
-            self._mistakes.add(path, text, table=outer[-1])
-        return self._table(table, value, path, id=item_id, name={"en": _as_words(key)})
+    def _keyed_items(self, table: Table, entries: dict[str, Value], outer: KeyPath) -> Any:
+        inherited = {fold(item.id): table.split(item) for item in self._base.get(str(outer[0]), ())}
+        tables = (value.data for value in entries.values() if isinstance(value.data, dict))
+        # Packs from before `based_on` and `picture` have always had these names in lower case.
+        keeps_case = self._base or any("picture" in map(fold, keys) for keys in tables)
+        items = []
+        for key, value in entries.items():
+            name = _as_words(key) if keeps_case else _as_words(key).lower()
+            implied = inherited.get(fold(key)) or {"id": _as_id(key), "name": {"en": name}}
+            path = (*outer, implied["id"])
+            self._mistakes.lines[path] = value.line
+            if implied["id"] in (*self._top, *FILE_KEYS) and not isinstance(value.data, dict):
+                text = _("all that follows [{table}] belongs to it. Move this above it.")
+                self._mistakes.add(path, text, table=outer[-1])
+            items.append(self._table(table, value, path, **implied))
+        return tuple(items)
 
     def _table(self, table: Table, value: Value, path: KeyPath, **implied: Any) -> Any:
-        given = self._match_keys(table, value, path)
+        given = self._match_keys(table, _in_full(table, value), path)
         if table.amount_or_percent and "percent" not in given:
             if "amount" not in given:
                 self._mistakes.add(path, _("give it an amount or a percent."))
@@ -158,15 +191,38 @@ class Reader:
         return kind()
 
 
+def _in_full(table: Table, value: Value) -> Value:
+    """Return a value that may be only the table's `short` key, in any languages, as the table."""
+    if not table.short:
+        return value
+    if not isinstance(value.data, dict):
+        return Value({table.short: value}, value.line)
+    if table.short in map(fold, value.data):
+        return value
+    own = {key: inner for key, inner in value.data.items() if closest(key, table.keys)}
+    languages = {key: inner for key, inner in value.data.items() if key not in own}
+    short = {table.short: Value(languages, value.line)} if languages else {}
+    return Value(short | own, value.line)
+
+
+def _merged(own: tuple[Any, ...], inherited: tuple[Any, ...], named: set[str]) -> tuple[Any, ...]:
+    """Return a pack's own items, with those of its edition that some other key still names."""
+    ids = {item.id for item in own}
+    kept = {item.id: item for item in inherited if item.id in named or item.id in ids}
+    if kept.keys() <= ids:
+        return own
+    return tuple((kept | {item.id: item for item in own}).values())
+
+
 def _as_words(name: str) -> str:
-    """Turn " Fish_Food" into "fish food"."""
-    return tidy(re.sub("[_-]", " ", re.sub("[\u00ad\u200b\u2060]", "", name)).lower())
+    """Turn " Fish_Food" into "Fish Food"."""
+    return tidy(re.sub("[_-]", " ", re.sub("[\u00ad\u200b\u2060]", "", name)))
 
 
 def _as_id(name: str) -> str:
     """Turn "Pájaro Azul" into "pajaro_azul"."""
     plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", name))
-    return _as_words(plain).replace(" ", "_")
+    return _as_words(plain).lower().replace(" ", "_")
 
 
 # Whole numbers as people write them: "1.000.000", "500 kr.", "A$ 60", "-10 %"

@@ -1,20 +1,28 @@
-"""A pack's schema, the check of its limits, and the mistakes that a pack can have."""
+"""A pack's schema, the check of its limits, and the mistakes that a pack can have.
+
+One schema serves for reading a pack, for checking it, for writing it and for a form that edits it.
+"""
 
 import re
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from pathlib import Path
+from random import Random
 from typing import Any, Literal
 
-from attrs import field, frozen
+from attrs import asdict, evolve, field, frozen
 
 from marketday_protocol import codec
 from marketday_protocol.model import Event, Label, Pack, Scalar
 from marketday_protocol.text import clean, closest, fold, listed, quoted
 from marketday_protocol.translation import N_, _, pgettext
+from marketday_server.engine.packs.pictures import is_picture
 
 MAX_NAME = 40
 KeyPath = tuple[str | int, ...]
 """The keys, and the positions counted from 1, that lead to a value."""
+Document = dict[str, Any]
+"""A pack as plain data with the keys of its TOML, sound or not. JSON and msgpack can hold it."""
 MAX_BYTES = 128 * 2**10
 MAX_AMOUNT = 10**9
 MAX_LANGUAGES = 10
@@ -27,13 +35,24 @@ class Mistake:
     path: KeyPath
     text: str
     line: int | None
-    """A pack that came over the wire or in a record has no lines."""
+    """A pack that came over the wire, in a record or as a document has no lines."""
 
     def __str__(self) -> str:
         line = _("line {number}").format(number=self.line) if self.line else ""
         keys = (f" #{p}" if isinstance(p, int) else f", {clean(p[:MAX_NAME])}" for p in self.path)
         place = (line + "".join(keys)).removeprefix(", ")
         return f"{place}: {self.text}" if place else self.text
+
+
+@frozen
+class Finding:
+    """A sentence for a pack's author on how it plays."""
+
+    text: str
+    paths: tuple[KeyPath, ...] = ()
+    """The values that it is about."""
+    fault: bool = False
+    """The author will probably want to mend it."""
 
 
 class EnoughMistakes(Exception):
@@ -45,7 +64,7 @@ class Mistakes:
 
     def __init__(self, most: int) -> None:
         self.found: dict[KeyPath, Mistake] = {}
-        self.lines: dict[KeyPath, int] = {}
+        self.lines: dict[KeyPath, int | None] = {}
         """The line of each value that has been read from a file."""
         self._most = most
 
@@ -53,7 +72,8 @@ class Mistakes:
         """Report a mistake. `text` is formatted with `fields`, if there are any."""
         if not self.at(path):
             text = text.format(**fields) if fields else text
-            self.found[path] = Mistake(path, text, self.lines.get(path, self.lines.get(path[:-1])))
+            lines = (self.lines.get(path[:depth]) for depth in range(len(path), -1, -1))
+            self.found[path] = Mistake(path, text, next(filter(None, lines), None))
             if len(self.found) == self._most:
                 raise EnoughMistakes
 
@@ -88,6 +108,8 @@ class Number:
     low: int
     high: int = MAX_AMOUNT
     unit: Literal["money", "%"] | None = None
+    usual: int | None = None
+    """The value that a form starts a new item with, if one suits most."""
 
 
 @frozen(eq=False)
@@ -101,6 +123,11 @@ class Text:
 @frozen(eq=False)
 class Id:
     """A name that tells an item from the others in its list."""
+
+
+@frozen
+class Picture:
+    """An emoji, the name of one of our pictures, or the name of a user's own picture."""
 
 
 @frozen
@@ -121,6 +148,17 @@ class Table:
     defaults: Mapping[str, Any] = field(factory=dict)
     amount_or_percent: bool = False
     """The table needs the key `amount` or the key `percent`. An amount with a % is its percent."""
+    short: str = ""
+    """The value of this key may be written alone, in place of the table."""
+    split: Callable[[Any], dict[str, Any]] = lambda value: asdict(value, recurse=False)
+    """Return the arguments from which `cls` makes this value."""
+    headings: Mapping[str, str] = field(factory=dict)
+    """A form's heading for each key, in English and in the form's order. It shows no other key."""
+
+    def given(self, value: Any) -> dict[str, Any]:
+        """Return a value's keys with what they hold, but not those that have their default."""
+        parts = self.split(value)
+        return {key: parts[key] for key in self.keys if parts[key] != self.defaults.get(key)}
 
 
 @frozen
@@ -130,25 +168,58 @@ class List:
     most: int
     keyed: bool = False
     """The list is written as a table, whose keys give each item its `id` and its default `name`."""
+    add: str = ""
+    """The words on a form's button that adds an item, in English."""
 
 
-Kind = Number | Text | Id | Reference | Table | List
+Kind = Number | Text | Id | Picture | Reference | Table | List
+
+
+def values_of(wanted: type[Kind], kind: Kind, value: Any) -> Iterator[Any]:
+    """Yield each value of the `wanted` kind that lies within this one."""
+    if isinstance(kind, wanted):
+        yield value
+    elif isinstance(kind, Table):
+        for key, inner in kind.given(value).items():
+            yield from values_of(wanted, kind.keys[key], inner)
+    elif isinstance(kind, List):
+        for item in value:
+            yield from values_of(wanted, kind.item, item)
+
+
+@frozen
+class Suggester:
+    """A way to fill one of a pack's lists so that it suits the rest."""
+
+    button: str
+    """The words on a form's button, in English."""
+    deal: Callable[[Any, float, Random], tuple[Any, ...]]
+    """Given a pack and a generosity from 0 to 1, return the list. More makes for shorter games."""
+    rounds: int | None = None
+    """The length of a good game, if generosity changes the length."""
 
 
 @frozen
 class PackFormat:
     table: Table
-    default: Path
-    """The commented pack that comes with the game, in ASCII."""
+    editions: Mapping[str, Path]
+    """The commented packs that come with the game, in ASCII, by name. One is "default"."""
+    pictures: Sequence[str] = ()
+    """The names of the pictures that come with the game. A pack of any game may use them."""
     check: Callable[[Any, Mistakes], None] = lambda pack, mistakes: None
     """Report why a pack whose values are all within their limits cannot be played or won."""
     objection: Callable[[Any, Mapping[str, Scalar]], str | None] = lambda pack, options: None
     """Return why a sound pack cannot be played with these house rules, if so."""
-    findings: Callable[[Any, Sequence[Event]], list[str]] = lambda pack, events: []
+    findings: Callable[[Any, Counter[Event]], list[Finding]] = lambda pack, events: []
     """Return what the events of some whole games tell a pack's author."""
+    suggesters: Mapping[str, Suggester] = field(factory=dict)
+    """The lists that can be suggested, by key."""
+
+    def check_limits(self, pack: Pack, mistakes: Mistakes) -> None:
+        _Checker(pack, mistakes).check(self.table, pack, ())
 
     def find_mistakes(self, pack: Pack, mistakes: Mistakes) -> None:
-        _Checker(pack, mistakes).check(self.table, pack, ())
+        self.check_limits(pack, mistakes)
         if not mistakes.found:
             self.check(pack, mistakes)
         if not mistakes.found and len(codec.pack(pack)) > MAX_BYTES:
@@ -156,12 +227,14 @@ class PackFormat:
             mistakes.add((), text, limit=MAX_BYTES // 2**10)
 
 
-def pack_table(
-    cls: type[Pack], currency: str, keys: Mapping[str, Kind], **defaults: object
-) -> Table:
-    """Return the top table of a pack that has these keys after a title and a currency."""
-    defaults |= {"title": {}, "currency": {"en": currency}}
-    return Table(cls, {"title": Text(), "currency": Text(), **keys}, defaults)
+def pack_table(own: Table, currency: str) -> Table:
+    """Return a pack's top table, which has a title and a currency before the game's own keys."""
+    return evolve(
+        own,
+        keys={"title": Text(), "currency": Text(), **own.keys},
+        defaults={"title": {}, "currency": {"en": currency}, **own.defaults},
+        headings={"title": N_("Title"), **own.headings, "currency": N_("Currency")},
+    )
 
 
 class _Checker:
@@ -183,10 +256,11 @@ class _Checker:
             case Reference(to, unknown) if not self._mistakes.at((to,)):
                 if value not in (ids := [item.id for item in getattr(self._pack, to)]):
                     self._mistakes.unknown(path, _(unknown), value, ids)
-            case Table(keys=keys, defaults=defaults):
-                for key, inner in keys.items():
-                    if getattr(value, key) != defaults.get(key):
-                        self.check(inner, getattr(value, key), (*path, key))
+            case Picture() if not is_picture(value):
+                add(path, _("{text} is not a picture."), text=quoted(value))
+            case Table():
+                for key, inner in kind.given(value).items():
+                    self.check(kind.keys[key], inner, (*path, key))
             case List(fewest=fewest, most=most) if not fewest <= len(value) <= most:
                 text = _("there must be from {low} to {high} of them, not {count}.")
                 add(path, text, low=fewest, high=most, count=len(value))

@@ -1,6 +1,7 @@
 """Whether a pack can be played and won, and the `pack` command."""
 
-from itertools import islice
+from contextlib import closing
+from statistics import median
 
 import pytest
 from attrs import evolve
@@ -9,8 +10,20 @@ from marketday_protocol.errors import Code, Refusal
 from marketday_protocol.games import GAMES
 from marketday_protocol.games.auction import Challenge
 from marketday_protocol.games.petshop import Customer, Tile
-from marketday_server.arena.pack_trial import report
-from marketday_server.engine.packs import check_pack, checked_options, default_pack, default_text
+from marketday_server.arena.pack_trial import suggest, table, try_out, verdict
+from marketday_server.arena.worker import Worker
+from marketday_server.engine.packs import (
+    check_pack,
+    checked_options,
+    default_pack,
+    default_text,
+    format_of,
+    our_pack,
+    read_document,
+    read_unfinished,
+)
+from marketday_server.engine.packs.schema import Number, values_of
+from marketday_server.engine.packs.writing import to_document
 from marketday_server.engine.rules import rules_of
 from tests.support.command import marketday, refusal
 from tests.support.packs import edited, load
@@ -131,26 +144,82 @@ def test_small_and_large_packs_are_sound_and_get_won(name):
 
 
 def test_the_report_gives_length_and_shares_for_each_seat_count():
-    lines = list(report(AUCTION, games=10))
+    lines = list(table(try_out(AUCTION, games=10)))
     rows = [line.split() for line in lines[1:6]]
     assert [row[:2] for row in rows] == [[str(seats), "2"] for seats in range(2, 7)]
     assert rows[0][2:5] == ["24", "(24-24)", "0"]
     assert all(sum(int(share[:-1]) for share in row[5:-2]) == 100 for row in rows)
-    assert lines == list(report(AUCTION, games=10))
+    assert lines == list(table(try_out(AUCTION, games=10)))
 
 
 def test_the_report_names_tiles_that_never_pay():
     customers = (TRADE, WIN, Customer(("mouse",), 10), Customer(("fish_food", "bird_food"), 99))
     pack = evolve(SHOP, customers=customers, tiles=(*SHOP.tiles[:7], SHOP.tiles[-1]))
-    lines = list(report(pack, games=3))
+    faults = {each.text: each.paths for each in verdict(try_out(pack, games=3)) if each.fault}
     assert (
-        "Tiles that never pay, as no customer takes them: cat_food, dog_food and goldfish." in lines
+        "Tiles that never pay, as no customer takes them: cat food, dog food and goldfish."
+        in faults
     )
-    assert "Tiles that never pay, as no customer gives more than they cost: mouse." in lines
+    dear = "Tiles that never pay, as no customer gives more than they cost: mouse."
+    assert faults[dear] == (("tiles", "mouse"),)
 
 
 def test_the_report_gives_up_on_games_that_take_too_long():
-    assert "too many moves" in list(report(SHOP, moves=30))[1]
+    trial = try_out(SHOP, moves=30)
+    assert "too many moves" in list(table(trial))[1]
+    assert "too many moves" in verdict(trial)[0].text
+
+
+@pytest.mark.parametrize(
+    ("pack", "words"),
+    [
+        (UNUSUAL["one card"], "It takes about 1 round, or roughly 5 minutes. That is very short."),
+        (UNUSUAL["one card"], "A shop can afford cockatoo from the start"),
+        (evolve(SHOP, customers=(Customer(("hay",), 8), WIN)), "That is very long."),
+        (evolve(SHOP, customers=(Customer(("hay",), 6), WIN, *[WIN] * 9)), "won no game"),
+    ],
+    ids=["short", "cheap", "long", "never"],
+)
+def test_the_verdict_warns_of_a_poor_game(pack, words):
+    assert any(words in each.text for each in verdict(try_out(pack, games=3)) if each.fault)
+
+
+@pytest.mark.parametrize("game", ["petshop", "auction"])
+def test_the_easy_edition_has_no_amount_over_20_and_makes_a_good_game(game):
+    pack = our_pack(game, "easy")
+    assert max(values_of(Number, format_of(game).table, pack)) <= 20
+    findings = verdict(try_out(pack, games=15))
+    assert findings[0].text == "The game can be won."
+    assert [each.text for each in findings if each.fault] == []
+
+
+@pytest.mark.parametrize("prices", [(1, 2, 3, 4, 5, 15), (50, 100, 250, 400, 9000)], ids=str)
+def test_suggested_customers_make_a_good_game_of_an_unfinished_pack(prices):
+    tiles = {f"tile_{price}": {"price": price, "stock": 8} for price in prices}
+    document = to_document(SHOP) | {"tiles": tiles, "start_tiles": [], "start_money": 3 * prices[0]}
+    document["winning_tile"] = [*tiles][-1]
+    unfinished = read_unfinished(document, "customers")
+    document["customers"] = suggest(unfinished, "customers")
+    trial = try_out(read_document(document), games=15)
+    assert [each.text for each in verdict(trial) if each.fault] == []
+    assert 8 <= median(game.rounds for game in trial.games) <= 22
+    assert all(card["pays"] % prices[0] % 10 == 0 for card in document["customers"])
+
+
+def test_nothing_is_suggested_while_a_price_is_wrong():
+    document = to_document(with_tile("hay", price=0)) | {"customers": []}
+    assert [each.path for each in read_unfinished(document, "customers")] == [
+        ("tiles", "hay", "price")
+    ]
+
+
+def test_the_suggested_cheques_for_the_printed_auction_are_the_printed_ones():
+    assert suggest(evolve(AUCTION, cheques=()), "cheques") == list(AUCTION.cheques)
+
+
+def test_a_trial_can_be_made_in_a_worker():
+    with closing(Worker()) as worker:
+        assert worker.call(try_out, AUCTION, 5) == try_out(AUCTION, 5)
 
 
 @pytest.mark.parametrize(("game", "encoding"), [("petshop", "ascii"), ("auction", "cp1252")])
@@ -169,6 +238,7 @@ def test_pack_check_reports_on_a_sound_pack(tmp_path):
     assert result.returncode == 0
     assert "is sound" in result.stdout
     assert "    4    100" in result.stdout
+    assert "The game can be won." in result.stdout
 
 
 def test_pack_check_lists_mistakes_and_fails_even_in_ascii(tmp_path):
@@ -202,7 +272,7 @@ def test_a_server_guesses_at_only_the_first_of_many_misspelt_tiles(monkeypatch):
 
 def test_a_larger_pack_gets_fewer_games_unless_their_number_is_given():
     def played(pack, **limits):
-        return int(next(islice(report(pack, moves=5000, **limits), 1, None)).split()[1])
+        return sum(game.seats == 2 for game in try_out(pack, moves=5000, **limits).games)
 
     wordy = evolve(AUCTION, challenges=challenges(100, amount=1) * 2)
     assert 0 < played(wordy) < played(AUCTION) < played(wordy, games=100) == 20

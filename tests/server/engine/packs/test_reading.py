@@ -148,7 +148,7 @@ KEY = "Put quotes round a key"
         ("auction", '"mug"', '"m\\ug"', 20, "backslash"),
         ("auction", '"mug"', '{ dk = "krus" }', 20, '"dk" is not a language\'s code'),
         ("auction", '"mug"', '"m\x1bug"', 20, "an invisible character"),
-        ("auction", '"car"', '"Mug"', 23, 'products #22: "Mug" is a duplicate of "mug"'),
+        ("auction", '"car"', '"Mug"', 23, '#22, name: "Mug" is a duplicate of "mug"'),
         ("auction", "format = 1", "format = 2", 10, "needs a newer Market Day"),
         ("auction", '"auction"', '"auktion"', 11, "Did you mean auction?"),
         ("auction", '"auction"', '"petshop"', 11, "the rest is a pack for auction"),
