@@ -5,7 +5,7 @@ from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing
 from pathlib import Path
 from typing import TypeVar
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, WeakValueDictionary
 
 from marketday.app.hosting.in_process import InProcessTransport
 from marketday.app.services import LocalServices
@@ -21,6 +21,8 @@ _KEPT = 16
 _replays: dict[str, Replay] = {}
 _reviews: dict[str, Review] = {}
 _reviewing: WeakKeyDictionary[asyncio.AbstractEventLoop, asyncio.Lock] = WeakKeyDictionary()
+_asking: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+"""By game, a lock on which other pages wait for the review that the first has asked for."""
 
 
 class ThisServer:
@@ -62,15 +64,19 @@ class WebServices(LocalServices):
         return _replays.get(game) or _keep(_replays, game, super().replay(record))
 
     async def review(self, record: Record) -> AsyncGenerator[Progress | Review, None]:
-        """Review one game at a time, however many pages ask."""
+        """Review one game at a time, however many pages ask. A kept review waits for none."""
         game = record.terms.id
-        async with _reviewing.setdefault(asyncio.get_running_loop(), asyncio.Lock()):
-            if known := _reviews.get(game):
-                yield known
-                return
-            async with aclosing(super().review(record)) as steps:
-                async for step in steps:
-                    yield _keep(_reviews, game, step) if isinstance(step, Review) else step
+        reviewing = _reviewing.setdefault(asyncio.get_running_loop(), asyncio.Lock())
+        async with _asking.setdefault(game, asyncio.Lock()):
+            if (review := _reviews.get(game)) is None:
+                async with reviewing, aclosing(super().review(record)) as steps:
+                    async for step in steps:
+                        if isinstance(step, Review):
+                            review = _keep(_reviews, game, step)
+                        else:
+                            yield step
+        assert review is not None
+        yield review
 
 
 def _keep(kept: dict[str, T], game: str, value: T) -> T:
