@@ -42,14 +42,14 @@ def retry_while_in_use(use: Callable[[], T]) -> T:
     return use()
 
 
-def write_file(path: Path, data: bytes, *, private: bool = False) -> None:
+def write_file(path: Path, data: bytes | Iterator[bytes], *, private: bool = False) -> None:
     """Write all of `data` or none of it. Raises OSError."""
     path.parent.mkdir(mode=0o700 if private else 0o777, parents=True, exist_ok=True)
     draft = path.with_name(f".{os.urandom(6).hex()}.tmp")
     mode = 0o600 if private else 0o666
     try:
         with open(draft, "wb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
-            file.write(data)
+            file.writelines([data] if isinstance(data, bytes) else data)
             if private:  # A saved game is of no use if a power cut takes its ticket.
                 file.flush()
                 os.fsync(file.fileno())

@@ -1,6 +1,6 @@
 """A recorded game, told move by move."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
@@ -8,14 +8,14 @@ from marketday.language import _, all_of
 from marketday.presenter.beats import Beat, beats
 from marketday.presenter.description import Table, description_of
 from marketday.presenter.names import names_at_deal, names_in
-from marketday.presenter.services import Replay
+from marketday.presenter.services import Replay, Step
 from marketday.presenter.table.messages import Message, told_in
+from marketday_protocol.deal import Terms
 from marketday_protocol.model import Event
-from marketday_protocol.record import Turn
+from marketday_protocol.record import Record, Turn
 
 
-def heading(replay: Replay) -> str:
-    terms = replay.record.terms
+def heading(terms: Terms) -> str:
     return _("{title}, played by {names} on {day}.").format(
         title=description_of(terms.game).title,
         names=all_of(names_at_deal(terms)),
@@ -35,14 +35,27 @@ def beats_at(replay: Replay, step: int) -> list[Beat]:
     return beats(before, replay.steps[step][0], table_at(replay, step))
 
 
-def messages_by_step(replay: Replay) -> Iterator[list[Message]]:
-    """Return each step's events in words, with any note that a bot left on the move."""
-    names, history = names_at_deal(replay.record.terms), tuple[Event, ...]()
-    turns = [None, *(item for item in replay.record.log if isinstance(item, Turn))]
-    for turn, (events, view) in zip(turns, replay.steps, strict=False):
+def beats_by_step(
+    record: Record, steps: Iterable[Step]
+) -> Iterator[tuple[list[Beat], Turn | None]]:
+    """Yield each step's beats with the move that made it, and keep no view but the last."""
+    names, history, before = names_at_deal(record.terms), tuple[Event, ...](), None
+    for turn, (events, view) in zip(chain([None], record.turns()), steps, strict=True):
         history += events
-        told = told_in(*beats(None, events, Table(view, names, history)))
-        if turn and turn.note:
-            note = _("{name}'s note: {note}").format(name=names[turn.seat], note=turn.note)
-            told.append(Message(note, "hint", turn.seat))
-        yield told
+        yield beats(before, events, Table(view, names, history)), turn
+        before = view
+
+
+def note_on(turn: Turn | None, names: Sequence[str]) -> list[Message]:
+    """Return the note that a bot left on its move, if it left one."""
+    if not (turn and turn.note):
+        return []
+    note = _("{name}'s note: {note}").format(name=names[turn.seat], note=turn.note)
+    return [Message(note, "hint", turn.seat)]
+
+
+def messages_by_step(replay: Replay) -> Iterator[list[Message]]:
+    """Yield each step's events in words, with any note that a bot left on the move."""
+    for shown, turn in beats_by_step(replay.record, replay.steps):
+        told = chain.from_iterable(map(told_in, shown))
+        yield [*told, *note_on(turn, shown[-1].table.names)]

@@ -14,6 +14,9 @@ from marketday_protocol.model import Event, Pack, View
 from marketday_protocol.record import Record
 from marketday_protocol.result import Result
 
+Step = tuple[tuple[Event, ...], View]
+"""The events of the deal or of one move, and a spectator's view after them."""
+
 
 @frozen
 class PastGame:
@@ -39,8 +42,8 @@ class PastGame:
 @frozen
 class Replay:
     record: Record
-    steps: list[tuple[tuple[Event, ...], View]]
-    """The deal and then each move: its events, and a spectator's view after it."""
+    steps: list[Step]
+    """The deal, and then each move."""
 
 
 class Hosted(Protocol):

@@ -60,26 +60,32 @@ def replay(file: Path, plain: bool, html: Path | None) -> None:
     from marketday.app.client import wants_full_screen
     from marketday.app.services import LocalServices
 
-    recorded = LocalServices().replay(file)
     if html:
-        from marketday.link.files import write_file
-        from marketday.screens.web.replay import replay_page
-
-        if html.exists() and html.samefile(file):
-            raise MarketDayError("That is the record itself: give --html another file.")
-        try:
-            write_file(html, replay_page(recorded).encode())
-        except OSError as error:
-            raise MarketDayError(f"Cannot write {html}: {error.strerror}.") from None
+        _write_page(file, html)
     elif wants_full_screen(plain):
         from marketday.screens import tui
 
-        tui.run_replay(recorded)
+        tui.run_replay(LocalServices().replay(file))
     else:
         from marketday.screens.plain.console import write
         from marketday.screens.plain.telling import replay_lines
 
-        write(*replay_lines(recorded))
+        write(*replay_lines(LocalServices().replay(file)))
+
+
+def _write_page(file: Path, html: Path) -> None:
+    from marketday.app.records import read_checked_record
+    from marketday.link.files import write_file
+    from marketday.screens.web.replay import replay_page
+    from marketday_server.engine import verify
+
+    record = read_checked_record(file)
+    if html.exists() and html.samefile(file):
+        raise MarketDayError("That is the record itself: give --html another file.")
+    try:
+        write_file(html, (part.encode() for part in replay_page(record, verify.replay(record))))
+    except OSError as error:
+        raise MarketDayError(f"Cannot write {html}: {error.strerror}.") from None
 
 
 @click.command()

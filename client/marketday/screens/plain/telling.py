@@ -227,7 +227,7 @@ def review_lines(review: Review, replay: Replay, seat: int | None = None) -> Ite
 
 def replay_lines(replay: Replay) -> Iterator[str]:
     record, before = replay.record, None
-    yield heading(replay)
+    yield heading(record.terms)
     yield from filter(None, [description_of(record.terms.game).in_force(record.terms.options)])
     for step, told in enumerate(messages_by_step(replay)):
         (events, view), sentences = replay.steps[step], [message.text for message in told]

@@ -1,39 +1,56 @@
-"""A recorded game as one HTML file, which a browser steps through with no server."""
+"""A recorded game as one HTML file, which a browser steps through with no server.
+
+The frames are written a batch at a time, and the browser reads only the batch that it shows. So
+neither holds all the frames of a long game.
+"""
 
 import base64
-import gzip
 import hashlib
-import json
 import re
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 
-from markupsafe import Markup
-
-from marketday.presenter.replay import beats_at, heading, messages_by_step
-from marketday.presenter.services import Replay
+from marketday.presenter.replay import beats_by_step, heading, note_on
+from marketday.presenter.services import Step
 from marketday.screens.web.assets import source, style_sheet
 from marketday.screens.web.templating import render
+from marketday_protocol.record import Record
+
+BATCH = 500
+"""The number of frames that share one table of lines."""
 
 
-def replay_page(replay: Replay) -> str:
-    frames = _frames(replay)
-    # The frames are much alike, so they shrink to a few percent.
-    packed = base64.b64encode(gzip.compress(json.dumps(frames).encode(), mtime=0)).decode()
+def replay_page(record: Record, steps: Iterable[Step]) -> Iterator[str]:
+    """Yield the file, part by part."""
     modules = "\n".join(source(f"static/{name}.js") for name in ("morph", "replay"))
     script, style = re.sub(r"^import .*\n|^export ", "", modules, flags=re.MULTILINE), style_sheet()
     policy = f"default-src 'none'; script-src {_hash(script)}; style-src {_hash(style)}"
-    return render("replay.html", "file", heading(replay), frames, packed, script, style, policy)
+    frames, count = _frames(record, steps), 0
+    first = next(frames)
+    yield render("replay.html", "opening", heading(record.terms), first, style, policy)
+    frames = chain([first], frames)
+    while True:
+        # Frames are much alike, so each is stored as the numbers of its lines.
+        lines: dict[str, int] = {}
+        batch = [
+            [lines.setdefault(line.strip(), len(lines)) for line in str(frame).split("\n")]
+            for frame in islice(frames, BATCH)
+        ]
+        if not batch:
+            break
+        count += len(batch)
+        yield render("replay.html", "batch", list(lines), batch)
+    yield render("replay.html", "closing", count, BATCH, script)
 
 
-def _frames(replay: Replay) -> list[Markup]:
-    """Return a frame for each beat, and one for the result."""
-    record, frames = replay.record, []
-    for step, told in enumerate(messages_by_step(replay)):
-        notes = [message.text for message in told if message.kind == "hint"]
-        for beat in beats_at(replay, step):
-            frames.append(render("replay.html", "frame", record.terms.game, beat, notes))
+def _frames(record: Record, steps: Iterable[Step]) -> Iterator[str]:
+    """Yield a frame for each beat, and one for the result."""
+    for beats, turn in beats_by_step(record, steps):
+        for beat in beats:
+            notes = note_on(turn, beat.table.names)
+            yield render("replay.html", "frame", record.terms.game, beat, notes)
     if beat.table.view.result:
-        frames.append(render("replay.html", "ending", beat, record))
-    return frames
+        yield render("replay.html", "ending", beat, record)
 
 
 def _hash(text: str) -> str:

@@ -10,18 +10,22 @@ const main = byId("main");
 const place = /** @type {HTMLInputElement} */ (byId("place"));
 const play = byId("play");
 
-const packed = Uint8Array.from(atob(main.dataset.frames || ""), (byte) => byte.charCodeAt(0));
-// eslint-disable-next-line compat/compat -- A replay file is opened on a computer.
-const unpacked = new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip"));
-/** @type {Promise<string[]>} */
-const frames = new Response(unpacked).json();
+const batches = document.querySelectorAll("script[type='application/json']");
 let playing = 0;
 
+/** Return a frame's HTML, from the batch that holds it. @param {number} number */
+function frame(number) {
+  const size = Number(place.dataset.batch);
+  /** @type {{lines: string[], frames: number[][]}} */
+  const { lines, frames } = JSON.parse(batches[Math.floor(number / size)].innerHTML);
+  return frames[number % size].map((line) => lines[line]).join("\n");
+}
+
 /** @param {number} by */
-async function step(by) {
+function step(by) {
   place.valueAsNumber += by;
   if (place.value === place.max) setPlaying(false);
-  morphAndSlide(main, (await frames)[place.valueAsNumber]);
+  morphAndSlide(main, frame(place.valueAsNumber));
 }
 
 /** @param {boolean} on */
