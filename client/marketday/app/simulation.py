@@ -7,7 +7,7 @@ from pathlib import Path
 from random import Random
 from typing import Any, Self
 
-from marketday_protocol.bot import ask_new_bot, remembers
+from marketday_protocol.bot import ask_new_bot
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.games import named_game
 from marketday_protocol.model import Event, GameOver, Move, Prompt, Scalar, View
@@ -31,8 +31,8 @@ class Simulation:
         self, rules: AnyRules, state: State[Any, Any], events: tuple[Event, ...], rng: Random
     ) -> None:
         self._rules, self._state, self._rng = rules, state, rng
-        self._earlier = self._events = events
-        self._steady = house_bot(STAND_IN, rules)
+        self._earlier = events
+        self._events = list(events)
 
     @classmethod
     def new(
@@ -78,25 +78,26 @@ class Simulation:
         """Return the seat's legal moves: none, unless it is in `to_move`."""
         return self._prompt(seat).moves() if seat in self.to_move else []
 
-    def hint(self, seat: int) -> Move:
-        """Return the move that the `steady` house bot would make. Raises MarketDayError."""
-        legal = self._prompt(seat).moves()
+    def hint(self, seat: int, bot: str = STAND_IN) -> Move:
+        """Return the move that a house bot would make in the seat. Raises MarketDayError."""
+        cls, legal = house_bot(bot, self._rules), self._prompt(seat).moves()
         if len(legal) == 1:
             return legal[0]
-        return ask_new_bot(self._steady, self._rng, self._events, self.view(seat), legal)
+        return ask_new_bot(cls, self._rng, self._events, self.view(seat), legal)
 
     def play(self, seat: int, move: Move) -> tuple[Event, ...]:
         """Make a move and return its events. Raises MarketDayError, and then changes nothing."""
         if not self._prompt(seat).allows(move):
             raise MarketDayError(f"{move!r} is not one of seat {seat}'s legal moves.")
         self._state, events = self._rules.play(self._state, seat, move)
-        if remembers(self._steady):  # Otherwise nobody reads them, and a long game would crawl.
-            self._events += events
+        self._events += events
         return events
 
     def copy(self) -> Self:
         """Return the same position with the same secrets, to try another line. It is cheap."""
-        return copy(self)
+        twin = copy(self)
+        twin._events = self._events.copy()
+        return twin
 
     def _prompt(self, seat: int) -> Prompt:
         if seat not in self.to_move:

@@ -5,8 +5,11 @@ import pytest
 from marketday import MarketDayError, Simulation
 from marketday.auction import Bid, ChequesLaid, ProductsLaid, Revealed
 from marketday.petshop import CustomerDrawn
+from marketday_protocol.bot import ask_new_bot
 from marketday_protocol.games import GAMES
 from marketday_protocol.record import Turn
+from marketday_server.engine.house_bots import HOUSE_BOTS, Expert, house_bot
+from marketday_server.engine.rules import rules_of
 from tests.support.playing import deal, steady_turn
 
 
@@ -103,3 +106,26 @@ def test_a_wrong_move_or_seat_is_refused_and_changes_nothing():
     with pytest.raises(MarketDayError, match="no seat 2"):
         game.view(2)
     assert game.view(None) == before
+
+
+@pytest.mark.parametrize("bot", HOUSE_BOTS)
+def test_any_house_bot_gives_a_hint(bot):
+    referee = deal("auction", first=0)
+    game = Simulation(referee.view(0), referee.events(), rng := Random())
+    rng.seed(1)
+    cls = house_bot(bot, rules_of("auction"))
+    own = ask_new_bot(cls, Random(1), referee.events(), referee.view(0), referee.legal(0))
+    assert game.hint(0, bot) == own
+    with pytest.raises(MarketDayError, match="no house bot called"):
+        game.hint(0, "genius")
+
+
+def test_the_expert_is_told_the_events_of_its_own_line_of_play(monkeypatch):
+    monkeypatch.setattr(
+        Expert, "move", lambda self, view, legal: told.extend(self.events) or Bid(3)
+    )
+    game, told = imagined(deal("auction", first=0)), []
+    game.copy().play(0, Bid(1))
+    events = game.play(0, Bid(2))
+    game.hint(1, "expert")
+    assert told == [*game.earlier_events, *events]
