@@ -20,7 +20,7 @@ from marketday_protocol.result import result_of
 from marketday_server.arena.child_process import allow_open_files
 from marketday_server.arena.competition.standings import GameResult
 from marketday_server.arena.match import Forfeit, GameReport, Match, ScheduledGame, bot_seed
-from marketday_server.arena.runners.runner import open_runner
+from marketday_server.arena.runners.runner import FileRunner, open_runner
 from marketday_server.arena.runners.specs import CommandSpec, FactorySpec, FileSpec, HouseSpec
 from marketday_server.arena.worker import Worker, keep
 from marketday_server.engine.house_bots import STAND_IN
@@ -33,6 +33,8 @@ _plain_turn = interned(Turn)
 MAX_WORKERS = 256
 _MOST_BOT_PROCESSES = 128
 """Each worker starts a process for each user's bot, so many bots get fewer workers by default."""
+MOST_KEPT_PROCESSES = 32
+"""A worker keeps this many processes of Python files, and more only for bots that keep state."""
 _BATCH_SECONDS = 0.1
 """Batches are sized to take about this long: few messages, and yet an even share of the work."""
 
@@ -49,14 +51,18 @@ class MatchRunners:
         """Each bot has run out of time in this many of its last games in a row."""
         for bot in dropped:
             self.time_outs[bot] = MOST_TIME_OUTS
+        self._open: dict[FileRunner, None] = {}
+        """These runners may have a process. They are in the order of their last use."""
 
     def load(self) -> None:
         """Load the bots whose failure would stop the match. Raises MarketDayError."""
         for bot, runner in enumerate(self.runners):
             if bot not in self.match.from_folders and self.time_outs[bot] < MOST_TIME_OUTS:
+                self._make_room([bot])
                 runner.load()
 
     def play(self, scheduled: ScheduledGame) -> GameReport:
+        self._make_room(scheduled.lineup)
         return _Game(self, scheduled).play()
 
     def close(self) -> None:
@@ -64,6 +70,18 @@ class MatchRunners:
             runner.wind_down()
         for runner in self.runners:
             runner.close()
+
+    def _make_room(self, bots: Iterable[int]) -> None:
+        """End the processes of others, where these bots' would bring them over the limit."""
+        idle, due = self._open, [self.runners[bot] for bot in bots]
+        files = dict.fromkeys(runner for runner in due if isinstance(runner, FileRunner))
+        for runner in files:
+            idle.pop(runner, None)
+        # Those that played last go first, since a round robin comes back to them last.
+        for runner in reversed(list(idle)):
+            if len(idle) + len(files) > MOST_KEPT_PROCESSES and runner.close_if_stateless():
+                del idle[runner]
+        self._open = idle | files
 
 
 class _Game:

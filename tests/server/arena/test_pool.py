@@ -1,13 +1,16 @@
 import sys
+from contextlib import closing
 
 import pytest
 
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.model import HandedOver
 from marketday_protocol.record import Turn, read_record
+from marketday_server.arena.match import scheduled_games
+from marketday_server.arena.play import MatchRunners
 from marketday_server.engine.referee import Referee
 from marketday_server.engine.verify import recorded_result
-from tests.support.arena import forfeits, play, write_bot
+from tests.support.arena import forfeits, is_running, plan, play, write_bot
 
 no_workers = pytest.mark.usefixtures("no_workers")
 
@@ -196,3 +199,25 @@ def test_a_note_goes_into_the_record_with_its_move(tmp_path):
     noted = [turn for turn in replayed(game).turns() if turn.note]
     assert {(game.bot_in(turn.seat), turn.note[:6]) for turn in noted} == {(0, "of æ æ")}
     assert len(noted) < game.asked[noted[0].seat]
+
+
+def test_a_large_class_plays_the_same_games_in_fewer_processes(tmp_path, monkeypatch):
+    plain = "self.note(os.getpid()); return random.choice(legal)"
+    learner = "Mine.moves += 1; return legal[Mine.moves % len(legal)]"
+    files = [write_bot(tmp_path / f"{name}.py", plain) for name in "abc"]
+    files.append(write_bot(tmp_path / "learner.py", learner, "moves = 0"))
+
+    def results_and_most_processes():
+        match = plan(*files, seats=2, games=12, records=True)
+        results, processes, most = [], set(), 0
+        with closing(MatchRunners(match)) as runners:
+            runners.load()
+            for game in map(runners.play, scheduled_games(match)):
+                results.append(game.result)
+                processes |= {int(turn.note) for turn in replayed(game).turns() if turn.note}
+                most = max(most, sum(map(is_running, processes)))
+        return results, most
+
+    results, most = results_and_most_processes()
+    monkeypatch.setattr("marketday_server.arena.play.MOST_KEPT_PROCESSES", 2)
+    assert (most, results_and_most_processes()) == (3, (results, 2))

@@ -25,7 +25,10 @@ from marketday_protocol.games import load_game_files
 from marketday_protocol.model import Event, Prompt, View, changed
 from marketday_server.arena.child_process import take_stdio
 from marketday_server.arena.runners import loading
+from marketday_server.arena.runners.snapshot import snapshot
 
+NEW_GAME, SAME_GAME, IS_UNCHANGED = b"n", b"s", b"u"
+"""One of these bytes starts each request. The requests of one game share a memo."""
 _FILE_VARIABLE = "_MARKETDAY_BOT_FILE"
 _unpickled = lru_cache(maxsize=1024)(pickle.loads)
 
@@ -81,17 +84,23 @@ def main() -> None:
     sys.path += [folder for folder in parents_path if folder not in sys.path]
     load_game_files()
     send([])
+    modules = set(sys.modules)
     try:
         with _stack_dumped_after(pickle.load(inbox), outbox):
             cls = loading.load_bot(path, name, in_its_folder=in_its_folder)
     except MarketDayError as error:
-        send([str(error), False])
+        send([str(error)])
         return
-    send([None, remembers(cls)])
+    as_loaded = snapshot(modules)
+    send([None, remembers(cls), as_loaded is not None])
     host = _Host(cls, limit)
     requests = pickle.Unpickler(inbox)
     while True:
-        if inbox.read(1) == b"\1":  # A game's first request. Its others share that one's memo.
+        kind = inbox.read(1)
+        if kind == IS_UNCHANGED:
+            send([snapshot(modules) == as_loaded])
+            continue
+        if kind == NEW_GAME:
             requests = pickle.Unpickler(inbox)
         request = requests.load()
         with _stack_dumped_after(limit, outbox):

@@ -29,7 +29,7 @@ from marketday_protocol.text import clean, decode_file, listed, quoted
 IMPORTING = "_MARKETDAY_IMPORTING"
 """This environment variable lists, a line each, the bot files that are being imported."""
 _OURS = {"marketday", "marketday_protocol", "marketday_server", "attr", "attrs", "msgpack"}
-_NEVER_HIDDEN = sys.stdlib_module_names | _OURS
+NEVER_HIDDEN = sys.stdlib_module_names | _OURS
 _RELATIVE_IMPORT = re.compile(r"^\s*from\s+\.", re.MULTILINE)
 
 
@@ -133,7 +133,7 @@ def make_importable(path: Path) -> str:
     """Let `import` find the file and the modules beside it. Returns the file's module name."""
     path = path.resolve()
     name = path.stem.replace(".", "_")
-    if name in _NEVER_HIDDEN or name in sys.modules:
+    if name in NEVER_HIDDEN or name in sys.modules:
         name = f"_bot_{name}"
     sys.meta_path.insert(0, _Finder(name, path))
     # Last, for folders with no __init__.py, and for processes that the bot starts.
@@ -150,9 +150,11 @@ class _Finder:
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
         if name == self._name:
-            return spec_from_file_location(name, self._file, loader=_Loader(name, str(self._file)))
+            return spec_from_file_location(
+                name, self._file, loader=AuthorsLoader(name, str(self._file))
+            )
         top, folder = name.partition(".")[0], self._file.parent
-        if top in _NEVER_HIDDEN:
+        if top in NEVER_HIDDEN:
             return None
         if path is not None and not any(Path(p).is_relative_to(folder / top) for p in path):
             return None
@@ -160,13 +162,17 @@ class _Finder:
         if spec is None or spec.origin is None:
             return None
         if isinstance(spec.loader, SourceFileLoader):
-            spec.loader = _Loader(name, spec.origin)
+            spec.loader = AuthorsLoader(name, spec.origin)
         return spec
 
 
-class _Loader(SourceFileLoader):
+class AuthorsLoader(SourceFileLoader):
     def get_source(self, fullname: str) -> str:
-        return decode_file(self.get_data(self.path))
+        data = self.get_data(self.path)
+        try:  # The library that knows other encodings would add a fifth to each bot's process.
+            return data.decode("utf-8-sig")
+        except UnicodeDecodeError:
+            return decode_file(data)
 
     def get_code(self, fullname: str) -> CodeType:
         # Never from cached bytecode, which misses an edit made within the same second.

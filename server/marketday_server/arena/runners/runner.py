@@ -35,7 +35,7 @@ from marketday_protocol.errors import Malformed, MarketDayError
 from marketday_protocol.model import Event, Move, Prompt, Tagged, View
 from marketday_protocol.text import clean, quoted
 from marketday_server.arena.child_process import ChildProcess, LineTooLong, describe_exit
-from marketday_server.arena.runners import specs
+from marketday_server.arena.runners import file_host, specs
 from marketday_server.arena.runners.loading import OnlyBotRunner, load_bot, run_to_end
 from marketday_server.arena.runners.specs import BotSpec, CommandSpec, FileSpec
 from marketday_server.engine.house_bots import house_bot
@@ -299,7 +299,7 @@ class FileRunner(ExternalRunner):
     def __init__(self, spec: FileSpec, time_limit: float) -> None:
         super().__init__(time_limit)
         self._spec = spec
-        self._remembers = True
+        self._remembers = self._may_be_stateless = True
         self._stream: _PickleStream | None = None
 
     def __getstate__(self) -> dict[str, Any]:
@@ -316,16 +316,27 @@ class FileRunner(ExternalRunner):
         seconds, choice, note = self._ask(events, view, prompt)
         return Decision(prompt.moves()[choice], as_note(note), seconds)
 
+    def close_if_stateless(self) -> bool:
+        """End the process between games, and return True, unless the bot would forget something."""
+        if self._child and self._may_be_stateless:
+            with suppress(BotFailure):  # Its process has then been stopped.
+                [self._may_be_stateless] = self._exchange(
+                    self._child, file_host.IS_UNCHANGED, self._limit + LEAST_TIME_TO_START
+                )
+            if self._may_be_stateless:
+                self.close()
+        return self._child is None
+
     def _start(self) -> None:
         # -P, or a random.py in the current folder would hide Python's own.
-        command = [sys.executable, "-P", "-m", f"{__package__}.file_host", str(self._spec.path)]
+        command = [sys.executable, "-P", "-m", file_host.__name__, str(self._spec.path)]
         # A bot that walks through a set of names must meet them in one order on every run.
         self._child = child = ChildProcess(command, env={"PYTHONHASHSEED": "0"})
         limit = max(self._limit, LEAST_TIME_TO_START)
         try:
             settings = (self._spec.cls, bool(self._spec.submission), self._limit, sys.path)
             self._exchange(child, pickle.dumps(settings), _PYTHON_START)
-            error, self._remembers = self._exchange(child, pickle.dumps(limit), limit)
+            error, *traits = self._exchange(child, pickle.dumps(limit), limit)
         except BotFailure as failure:
             if not failure.timed_out:
                 raise MarketDayError(f"{self} failed to import: it {failure.reason}.") from None
@@ -337,6 +348,7 @@ class FileRunner(ExternalRunner):
         if error:
             self._stop(EXIT_TIMEOUT)
             raise MarketDayError(clean(error))
+        self._remembers, self._may_be_stateless = traits
 
     def _ask(self, events: Sequence[Event], view: View | None, prompt: Prompt | None) -> Any:
         child = self._running()
@@ -349,7 +361,7 @@ class FileRunner(ExternalRunner):
         )
         if first or self._stream is None:
             self._stream = _PickleStream()
-        data = bytes([first]) + self._stream.dumps(request)
+        data = (file_host.NEW_GAME if first else file_host.SAME_GAME) + self._stream.dumps(request)
         failure, *answer = self._exchange(child, data, self._limit + _GRACE)
         if failure:
             raise BotFailure(*failure)

@@ -1,11 +1,14 @@
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 
 from marketday_protocol.bot_runner import BotFailure
 from marketday_protocol.errors import MarketDayError
 from marketday_server.arena.runners import runner
+from marketday_server.arena.runners.submissions import one_bot
+from tests.support.playing import deal
 
 HEAD = "from marketday import Bot\n"
 
@@ -123,3 +126,44 @@ def test_only_a_submission_runs_in_its_own_folder(write, ask):
         write(f"{folder}/here", folder)
     bots = ("class/ana.py", "class/ana", "class/bo", "class/bo/bot.py")
     assert [ask(bot).note for bot in bots] == [".", "class", "class/bo", "class/bo"]
+
+
+PLAIN = """
+import dataclasses, math, helper
+from random import choice
+from marketday.auction import *
+@dataclasses.dataclass
+class Plan:
+    reach: int = 2
+    @property
+    def far(self): return self.reach > 2
+    @staticmethod
+    def pick(items): return choice(items)
+PLAN = Plan()
+"""
+
+
+@pytest.mark.parametrize(
+    ("top", "move", "stateless"),
+    [
+        pytest.param(PLAIN, "vars(self).update(a=PLAN.pick([1, *helper.SEEN]))", True, id="plain"),
+        ("import helper", "helper.SEEN.append(1)", False),
+        ("", "setattr(Bot, 'games', 1)", False),
+        ("def see(seen=[]): seen.append(1)", "see()", False),
+        ("see = (lambda seen: lambda: seen.append(1))([])", "see()", False),
+        ("import functools\n@functools.cache\ndef seen(): return []", "seen().append(1)", False),
+        ("import random\nmine = random.Random(1)", "mine.random()", False),
+        ("log = open('log', 'w')", "''", False),
+        ("import threading\nthreading.Timer(999, print).start()", "''", False),
+        ("import platformdirs", "''", False),
+        ("TABLE = list(range(10**6))", "''", False),
+    ],
+)
+def test_a_process_is_ended_early_only_if_its_bot_forgets_nothing(write, top, move, stateless):
+    write("helper.py", "SEEN = []")
+    write("b.py", f"{HEAD}{top}\n{bot('B', move)}")
+    referee = deal("auction", first=0)
+    with closing(runner.open_runner(one_bot("b.py"))) as file:
+        file.new_game("auction", "seed")
+        file.decide(list(referee.events()), referee.view(0), referee.prompt(0))
+        assert file.close_if_stateless() == stateless
