@@ -4,7 +4,7 @@
     marketday --game-file examples/muddy_paws.py serve
 
 It shows secret picks that are made at once, dice, a lowest score that wins, and the three ways
-to offer a move: on a piece, on a button and on a dial. docs/games.md is the manual.
+to offer a move: on a piece, on a button and on a dial. `marketday manual games` says more.
 """
 
 from attrs import evolve, frozen

@@ -115,3 +115,12 @@ def test_the_manuals_training_loop_runs(capsys):
 @pytest.mark.parametrize("view", [auction.AuctionView, petshop.PetShopView])
 def test_the_manual_names_every_field_of_a_view(view):
     assert [f.name for f in attrs.fields(view) if f"`{f.name}`" not in page("bots.md")] == []
+
+
+def test_the_manual_gives_each_move_and_event_the_fields_that_it_has():
+    classes = vars(auction) | vars(petshop)
+    calls = [
+        call for call in re.findall(r"`(\w+)\((.*?)\)`", page("bots.md")) if call[0] in classes
+    ]
+    assert len(calls) > 20
+    assert calls == [(name, ", ".join(attrs.fields_dict(classes[name]))) for name, _ in calls]

@@ -73,6 +73,7 @@ for command in (
     hosting.pack,
     new.new_game,
     new.check_game,
+    new.manual,
 ):
     app.add_command(command)
 

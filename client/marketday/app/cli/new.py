@@ -1,4 +1,4 @@
-"""`marketday new-bot` and `new-game`, which write a file to start from, and `check-game`."""
+"""The commands with which an author starts: `new-bot`, `new-game`, `check-game` and `manual`."""
 
 import re
 from pathlib import Path
@@ -23,9 +23,10 @@ def new_bot(file: Path) -> None:
     if language is None:
         raise MarketDayError(
             f"Give the file a name that ends in {listed(_STARTERS)}. For any other language, "
-            "docs/bots.md has the line that a bot reads and the line that it writes."
+            "`marketday manual bots` has the line that a bot reads and the line that it writes."
         )
-    _write_new(file, _starter(language))
+    games = [f"    marketday manual {game.name}" for game in OWN_GAMES]
+    _write_new(file, _starter(language).replace("$games", "\n".join(games)))
     in_quotes = f'"{file}"' if set(str(file)) & set(" '") else str(file)
     bot = str(file) if language == "python" else f"run:node {in_quotes}"
     print(
@@ -62,6 +63,17 @@ def check_game(game: str) -> None:
 
     games, seats = GameCheck(game).run(), listed(map(str, GAMES[game].seats), "and")
     print(f"Found nothing wrong in {games} games of {game}, at {seats} seats.")
+
+
+@click.command()
+@click.argument(
+    "name", default="bots", help="A page, such as bots or games; a game; or an example's file."
+)
+def manual(name: str) -> None:
+    """Read the manual, or what a bot sees and does in a game."""
+    from marketday.app.manual import manual_text
+
+    click.echo_via_pager(manual_text(name))
 
 
 def _starter(kind: str) -> str:
