@@ -179,6 +179,20 @@ class Choice:
         """Return whether a learner has yet to choose a move that the lesson accepts."""
         return bool(self.taught) and self.chosen.move not in self.taught
 
+    @property
+    def obstacle(self) -> Obstacle | None:
+        """The obstacle that is pointed out."""
+        return self.asked.obstacle if self.asked else None
+
+    def roles(self, piece: Piece) -> tuple[str, ...]:
+        """Return why a piece stands out: it is "asked" about, a "cause" of that, or "taught"."""
+        roles = {
+            "asked": self.asked and self.asked.key == piece.key,
+            "cause": self.obstacle and piece.key in self.obstacle.causes,
+            "taught": self.undecided and piece.move in self.taught,
+        }
+        return tuple([role for role, holds in roles.items() if holds])
+
     def offers(self, piece: Piece) -> bool:
         return piece.move is not None and self.prompt.allows(piece.move)
 

@@ -21,7 +21,7 @@ FOLDER = Path(__file__).parent
 GAMES_FOLDER = FOLDER.parents[1] / "games"
 _OF_SKINS = sorted(GAMES_FOLDER.glob("*/web/pictures/*.svg"))
 _FILES = {path.stem: path for path in (*sorted(FOLDER.glob("*/*.svg")), *_OF_SKINS)}
-_STYLES = ("base.css", "screens.css", "board.css")
+_STYLES = ("base.css", "screens.css", "people.css", "board.css")
 _SVG = re.compile(r'<svg [^>]*(viewBox="[^"]*")[^>]*>(.*)</svg>', re.DOTALL)
 _USE = Markup('<svg class="{}" aria-hidden="true"><use href="#art-{}"/></svg>')
 _TEXT = Markup(
@@ -47,6 +47,11 @@ def picture(name: str) -> Markup:
     if name not in _FILES:
         return _TEXT.format("emoji", name) if name else Markup()
     return _USE.format("icon" if _FILES[name].parent.name == "icons" else "picture", name)
+
+
+def pawn(seat: int) -> Markup:
+    """Return the animal that stands for a seat's player on every screen of the page."""
+    return _USE.format("picture pawn", f"pawn_{seat}")
 
 
 def picture_of(piece: Piece) -> Markup:

@@ -54,7 +54,7 @@ def environment() -> Environment:
         auto_reload=False,
     )
     modules = (actions, menu, permissions, result, review, status)
-    pictures = (assets.picture, assets.picture_of, assets.initials, assets.sprite)
+    pictures = (assets.picture, assets.picture_of, assets.pawn, assets.initials, assets.sprite)
     own = (figure, qr_code, chart_line, reused, skin)
     named = (*modules, *pictures, *own, description_of, names_at, names_in, to_json)
     env.globals |= {each.__name__.rpartition(".")[2]: each for each in named}

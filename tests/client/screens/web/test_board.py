@@ -3,18 +3,28 @@
 import json
 import re
 
-import pytest
-
+from marketday.game import MOST_SEATS
+from marketday.presenter.beats import Beat
 from marketday.presenter.description import Description
 from marketday.presenter.scene import Field, Piece, Scene, Seat, Zone
-from marketday.screens.web.assets import style_sheet
-from marketday.screens.web.templating import render
+from marketday.screens.web.assets import sprite, style_sheet
+from marketday.screens.web.templating import render, skin
 from marketday_protocol.codec import to_json
 from marketday_protocol.games import GAMES
-from marketday_protocol.games.petshop import Buy
+from marketday_protocol.games.auction import Pick
+from marketday_protocol.games.petshop import Buy, Done
+from marketday_protocol.record import Turn
+from tests.support.boards import known
 from tests.support.own_games import game_file
 from tests.support.page_socket import PageSocket, alone_with_a_bot, host
+from tests.support.playing import deal
+from tests.support.positions import selling
 from tests.support.raw import play_until, seated, step
+
+
+def keys_drawn(referee, seat):
+    html = skin(referee.terms.game).board(Beat(known(referee, seat)).scene())
+    return " ".join(re.findall('data-key="(.*?)"', html))
 
 
 def test_a_games_own_words_stay_text():
@@ -27,8 +37,9 @@ def test_a_games_own_words_stay_text():
     assert text not in html
 
 
-def test_twelve_seats_have_twelve_colours():
-    assert len(set(re.findall(r"\.seat-\d+ { --seat: (#\w+)", style_sheet()))) == 12
+def test_each_seat_has_a_colour_and_a_pawn_of_its_own():
+    assert len(set(re.findall(r"\.seat-\d+ { --seat: (#\w+)", style_sheet()))) == MOST_SEATS
+    assert len(set(re.findall(r'id="art-pawn_\d+"(.*?)</symbol>', sprite()))) == MOST_SEATS
 
 
 async def test_a_game_from_outside_is_offered_with_no_lesson_pack_or_coins(server, tmp_path):
@@ -64,23 +75,36 @@ async def test_the_log_line_waits_for_the_board(server):
     assert "heques" not in page.shown["footer"]
 
 
-async def test_a_piece_that_is_off_says_why_and_is_not_chosen(server):
+async def test_a_tile_that_is_off_shows_why_in_place_and_is_not_chosen(server):
     page = await alone_with_a_bot(server, "petshop")
-    await page.until(lambda page: page.primary)
-    await page.do(f"select {to_json(Buy('cockatoo'))}")
-    await page.until("more for it")
+    await page.until('data-do="why offer cockatoo"')
+    assert re.search(r'art-missing_coin"/></svg>450<', page.html)
+    await page.do("why offer cockatoo")
+    await page.until(lambda page: "450 kr more for it" in page.shown["footer"])
+    assert "asks-money" in page.shown["main"]
+    assert not page.shown["toast"]
     assert "done" in page.primary
 
 
-@pytest.mark.parametrize(("places", "first"), [((0, 5), "bird food"), ((0, 0), "fish food")])
-async def test_a_shop_is_arranged_by_two_taps(server, places, first):
+async def test_no_button_beside_a_chosen_tile_finishes_buying(server):
     page = await alone_with_a_bot(server, "petshop")
-    await page.do(f"arrange {places[0]}")
-    await page.until("Choose where")
-    await page.do(f"arrange {places[1]}")
-    await page.until("Choose a tile")
-    first_tile = re.compile('mine.*?"unseen">(.*?)<', re.DOTALL)
-    await page.until(lambda page: first_tile.search(page.html)[1] == first)
+    await page.until(lambda page: page.primary)
+    await page.do(f"select {to_json(Buy('rabbit'))}")
+    await page.until("Buy a rabbit")
+    assert page.shown["footer"].count('data-do="play') == 1
+
+
+def test_nothing_looks_for_sale_to_a_player_who_has_finished_buying():
+    referee = deal("petshop")
+    referee.play(Turn(0, Done()))
+    assert ["offer" in keys_drawn(referee, seat) for seat in (0, 1)] == [False, True]
+
+
+def test_a_face_down_card_lies_with_its_player_and_not_under_a_cheque():
+    referee = selling()
+    referee.play(Turn(3, Pick(4)))
+    keys = keys_drawn(referee, None)
+    assert re.search(r"panel 3 .*pick \d+ 3 panel 4", keys)
 
 
 async def test_a_game_that_cannot_be_drawn_is_reported_once(server, monkeypatch, caplog):

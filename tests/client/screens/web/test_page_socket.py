@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import json
+import re
 from types import SimpleNamespace
 
 import pytest
@@ -211,11 +212,20 @@ async def test_the_main_button_alone_takes_a_lesson_to_its_end(server, quick_les
     assert "You win!" in page.html
 
 
+async def test_a_learner_must_choose_a_tile_before_the_main_button_buys(server, quick_lessons):
+    page = await PageSocket.open(server, "/learn/petshop")
+    await page.until("Choose for me")
+    assert re.findall(r'taught" data-key="(.*?)"', page.html) == ["offer rabbit"]
+    await page.do('select {"type":"buy","tile":"rabbit"}')
+    await page.until(lambda page: page.primary.startswith("play") and "rabbit" in page.primary)
+    assert "taught" not in page.html
+
+
 async def test_a_lesson_goes_on_from_its_step_over_a_new_socket(server, quick_lessons):
     page = await PageSocket.open(server, "/learn/petshop")
-    for _ in range(4):
+    while "A new round." not in page.html:
         await page.press()
-    await page.until("A new round.")
+        await page.until(lambda page: page.primary)
     again = await PageSocket.open(server, page.shown["path"])
     await again.until("A new round.")
     await again.play_to_the_end()
