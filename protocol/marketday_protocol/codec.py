@@ -37,14 +37,19 @@ def as_dict(value: object) -> Any:
         return [as_dict(item) for item in value]
     if isinstance(value, dict):
         return {key: as_dict(item) for key, item in value.items()}
+    return {key: as_dict(item) for key, item in named_fields(value).items()}
+
+
+def named_fields(value: object) -> dict[str, Any]:
+    """Return the keys that an object has in JSON, with their values as they are."""
     cls = type(value)
     if not attrs.has(cls):
         raise TypeError(f"as_dict takes a view, a move or an event, not {cls.__name__}.")
     head = {value.family: value.tag.name} if isinstance(value, Tagged) else {}
-    plain = {field.name: as_dict(getattr(value, field.name)) for field in attrs.fields(cls)}
-    if (last := _omitted(cls)) and getattr(value, last.name) == last.default:
-        del plain[last.name]
-    return head | plain
+    fields = {field.name: getattr(value, field.name) for field in attrs.fields(cls)}
+    if (last := _omitted(cls)) and fields[last.name] == last.default:
+        del fields[last.name]
+    return head | fields
 
 
 def _omitted(cls: type) -> "attrs.Attribute[Any] | None":

@@ -134,8 +134,11 @@ class _Game:
         if seat not in self._forfeits:
             try:
                 move, note, seconds = self._decide(seat)
-                if seconds > self._match.time_limit:
-                    self._check_lateness(seat)
+                # Only a bot of this process is timed here. Others are in theirs, house bots never.
+                if seconds > self._match.time_limit > 0 and isinstance(
+                    self._match.bots[self._scheduled.lineup[seat]], FactorySpec
+                ):
+                    raise too_slow(self._match.time_limit)
             except BotFailure as failure:
                 self._forfeit(seat, failure)
             else:
@@ -148,12 +151,6 @@ class _Game:
         prompt = self._referee.prompt(seat)
         assert prompt is not None
         return self._runners[seat].decide(self._events, self._referee.view(seat), prompt)
-
-    def _check_lateness(self, seat: int) -> None:
-        """Fail a late bot of this process. Others are timed in theirs, and house bots never."""
-        bot = self._match.bots[self._scheduled.lineup[seat]]
-        if self._match.time_limit and isinstance(bot, FactorySpec):
-            raise too_slow(self._match.time_limit)
 
     def _forfeit(self, seat: int, failure: BotFailure, *, dropped: bool = False) -> None:
         referee, line = self._referee, None

@@ -7,7 +7,7 @@ import re
 import sys
 from abc import abstractmethod
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache, lru_cache, partial
 from io import BytesIO
@@ -17,8 +17,6 @@ from random import Random
 from time import monotonic, perf_counter
 from traceback import FrameSummary, StackSummary
 from typing import Any
-
-import attrs
 
 from marketday_protocol.bot import BotFactory, as_note
 from marketday_protocol.bot_runner import (
@@ -30,9 +28,9 @@ from marketday_protocol.bot_runner import (
     illegal,
     too_slow,
 )
-from marketday_protocol.codec import as_dict, from_plain, parse_json, to_json
+from marketday_protocol.codec import from_plain, named_fields, parse_json, to_json
 from marketday_protocol.errors import Malformed, MarketDayError
-from marketday_protocol.model import Event, Move, Prompt, Tagged, View
+from marketday_protocol.model import Event, Move, Prompt, View
 from marketday_protocol.text import clean, quoted
 from marketday_server.arena.child_process import ChildProcess, LineTooLong, describe_exit
 from marketday_server.arena.runners import file_host, specs
@@ -245,38 +243,8 @@ def _shown(output: bytes | bytearray) -> str:
     return f"`{text if len(text) <= 100 else text[:97] + '...'}`"
 
 
-def _json_text(value: Any) -> str:
-    """Return the JSON of `as_dict(value)`, but faster, and as ASCII, which suits any locale."""
-    kind = type(value)
-    return (_WRITERS.get(kind) or _WRITERS.setdefault(kind, _writer(kind)))(value)
-
-
-def _writer(kind: type) -> Callable[[Any], str]:
-    if not attrs.has(kind):
-        return lambda value: json.dumps(as_dict(value), separators=(",", ":"))
-    names = [field.name for field in attrs.fields(kind)]
-    head = [f'"{kind.family}":"{kind.tag.name}"'] if issubclass(kind, Tagged) else []
-    template = "{" + ",".join([*head, *(f'"{name}":%s' for name in names)]) + "}"
-
-    @lru_cache(maxsize=2048)
-    def write(value: object) -> str:
-        return template % tuple([_json_text(getattr(value, name)) for name in names])
-
-    return write
-
-
-def _array(items: tuple[object, ...]) -> str:
-    return f"[{','.join(map(_json_text, items))}]"
-
-
-_WRITERS: dict[type, Callable[[Any], str]] = {
-    int: str,
-    str: lru_cache(maxsize=2048)(json.dumps),
-    bool: {True: "true", False: "false"}.__getitem__,
-    type(None): lambda _: "null",
-    tuple: _array,
-    list: _array,
-}
+_json_text = json.JSONEncoder(separators=(",", ":"), default=named_fields).encode
+"""This is faster than going through `as_dict`, and writes ASCII, which suits any locale."""
 
 
 class _PickleStream:
