@@ -201,6 +201,7 @@ class Game(Generic[V, H]):
             summary=rule,
             printed_rules=lambda pack: [*words.printed_rules(pack), Section(title, (rule,))],
             tell=tell_either,
+            aftermath=None,  # It says what another move would have got, by the base game's rules.
             lesson=None,
         )
         return game

@@ -1,13 +1,16 @@
 """The expert's analysis of a game: why it would make a move, and its review afterwards."""
 
+from typing import Literal
+
 from attrs import field, frozen
 
-from marketday_protocol.model import Move
+from marketday_protocol.model import Move, View
 
 PLAYOUTS_WON, PLAYOUTS_LED = "playouts_won", "playouts_led"
 """The reasons of a game that is analysed by playouts. Both have the numbers `won` and `tried`.
 
 The second is for playouts that were cut short, where being in the lead counts as a win.
+In a review they also have `worse`: the number of the same playouts that the worse move won.
 """
 
 
@@ -34,29 +37,35 @@ class Advice:
 
 
 @frozen
-class Mistake:
+class Moment:
+    """A decision that mattered: the move that was played, beside a better or a worse one."""
+
     line: int
     """The number of the move's line in the record, from 1."""
     step: int
     """The move's number from 1, so it leads from `Review.chances[step - 1]` to `[step]`."""
-    round: int
+    view: View
+    """The position, as the seat saw it."""
     played: Move
-    better: Move
-    loss: float
-    """The chance to win that the move gave up, from 0 to 1."""
+    other: Move
+    verdict: Literal["mistake", "doubtful", "good"]
+    """The other move is clearly better, probably better, or clearly worse."""
+    margin: float
+    """The chance to win that the worse move gives up, from 0 to 1."""
     reason: Reason
-    """The reason why `better` was better."""
+    """The reason why the better move is better. Its code is empty if none is known."""
 
 
 @frozen
 class SeatReview:
-    name: str
+    judged: int
+    """The number of the seat's moves that were judged."""
     loss: float
-    """The sum of the losses of all the seat's mistakes, which can exceed 1."""
-    luck: float
-    """The chance to win that the cards gave the seat, or took away if negative."""
-    mistakes: tuple[Mistake, ...]
+    """The sum of the margins of all the seat's mistakes, which can exceed 1."""
+    mistakes: tuple[Moment, ...]
     """The seat's three costliest mistakes at most, the worst first."""
+    moments: tuple[Moment, ...]
+    """The few moments that tell the seat's game best, in the order of play."""
 
 
 @frozen

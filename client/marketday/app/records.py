@@ -8,6 +8,8 @@ from random import Random
 from attrs import frozen
 
 from marketday.app.simulation import Simulation, simulation_of
+from marketday_protocol.analysis import Moment, Review
+from marketday_protocol.codec import as_dict
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.model import GameOver, Move
 from marketday_protocol.record import MAX_BYTES, Record, Turn, read_record
@@ -61,11 +63,7 @@ class GameRecord:
 
     def before(self, line: int) -> Simulation:
         """Return the true position just before the move on `line`. Raises MarketDayError."""
-        referee = Referee(self._record.terms, self._record.proof)
-        for item in self._record.log[: decision_on(line, self._record)]:
-            if isinstance(item, Turn):
-                referee.play(item)
-        return simulation_of(referee, Random(line))
+        return simulation_of(referee_before(line, self._record)[0], Random(line))
 
 
 def load_record(path: str | os.PathLike[str]) -> GameRecord:
@@ -81,6 +79,16 @@ def decision_on(line: int, record: Record) -> int:
         advice = f"the nearest are on line {listed(nearest, 'and')}" if nearest else "it has none"
         raise MarketDayError(f"Line {line} of the record is not a seat's decision: {advice}.")
     return decisions[line][0]
+
+
+def referee_before(line: int, record: Record) -> tuple[Referee, Turn]:
+    """Return the game just before the decision on `line`, and that one. Raises MarketDayError."""
+    referee = Referee(record.terms, record.proof)
+    items = record.log[: decision_on(line, record) + 1]
+    *earlier, decision = (item for item in items if isinstance(item, Turn))
+    for turn in earlier:
+        referee.play(turn)
+    return referee, decision
 
 
 def _decisions(record: Record) -> dict[int, tuple[int, Turn]]:
@@ -102,3 +110,19 @@ def read_checked_record(path: Path) -> Record:
     record = read_record_file(path)
     deque(replay(record), maxlen=0)
     return record
+
+
+def review_as_dict(review: Review, record: Record) -> dict[str, object]:
+    """Return what `marketday review --json` prints."""
+    from marketday_server.engine.review import luck
+
+    def mistake(moment: Moment) -> dict[str, object]:
+        place = {"line": moment.line, "step": moment.step, "round": moment.view.round}
+        moves = {"played": as_dict(moment.played), "better": as_dict(moment.other)}
+        return {**place, **moves, "loss": moment.margin, "reason": as_dict(moment.reason)}
+
+    seats = [
+        {"name": name, "loss": seat.loss, "luck": gain, "mistakes": [*map(mistake, seat.mistakes)]}
+        for name, seat, gain in zip(record.names, review.seats, luck(record), strict=True)
+    ]
+    return {"seats": seats, "chances": review.chances}

@@ -3,7 +3,7 @@
 A description explains the rules and never enforces one. All its text is plain, with no markup.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Generic, TypeVar
 
 from attrs import Factory, evolve, frozen
@@ -23,7 +23,7 @@ from marketday.presenter.scene import (
     Zone,
     amount_in,
 )
-from marketday_protocol.analysis import PLAYOUTS_LED, PLAYOUTS_WON, Reason
+from marketday_protocol.analysis import PLAYOUTS_LED, PLAYOUTS_WON, Moment, Reason
 from marketday_protocol.deal import Proof, shuffled
 from marketday_protocol.games import GAMES, Part
 from marketday_protocol.games.outside import authors_mistake
@@ -188,6 +188,10 @@ class Description(Generic[V]):
     slip: Callable[[Move, V, Prompt], str] = _nothing
     """Returns why a legal move looks like a slip, or nothing if it does not."""
     _explain: Callable[[Reason, V], str] = _nothing
+    aftermath: Callable[[Moment, Table[V], Table[V]], Sequence[str]] | None = None
+    """Returns what came of a reviewed move, given the table before it and at the record's end."""
+    luck: Callable[[Table[V], int], Iterable[str]] = lambda end, seat: ()
+    """Returns sentences on a seat's luck, each a fact that can be checked in the game's log."""
     decides_in_secret: Callable[[V], bool] = lambda view: bool(view.secret_fields())
     often_forced: bool = False
     """Many decisions have only one legal move, so the screens offer to make those."""
@@ -259,7 +263,14 @@ class Description(Generic[V]):
 
     def explain(self, reason: Reason, view: V) -> str:
         """Return why a hinted move is good, or nothing if no reason is worth telling."""
-        if reason.code == PLAYOUTS_WON:
+        if reason.code == PLAYOUTS_WON and "worse" in reason.numbers:
+            text = _("In {tried} trial games, the better move won {won} and the other {worse}.")
+        elif reason.code == PLAYOUTS_LED and "worse" in reason.numbers:
+            text = _(
+                "In {tried} trial games, the better move won or was ahead in {won}, "
+                "and the other in {worse}."
+            )
+        elif reason.code == PLAYOUTS_WON:
             text = _("In trial games, this move won {won} out of {tried}.")
         elif reason.code == PLAYOUTS_LED:
             text = _("In trial games, this move won or was ahead in {won} out of {tried}.")

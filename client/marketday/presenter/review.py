@@ -1,18 +1,21 @@
-"""A finished game's charts, and its review: each player's costliest moves, and their luck.
+"""A finished game's charts, and its review: the moments that mattered to each player.
 
 A screen draws any `Chart` in one way: a line for each seat.
 """
 
 from math import ceil
+from string import ascii_uppercase
+from typing import Any
 
-from attrs import frozen
+from attrs import evolve, frozen
 
-from marketday.language import _, all_of, ngettext, percent
-from marketday.presenter.description import Round, description_of
-from marketday.presenter.names import names_in
+from marketday.language import _, all_of, money, ngettext, percent
+from marketday.presenter.beats import Beat, beats
+from marketday.presenter.description import Round, Table, description_of, scores
+from marketday.presenter.replay import table_at
 from marketday.presenter.services import Replay
 from marketday.presenter.table.result import bot_note
-from marketday_protocol.analysis import Mistake, Review, SeatReview
+from marketday_protocol.analysis import Moment, Review
 
 _JACKPOT = 20
 """A last round that multiplies the best worth by this would flatten all the others."""
@@ -67,30 +70,58 @@ def _marks(rounds: dict[int, Round]) -> dict[int, str]:
     return {step: rounds[step].mark for step in steps}
 
 
-_NOTABLE = 0.05
-"""Less luck than this, as a chance to win, is not worth a word."""
 _ROUNDS_TOLD = 6
+_SWING = 0.05
+"""A round went well or badly for a player whose chance to win moved by this much."""
+
+
+@frozen
+class ShownMoment:
+    mark: str
+    """Its letter among the player's moments, which marks it on the chart too."""
+    step: int
+    """Its place along the chart of chances."""
+    good: bool
+    round: str
+    played: str
+    """The move, as a sentence that calls it good if it was."""
+    why: str
+    """The move that was better, or worse, and the reason."""
+    then: str
+    """The sentences on what came of it."""
+    position: Beat
+    """The table before the move, as the player saw it."""
 
 
 @frozen
 class PlayerReview:
     seat: int
     name: str
-    summary: str
-    mistakes: tuple[tuple[str, str], ...]
-    """Pairs of a move with its cost, and the better move with its reason, the costliest first."""
+    remarks: tuple[str, ...]
+    """Sentences on the player's whole game, such as the facts of their luck."""
+    moments: tuple[ShownMoment, ...]
+    """The moments in the order of play."""
 
 
 def player_reviews(review: Review, replay: Replay, first: int | None = None) -> list[PlayerReview]:
     """Return each seat's review in order, but with the reader's own seat `first`."""
-    reviews, names = [], names_in(replay.record)
+    game, end = description_of(replay.record.terms.game), table_at(replay, len(replay.steps) - 1)
+    reviews = []
     for seat, each in enumerate(review.seats):
-        change = review.chances[-1][seat] - review.chances[0][seat]
-        summary = f"{_summary(each)} {_unexplained(change + each.loss - each.luck)}".rstrip()
+        remarks = []
+        if each.judged and not each.mistakes:
+            text = ngettext(
+                "No clear mistake in the {count} move that was judged.",
+                "No clear mistake in the {count} moves that were judged.",
+                each.judged,
+            )
+            remarks.append(text.format(count=each.judged))
         if note := bot_note(replay.record.bot_share(seat)):
-            summary += " " + _("Only their own moves are judged: {note}.").format(note=note)
-        mistakes = tuple(_mistake_lines(mistake, replay) for mistake in each.mistakes)
-        reviews.append(PlayerReview(seat, names[seat], summary, mistakes))
+            remarks.append(_("Only their own moves are judged: {note}.").format(note=note))
+        remarks += game.luck(end, seat)
+        marked = zip(ascii_uppercase, each.moments, strict=False)
+        shown = [_shown(mark, moment, review, replay, end) for mark, moment in marked]
+        reviews.append(PlayerReview(seat, end.names[seat], tuple(remarks), tuple(shown)))
     return sorted(reviews, key=lambda each: each.seat != first)
 
 
@@ -98,7 +129,8 @@ def chances_in_words(review: Review, replay: Replay, seat: int) -> str:
     """Return a seat's line on the chart in words, for those who cannot see one."""
     starts = list(round_starts(replay).items())
     chances = [
-        f"{percent(review.chances[step][seat])} ({round.name})"
+        # Nothing is certain before the end, however a chance is rounded.
+        f"{percent(min(max(review.chances[step][seat], 0.01), 0.99))} ({round.name})"
         for step, round in starts[:: ceil(len(starts) / _ROUNDS_TOLD)]
     ]
     chances.append(_("{chance} at the end").format(chance=percent(review.chances[-1][seat])))
@@ -106,51 +138,58 @@ def chances_in_words(review: Review, replay: Replay, seat: int) -> str:
 
 
 def how_it_judges() -> str:
-    return _(
-        "A move is judged by what its player could know, and not by how things turned out. "
-        "A point is one percent of the chance to win."
+    return _("A move is judged by what its player could know, and not by how things turned out.")
+
+
+def _shown(
+    mark: str, moment: Moment, review: Review, replay: Replay, end: Table[Any]
+) -> ShownMoment:
+    view, game = moment.view, description_of(moment.view.tag.name)
+    table = evolve(table_at(replay, moment.step - 1), view=view)
+    good = moment.verdict == "good"
+    played = _("{name} chose well: “{move}”.") if good else _("{name} chose “{move}”.")
+    other = {
+        "mistake": _("“{move}” was better."),
+        "doubtful": _("“{move}” was probably a little better."),
+        "good": _("That was better than “{move}”."),
+    }[moment.verdict].format(move=game.name_move(moment.other, view))
+    told = game.aftermath(moment, table, end) if game.aftermath else None
+    return ShownMoment(
+        mark,
+        moment.step - 1,
+        good,
+        game.round(view).name,
+        played.format(name=table.names[view.me], move=game.name_move(moment.played, view)),
+        f"{other} {game.explain(moment.reason, view)}".rstrip(),
+        " ".join(told or _end_of_round(moment, review, replay)),
+        Beat(table),
     )
 
 
-def _summary(seat: SeatReview) -> str:
-    lost = _points(seat.loss)
-    text = ngettext(
-        "Mistakes cost {points} point in all.", "Mistakes cost {points} points in all.", lost
-    )
-    mistakes = text.format(points=lost) if seat.mistakes else _("No clear mistakes.")
-    if abs(seat.luck) < _NOTABLE:
-        return f"{mistakes} {_('Luck made little difference.')}"
-    luck = (
-        _("Good luck gave {points} points.")
-        if seat.luck > 0
-        else _("Bad luck took {points} points.")
-    )
-    return f"{mistakes} {luck.format(points=_points(abs(seat.luck)))}"
-
-
-def _unexplained(change: float) -> str:
-    """Return a sentence on the rest of the chart's rise or fall, as from many small raises."""
-    if abs(change) < 2 * _NOTABLE:
-        return ""
+def _end_of_round(moment: Moment, review: Review, replay: Replay) -> list[str]:
+    """Return how a moment's round ended, in any game, and whether that belied the verdict."""
+    view, steps, seat = moment.view, replay.steps, moment.view.me
+    later = range(moment.step, len(steps))
+    last = next((step for step in later if steps[step][1].round != view.round), later[-1])
+    table = table_at(replay, last)
+    if table.view.round == view.round and not table.view.result:
+        return [_("The record ends here, before the game does.")]
+    own, closing = (beats(None, steps[at][0], table)[0].sentences for at in (moment.step, last))
+    # The first sentence of a step tells its move, and the second what that brought about.
+    told = [each.text for each in own[: 2 if last == moment.step else 1]]
+    if last != moment.step and closing[1:]:
+        told.append(_("Later: {sentence}").format(sentence=closing[1].text))
+    before, after = (money(view.pack, scores(each)[seat]) for each in (view, table.view))
     text = (
-        _("Smaller choices and the others' play gave {points} points.")
-        if change > 0
-        else _("Smaller choices and the others' play took {points} points.")
+        _("When the round ended, {name}'s score was still {after}.")
+        if before == after
+        else _("When the round ended, {name}'s score had gone from {before} to {after}.")
     )
-    return text.format(points=_points(abs(change)))
-
-
-def _mistake_lines(mistake: Mistake, replay: Replay) -> tuple[str, str]:
-    view = replay.steps[mistake.step - 1][1]
-    game = description_of(view.tag.name)
-    lost, move = _points(mistake.loss), game.name_move(mistake.played, view)
-    text = ngettext(
-        "{round}: “{move}” cost {points} point.", "{round}: “{move}” cost {points} points.", lost
-    )
-    played = text.format(round=game.round(view).name, move=move, points=lost)
-    better = _("Better: “{move}”.").format(move=game.name_move(mistake.better, view))
-    return played, f"{better} {game.explain(mistake.reason, view)}".rstrip()
-
-
-def _points(chance: float) -> int:
-    return max(1, round(100 * chance))
+    name = table.names[seat]
+    told.append(text.format(name=name, before=before, after=after))
+    swing = review.chances[last][seat] - review.chances[moment.step - 1][seat]
+    if swing > _SWING and moment.verdict != "good":
+        told.append(_("The round went well for {name} all the same.").format(name=name))
+    elif swing < -_SWING and moment.verdict == "good":
+        told.append(_("The round went badly for {name} all the same.").format(name=name))
+    return told

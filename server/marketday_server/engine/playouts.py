@@ -15,14 +15,16 @@ from marketday_protocol.model import Event, Move, Prompt, View
 from marketday_server.engine.analyst import QUICK_BOTS, Analyst, Verdict, normalised
 from marketday_server.engine.rules import State, game_over, rules_of
 
-STEADY_MOVES, EXPERT_MOVES, REVIEW_MOVES = 2_000, 24_000, 5_000
-"""About how many moves are played to choose a move, and for each figure of a review."""
+STEADY_MOVES, EXPERT_MOVES, REVIEW_MOVES = 2_000, 24_000, 2_500
+"""About how many moves are played to choose a move, and at a time in a review."""
 SHORT_HORIZON, LONG_HORIZON = 50, 400
 """A playout stops after so many moves, and its leader has won. The long one needs base bots."""
 SHORTEST = 12
 """A playout counts as at least so many moves, because its guess is work too."""
 PLAYOUTS_A_MOVE = 4
 """The fewest playouts that a move gets. If the budget is too small, only some moves are tried."""
+MORE_TRIALS = 7
+"""A review tries two moves again up to so many times, while one leads by a standard error."""
 LEAD = 0.2
 """The worth of the largest lead beside a win. It tells moves apart that win equally often."""
 
@@ -77,7 +79,15 @@ class Playouts:
         if better == played:
             return None
         games, played_games = self._try([better, played], budget)
-        return Verdict(better, self._reason(games), self._gain(games, played_games))
+        for _ in range(MORE_TRIALS):
+            low, high = self._gain(games, played_games)
+            if low > 0 or low + high < (high - low) / 2:  # It is proved, or it is not promising.
+                break
+            more, more_played = self._try([better, played], budget)
+            games, played_games = games + more, played_games + more_played
+        reason = self._reason(games)
+        reason.numbers["worse"] = self._reason(played_games).numbers["won"]
+        return Verdict(better, reason, self._gain(games, played_games))
 
     def _choices(self) -> tuple[State[Any, Any], list[Move], Move | None]:
         """Return a guess, the viewer's legal moves, and in a variant the base game's move."""
@@ -158,7 +168,7 @@ def _effort(view: View) -> float:
 
 ANALYST = Analyst[View](
     # One seed for every position, so that the chart does not wobble between two alike.
-    chances=lambda events, view: Playouts(events, view, Random(0)).chances(REVIEW_MOVES),
+    chances=lambda events, view: Playouts(events, view, Random(0)).chances(2 * REVIEW_MOVES),
     advise=lambda events, view, rng: Playouts(events, view, rng).advise(EXPERT_MOVES),
     judge=lambda events, view, move: Playouts(events, view, Random(0)).judge(move, REVIEW_MOVES),
     effort=_effort,

@@ -1,27 +1,31 @@
-"""The review of a recorded game: each seat's chances, its mistakes, and its luck."""
+"""The review of a recorded game: each seat's chances, and the decisions that mattered."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from itertools import chain
 from math import ceil
 from random import Random
 from statistics import fmean
-from typing import Any
+from typing import Any, NamedTuple
 
-from attrs import define
-
-from marketday_protocol.analysis import Mistake, Progress, Review, SeatReview
+from marketday_protocol.analysis import Moment, Progress, Reason, Review, SeatReview
 from marketday_protocol.model import Event, Move, Undone, View
 from marketday_protocol.record import Record, Turn
-from marketday_server.engine.analyst import Analyst, normalised
+from marketday_server.engine.analyst import Analyst
 from marketday_server.engine.house_bots import analyst_of
 from marketday_server.engine.referee import Referee
 from marketday_server.engine.rules import rules_of
-from marketday_server.engine.verify import replay
+from marketday_server.engine.verify import Step, replay
 
 LEAST_LOSS = 0.005
 """A move is a mistake only if it loses this much under every assumption tried."""
-MISTAKES_LISTED = 3
-MOST_CHARTED, MOST_JUDGED = 800, 400
+LEAST_DOUBTFUL = 0.002
+"""A move is doubtful if it loses this much on average, and the assumptions mostly agree."""
+MOMENTS = 3
+AFTERMATH = 0.25
+"""What followed a mistake is looked for in this share of the game."""
+MOST_CHARTED, MOST_JUDGED = 800, 640
 """The most positions charted and choices judged, at an effort of 1. A longer game is sampled."""
 MOST_IMAGINED, FEWEST_A_CARD = 1600, 4
 """The most positions with another card than the one that came, and the fewest for each card."""
@@ -31,10 +35,13 @@ PROGRESS_REPORTS = 100
 DIGITS = 4
 
 
-@define
-class _Decision:
-    seat: int
-    mistake: Mistake | None
+class _Choice(NamedTuple):
+    line: int
+    step: int
+    view: View
+    played: Move
+    alternative: Move
+    """The move beside which `played` has to stand out, to be called good."""
 
 
 def review(record: Record) -> Iterator[Progress | Review]:
@@ -43,145 +50,161 @@ def review(record: Record) -> Iterator[Progress | Review]:
     The record may be unfinished. Raises MarketDayError, naming a line that does not replay.
     """
     steps, analyst = list(replay(record)), analyst_of(record.terms.game)
-    turns = [(record.line_of(at), t) for at, t in enumerate(record.log) if isinstance(t, Turn)]
-    choices = _views_of_choices(record)
-    effort = analyst.effort(steps[0][1]) + len(record.log) / EVENTS_AN_EFFORT
-    judged = {step: choices[step] for step in _sample(list(choices), MOST_JUDGED / effort)}
-    charted = set(_sample(range(len(turns), 0, -1), MOST_CHARTED / effort))
-    reveals = rules_of(record.terms.game, record.terms.rules).reveals
-    dealt = {at for at, (news, _) in enumerate(steps) if any(isinstance(e, reveals) for e in news)}
-    imagined = int(MOST_IMAGINED / effort / max(1, len(dealt)))
-    weighed = dealt if imagined >= FEWEST_A_CARD else set()
-    charted |= weighed
-    events = list(steps[0][0])
-    chances = [_chances(analyst, events, steps[0][1])]
-    luck = _Luck(chances[0])
-    standing: list[_Decision] = []
-    for step, (line, turn) in enumerate(turns, 1):
-        if turn.move.prompted:
-            seen = judged.get(step)
-            mistake = _mistake(analyst, events, seen, turn.move, line, step) if seen else None
-            standing.append(_Decision(turn.seat, mistake))
-            luck.unexplained.append(standing[-1])
-        news, view = steps[step]
+    effort, moves = _effort(analyst, record, steps), len(steps) - 1
+    choices = _choices(record)
+    judged = set(_sample(list(choices), MOST_JUDGED / effort))
+    charted = {0, *_sample(range(moves, 0, -1), MOST_CHARTED / effort)}
+    events: list[Event] = []
+    chances: list[tuple[float, ...]] = []
+    moments: list[Moment] = []
+    for step, (news, view) in enumerate(steps):
+        if step in judged and (moment := _judged(analyst, events, choices[step])):
+            moments.append(moment)
         events += news
-        for event in news:
-            if isinstance(event, Undone):
-                _take_back(standing, event)
-        luck.card_shown |= step in dealt
-        if step in charted:
-            chances.append(_chances(analyst, events, view, chances[-1]))
-            usual = _mean_chances(analyst, events, view, imagined) if step in weighed else []
-            luck.move_to(chances[-1], usual)
-        else:
-            chances.append(chances[-1])
-        if step % ceil(len(turns) / PROGRESS_REPORTS) == 0:
-            yield Progress(step, len(turns))
-    seats = [
-        _seat_review(name, [d.mistake for d in standing if d.seat == seat], luck.totals[seat])
-        for seat, name in enumerate(record.names)
-    ]
-    yield Review(tuple(seats), tuple(tuple(round(c, DIGITS) for c in row) for row in chances))
+        now = _chances(analyst, events, view) if step in charted else ()
+        chances.append(tuple([round(chance, DIGITS) for chance in now]) or chances[-1])
+        if step and step % ceil(moves / PROGRESS_REPORTS) == 0:
+            yield Progress(step, moves)
+    round_ends = {view.round: step + 1 for step, (_, view) in enumerate(steps)}
+    seats = []
+    for seat, line in enumerate(zip(*chances, strict=True)):
+        own = sorted((m for m in moments if m.view.seat == seat), key=lambda m: -m.margin)
+        mistakes = [moment for moment in own if moment.verdict == "mistake"]
+        loss = round(sum((moment.margin for moment in mistakes), 0.0), DIGITS)
+        count = sum(choices[step].view.seat == seat for step in judged)
+        shown = sorted(_worth_showing(own, line, round_ends), key=lambda moment: moment.step)
+        seats.append(SeatReview(count, loss, tuple(mistakes[:MOMENTS]), tuple(shown)))
+    yield Review(tuple(seats), tuple(chances))
 
 
-class _Luck:
-    """The sum of how much better each seat stood after a card was shown than it could expect."""
-
-    def __init__(self, chances: Sequence[float]) -> None:
-        self._chances = chances
-        self.totals = [0.0] * len(chances)
-        self.card_shown = False
-        self.unexplained: list[_Decision] = []
-        """Decisions that have not moved the chances yet, as a face-down pick has not."""
-
-    def move_to(self, chances: Sequence[float], usual: Sequence[float]) -> None:
-        if self.card_shown:
-            expected = usual or self._chances_less_mistakes()
-            for seat, (now, before) in enumerate(zip(chances, expected, strict=True)):
-                self.totals[seat] += now - before
-        if self.card_shown or chances != self._chances:
-            self.unexplained.clear()
-        self._chances, self.card_shown = chances, False
-
-    def _chances_less_mistakes(self) -> Sequence[float]:
-        chances = self._chances
-        for decision in self.unexplained:
-            if decision.mistake:
-                chances = _after_loss(chances, decision.seat, decision.mistake.loss)
-        return chances
+def _effort(analyst: Analyst[Any], record: Record, steps: Sequence[Step]) -> float:
+    return analyst.effort(steps[0][1]) + len(record.log) / EVENTS_AN_EFFORT
 
 
-def _mean_chances(
-    analyst: Analyst[Any], events: Sequence[Event], view: View, most: int
-) -> list[float]:
-    """Return the mean chances over the cards that could have come in place of the last.
-
-    The chances before the card will not do: they assume fair play, so a weak player's fall at
-    every card, and that is not luck.
-    """
-    others = analyst.other_cards(events, view)
-    others = Random(len(events)).sample(others, min(most, len(others)))
-    counts = Counter(card for card, _ in others)
-    rows = [analyst.chances([*events[:-1], card], after) for card, after in dict(others).items()]
-    return [fmean(seat, list(counts.values())) for seat in zip(*rows, strict=True)]
+def _sample(steps: Sequence[int], most: float) -> list[int]:
+    count = min(len(steps), ceil(most))
+    return [steps[at * len(steps) // count] for at in range(count)]
 
 
-def _after_loss(chances: Sequence[float], seat: int, loss: float) -> list[float]:
-    left = [max(0.0, c - loss) if other == seat else c for other, c in enumerate(chances)]
-    lost = chances[seat] - left[seat]
-    shares = normalised([(c + 1e-9) * (other != seat) for other, c in enumerate(chances)])
-    return [chance + lost * share for chance, share in zip(left, shares, strict=True)]
-
-
-def _chances(
-    analyst: Analyst[Any], events: Sequence[Event], view: View, before: tuple[float, ...] = ()
-) -> tuple[float, ...]:
-    """Return each seat's chance. A game that ends without a winner keeps those that it had."""
+def _chances(analyst: Analyst[Any], events: Sequence[Event], view: View) -> tuple[float, ...]:
+    """Return each seat's chance, or nothing if the game has ended without a winner."""
     if view.result is None:
         return analyst.chances(events, view)
     winners = view.result.winners
-    return (
-        tuple((seat in winners) / len(winners) for seat in range(view.seats)) if winners else before
-    )
+    return tuple([(seat in winners) / len(winners) for seat in range(view.seats) if winners])
 
 
-def _views_of_choices(record: Record) -> dict[int, View]:
-    """Return, by step, the view before each move that was neither forced nor made by a bot."""
-    referee, views = Referee(record.terms, record.proof), {}
-    for step, turn in enumerate(record.turns(), 1):
-        own = turn.move.prompted and not turn.timed_out and not turn.by
-        if own and len(referee.legal(turn.seat)) > 1:
-            views[step] = referee.view(turn.seat)
-        referee.play(turn)
-    return views
+def _choices(record: Record) -> dict[int, _Choice]:
+    """Return, by step, each move that was not forced, made by a bot or taken back."""
+    referee = Referee(record.terms, record.proof)
+    standing: list[tuple[int, _Choice | None]] = []
+    turns = ((at, item) for at, item in enumerate(record.log) if isinstance(item, Turn))
+    for step, (at, turn) in enumerate(turns, 1):
+        if turn.move.prompted:
+            legal, choice = referee.legal(turn.seat), None
+            if len(legal) > 1 and not turn.timed_out and not turn.by:
+                view, other = referee.view(turn.seat), _alternative(turn.move, legal)
+                choice = _Choice(record.line_of(at), step, view, turn.move, other)
+            standing.append((turn.seat, choice))
+        for event in referee.play(turn):
+            if isinstance(event, Undone):
+                last = max(at for at, (seat, _) in enumerate(standing) if seat == event.seat)
+                del standing[last : last + 1 if event.moves == 1 else None]
+    return {choice.step: choice for _, choice in standing if choice}
 
 
-def _sample(steps: Sequence[int], most: float) -> Sequence[int]:
-    return steps[:: ceil(len(steps) / most) or 1]
+def _alternative(played: Move, legal: list[Move]) -> Move:
+    """Return the first move of another kind, or else the next of its own.
+
+    That is a move which the player might well have made. Any move looks good beside the worst.
+    """
+    others = (move for move in legal if type(move) is not type(played))
+    at = legal.index(played)
+    return next(others, legal[at - 1 if at else 1])
 
 
-def _mistake(
-    analyst: Analyst[Any], events: Sequence[Event], view: View, played: Move, line: int, step: int
-) -> Mistake | None:
-    verdict = analyst.judge(events, view, played)
-    if verdict is None or min(verdict.losses) < LEAST_LOSS:
+def _judged(analyst: Analyst[Any], events: Sequence[Event], choice: _Choice) -> Moment | None:
+    """Return the choice as a moment, if a better move was found or it was clearly good."""
+    line, step, view, played, alternative = choice
+    fault = analyst.judge(events, view, played)
+    found = fault or analyst.judge(events, view, alternative)
+    if found is None:
         return None
-    loss = round(min(1.0, fmean(verdict.losses)), DIGITS)
-    return Mistake(line, step, view.round, played, verdict.better, loss, verdict.reason)
+    least, margin = min(found.losses), round(min(1.0, fmean(found.losses)), DIGITS)
+    moment = partial(Moment, line, step, view, played, margin=margin)
+    if not fault:
+        # Several moves may be equally good, and the reason speaks of only one.
+        reason = found.reason if found.better == played else Reason("")
+        return moment(alternative, "good", reason=reason) if least > 0 else None
+    if least >= LEAST_LOSS:
+        return moment(found.better, "mistake", reason=found.reason)
+    likely = margin >= max(LEAST_DOUBTFUL, (max(found.losses) - least) / 4)
+    return moment(found.better, "doubtful", reason=found.reason) if likely else None
 
 
-def _take_back(standing: list[_Decision], undone: Undone) -> None:
-    """Forget the seat's last decision, and any that were taken back with it."""
-    last = max(at for at, decision in enumerate(standing) if decision.seat == undone.seat)
-    taken = slice(last, last + 1 if undone.moves == 1 else None)
-    for decision in standing[taken]:
-        decision.mistake = None
-    del standing[taken]
+def _worth_showing(
+    moments: Sequence[Moment], chances: Sequence[float], round_ends: Mapping[int, int]
+) -> list[Moment]:
+    """Choose among one seat's moments, which come with the largest margin first.
 
+    They are the worst mistakes of its two costliest rounds, the fault after which it fell furthest,
+    and a good move. Rounds are compared, because many small raises can cost as much as a wild bid.
+    """
 
-def _seat_review(name: str, judged: Sequence[Mistake | None], luck: float) -> SeatReview:
-    mistakes = sorted(filter(None, judged), key=lambda mistake: -mistake.loss)
-    loss = sum((mistake.loss for mistake in mistakes), 0.0)
-    return SeatReview(
-        name, round(loss, DIGITS), round(luck, DIGITS), tuple(mistakes[:MISTAKES_LISTED])
+    def rise(moment: Moment, until: int) -> float:
+        return chances[min(until, len(chances) - 1)] - chances[moment.step - 1]
+
+    def fall(moment: Moment) -> float:
+        return -rise(moment, moment.step + ceil(len(chances) * AFTERMATH))
+
+    def rounds_loss(moment: Moment) -> float:
+        return sum(each.margin for each in mistakes if each.view.round == moment.view.round)
+
+    mistakes, doubtful, good = (
+        [each for each in moments if each.verdict == verdict]
+        for verdict in ("mistake", "doubtful", "good")
     )
+    costliest = _varied(sorted(mistakes, key=rounds_loss, reverse=True))[: MOMENTS - 1]
+    rest = [*mistakes, *(moment for moment in doubtful if fall(moment) > 0)]
+    faults = _varied([*costliest, *sorted(rest, key=fall, reverse=True)])[: len(costliest) + 1]
+    # A good move that has a reason and came off is the easiest to believe.
+    good.sort(key=lambda m: (not m.reason.code, rise(m, round_ends[m.view.round]) <= 0))
+    with_praise = _varied([*faults, *good])[: len(faults) + 1]
+    more = (moment for moment in (*good, *doubtful) if moment.margin >= LEAST_DOUBTFUL)
+    return _varied([*with_praise, *more])[: max(MOMENTS, len(with_praise))]
+
+
+def _varied(moments: Iterable[Moment]) -> list[Moment]:
+    """Return the moments without any that repeats an earlier one's round, or its two moves."""
+    kept: list[Moment] = []
+    for new in moments:
+        moves = new.played, new.other
+        if all(new.view.round != m.view.round and moves != (m.played, m.other) for m in kept):
+            kept.append(new)
+    return kept
+
+
+def luck(record: Record) -> list[float]:
+    """Return the chance to win that the cards gave each seat, or took away if it is negative.
+
+    A card is compared with those that could have come in its place. The chances before it assume
+    fair play, so a weak player's fall at every card, and they serve only where there are no others.
+    """
+    steps, analyst = list(replay(record)), analyst_of(record.terms.game)
+    reveals = rules_of(record.terms.game, record.terms.rules).reveals
+    dealt = [at for at, (news, _) in enumerate(steps) if any(isinstance(e, reveals) for e in news)]
+    most = MOST_IMAGINED / _effort(analyst, record, steps)
+    weighed = _sample([step for step in dealt if step], most / FEWEST_A_CARD)
+    totals = [0.0] * len(record.terms.seats)
+    for step in weighed:
+        earlier = list(chain.from_iterable(news for news, _ in steps[:step]))
+        events, view = [*earlier, *steps[step][0]], steps[step][1]
+        others = analyst.other_cards(events, view)
+        others = Random(step).sample(others, min(ceil(most / len(weighed)), len(others)))
+        counts = Counter(card for card, _ in others)
+        rows = [analyst.chances([*events[:-1], c], after) for c, after in dict(others).items()]
+        usual = [fmean(seat, list(counts.values())) for seat in zip(*rows, strict=True)]
+        usual = usual or list(analyst.chances(earlier, steps[step - 1][1]))
+        for seat, chance in enumerate(_chances(analyst, events, view)):
+            totals[seat] += chance - usual[seat]
+    return [round(total, DIGITS) for total in totals]

@@ -9,7 +9,7 @@ from marketday.app.services import LocalServices
 from marketday.presenter.beats import Beat
 from marketday.presenter.description import description_of
 from marketday.presenter.review import player_reviews
-from marketday_protocol.analysis import Progress, Reason, Review, SeatReview
+from marketday_protocol.analysis import Progress, Reason
 from marketday_protocol.games import GAMES, auction, petshop
 from marketday_protocol.record import Turn
 from tests.support.boards import known
@@ -86,17 +86,6 @@ async def test_a_review_reports_progress_and_puts_the_reader_first():
     assert all(isinstance(step, Progress) for step in progress)
     players = player_reviews(review, services.replay(record), first=2)
     assert [player.seat for player in players] == [2, 0, 1]
-    assert all("Better:" in better for player in players for _, better in player.mistakes)
-
-
-def test_a_review_accounts_for_a_fall_that_was_neither_luck_nor_a_clear_mistake():
-    replay = LocalServices().replay(played_out(deal("auction", 2)).record())
-    seats = (SeatReview("Ana", 0.0, -0.2, ()), SeatReview("Søren", 0.0, 0.45, ()))
-    ana, soren = player_reviews(Review(seats, ((0.5, 0.5), (0.0, 1.0))), replay)
-    assert ana.summary.endswith(
-        "took 20 points. Smaller choices and the others' play took 30 points."
-    )
-    assert soren.summary == "No clear mistakes. Good luck gave 45 points."
 
 
 def test_a_review_names_a_selling_round_as_the_board_does_too():

@@ -99,7 +99,9 @@ def test_the_review_finds_a_blunder_and_nothing_in_a_best_move(load):
     referee.play(Turn(1, worst))
     review = reviewed(referee.record())
     assert review.seats[0].mistakes == ()
-    assert [(each.played, each.loss > 0.7) for each in review.seats[1].mistakes] == [(worst, True)]
+    assert [(each.played, each.margin > 0.7) for each in review.seats[1].mistakes] == [
+        (worst, True)
+    ]
     assert review.chances[-1] == (1, 0)
 
 

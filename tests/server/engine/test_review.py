@@ -30,9 +30,9 @@ def test_going_all_in_is_the_costliest_move_and_is_found_on_its_line():
     record = played(all_in(), ["steady"]).record()
     [mistake] = reviewed(record).seats[0].mistakes
     assert json.loads(list(record.lines())[mistake.line - 1])["amount"] == 60
-    assert (mistake.step, mistake.round, mistake.played) == (1, 1, Bid(60))
-    assert mistake.better.amount < 10
-    assert mistake.loss == pytest.approx(1 / 3, abs=0.05)
+    assert (mistake.step, mistake.view.round, mistake.played) == (1, 1, Bid(60))
+    assert mistake.other.amount < 10
+    assert mistake.margin == pytest.approx(1 / 3, abs=0.05)
     assert mistake.reason.code == "keep_for_later_rounds"
 
 
@@ -52,6 +52,17 @@ def test_a_purchase_is_judged_the_same_whatever_the_order_of_the_deck():
 
     assert opening("one deck").seats[0].mistakes
     assert opening("one deck") == opening("another")
+
+
+def test_a_bidding_war_of_small_raises_is_one_moment():
+    def overtake(view, legal):
+        raises = (m for m in legal if isinstance(m, Bid) and max(view.bids) < m.amount < 60)
+        return next(raises, None) if view.round == 1 and view.seat < 2 else None
+
+    record = played(deal("auction", 3, "w"), ["steady"], instead=overtake).record()
+    seat = reviewed(record).seats[0]
+    [moment] = [moment for moment in seat.moments if moment.view.round == 1]
+    assert (moment.verdict, moment.other) == ("mistake", Pass())
 
 
 def test_a_move_that_was_taken_back_is_no_mistake():
@@ -76,8 +87,10 @@ def test_a_whole_review_charts_every_move_and_blames_the_random_player(game):
     assert review.chances[-1] == tuple(seat in record.result.winners for seat in range(2))
     expert, random = review.seats
     assert expert.loss < 0.02 < random.loss
-    assert expert.luck == pytest.approx(-random.luck, abs=0.001)
-    losses = [mistake.loss for mistake in random.mistakes]
+    assert {moment.verdict for moment in expert.moments} == {"good"}
+    rounds = [moment.view.round for moment in random.moments]
+    assert rounds == sorted(set(rounds))
+    losses = [mistake.margin for mistake in random.mistakes]
     assert losses == sorted(losses, reverse=True)
     assert len(losses) <= 3
     for mistake in random.mistakes:
@@ -86,9 +99,7 @@ def test_a_whole_review_charts_every_move_and_blames_the_random_player(game):
 
 @pytest.fixture
 def _few_samples(monkeypatch):
-    """Luck shows as well in a few positions, and with a few other cards for each."""
-    monkeypatch.setattr(reviews, "MOST_CHARTED", 10)
-    monkeypatch.setattr(reviews, "MOST_JUDGED", 10)
+    """Luck shows as well with a few other cards for each."""
     monkeypatch.setattr(reviews, "MOST_IMAGINED", 300)
     monkeypatch.setattr(reviews, "FEWEST_A_CARD", 2)
 
@@ -96,7 +107,7 @@ def _few_samples(monkeypatch):
 @pytest.mark.usefixtures("_few_samples")
 def test_between_experts_the_pet_shop_is_decided_by_luck():
     records = [played(deal("petshop", 2, f"deal {n}"), ["expert"]).record() for n in range(2)]
-    assert fmean(reviewed(each).seats[each.result.winners[0]].luck for each in records) > 0.25
+    assert fmean(reviews.luck(each)[each.result.winners[0]] for each in records) > 0.25
 
 
 @pytest.mark.usefixtures("_few_samples")
@@ -106,7 +117,7 @@ def test_a_player_who_never_tries_is_not_told_that_it_was_bad_luck(game):
         return None if view.seat else next((m for m in (Done(), Pass()) if m in legal), None)
 
     games = [played(deal(game, 4, f"deal {n}"), ["steady"], instead=idle) for n in range(2)]
-    assert sum(reviewed(each.record()).seats[0].luck for each in games) > -0.2
+    assert sum(reviews.luck(each.record())[0] for each in games) > -0.2
 
 
 @pytest.mark.parametrize("game", GAMES)
@@ -119,7 +130,6 @@ def test_a_spectator_and_a_player_are_given_the_same_chances(game):
 
 def test_a_long_game_is_sampled_and_still_charted_to_its_end(monkeypatch):
     monkeypatch.setattr(reviews, "MOST_CHARTED", 10)
-    monkeypatch.setattr(reviews, "MOST_IMAGINED", 10)
     monkeypatch.setattr(reviews, "MOST_JUDGED", 10)
     record = played(deal("petshop", 2), ["steady"]).record()
     chances = reviewed(record).chances
@@ -141,3 +151,5 @@ def test_the_command_prints_the_review_as_json(marketday, tmp_path):
     assert (seat["name"], seat["loss"]) == ("Ana", mistake["loss"])
     assert (mistake["line"], mistake["played"]) == (3, {"move": "bid", "amount": 60})
     assert mistake["better"]["move"] == "bid"
+    assert mistake["reason"]["code"] in REASONS
+    assert seat["luck"] == 0

@@ -10,7 +10,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from marketday.app.bots.player import live_seed
-from marketday.app.records import decision_on, read_checked_record
+from marketday.app.records import decision_on, read_checked_record, referee_before
+from marketday.presenter.description import Table, description_of
+from marketday.screens.plain.telling import scene_lines
 from marketday_protocol.bot_runner import BotFailure, BotRunner, Decision
 from marketday_protocol.codec import as_dict
 from marketday_protocol.errors import MarketDayError
@@ -29,7 +31,6 @@ _NOT_RECORDED = (
 
 
 class Answer(NamedTuple):
-    played: Turn
     decision: Decision | BotFailure
     warning: str
     """This says why the bot may not be in the state of the one that played, or is ""."""
@@ -38,24 +39,37 @@ class Answer(NamedTuple):
 def ask_and_print(bot: str, path: Path, line: int, json: bool) -> None:
     """Do what `marketday ask` does. Raises MarketDayError."""
     spec, game = one_bot(bot), read_checked_record(path)
+    if not json:  # It comes first, to be there at a breakpoint and when the bot fails.
+        print(*map(clean, _position_lines(game, line)), sep="\n", flush=True)
     # What the bot itself prints must not get in among the JSON.
     with redirect_stdout(sys.stderr if json else sys.stdout):
-        played, decision, warning = ask(in_this_process(spec), game, line)
+        decision, warning = ask(in_this_process(spec), game, line)
     if warning:
         print(clean(warning), file=sys.stderr)
     if isinstance(decision, BotFailure):
         raise MarketDayError("\n".join(map(clean, f"{spec.name} {decision}".splitlines())))
     if json:
         print(dumps({"move": as_dict(decision.move), "note": decision.note or None}))
-        return
-    player = f"{game.names[played.seat]} (seat {played.seat})"
+    else:
+        print(clean(f"{spec.name} would play {_with_note(decision)}"))
+
+
+def _with_note(made: Turn | Decision) -> str:
+    return f"{made.move!r}, and noted: {made.note}" if made.note else f"{made.move!r}."
+
+
+def _position_lines(record: Record, line: int) -> Iterator[str]:
+    """Yield the move on `line`, and then the table before it as its seat saw it."""
+    referee, played = referee_before(line, record)
+    player = f"{record.names[played.seat]} (seat {played.seat})"
     if played.timed_out or played.by in ("stand_in", "auto"):
         player = f"{'the clock' if played.timed_out else 'a house bot'}, for {player},"
-    for who, move, note in (
-        (f"On line {line}, {player} played", played.move, played.note),
-        (f"{spec.name} would play", decision.move, decision.note),
-    ):
-        print(f"{who} {move!r}{f', and noted: {note}' if note else '.'}")
+    yield f"On line {line}, {player} played {_with_note(played)}"
+    prompt = referee.prompt(played.seat)
+    assert prompt is not None
+    table = Table(referee.view(played.seat), record.names, tuple(referee.events()), prompt)
+    told = scene_lines(description_of(record.terms.game).scene(table))
+    yield from (f"  {each}" for each in (*told, f"Legal: {', '.join(map(repr, prompt.legal))}"))
 
 
 def ask(bot: BotSpec, record: Record, line: int) -> Answer:
@@ -86,7 +100,7 @@ def ask(bot: BotSpec, record: Record, line: int) -> Answer:
         decision = _decide(runner, referee, seat)
     if not played.by:
         warning = warning or _mismatch(played, decision, line)
-    return Answer(played, decision, "" if seat in record.terms.people else warning)
+    return Answer(decision, "" if seat in record.terms.people else warning)
 
 
 def _seed(record: Record, seat: int) -> str | None:

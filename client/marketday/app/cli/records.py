@@ -93,7 +93,8 @@ def _write_page(file: Path, html: Path) -> None:
 @flags.json
 @flags.lang
 def review(file: Path, json: bool) -> None:
-    """Find each player's costliest moves in a recorded game, and how much was luck."""
+    """Show the moments that mattered to each player of a recorded game, and what was better."""
+    from marketday.app.records import review_as_dict
     from marketday.app.services import LocalServices
     from marketday.link.join_options import shell_command
     from marketday.screens.plain.console import write
@@ -109,15 +110,15 @@ def review(file: Path, json: bool) -> None:
             bar.update((step.done if isinstance(step, Progress) else len(replay.steps)) - bar.pos)
     assert isinstance(step, Review)
     if json:
-        print(to_json(step))
+        print(to_json(review_as_dict(step, replay.record)))
         return
     write(*review_lines(step, replay))
-    seats = [seat for seat in step.seats if seat.mistakes]
-    if seats and not replay.record.terms.people:  # Only a bot's author has a use for the lines.
+    if not replay.record.terms.people:  # Only a bot's author has a use for the lines.
         command = clean(shell_command("ask", "BOT", str(file)))
-        print(f"\nTo ask a bot again: {command} --line N\nThe lines of the moves above:")
-        for seat in seats:
-            print(clean(f"  {seat.name}: {', '.join(str(each.line) for each in seat.mistakes)}"))
+        print(f"\nTo ask a bot again: {command} --line N\nThe lines of the moments above:")
+        for name, seat in zip(replay.record.names, step.seats, strict=True):
+            lines = ", ".join(str(moment.line) for moment in seat.moments)
+            print(clean(f"  {name}: {lines or 'none'}"))
 
 
 @click.command()

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from attrs import evolve
 
-from marketday.games.auction import words
+from marketday.games.auction import hindsight, words
 from marketday.language import N_, Money, _, label, money, ngettext
 from marketday.language.typed import Phrase, names_of
 from marketday.presenter import description
@@ -301,6 +301,8 @@ DESCRIPTION = Description(
     why_not=words.why_not,
     slip=words.slip,
     explain=words.explain,
+    aftermath=hindsight.aftermath,
+    luck=hindsight.luck,
     decides_in_secret=lambda view: view.stage == "selling",
     round=round_of,
     worth=worth,

@@ -12,7 +12,7 @@ from itertools import takewhile
 
 from attrs import evolve
 
-from marketday.games.petshop import words
+from marketday.games.petshop import hindsight, words
 from marketday.language import N_, Money, _, current, label, money, ngettext, number, written
 from marketday.language.typed import Phrase, names_of
 from marketday.presenter import description
@@ -362,6 +362,8 @@ DESCRIPTION = Description(
     why_not=words.why_not,
     slip=words.slip,
     explain=words.explain,
+    aftermath=hindsight.aftermath,
+    luck=hindsight.luck,
     is_last_round=lambda view: view.last_round,
     lesson=words.lesson,
 )

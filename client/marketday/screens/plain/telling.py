@@ -6,7 +6,7 @@ from attrs import evolve
 
 from marketday.language import Money, _, all_of, current, written
 from marketday.language.typed import InputError, choose
-from marketday.presenter.beats import beats
+from marketday.presenter.beats import Beat, beats
 from marketday.presenter.description import Table, description_of
 from marketday.presenter.replay import heading, messages_by_step, table_at
 from marketday.presenter.review import chances_in_words, how_it_judges, player_reviews
@@ -14,7 +14,7 @@ from marketday.presenter.scene import Piece, Row, Scene, Sheet, Zone
 from marketday.presenter.services import Replay
 from marketday.presenter.table.result import placings
 from marketday_protocol.analysis import Review
-from marketday_protocol.model import Event, Pack, Scalar, View
+from marketday_protocol.model import Event, Pack, Scalar, View, changed
 from marketday_protocol.record import Record
 from marketday_protocol.text import closest, quoted
 
@@ -217,12 +217,28 @@ def standings(view: View, record: Record) -> Iterator[str]:
         yield line.format(place=each.place, name=name, amount=each.amount)
 
 
+def position(table: Table[View]) -> Scene:
+    """Return a past position, in which the player is called "you" only if they had a secret."""
+    public = table.view.without_secrets()
+    seen = evolve(table, view=changed(public, seat=None)) if public == table.view else table
+    return Beat(seen).scene()
+
+
 def review_lines(review: Review, replay: Replay, seat: int | None = None) -> Iterator[str]:
     yield how_it_judges()
     for player in player_reviews(review, replay, seat):
-        yield from ("", f"{player.name}: {player.summary}")
-        yield chances_in_words(review, replay, player.seat)
-        yield from (f"{played} {better}" for played, better in player.mistakes)
+        yield from ("", _("The review for {name}.").format(name=player.name))
+        yield from (chances_in_words(review, replay, player.seat), *player.remarks)
+        said: set[str] = set()  # The sentence of a shared zone may be the same all through a game.
+        for moment in player.moments:
+            scene = position(moment.position.table)
+            seen = " ".join(
+                filter(None, [_zone(z, scene) for z in scene.zones if z.spoken not in said])
+            )
+            said |= {zone.spoken for zone in scene.zones if zone.spoken and zone.owner is None}
+            yield from ("", f"{moment.mark}. {_sentence(moment.round)}")
+            yield _("What {name} saw: {position}").format(name=player.name, position=seen)
+            yield from (moment.played, moment.why, moment.then)
 
 
 def replay_lines(replay: Replay) -> Iterator[str]:

@@ -109,9 +109,9 @@ class ResultsScreen(TablePage):
                 pressed.button.label = text(_("Standings") if self.has_class("-sheet") else sheet)
                 self.call_later(self._show_keys)
             case "review":
-                from marketday.screens.tui.review import ReviewDialog
+                from marketday.screens.tui.review import ReviewScreen
 
-                self.app.push_screen(ReviewDialog(self.services, record, self.state.seat))
+                self.app.push_screen(ReviewScreen(self.services, record, self.state.seat))
             case "replay":
                 open_replay(self.app, self.services, record)
             case _:

@@ -2,60 +2,149 @@
 
 import asyncio
 import math
+from collections import deque
 from collections.abc import Sequence
+from functools import partial
 from itertools import accumulate
 
-from textual import work
-from textual.app import RenderResult
+from textual import events, work
+from textual.app import ComposeResult, RenderResult
+from textual.binding import Binding
 from textual.color import Color
+from textual.containers import Container, VerticalScroll
+from textual.content import Content
 from textual.widgets import ProgressBar, Static
 from textual_plotext import PlotextPlot
 
 from marketday.language import _, number
-from marketday.presenter.review import Chart, chances_chart, how_it_judges, player_reviews
+from marketday.presenter import review
+from marketday.presenter.review import Chart, PlayerReview
 from marketday.presenter.services import Services
-from marketday.screens.tui.widgets.bars import text
-from marketday.screens.tui.widgets.dialogs import ScrollDialog, explained
+from marketday.presenter.table.board import Playhead
+from marketday.screens.tui.boards.board import Board
+from marketday.screens.tui.widgets.bars import Key, KeyBar, TextBar, text
+from marketday.screens.tui.widgets.base_app import Page
+from marketday.screens.tui.widgets.dialogs import explained
+from marketday.screens.tui.widgets.menu import Menu, Row
 from marketday.screens.tui.widgets.theme import seat_colour, seat_style
 from marketday_protocol.analysis import Review
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.record import Record
 from marketday_protocol.result import result_of
 
+_AXIS = len("100")
+"""The columns that the figures take, left of a chart of chances."""
 
-class ReviewDialog(ScrollDialog):
+
+class ReviewScreen(Page):
+    """The chart of chances, and one player's moments, each of which leads to its position."""
+
+    BINDINGS = [
+        Binding("left", "player(-1)", priority=True),
+        Binding("right", "player(1)", priority=True),
+        ("escape,q", "dismiss"),
+    ]
+
     def __init__(self, services: Services, record: Record, seat: int | None) -> None:
-        self._bar = ProgressBar(show_eta=False, id="progress")
-        super().__init__(_("Review"), Static(text(how_it_judges(), "$muted")), self._bar)
+        super().__init__()
         self._services, self._record, self._seat = services, record, seat
+        self._players: deque[PlayerReview] = deque()
+        """The player on show is first."""
+
+    def compose(self) -> ComposeResult:
+        yield TextBar(id="title")
+        yield Container(ProgressBar(show_eta=False), id="chances", classes="panel")
+        yield Static(text(review.how_it_judges(), "$muted"), id="remarks")
+        yield Menu()
+        yield KeyBar()
 
     def on_mount(self) -> None:
+        self.query_one("#title", TextBar).show(text(_("Review"), "bold $gold"))
+        keys = [Key("←→", _("player")), Key("↑↓", _("choose")), Key("Enter", _("see the table"))]
+        self.query_one(KeyBar).show(keys, [Key("Esc", _("back"))])
         self._review()
 
     @work
     async def _review(self) -> None:
+        box, bar = self.query_one("#chances"), self.query_one(ProgressBar)
         try:
             async for step in self._services.review(self._record):
-                if isinstance(step, Review):
-                    self._bar.display = False
-                    await self._show(step)
-                else:
-                    self._bar.update(total=step.total, progress=step.done)
+                if not isinstance(step, Review):
+                    bar.update(total=step.total, progress=step.done)
+                    continue
+                replay = await asyncio.to_thread(self._services.replay, self._record)
+                chart = review.chances_chart(step, replay)
+                box.border_title = text(chart.title)
+                bar.display = False
+                await box.mount(SeatChart(chart, result_of(replay.steps[-1][1]).places))
+                self._players += review.player_reviews(step, replay, self._seat)
+                self.action_player(0)
         except MarketDayError as error:
-            self._bar.display = False
-            await self.query_one("#pages").mount(Static(text(explained(error), "$bad")))
+            bar.display = False
+            await box.mount(Static(text(explained(error), "$bad")))
 
-    async def _show(self, review: Review) -> None:
-        replay = await asyncio.to_thread(self._services.replay, self._record)
-        places = result_of(replay.steps[-1][1]).places
-        chart = chances_chart(review, replay)
-        parts = [Static(text(chart.title), classes="heading"), SeatChart(chart, places)]
-        for player in player_reviews(review, replay, self._seat):
-            name = text(f"{places[player.seat]} {player.name}", f"bold {seat_style(player.seat)}")
-            parts += [Static(name, classes="heading"), Static(text(player.summary))]
-            for played, better in player.mistakes:
-                parts += [Static(text(f"• {played}")), Static(text(better), classes="better")]
-        await self.query_one("#pages").mount(*parts)
+    def action_player(self, by: int) -> None:
+        if not self._players:
+            return
+        self._players.rotate(-by)
+        player, menu = self._players[0], self.query_one(Menu)
+        self.query_one(SeatChart).mark(player)
+        remarks = text(" ".join(player.remarks) or review.how_it_judges())
+        self.query_one("#remarks", Static).update(remarks)
+        menu.border_title = text(f"◂ {player.name} ▸", f"bold {seat_style(player.seat)}")
+        menu.show(
+            [
+                Row(m.mark, f"{m.mark}  {m.played}", partial(self.action_open, at), m.round)
+                for at, m in enumerate(player.moments)
+            ]
+        )
+        menu.focus()
+
+    def action_open(self, moment: int) -> None:
+        self.app.push_screen(MomentScreen(self._players[0], moment))
+
+
+class MomentScreen(Page):
+    """A player's moments, one at a time: the board as it stood, and the words on the move."""
+
+    AUTO_FOCUS = "#verdict"
+    BINDINGS = [
+        Binding("left", "moment(-1)", priority=True),
+        Binding("right", "moment(1)", priority=True),
+        ("escape,q,enter", "dismiss"),
+    ]
+
+    def __init__(self, player: PlayerReview, at: int) -> None:
+        super().__init__()
+        self._player, self._at = player, at
+        self._playhead = Playhead(lambda beat: None)
+        self._playhead.add([player.moments[at].position])
+
+    def compose(self) -> ComposeResult:
+        yield TextBar(id="title")
+        yield Board(self._playhead)
+        yield VerticalScroll(Static(), id="verdict")
+        yield KeyBar()
+
+    def on_mount(self) -> None:
+        keys = [Key("←→", _("moment")), Key("↑↓", _("scroll"))]
+        self.query_one(KeyBar).show(keys, [Key("Esc", _("back"))])
+        self.query_one(Board).can_focus = False
+        self.action_moment(0)
+
+    def action_moment(self, by: int) -> None:
+        player, verdict = self._player, self.query_one("#verdict")
+        self._at = (self._at + by) % len(player.moments)
+        moment = player.moments[self._at]
+        self._playhead.add([moment.position])
+        self.query_one(Board).update()
+        name = text(f"{player.name}  ", f"bold {seat_style(player.seat)}")
+        count = text(f"{self._at + 1} / {len(player.moments)}")
+        self.query_one("#title", TextBar).show(name + text(moment.round), count)
+        played = text(moment.played, "bold $good" if moment.good else "bold $gold")
+        words = Content.assemble(played, " ", text(moment.why), "\n", text(moment.then, "$muted"))
+        verdict.query_one(Static).update(words)
+        verdict.scroll_home(animate=False)
 
 
 class SeatChart(PlotextPlot):
@@ -65,6 +154,19 @@ class SeatChart(PlotextPlot):
         super().__init__()
         self._chart, self._places = chart, places
         self.theme = "textual-clear"
+        self._marked: PlayerReview | None = None
+
+    def mark(self, player: PlayerReview) -> None:
+        """Put a player's moments on their line. A click opens the nearest."""
+        self._marked = player
+        self.refresh()
+
+    async def on_click(self, click: events.Click) -> None:
+        if self._marked and (moments := self._marked.moments):
+            width = max(1, self.size.width - _AXIS - 1)
+            step = (click.x - _AXIS) / width * (len(self._chart.figures) - 1)
+            nearest = min(moments, key=lambda moment: abs(moment.step - step))
+            await self.run_action(f"screen.open({moments.index(nearest)})")
 
     def render(self) -> RenderResult:
         self.plt.clear_data()
@@ -80,6 +182,11 @@ class SeatChart(PlotextPlot):
         for seat, row in zip(seats, _apart(rows, top), strict=True):
             height, place = low + row * (high - low) / top, str(self._places[seat])
             self.plt.scatter(steps[-1:], [height], marker=place, color=self._colour(seat))
+        if player := self._marked:
+            for moment in player.moments:
+                height = chart.figures[moment.step][player.seat]
+                colour = self._colour(player.seat)
+                self.plt.text(moment.mark, moment.step, height, colour, style="bold inverted")
         ticks = range(0, high + 1, _round_step((high - low) / 4))
         self.plt.yticks(list(ticks), [number(tick) for tick in ticks])
         self.plt.ylim(low, high)

@@ -154,3 +154,5 @@ def test_the_review_of_a_game_among_bots_gives_lines_that_ask_takes(
     line = review.rpartition("  random: ")[2].split()[0].rstrip(",")
     asked = marketday("ask", "steady", record, "--line", line)
     assert asked.stdout.startswith(f"On line {line}, random ")
+    assert "Up for auction: " in asked.stdout
+    assert "What random saw: Up for auction: " in review

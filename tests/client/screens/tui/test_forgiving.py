@@ -88,7 +88,7 @@ async def test_enter_alone_follows_a_lesson_to_its_end(server, quick_lessons):
         await me.reaches(HomeScreen)
 
 
-async def test_a_review_has_a_chart_and_leaves_the_bars_their_width(server):
+async def test_a_review_has_a_chart_that_leads_to_a_position_on_the_board(server):
     short = {"game": "auction", "seats": 2, "pack": short_pack(), "options": {"pace": 0}}
     async with laptop(server, solo=True, bots=("steady",), **short) as me:
         await at_table(me)
@@ -98,8 +98,14 @@ async def test_a_review_has_a_chart_and_leaves_the_bars_their_width(server):
         await me.sees("Chance to win")
         await me.pilot.pause()
         assert " B1 B2 B3 S1 S2 S3 " in " ".join(me.text.split())
-        await me.press("escape")
-        assert me.screen.query_one("#title").outer_size.width == 80
+        await me.press("right")  # The bot's own moves are judged, and `auto` made all of mine.
+        await me.sees("Steady chose")
+        await me.pilot.click("SeatChart")
+        await me.sees("←→ moment")
+        assert me.screen.query_one("Board").view.seat == 1
+        assert "Steady chose" in me.text
+        await me.press("escape", "escape")
+        await me.reaches(ResultsScreen)
 
 
 async def test_an_entrant_sees_the_standings_and_then_a_table(server, monkeypatch):
