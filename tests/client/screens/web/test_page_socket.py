@@ -216,7 +216,7 @@ async def test_a_learner_must_choose_a_tile_before_the_main_button_buys(server, 
     page = await PageSocket.open(server, "/learn/petshop")
     await page.until("Choose for me")
     assert re.findall(r'taught" data-key="(.*?)"', page.html) == ["offer rabbit"]
-    await page.do('select {"type":"buy","tile":"rabbit"}')
+    await page.do(f"select {to_json(Buy('rabbit'))}")
     await page.until(lambda page: page.primary.startswith("play") and "rabbit" in page.primary)
     assert "taught" not in page.html
 
