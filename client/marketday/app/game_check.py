@@ -59,9 +59,9 @@ class Leaks:
 
     def look(
         self,
-        before: State[Any, Any] | None,
-        state: State[Any, Any],
-        guess: State[Any, Any],
+        before: Position | None,
+        state: Position,
+        guess: Position,
         events: Sequence[Event],
         mover: int | None,
     ) -> None:

@@ -165,11 +165,12 @@ class ArenaResult:
 
 def summarise(match: Match, reports: Sequence[GameReport], *, pooled: bool = False) -> ArenaResult:
     """Return the result, with the copies of a bot as one if `pooled`."""
-    names = match.names
+    names, results = match.names, [report.result for report in reports]
+    row_of: dict[int | None, int] = {bot: bot for bot in range(len(names))}
     if pooled and len(groups := copies(match)) < len(names):
         names = [names[g[0]] + (f" ({len(g)} copies)" if len(g) > 1 else "") for g in groups]
-        reports = _regrouped(reports, groups)
-    results = [report.result for report in reports]
+        row_of = {bot: row for row, group in enumerate(groups) for bot in group}
+        results = [evolve(one, lineup=tuple(row_of[bot] for bot in one.lineup)) for one in results]
     lowest_wins = GAMES[match.game].lowest_wins
     ranked = standings(names, results, by_rating=match.round_robin, lowest_wins=lowest_wins)
     if not match.round_robin:  # Wins alone would favour the bot with the most copies.
@@ -179,10 +180,10 @@ def summarise(match: Match, reports: Sequence[GameReport], *, pooled: bool = Fal
     asked, places = [0] * len(names), [0] * len(names)
     seconds: list[list[float]] = [[] for _ in names]
     for report in reports:
-        for seat in range(match.seats):
-            asked[report.bot_in(seat)] += report.asked[seat]
-            places[report.bot_in(seat)] += report.places[seat]
-            seconds[report.bot_in(seat)].append(report.seconds[seat])
+        for seat, row in enumerate(row_of[bot] for bot in report.result.lineup):
+            asked[row] += report.asked[seat]
+            places[row] += report.places[seat]
+            seconds[row].append(report.seconds[seat])
 
     def of_bot(one: Standing) -> BotStanding:
         bot, rating = one.entrant, one.rating if match.round_robin else None
@@ -226,13 +227,3 @@ def copies(match: Match) -> list[list[int]]:
     for bot, kind in enumerate(kinds):
         groups.setdefault(kinds.index(kind), []).append(bot)
     return list(groups.values())
-
-
-def _regrouped(reports: Sequence[GameReport], groups: Sequence[Sequence[int]]) -> list[GameReport]:
-    group_of = {bot: number for number, group in enumerate(groups) for bot in group}
-
-    def regrouped(report: GameReport) -> GameReport:
-        lineup = tuple(group_of[bot] for bot in report.result.lineup if bot is not None)
-        return report._replace(result=evolve(report.result, lineup=lineup))
-
-    return list(map(regrouped, reports))

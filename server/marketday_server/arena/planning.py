@@ -107,7 +107,8 @@ def _entrants(
             handed_in = submissions_in(bot, named, len(folders) > 1, outputs)
             found += [(entry, path, True) for path, entry in handed_in.items()]
         else:
-            found.append((bot, _path_of(bot), False))
+            file = bot.path if isinstance(bot, FileSpec) else None
+            found.append((bot, bot.script if isinstance(bot, CommandSpec) else file, False))
     own = sum(not isinstance(entry, HouseSpec | Skipped) for entry, *_ in found)
     if own > MAX_ENTRANTS:
         raise MarketDayError(f"A match takes at most {MAX_ENTRANTS} bots of your own, not {own}.")
@@ -124,12 +125,6 @@ def _entrants(
             from_folders.add(len(specs))
         specs.append(evolve(entry, name=name))
     return specs, frozenset(from_folders), tuple(skipped)
-
-
-def _path_of(bot: BotSpec) -> Path | None:
-    if isinstance(bot, CommandSpec):
-        return bot.script
-    return bot.path if isinstance(bot, FileSpec) else None
 
 
 def _try_loading(found: Sequence[BotSpec | Skipped], time_limit: float) -> list[BotSpec | Skipped]:
