@@ -3,6 +3,7 @@
 An edition is a pack together with the user's own pictures that it names.
 """
 
+import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cache
@@ -200,7 +201,7 @@ def _take_values(
 
 def _picture(written: str, name_of: Callable[[str], str]) -> str:
     """Return what a pack holds for a picture. Raises MarketDayError."""
-    if EMOJI.fullmatch(written):
+    if re.fullmatch(EMOJI, written):
         return written
     if "." in written:
         return name_of(written)

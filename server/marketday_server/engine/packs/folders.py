@@ -2,16 +2,19 @@
 
 import re
 import unicodedata
-import zipfile
 from collections.abc import Callable
 from contextlib import suppress
 from io import BytesIO
 from pathlib import Path, PureWindowsPath
+from typing import TYPE_CHECKING
 
 from marketday_protocol.errors import Malformed
 from marketday_protocol.text import check_size, clean, listed, quoted, read_start
 from marketday_protocol.translation import _
 from marketday_server.engine.packs import pictures, schema
+
+if TYPE_CHECKING:
+    from zipfile import ZipInfo
 
 MAX_ZIP_BYTES = 64 * 2**20
 """The limit holds for a zip, and again for its files when they are unpacked."""
@@ -48,13 +51,15 @@ class Zip:
 
     def __init__(self, data: bytes, name: str) -> None:
         """Open the contents of a zip file with this name. Raises Malformed."""
+        from zipfile import ZipFile
+
         self._name = name
         check_size(len(data), name, MAX_ZIP_BYTES)
         if data.count(_ZIP_ENTRY) > MAX_ZIP_FILES:  # Listing a million files would take seconds.
             text = _("{file} holds more than the limit of {limit} files.")
             raise Malformed(text.format(file=name, limit=MAX_ZIP_FILES))
         try:
-            self._zip = zipfile.ZipFile(BytesIO(data))
+            self._zip = ZipFile(BytesIO(data))
         except Exception:  # zipfile has many errors for a damaged file.
             raise self._damaged() from None
         members = self._zip.infolist()
@@ -83,10 +88,12 @@ class Zip:
             return self._read(member, pictures.MAX_BYTES)
         raise _missing(written)
 
-    def _read(self, member: zipfile.ZipInfo, limit: int) -> bytes:
+    def _read(self, member: "ZipInfo", limit: int) -> bytes:
+        from zipfile import ZIP_DEFLATED, ZIP_STORED
+
         check_size(member.file_size, clean(member.filename), limit)
         # Python unpacks the rarer methods of compression with no bound on their size.
-        if member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        if member.compress_type in (ZIP_STORED, ZIP_DEFLATED):
             with suppress(Exception), self._zip.open(member) as file:
                 return file.read(limit)
         raise self._damaged()
@@ -96,7 +103,7 @@ class Zip:
         return Malformed(text.format(file=self._name))
 
 
-def _path_in_zip(member: zipfile.ZipInfo) -> tuple[str, ...]:
+def _path_in_zip(member: "ZipInfo") -> tuple[str, ...]:
     name = member.filename
     with suppress(UnicodeError):  # A Mac writes names in UTF-8 without saying so.
         name = name.encode("cp437").decode()

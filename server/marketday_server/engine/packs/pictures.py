@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import threading
 from io import BytesIO
 from typing import TYPE_CHECKING
 
@@ -21,14 +22,14 @@ MAX_MEGAPIXELS = 52
 SIDE = 256
 """A picture is shrunk to fit in a square of this many pixels."""
 _FORMATS = ("JPEG", "PNG", "WEBP")
+_decoding = threading.Lock()
+"""One picture is decoded at a time, since the largest take some hundred MiB."""
 _SYMBOL = (
     "[\xa9\xae\u203c-\u2bff\u3030\u303d\u3297\u3299\U0001f000-\U0001faff]"
     "[\ufe0e\ufe0f\U0001f3fb-\U0001f3ff\U000e0020-\U000e007f]{0,8}"
 )
 # A flag, a key cap, or symbols that are joined into one. Each may have a skin tone or other marks.
-EMOJI = re.compile(
-    f"[\U0001f1e6-\U0001f1ff]{{2}}|[0-9#*]\ufe0f?\u20e3|{_SYMBOL}(\u200d{_SYMBOL}){{0,4}}"
-)
+EMOJI = f"[\U0001f1e6-\U0001f1ff]{{2}}|[0-9#*]\ufe0f?\u20e3|{_SYMBOL}(\u200d{_SYMBOL}){{0,4}}"
 
 
 @frozen
@@ -55,7 +56,7 @@ def read_picture(data: bytes, name: str) -> OwnPicture:
     Image.MAX_IMAGE_PIXELS = None  # Our own limit is lower, and gives a message and no warning.
     check_size(len(data), name, MAX_BYTES)
     try:
-        with Image.open(BytesIO(data), formats=_FORMATS) as image:
+        with _decoding, Image.open(BytesIO(data), formats=_FORMATS) as image:
             too_large = image.width * image.height > MAX_MEGAPIXELS * 10**6
             small = None if too_large else _shrunk(image)
     except UnidentifiedImageError:
@@ -77,11 +78,12 @@ def _shrunk(image: "Image") -> "Image":
     from PIL import Image, ImageOps
 
     image.draft(None, (2 * SIDE, 2 * SIDE))  # A JPEG is decoded at a fraction of its size.
-    ImageOps.exif_transpose(image, in_place=True)
     if image.mode.startswith("I"):  # Converting 16 bits of grey would clip them to white.
         image = image.point(lambda grey: grey / 256)
-    image = image.convert("RGBA")
+    if image.mode not in ("RGB", "RGBA") or "transparency" in image.info:
+        image = image.convert("RGBA")
     image.thumbnail((SIDE, SIDE), Image.Resampling.LANCZOS)
+    image = ImageOps.exif_transpose(image).convert("RGBA")
     # What was rubbed out of a picture may still be there, in its transparent pixels.
     visible = image.getchannel("A").point(lambda alpha: 255 if alpha else 0)
     fresh = Image.new("RGBA", image.size)
