@@ -199,6 +199,7 @@ class Game(Generic[V, H]):
             words,
             title=title,
             summary=rule,
+            summary_for=lambda pack: "",
             printed_rules=lambda pack: [*words.printed_rules(pack), Section(title, (rule,))],
             tell=tell_either,
             aftermath=None,  # It says what another move would have got, by the base game's rules.

@@ -4,7 +4,7 @@ from typing import Literal
 
 from attrs import Factory, field, frozen
 
-from marketday_protocol.model import Pack, Scalar, Tag
+from marketday_protocol.model import Label, Pack, Scalar, Tag
 from marketday_protocol.notices import Kind, Notice
 from marketday_protocol.requests import Player, Request
 
@@ -174,6 +174,8 @@ class TournamentInfo(Notice):
     """The winner's name, once the tournament is over and if anyone was ranked."""
     drawn_final: tuple[str, ...] = ()
     """The finalists who drew for first place. The champion stood highest before the final."""
+    pack: Label = Factory(dict)
+    """The pack's title, if it has one."""
 
 
 @frozen

@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 
 from attrs import Factory, evolve, frozen
 
-from marketday.language import N_, Money, _, all_of
+from marketday.language import N_, Money, _, all_of, label
 from marketday.language.typed import Phrase
 from marketday.presenter.scene import (
     Choice,
@@ -27,7 +27,7 @@ from marketday_protocol.analysis import PLAYOUTS_LED, PLAYOUTS_WON, Moment, Reas
 from marketday_protocol.deal import Proof, shuffled
 from marketday_protocol.games import GAMES, Part
 from marketday_protocol.games.outside import authors_mistake
-from marketday_protocol.model import Event, GameOver, Move, Pack, Prompt, Scalar, View
+from marketday_protocol.model import Event, GameOver, Label, Move, Pack, Prompt, Scalar, View
 from marketday_protocol.result import result_of
 from marketday_protocol.text import clean
 
@@ -202,15 +202,21 @@ class Description(Generic[V]):
     """Returns each seat's figure for the chart of a game."""
     lesson: Callable[[Any], Lesson] | None = None
     """Given the default pack, returns the lesson."""
+    summary_for: Callable[[Any], str] = _nothing
+    """Given a pack, returns the summary in its names, or nothing if the usual one fits."""
+    house_rules_for: Callable[[Any], dict[str, HouseRule]] = lambda pack: {}
+    """Given a pack, returns the house rules whose usual words do not fit it, in its names."""
+    pack: Pack | None = None
+    """The pack whose title and names the words have. See `description_of`."""
 
     @property
     def title(self) -> str:
-        return _(self._title)
+        return label(self.pack.title) if self.pack and self.pack.title else _(self._title)
 
     @property
     def summary(self) -> str:
         """The game in one line."""
-        return _(self._summary)
+        return (self.pack and self.summary_for(self.pack)) or _(self._summary)
 
     @property
     def score_name(self) -> str:
@@ -220,7 +226,7 @@ class Description(Generic[V]):
     @property
     def house_rules(self) -> dict[str, HouseRule]:
         """The words for each house rule, by its key in a table's options."""
-        return self._house_rules()
+        return self._house_rules() | (self.house_rules_for(self.pack) if self.pack else {})
 
     def aliases(self, name: str) -> tuple[str, ...]:
         """Return what a player may type for the game: its `name`, its title, or part of that."""
@@ -296,8 +302,8 @@ class Description(Generic[V]):
     def option(self, move: Move, table: Table[V]) -> Option:
         """Return a move with its words. A game is asked to name only legal moves and amounts."""
         verb, why_not = self.verb(type(move)), self.refusal(move, table)
-        label = verb.word if why_not and not verb.dial else self.name_move(move, table.view)
-        return Option(move, label, verb, why_not)
+        words = verb.word if why_not and not verb.dial else self.name_move(move, table.view)
+        return Option(move, words, verb, why_not)
 
     def scene(self, table: Table[V]) -> Scene:
         """Return the game's scene, completed with what is alike in every game."""
@@ -364,15 +370,20 @@ class Description(Generic[V]):
 _DESCRIPTION = Part[Description[Any]]("marketday.games.{}.description", "DESCRIPTION")
 
 
-def description_of(game: str) -> Description[Any]:
-    """Return a game's description. Raises Refusal for a game that this computer lacks."""
+def description_of(game: str, pack: Pack | None = None) -> Description[Any]:
+    """Return a game's description, with the title and names of `pack` if one is given.
+
+    Raises Refusal for a game that this computer lacks.
+    """
     description = _DESCRIPTION.of(game)
     assert description is not None, "every game has a description"
-    return description
+    return evolve(description, pack=pack) if pack and pack.tag.name == game else description
 
 
-def title_of(game: str) -> str:
-    """Return a game's title, or only its name if this computer lacks the game."""
+def title_of(game: str, own: Label | None = None) -> str:
+    """Return a pack's `own` title, else its game's, else the name of a game that is not here."""
+    if own:
+        return label(own)
     return description_of(game).title if game in GAMES else game
 
 

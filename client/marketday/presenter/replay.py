@@ -17,7 +17,7 @@ from marketday_protocol.record import Record, Turn
 
 def heading(terms: Terms) -> str:
     return _("{title}, played by {names} on {day}.").format(
-        title=description_of(terms.game).title,
+        title=description_of(terms.game, terms.pack).title,
         names=all_of(names_at_deal(terms)),
         day=terms.started[:10],
     )

@@ -72,6 +72,8 @@ class Piece:
     """Other names that may be typed for it. Its number is one only if it is listed here."""
     marks: tuple[str, ...] = field(default=(), converter=_texts)
     """Facts that a skin may show, such as "wanted". A screen need not know them."""
+    among: tuple[str, ...] = field(default=(), converter=_texts)
+    """The labels of all that it must be told from, such as a price list's tiles, with its own."""
     obstacle: Obstacle | None = None
     """What `why_not` says, for a player who cannot read it."""
 

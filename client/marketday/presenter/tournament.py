@@ -8,7 +8,7 @@ from marketday.language import _, all_of, ngettext, number
 from marketday.link.events import Disconnected, Dismissed, NewTable, Reconnected, SessionEvent
 from marketday.link.store import Store
 from marketday.link.tournament import TournamentSession
-from marketday.presenter.description import description_of
+from marketday.presenter.description import title_of
 from marketday.presenter.names import shown_names
 from marketday.presenter.table.messages import Message
 from marketday.presenter.table.presenter import TablePresenter, TableUpdate
@@ -57,7 +57,9 @@ class TournamentPresenter:
     @property
     def title(self) -> str:
         text = _("Tournament {code}: {title}")
-        return text.format(code=self.info.tournament, title=description_of(self.info.game).title)
+        return text.format(
+            code=self.info.tournament, title=title_of(self.info.game, self.info.pack)
+        )
 
     @property
     def standstill(self) -> str:

@@ -6,12 +6,13 @@ zones: a bid and the product that it would take, or a turned pick and its cheque
 """
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import TypeVar
 
 from attrs import evolve
 
 from marketday.games.auction import hindsight, words
-from marketday.language import N_, Money, _, label, money, ngettext
+from marketday.language import N_, Money, _, current, label, money, ngettext
 from marketday.language.typed import Phrase, names_of
 from marketday.presenter import description
 from marketday.presenter.description import Cue, Description, Round, Table, awaited_names
@@ -77,10 +78,25 @@ def _happening(table: Table[AuctionView], kind: type[E]) -> list[E]:
 
 
 def _product(pack: AuctionPack, product: int) -> Piece:
-    name = pack.products[product - 1]
-    grade = (product - 1) * GRADES // len(pack.products)
-    aliases = (str(product), *names_of(name))
-    return Piece(f"product {product}", label(name), product, colour=grade, aliases=aliases)
+    return _products(pack, current(), id(pack))[product - 1]
+
+
+@lru_cache(maxsize=256)
+def _products(pack: AuctionPack, _language: str, _identity: int) -> tuple[Piece, ...]:
+    """Return each product's piece. With its identity in the key, no two packs are compared."""
+    labels = tuple(map(label, pack.products))
+    return tuple(
+        Piece(
+            f"product {product}",
+            label(name),
+            product,
+            pack.picture(product),
+            colour=(product - 1) * GRADES // len(labels),
+            aliases=(str(product), *names_of(name)),
+            among=labels,
+        )
+        for product, name in enumerate(pack.products, 1)
+    )
 
 
 # Buying

@@ -66,6 +66,8 @@ def _tile(pack: PetShopPack, tile: str, key: str, *marks: str, comes_from: str =
     return Piece(
         key,
         offer.label,
+        picture=offer.picture,
+        among=offer.among,
         colour=offer.colour,
         comes_from=comes_from,
         aliases=offer.aliases,
@@ -191,12 +193,15 @@ def _offers(pack: PetShopPack, _language: str, _identity: int) -> dict[str, Piec
 
     With the pack's identity in the key, the cache never has to compare two equal packs.
     """
+    labels = tuple([label(tile.name) for tile in pack.tiles])
     return {
         tile.id: Piece(
             f"offer {tile.id}",
             label(tile.name),
             Money(pack, tile.price),
+            tile.picture,
             move=Buy(tile.id),
+            among=labels,
             note=f"→ {alone}" if (alone := _paid_for_alone(pack, tile)) else "",
             detail=words.demand(pack, tile),
             colour=place,
@@ -358,6 +363,8 @@ DESCRIPTION = Description(
         SheetPage(N_("Price list"), Phrase("prices,price list"), "b", "cart", price_list),
     ),
     house_rules=words.house_rules,
+    summary_for=words.summary_for,
+    house_rules_for=words.house_rules_for,
     often_forced=True,
     why_not=words.why_not,
     slip=words.slip,

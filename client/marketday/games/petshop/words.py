@@ -118,6 +118,24 @@ def house_rules() -> dict[str, HouseRule]:
     }
 
 
+def _own_winner(pack: PetShopPack) -> str:
+    """Return the name of the tile that wins, or nothing if it is the printed game's."""
+    name = pack.tile(pack.winning_tile).name
+    return "" if name == {"en": "cockatoo"} else label(name)
+
+
+def summary_for(pack: PetShopPack) -> str:
+    text = _("Run a shop, and be the first to sell {tile}. For 2 to 4 players.")
+    return _own_winner(pack) and text.format(tile=counted(pack, [pack.winning_tile]))
+
+
+def house_rules_for(pack: PetShopPack) -> dict[str, HouseRule]:
+    if not (tile := _own_winner(pack)):
+        return {}
+    name = _("Stock of {tile}").format(tile=tile)
+    return {"cockatoos": evolve(house_rules()["cockatoos"], name=name)}
+
+
 def name_move(move: Move, view: PetShopView) -> str:
     pack = view.pack
     match move:

@@ -201,7 +201,7 @@ def _row(sheet: Sheet, row: Row) -> str:
 
 
 def rules_lines(pack: Pack, options: Mapping[str, Scalar] | None = None) -> Iterator[str]:
-    game = description_of(pack.tag.name)
+    game = description_of(pack.tag.name, pack)
     yield from (game.title, game.summary)
     for section in game.rules(pack, options):
         yield from ("", section.heading, *section.paragraphs)
@@ -244,7 +244,8 @@ def review_lines(review: Review, replay: Replay, seat: int | None = None) -> Ite
 def replay_lines(replay: Replay) -> Iterator[str]:
     record, before = replay.record, None
     yield heading(record.terms)
-    yield from filter(None, [description_of(record.terms.game).in_force(record.terms.options)])
+    game = description_of(record.terms.game, record.terms.pack)
+    yield from filter(None, [game.in_force(record.terms.options)])
     for step, told in enumerate(messages_by_step(replay)):
         (events, view), sentences = replay.steps[step], [message.text for message in told]
         yield from with_round_title(sentences, before, events, table_at(replay, step))

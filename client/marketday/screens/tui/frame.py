@@ -30,7 +30,7 @@ def help_page(
     pack: Pack, options: Mapping[str, Scalar] | None = None, keys: Sequence[Key] = ()
 ) -> ScrollDialog:
     """Return a dialog with a game's rules, after a list of `keys` if there are any."""
-    game = description_of(pack.tag.name)
+    game = description_of(pack.tag.name, pack)
     parts = [Static(text(game.summary, "italic"))]
     if keys:
         parts.append(Static(text(_("Keys")), classes="heading"))

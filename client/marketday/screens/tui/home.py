@@ -240,7 +240,9 @@ def _destination_row(destination: Destination, act: Callable[[], object]) -> Row
         seats = "".join("●" if occupant else "○" for occupant in table.seats)
         return Row(
             destination.id,
-            Content.assemble(text(table.table, "bold $gold"), "  ", title_of(table.game)),
+            Content.assemble(
+                text(table.table, "bold $gold"), "  ", title_of(table.game, table.pack)
+            ),
             act,
             value=f"{seats} " + (_("join") if joining else _("watch")),
             detail=destination.detail,

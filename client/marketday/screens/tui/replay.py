@@ -149,7 +149,7 @@ class ReplayScreen(Page):
         terms, last = self._terms, len(self._steps) - 1
         self._story[:] = (line for lines in self._lines[: self.at] for line in lines)
         self._story += self._lines[self.at][: self._told if self.board.beat.holds else None]
-        title = text(description_of(terms.game).title, "bold $gold")
+        title = text(description_of(terms.game, terms.pack).title, "bold $gold")
         move = _("move {number} of {moves}").format(number=number(self.at), moves=number(last))
         self.query_one("#title", TextBar).show(
             title + text("  " + _("Replay"), "$muted"), text(move)

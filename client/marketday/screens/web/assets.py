@@ -7,6 +7,7 @@ file, and its `data-also-called` is another label that finds it.
 import gzip
 import hashlib
 import re
+from collections import Counter
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
@@ -14,7 +15,9 @@ from attrs import frozen
 from markupsafe import Markup
 
 from marketday.language import LANGUAGES, pack_text_in
+from marketday.link import pictures
 from marketday.presenter.scene import Piece
+from marketday_protocol.model import OWN_PICTURE
 from marketday_protocol.text import fold
 
 FOLDER = Path(__file__).parent
@@ -28,6 +31,13 @@ _TEXT = Markup(
     '<svg class="picture {}" aria-hidden="true" viewBox="0 0 64 64">'
     '<circle cx="32" cy="32" r="28"/><text x="32" y="32" dy="0.35em">{}</text></svg>'
 )
+_BADGE = Markup(
+    '<svg class="picture" aria-hidden="true" viewBox="0 0 64 64">'
+    '<circle cx="32" cy="32" r="28" fill="hsl({}, 85%, 78%)" stroke="#333" stroke-width="2"/>'
+    '<text x="32" y="32" dy="0.35em">{}</text></svg>'
+)
+_GOLDEN_ANGLE = 137
+"""Hues that are this many degrees apart stay unlike each other, however many there are."""
 
 
 @cache
@@ -41,9 +51,15 @@ def sprite() -> Markup:
     return Markup(f'<svg class="sprite" aria-hidden="true">{shapes}</svg>')
 
 
-@lru_cache(maxsize=1024)
 def picture(name: str) -> Markup:
     """Return the icon or the picture with this name. Any other text is drawn as an emoji is."""
+    if name not in _FILES and OWN_PICTURE.fullmatch(name):
+        return _USE.format("picture own", name) if pictures.has(name) else Markup()
+    return _fixed_picture(name)
+
+
+@lru_cache(maxsize=1024)
+def _fixed_picture(name: str) -> Markup:
     if name not in _FILES:
         return _TEXT.format("emoji", name) if name else Markup()
     return _USE.format("icon" if _FILES[name].parent.name == "icons" else "picture", name)
@@ -55,15 +71,52 @@ def pawn(seat: int) -> Markup:
 
 
 def picture_of(piece: Piece) -> Markup:
-    """Return a piece's own picture, or else one that a name of it matches, or else nothing."""
-    return picture(piece.picture or picture_called(piece.label, *piece.aliases))
+    """Return a piece's own picture, or else one that a name of it matches.
+
+    One that must be told from others gets a badge in place of no picture, or of a shared one.
+    """
+    if piece.picture:
+        found = picture(piece.picture)
+    elif piece.label in _look_alikes(piece.among):
+        found = Markup()
+    else:
+        found = picture(picture_called(piece.label, *piece.aliases))
+    return found or _badges(piece.among).get(piece.label, found)
 
 
 def initials(name: str) -> Markup:
     """Return two letters in a circle, to stand in for a picture."""
+    return _TEXT.format("letters", _letters(name))
+
+
+def _letters(name: str) -> str:
     words = name.split()
-    letters = name[:2].title() if len(words) < 2 else (words[0][0] + words[1][0]).upper()
-    return _TEXT.format("letters", letters)
+    return name[:2].title() if len(words) < 2 else (words[0][0] + words[1][0]).upper()
+
+
+@lru_cache(maxsize=256)
+def _badges(labels: tuple[str, ...]) -> dict[str, Markup]:
+    """Return a circle for each label, with a colour and two letters that no other has."""
+    pictured = {label for label in labels if picture_called(label)} - _look_alikes(labels)
+    usual = Counter(_letters(label) for label in labels if label not in pictured)
+    taken, badges = set(usual), {}
+    for place, label in enumerate(labels):
+        letters = _letters(label)
+        if usual[letters] > (label not in pictured):
+            others = (letters[0] + later for later in label[2:] if later.isalnum())
+            letters = next((each for each in others if each not in taken), str(place + 1))
+            taken.add(letters)
+        badges[label] = _BADGE.format(place * _GOLDEN_ANGLE % 360, letters)
+    return badges
+
+
+@lru_cache(maxsize=256)
+def _look_alikes(labels: tuple[str, ...]) -> set[str]:
+    """Return the labels that match a picture to which another has more right: a shorter one."""
+    owners: dict[str, str] = {}
+    for label in sorted(labels, key=len):
+        owners.setdefault(picture_called(label) or f"no {label}", label)
+    return set(labels) - set(owners.values())
 
 
 @lru_cache(maxsize=1024)

@@ -13,6 +13,7 @@ from itertools import chain, islice
 from marketday.presenter.replay import beats_by_step, heading, note_on
 from marketday.presenter.services import Step
 from marketday.screens.web.assets import source, style_sheet
+from marketday.screens.web.pictures import sprite_of, used_in
 from marketday.screens.web.templating import render
 from marketday_protocol.record import Record
 
@@ -24,11 +25,13 @@ def replay_page(record: Record, steps: Iterable[Step]) -> Iterator[str]:
     """Yield the file, part by part."""
     modules = "\n".join(source(f"static/{name}.js") for name in ("morph", "replay"))
     script, style = re.sub(r"^import .*\n|^export ", "", modules, flags=re.MULTILINE), style_sheet()
-    policy = f"default-src 'none'; script-src {_hash(script)}; style-src {_hash(style)}"
+    policy = (
+        f"default-src 'none'; img-src data:; script-src {_hash(script)}; style-src {_hash(style)}"
+    )
     frames, count = _frames(record, steps), 0
     first = next(frames)
     yield render("replay.html", "opening", heading(record.terms), first, style, policy)
-    frames = chain([first], frames)
+    frames, pictures = chain([first], frames), set[str]()
     while True:
         # Frames are much alike, so each is stored as the numbers of its lines.
         lines: dict[str, int] = {}
@@ -39,7 +42,9 @@ def replay_page(record: Record, steps: Iterable[Step]) -> Iterator[str]:
         if not batch:
             break
         count += len(batch)
+        pictures.update(*map(used_in, lines))
         yield render("replay.html", "batch", list(lines), batch)
+    yield sprite_of(sorted(pictures))
     yield render("replay.html", "closing", count, BATCH, script)
 
 

@@ -8,6 +8,7 @@ import pytest
 
 from marketday.app.cli import main, streams
 from tests.support.command import COMMAND, refusal
+from tests.support.pictures import UNICORN_ZIP
 
 
 @pytest.mark.parametrize(
@@ -86,3 +87,11 @@ def test_a_wrong_pack_is_explained_in_the_players_language(marketday, tmp_path):
     )
     assert "shop.toml" in danish
     assert danish != english
+
+
+def test_rules_are_told_in_a_packs_own_title_and_names(marketday, tmp_path):
+    (tmp_path / "zoo.zip").write_bytes(UNICORN_ZIP)
+    told = marketday("rules", "--pack", tmp_path / "zoo.zip").stdout
+    assert told.startswith("Mia's Zoo\nRun a shop, and be the first to sell Unicorn.")
+    assert "cockatoo" not in told.lower()
+    assert "not auction" in refusal(marketday("rules", "auction", "--pack", tmp_path / "zoo.zip"))

@@ -6,8 +6,9 @@ import pytest
 from marketday.app import client
 from marketday.app.cli import app
 from marketday_protocol.errors import Code, MarketDayError, Refusal
-from marketday_server.engine.packs import default_text
+from marketday_server.engine.packs import default_pack, default_text
 from tests.support.command import refusal
+from tests.support.raw import person
 
 
 @pytest.fixture
@@ -41,6 +42,8 @@ def command(monkeypatch, tmp_path):
         ("play auction --lang xx", "choose en, da or es"),
         ("join 'no such:address'", "is not an address"),
         ("join --table ABCD --bots 1 --new", "leave out --new and --bots"),
+        ("join --table ABCD --pack shop.toml", "leave out --pack"),
+        ("rules", "Name a game"),
         ("join --table ''", "the code"),
         ("join --watch --bots 1", "leave out --bots"),
         ("join --game auction --seats 3 --bots 3", "0 to 2 bots"),
@@ -64,6 +67,11 @@ def test_bots_of_the_chosen_strength_fill_the_other_seats(command):
 
 def test_a_pack_implies_its_game(command):
     assert command("play --pack shop.toml").game == "petshop"
+
+
+def test_join_opens_a_table_with_a_pack(command):
+    options = command("join kitchen --new --pack shop.toml")
+    assert options.request(person()).pack == default_pack("petshop")
 
 
 def test_join_brings_bots_and_the_password_from_the_environment(command, monkeypatch):

@@ -47,7 +47,8 @@ def _celebration(stage: Stage) -> None:
         return
     sale, winners = stage.zone("prize"), [seat for seat in stage.scene.seats if seat.won]
     sold = next(iter(sale), None)
-    sprite = sprites.COCKATOO if sold and "cockatoo" in sold.aliases else sprites.CUP
+    is_bird = sold and "cockatoo" in ((sold.picture,) if sold.picture else sold.aliases)
+    sprite = sprites.COCKATOO if is_bird else sprites.CUP
     sprite.draw(canvas, banner.offset + Offset(4, 2), lift=1 + int(progress * 12) % 2)
     words = banner.shrink((2, 2, 1, _BIRD))
     names = all_of(fit(seat.name, words.width - 12) for seat in winners)
