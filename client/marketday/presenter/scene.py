@@ -205,7 +205,7 @@ class Choice:
             least = (dial.amount_of(each.move) for each in self.pieces)
             reached = max((each for each in least if each and each <= amount), default=None)
             return reached is not None and reached == dial.amount_of(piece.move)
-        return piece.move == move
+        return piece.move == move and not (self.undecided and move == self.default)
 
     def stepped(self, steps: int) -> Move:
         """Return the legal move that is `steps` along from the chosen one. Buttons are first."""

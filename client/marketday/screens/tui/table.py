@@ -164,6 +164,8 @@ class TableScreen(TablePage):
         state = self.state
         if state.lesson and (self.offered or self._at_the_end):
             self.query_one("#tip", Static).update(text(self._before_tip + state.tip))
+        elif state.lesson and state.view and state.view.result:
+            self.query_one("#tip", Static).update("")  # The last step is done, and is celebrated.
         if self.board.beat.table.prompt is None:
             self._rung = False
         elif self.offered and not self._rung:
