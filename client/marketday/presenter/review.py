@@ -13,6 +13,7 @@ from marketday.language import _, all_of, money, ngettext, percent
 from marketday.presenter.beats import Beat, beats
 from marketday.presenter.description import Round, Table, description_of, scores
 from marketday.presenter.replay import table_at
+from marketday.presenter.scene import Scene
 from marketday.presenter.services import Replay
 from marketday.presenter.table.result import bot_note
 from marketday_protocol.analysis import Moment, Review
@@ -73,6 +74,15 @@ def _marks(rounds: dict[int, Round]) -> dict[int, str]:
 _ROUNDS_TOLD = 6
 _SWING = 0.05
 """A round went well or badly for a player whose chance to win moved by this much."""
+
+
+@frozen
+class _Position(Beat):
+    """A table that is only to be looked at, so its player cannot arrange it."""
+
+    def scene(self) -> Scene:
+        scene = super().scene()
+        return evolve(scene, zones=tuple([evolve(zone, rearrange=None) for zone in scene.zones]))
 
 
 @frozen
@@ -162,7 +172,7 @@ def _shown(
         played.format(name=table.names[view.me], move=game.name_move(moment.played, view)),
         f"{other} {game.explain(moment.reason, view)}".rstrip(),
         " ".join(told or _end_of_round(moment, review, replay)),
-        Beat(table),
+        _Position(table),
     )
 
 

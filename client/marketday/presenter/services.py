@@ -1,6 +1,6 @@
 """The services that screens need from the server's side. `marketday.app.services` provides them."""
 
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncGenerator, Iterator
 from pathlib import Path
 from typing import Protocol
 
@@ -97,7 +97,7 @@ class Services(Protocol):
     def read_pack(self, data: bytes, name: str) -> Pack:
         """Read a pack from the contents of a file with this name."""
 
-    def review(self, record: Record) -> AsyncIterator[Progress | Review]:
+    def review(self, record: Record) -> AsyncGenerator[Progress | Review, None]:
         """Review a game, and yield the progress and at last the Review."""
 
     def lesson(self, lesson: Lesson, name: str, done: int) -> Address:
