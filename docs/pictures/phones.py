@@ -24,8 +24,11 @@ async def main(folder):
 
         shop, _code = await room.host(server.port, "Anna", "petshop", 4, {"first": 1})
         await move(shop)
-        await shop.get_by_role("button", name="hamster").click()
-        await shop.wait_for_selector("[data-key=other]")
+        for tile in ("fish food", "rabbit", "hamster"):
+            await shop.locator(".prices").get_by_role("button", name=tile).press("Enter")
+            await expect(shop.locator(PRIMARY)).to_contain_text(tile)
+            if tile != "hamster":
+                await move(shop)
         await shoot(shop)
         while not await shop.query_selector(".customer"):
             await move(shop)
@@ -33,7 +36,7 @@ async def main(folder):
         await shoot(shop)
         auction, _code = await room.host(server.port, "Anna", "auction", 4, {"first": 1})
         await move(auction)
-        await auction.locator(".lots button").first.click()
+        await auction.locator(".lots button").first.press("Enter")
         await expect(auction.locator(".lots button").first).to_have_attribute(
             "aria-pressed", "true"
         )
