@@ -77,6 +77,11 @@ class Piece:
     obstacle: Obstacle | None = None
     """What `why_not` says, for a player who cannot read it."""
 
+    @property
+    def dimmed(self) -> bool:
+        """Return whether it looks out of reach. One that the player has surpassed does not."""
+        return bool(self.why_not) and not (self.obstacle and self.obstacle.kind == "surpassed")
+
 
 @frozen
 class Zone:
@@ -188,6 +193,8 @@ class Choice:
 
     def roles(self, piece: Piece) -> tuple[str, ...]:
         """Return why a piece stands out: it is "asked" about, a "cause" of that, or "taught"."""
+        if not (self.asked or self.taught):
+            return ()
         roles = {
             "asked": self.asked and self.asked.key == piece.key,
             "cause": self.obstacle and piece.key in self.obstacle.causes,

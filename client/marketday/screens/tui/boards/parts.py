@@ -73,9 +73,9 @@ def draw_card(stage: Stage, region: Region, piece: Piece) -> None:
 
 def _draw_face(stage: Stage, face: Region, piece: Piece) -> None:
     canvas, chosen, name = stage.canvas, stage.is_chosen(piece), name_of(piece)
-    ink = "ground" if chosen else "paper-muted" if piece.why_not else "paper-ink"
+    ink = "ground" if chosen else "paper-muted" if piece.dimmed else "paper-ink"
     tall = face.height >= (5 if name else 3) and piece.number is not None
-    plain = piece.why_not or (piece.colour is None and not name)
+    plain = piece.dimmed or (piece.colour is None and not name)
     band = face.crop_size((face.width, 3 if tall else 1)) if name else face
     canvas.fill(band, "gold" if chosen else "paper" if plain else tint(piece))
     middle = band.shrink((max(0, band.height - 3) // 2, 0, 0, 0))
@@ -86,11 +86,11 @@ def _draw_face(stage: Stage, face: Region, piece: Piece) -> None:
     room = face.shrink((band.height + (face.height >= 7), 0, 0, 0))
     lines = wrap(name, room.width, room.height) if room.width > 6 else [cut(name, room.width)]
     for row, line in enumerate(lines[: room.height]):
-        canvas.centred(room, row, line, "paper-muted" if piece.why_not else "paper-ink")
+        canvas.centred(room, row, line, "paper-muted" if piece.dimmed else "paper-ink")
 
 
 def _draw_chip(stage: Stage, region: Region, piece: Piece) -> None:
-    ground, ink = tint(piece), "paper-muted" if piece.why_not else "paper-ink"
+    ground, ink = tint(piece), "paper-muted" if piece.dimmed else "paper-ink"
     if stage.is_chosen(piece):
         ground, ink = "gold", "ground bold"
     elif piece.face_down:
