@@ -61,8 +61,9 @@ class Code(StrEnum):
     SWITCHED_OFF = auto()
     NO_UNDO = auto()
     DECLINED = auto()
-    ADJOURNED = auto()
     RULES_FAILED = auto()
+    NAME_TAKEN = auto()
+    NOT_VOUCHED = auto()
     OTHER = auto()
     """This code also stands for any code from a later release."""
 

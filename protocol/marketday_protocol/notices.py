@@ -14,6 +14,8 @@ from marketday_protocol.requests import REVISION, Autoplay
 Phase = Literal["waiting", "dealing", "playing", "over"]
 Kind = Literal["person", "bot", "house"]
 Absence = Literal["left", "disconnected", "idle"]
+TableKind = Literal["family", "solo", "quick_match", "tournament", "lesson"]
+Return = Literal["unvouched", "retaken"]
 UndoStatus = Literal["free", "vote", "no_move", "card_shown"]
 Feature = Literal[
     "undo", "finish", "abandon", "vote", "hint", "auto", "pause", "stand_in", "cover",
@@ -101,9 +103,24 @@ class Occupant:
     absence: Absence | None = None
     """The reason for the stand-in."""
     wins: int = 0
-    """The seat's wins in this game and those of which it is a rematch."""
+    """The owner's wins at this table."""
     asked_by: str | None = None
     """The name of someone who waits for the host's consent to take this seat."""
+    ready: bool = True
+    """False while the owner is still at the last game's result."""
+    returned: Return | None = None
+    """The seat went to a device that nobody vouched for, or was taken back from one."""
+
+
+@frozen
+class Score:
+    """A line of a table's scoreboard."""
+
+    name: str
+    kind: Kind
+    wins: int
+    ready: bool | None
+    """Whether the player is ready for the next game. None is for one who has no seat in it."""
 
 
 @frozen
@@ -124,22 +141,25 @@ class TableInfo(Notice):
     paused: bool
     spectators: int
     rematch: str | None
-    """The code of the table at which a rematch is waiting."""
+    """After a game, this is the table's code once someone is ready for the next."""
     watching: tuple[str, ...] = ()
     """The names of the first spectators."""
     paused_by: str | None = None
     adjourned: bool = False
-    """The host has closed for the night, and nobody else can end the pause."""
+    """The pause is for the night."""
     games: int = 0
-    """The number of finished games, at this table and those of which it is a rematch."""
+    """The number of games at this table that have had a winner."""
     off: dict[str, str] = Factory(dict)
     """The reason why each feature is off, such as `option`, `quick_match` or `tournament`."""
     custom_pack: bool = False
     """The pack is not the one that comes with the game."""
-
-    @property
-    def has_room(self) -> bool:
-        return self.phase == "waiting" and None in self.seats
+    kind: TableKind = "family"
+    has_room: bool = False
+    """Another person can sit down for the next game."""
+    scores: tuple[Score, ...] = ()
+    """Everyone who has played here or is about to. It is empty until a game has ended."""
+    not_ready: tuple[str, ...] = ()
+    """The players who have not asked for the next game, and the people who could still sit down."""
 
 
 @frozen
@@ -256,3 +276,12 @@ class TablePack(Notice):
 
     tag = Tag(19, "pack")
     pack: model.Pack
+
+
+@frozen
+class Rights(Notice):
+    """What a person or a spectator may do at the table. It comes before the change that it fits."""
+
+    tag = Tag(20, "rights")
+    actions: dict[str, str]
+    """The actions that there are for them, each with the key of the reason why it is off, or ""."""

@@ -7,7 +7,7 @@ from attrs import Factory, field, frozen
 from marketday_protocol.model import Move, Pack, Scalar, Tag, Tagged
 
 Autoplay = Literal["off", "forced", "all"]
-REVISION = 2
+REVISION = 3
 """The revision of the protocol. It goes up with each release that adds kinds of request."""
 NAME_LENGTH = 24
 CHAT_LENGTH = 300
@@ -82,6 +82,8 @@ class Open(Request):
     options: dict[str, Scalar] = Factory(dict)
     bots: tuple[str, ...] = ()
     pack: Pack | None = None
+    grows: bool = False
+    """Add a seat for each person who comes, up to the game's limit."""
 
 
 @frozen
@@ -110,7 +112,7 @@ class Resume(Request):
 
 @frozen
 class Rematch(Request):
-    """Go from a finished table to the same seat at a new one like it."""
+    """After a game, be ready for the next one at the same table."""
 
     tag = Tag(8, "rematch")
     player: Player
@@ -269,14 +271,14 @@ class SetClock(Request):
 
 @frozen
 class Adjourn(Request):
-    """The host closes for the night: the game is paused until the host lets it go on."""
+    """The host closes for the night. That is a pause, which any player can end."""
 
     tag = Tag(28, "adjourn")
 
 
 @frozen
 class HoldRematch(Request):
-    """The host of a finished table has its rematch wait for `start`, to change its settings."""
+    """After a game, the host has the next one wait for `start`, to change its settings."""
 
     tag = Tag(29, "hold_rematch")
 

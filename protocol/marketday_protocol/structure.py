@@ -12,7 +12,7 @@ from typing import Any, Literal, Union, get_args, get_origin
 
 import attrs
 
-from marketday_protocol import notices, requests, tournaments
+from marketday_protocol import notices, requests, room, tournaments
 from marketday_protocol.errors import Code, Malformed, UnknownTag
 from marketday_protocol.games import GAMES, OWN_GAMES, lacking
 from marketday_protocol.model import COMMON_TYPES, Event, Move, Pack, Prompt, Tagged, View, types_in
@@ -25,6 +25,7 @@ _TYPES = (
     *types_in(requests.__name__, Request),
     *types_in(notices.__name__, Notice),
     *types_in(tournaments.__name__, Request, Notice),
+    *types_in(room.__name__, Request, Notice),
     *COMMON_TYPES,
     *(kind for game in OWN_GAMES for kind in (game.pack, game.view, *game.types)),
 )
@@ -33,7 +34,7 @@ FAMILIES: dict[type[Tagged], tuple[type[Tagged], ...]] = {
     for family in (Request, Notice, Move, Event, View, Pack)
 }
 """The tagged types of the protocol and of our own games, by family."""
-EXTENSIBLE = (Hello, Notice, Occupant, Entrant, PlayedGame, View, Prompt)
+EXTENSIBLE = (Hello, Notice, Occupant, Entrant, PlayedGame, room.Place, View, Prompt)
 """A later release may add fields to these types, at the end. Readers pass over them."""
 Reader = Callable[[Any], Any]
 _NOUNS: dict[type, str] = {

@@ -4,6 +4,7 @@ import os
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from itertools import filterfalse
 from pathlib import Path
 
@@ -17,6 +18,11 @@ _UNSAFE = re.compile(
 )
 # With the invisible ones that come along when text is copied from a web page.
 _SEPARATORS = re.compile(r"[\s_\u00ad\u200b\u2060-]+")
+# Letters, signs, joiners, selectors and unassigned characters that are drawn as nothing.
+_BLANKS = re.compile(
+    "[\u034f\u115f\u1160\u2065\u2800\u3164\ufe00-\ufe0f\uffa0\ufff0-\ufff8"
+    "\U0001d159\U000e0000-\U000e0fff]"
+)
 _ENCODINGS = ["utf_8", "cp1252", "utf_16", "utf_16_le", "utf_16_be"]
 _DOCUMENTS = (b"{\\rtf", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"%PDF")
 
@@ -39,6 +45,12 @@ def fold(text: str) -> str:
     if not letters.isascii():
         letters = "".join(filterfalse(unicodedata.combining, letters))
     return _SEPARATORS.sub("", letters)
+
+
+@lru_cache(maxsize=1024)
+def name_key(name: str) -> str:
+    """Return what can be seen of a player's name, folded. Names with equal keys are one name."""
+    return fold("".join(c for c in _BLANKS.sub("", name) if unicodedata.category(c) != "Cf"))
 
 
 def quoted(value: object, width: int = 40) -> str:

@@ -85,20 +85,22 @@ class Connection:
     async def ask(self, request: Request) -> Notice:
         """Send a request, and return the next notice. Raises Unreachable or Refusal."""
         await self.send(request)
-        answer = None
+        if isinstance(answer := await self.receive(_ANSWER_TIMEOUT), Refused):
+            raise ServerRefusal(answer.code, answer.text)
+        return answer
+
+    async def receive(self, patience: float | None = None) -> Notice:
+        """Return the next notice, if it comes within `patience` seconds. Raises Unreachable."""
         try:
-            async with asyncio.timeout(_ANSWER_TIMEOUT):
-                answer = await self.transport.receive()
+            async with asyncio.timeout(patience):
+                if (notice := await self.transport.receive()) is not None:
+                    return notice
         except TimeoutError:
             pass
         except Malformed:
             raise Unreachable(_not_ours(self.address)) from None
-        if answer is None:
-            text = _("The server at {address} stopped answering.")
-            raise Unreachable(text.format(address=self.address))
-        if isinstance(answer, Refused):
-            raise ServerRefusal(answer.code, answer.text)
-        return answer
+        text = _("The server at {address} stopped answering.")
+        raise Unreachable(text.format(address=self.address))
 
 
 class _WebSocket:

@@ -51,7 +51,14 @@ class Finished:
 
 @frozen
 class NewTable:
-    """The session has moved to a rematch or a tournament's table. All that follows is about it."""
+    """The session has moved to its next game, or to another table. All that follows is about it."""
+
+
+@frozen
+class LastRecord:
+    """The record of the table's last game has come, for a player who is in the lobby."""
+
+    record: Record
 
 
 @frozen
@@ -77,7 +84,15 @@ class Dismissed:
 
 
 SessionEvent = (
-    Step | Finished | NewTable | Disconnected | Reconnected | Confirmed | Dismissed | Notice
+    Step
+    | Finished
+    | NewTable
+    | LastRecord
+    | Disconnected
+    | Reconnected
+    | Confirmed
+    | Dismissed
+    | Notice
 )
 
 

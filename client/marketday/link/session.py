@@ -14,6 +14,7 @@ from marketday.link.connection import Connection
 from marketday.link.credentials import Credentials, SeatRequest
 from marketday.link.discovery import reconnect
 from marketday.link.events import GameMirror, SessionEvent
+from marketday.link.room import Person
 from marketday.link.store import FolderStore, Store, Ticket
 from marketday_protocol import notices, requests
 from marketday_protocol.errors import Code, Malformed, MarketDayError, Refusal, ServerRefusal
@@ -21,8 +22,9 @@ from marketday_protocol.model import Move, Prompt
 from marketday_protocol.notices import Notice, TableInfo
 from marketday_protocol.record import Record, read_record
 from marketday_protocol.requests import Join, Open, Play, QuickMatch, Request, Watch
+from marketday_protocol.room import Gather, Introduced, VouchRequests
 
-JoinRequest = QuickMatch | Open | Join | Watch | Ticket
+JoinRequest = QuickMatch | Open | Join | Gather | Watch | Ticket
 """A session joins a table by one of these. It adds the player's token and commitment itself."""
 _SEAT_IS_GONE = (Code.BAD_TOKEN, Code.UNKNOWN_TABLE, Code.REMOVED)
 
@@ -39,6 +41,8 @@ class Session:
         self.seat: int | None = None
         self.game: GameMirror | None = None
         """The game is None until it is dealt."""
+        self.rights: dict[str, str] = {}
+        self._game_id: str | None = None
         self._connection = connection
         self._credentials = credentials
         self._events: asyncio.Queue[SessionEvent | None] = asyncio.Queue()
@@ -62,13 +66,15 @@ class Session:
         request: JoinRequest,
         store: Store | None = None,
         solo: str | None = None,
+        person: Person | None = None,
     ) -> Self:
         """Connect and join a table. Raises MarketDayError.
 
         `store` is by default this machine's data folder. `solo` names a solo game's journal.
+        `person` is one whom the server has let this device hold.
         """
         connection = await Connection.open(address)
-        credentials = Credentials(store or FolderStore(), solo)
+        credentials = Credentials(store or FolderStore(), solo, person)
         try:
             if isinstance(request, Ticket):
                 credentials.use_ticket(request, connection)
@@ -82,7 +88,7 @@ class Session:
             await session._joined
         except BaseException:
             # A new seat may have been given just now, and nobody will come back for it.
-            if not isinstance(request, Ticket):
+            if not (isinstance(request, Ticket) or person):
                 await connection.send(requests.Leave())
                 credentials.give_up()
             await session.close()
@@ -148,7 +154,7 @@ class Session:
                 await self._outgoing.join()
 
     def rematch(self) -> None:
-        """Move to a new table like this one, after `Finished`. `NewTable` follows."""
+        """Be ready for the next game, after `Finished`. `NewTable` follows."""
         if ticket := self._credentials.ticket:
             self.move_on(requests.Rematch(requests.Player(ticket.name, ticket.person)))
 
@@ -202,10 +208,13 @@ class Session:
 
     async def _serve_link(self) -> None:
         """Serve one link until it breaks."""
-        await self._connection.send(self._credentials.first_request())
+        person, first = self._credentials.person, self._credentials.first_request
+        await self._connection.send(person.introduction() if person else first())
         sender = None
         try:
             async for notice in self._connection:
+                if self._joining and type(notice) is Introduced:
+                    await self._connection.send(first())
                 self._receive(notice)
                 if sender is None and not self._joining:
                     sender = asyncio.create_task(self._keep_sending())
@@ -267,8 +276,8 @@ class Session:
                     self.send(requests.Reveal(value))
             case notices.Ended() if self.game and not self.game.recorded:
                 self.send(requests.GetRecord())
-            case notices.RecordLines() if self.game and not self.game.recorded:
-                self._finish(self.game, notice.lines)
+            case notices.RecordLines():
+                self._see_record(_read_record(notice.lines))
             case notices.Refused():
                 self._take_refusal(notice)
             case notices.Receipt():
@@ -277,21 +286,26 @@ class Session:
                 self._events.put_nowait(notice)
             case notices.Polls() | notices.Nudged() | notices.Stopping() | notices.TablePack():
                 self._events.put_nowait(notice)
+            case notices.Rights() | VouchRequests():
+                self.rights = notice.actions if isinstance(notice, notices.Rights) else self.rights
+                self._events.put_nowait(notice)
 
     def _see_table(self, table: TableInfo) -> None:
         check_game_is_here(table.game, self.address, table.table)  # A host can change the game.
         self.table, seated, self._seated = table, self._seated, None
         if seated:
-            self.seat, held = seated.seat, self._credentials.ticket
-            if seated.token and not (held and held.token == seated.token):
-                self._credentials.grant(seated.id, seated.token, table, self._connection)
-                if held:
-                    self.game = self._last_move = self._last_auto = None
-                    self._events.put_nowait(events.NewTable())
+            self._credentials.see_seated(seated, table, self._connection)
+            if seated.id != self._game_id and self._joined.done():
+                self._forget_table()
+                self._events.put_nowait(events.NewTable())
+            self.seat, self._game_id = seated.seat, seated.id
             if self._joining:
                 self._on_joined()
         self._credentials.update_ticket(table, self._connection)
         self._events.put_nowait(table)
+
+    def _forget_table(self) -> None:
+        self.seat = self.game = self._game_id = self._last_move = self._last_auto = None
 
     def _on_joined(self) -> None:
         self._joining = False
@@ -305,7 +319,7 @@ class Session:
             self._send_leave()
         # These may have gone down with the old link, and nobody is there to ask again.
         for request in (self._last_auto, self._credentials.pending):
-            if request and self._credentials.ticket:
+            if isinstance(request, SeatRequest) or (request and self._credentials.ticket):
                 self.send(request)
 
     def _catch_up(self, game: GameMirror, snapshot: notices.Snapshot) -> None:
@@ -316,8 +330,13 @@ class Session:
             self.send(self._last_move)
         self._events.put_nowait(step)
 
-    def _finish(self, game: GameMirror, lines: tuple[str, ...]) -> None:
-        record, ticket = _read_record(lines), self.ticket
+    def _see_record(self, record: Record) -> None:
+        game, ticket = self.game, self.ticket
+        if game is None or record.terms.id != game.terms.id:
+            self._events.put_nowait(events.LastRecord(record))
+            return
+        if game.recorded:
+            return
         if record.result is None:
             raise Malformed("the record has no end")
         deal = game.check_deal(record, ticket.value if ticket else None)
@@ -345,7 +364,7 @@ class Session:
             self._connection.abort()
         elif left or self._joining or code in (*_SEAT_IS_GONE, Code.REPLACED):
             raise ServerRefusal(code, refused.text)
-        elif code != Code.ALREADY_MOVED:
+        elif code != Code.ALREADY_MOVED and not (code == Code.NOT_FINISHED and self.game):
             if self._last_move and refused.prompt == self._last_move.prompt:
                 self._last_move = None
             elif refused.prompt is None:

@@ -3,7 +3,6 @@
 A disk that refuses a write never keeps anyone from playing.
 """
 
-import getpass
 import hashlib
 from collections.abc import Callable
 from contextlib import suppress
@@ -16,15 +15,15 @@ from filelock import FileLock, Timeout
 
 from marketday.link.files import home, keep_record, read_json, retry_while_in_use, write_json
 from marketday_protocol.codec import as_dict, from_plain
-from marketday_protocol.deal import random_value
+from marketday_protocol.deal import commit, random_value
 from marketday_protocol.errors import Malformed, MarketDayError
 from marketday_protocol.record import Record
-from marketday_protocol.requests import NAME_LENGTH
-from marketday_protocol.text import clean, tidy
+from marketday_protocol.text import clean, name_key
 from marketday_protocol.translation import _
 
 T = TypeVar("T")
 _PREFERENCES_FORMAT = _TICKET_FORMAT = _TOKEN_FORMAT = 1
+_MOST_EARLIER = 100
 
 
 @frozen
@@ -41,14 +40,6 @@ class Preferences:
     address: str | None = None
     """The player last joined a server by this address."""
     offered_lesson: bool = False
-
-
-def login_name() -> str:
-    """Return a name to offer a player who has not chosen one."""
-    try:
-        return tidy(getpass.getuser()).title()[:NAME_LENGTH] or "Player"
-    except (OSError, KeyError, ImportError):
-        return "Player"
 
 
 @frozen
@@ -74,7 +65,7 @@ class Ticket:
 
 
 class Token:
-    """The secret by which a client returns to a tournament. This kind is kept only in memory."""
+    """The secret of a device, or of a place in a tournament. This kind is kept only in memory."""
 
     def __init__(self, value: str | None = None) -> None:
         self.value = value or random_value()
@@ -94,6 +85,7 @@ class Store:
         self.preferences = preferences or Preferences()
         self._tickets: dict[str, Ticket] = {}
         self._held: set[str] = set()
+        self._secret = random_value()
 
     def remember(self, **preferences: Any) -> None:
         self.preferences = evolve(self.preferences, **preferences)
@@ -130,6 +122,15 @@ class Store:
     def token_for(self, purpose: str) -> Token:
         """Return a token, which a lasting store gives again later. Raises MarketDayError."""
         return Token()
+
+    def device(self, server: str, name: str) -> Token:
+        """Return the token by which a server knows this device. Raises MarketDayError."""
+        return Token(commit(self._secret + server))
+
+    def earlier_tokens(self, server: str, name: str) -> tuple[str, ...]:
+        """Return the tokens that may be all that a server knows of this device, until it hears."""
+        own = (each for each in self.tickets() if (each.server, each.name) == (server, name))
+        return tuple(ticket.token for ticket in own if ticket.person)[-_MOST_EARLIER:]
 
     def keep_record(self, record: Record) -> Path | None:
         """Add a game to the player's history, and return its file, if any. Raises OSError."""
@@ -227,6 +228,10 @@ class FolderStore(Store):
 
     def token_for(self, purpose: str) -> FileToken:
         return FileToken(self._folder / "tournaments", purpose)
+
+    def device(self, server: str, name: str) -> FileToken:
+        """Return a token for each name, so that two windows on one laptop are two devices."""
+        return FileToken(self._folder / "devices", f"{server} {name_key(name)}")
 
     def keep_record(self, record: Record) -> Path:
         return keep_record(record, self._folder)

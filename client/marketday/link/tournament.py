@@ -7,7 +7,7 @@ from attrs import evolve
 from marketday.link.address import Address, check_game_is_here
 from marketday.link.connection import Connection
 from marketday.link.credentials import Credentials
-from marketday.link.events import NewTable
+from marketday.link.room import Person
 from marketday.link.session import Session
 from marketday.link.store import FolderStore, Store, Token
 from marketday_protocol import notices, tournaments
@@ -31,20 +31,26 @@ class TournamentSession(Session):
     tournament: TournamentInfo
 
     def __init__(
-        self, connection: Connection, store: Store, request: TournamentRequest, token: Token
+        self,
+        connection: Connection,
+        credentials: Credentials,
+        request: TournamentRequest,
+        token: Token,
     ) -> None:
         self.name: str | None = None
         """This is the entrant's name, as the standings have it."""
         self._request = request
         self._token = token
-        self._table_id: str | None = None
-        credentials = Credentials(store, None)
         credentials.pending = request
         super().__init__(connection, credentials)
 
     @classmethod
     async def enter(
-        cls, address: Address, request: TournamentRequest, store: Store | None = None
+        cls,
+        address: Address,
+        request: TournamentRequest,
+        store: Store | None = None,
+        person: Person | None = None,
     ) -> Self:
         """Connect and join. Raises MarketDayError.
 
@@ -61,7 +67,7 @@ class TournamentSession(Session):
         except MarketDayError:
             await connection.close()
             raise
-        session = cls(connection, store, request, token)
+        session = cls(connection, Credentials(store, None, person), request, token)
         try:
             await session._joined
         except BaseException as error:
@@ -78,8 +84,8 @@ class TournamentSession(Session):
 
     def ready(self) -> None:
         """Leave the table: after `Finished` that ends the break, and before it forfeits."""
-        if self._table_id:
-            self.send(tournaments.LeaveGame(self._table_id))
+        if self._game_id:
+            self.send(tournaments.LeaveGame(self._game_id))
 
     def forget(self) -> None:
         """Delete the token, so that the same request from a later process is a new one."""
@@ -97,16 +103,11 @@ class TournamentSession(Session):
             case TournamentInfo():
                 self._see_tournament(notice)
             case tournaments.Featured() | tournaments.Forfeited():
-                self._reset_table(None)
+                self._forget_table()
                 self._events.put_nowait(notice)
-            case notices.Seated():
-                if notice.id != self._table_id:
-                    self._reset_table(notice.id)
-                    self._events.put_nowait(NewTable())
-                super()._receive(notice)
             case notices.Ended() if isinstance(self._request, Enter):
                 pass  # The record follows unasked.
-            case tournaments.Results() | notices.RecordLines() if self._table_id is None:
+            case tournaments.Results() | notices.RecordLines() if self._game_id is None:
                 self._events.put_nowait(notice)
             case notices.Refused(Code.GAME_OVER | Code.NOT_SEATED, _, int()):
                 pass  # A move that came too late for its table.
@@ -122,10 +123,6 @@ class TournamentSession(Session):
             self.forget()
             self._task.cancel()
             self._connection.abort()
-
-    def _reset_table(self, table_id: str | None) -> None:
-        self._table_id = table_id
-        self.seat = self.game = self._last_move = None
 
     def _drop_stale_requests(self) -> None:
         """Drop requests that may be for an earlier table. The open move is resent later."""

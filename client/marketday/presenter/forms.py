@@ -14,9 +14,9 @@ The setting "pack" has no values to choose among. A screen asks for a file, for 
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Awaitable, Sequence
 from pathlib import Path
-from typing import Protocol, Self
+from typing import Protocol, Self, TypeVar
 
 from attrs import Factory, evolve, frozen
 
@@ -31,6 +31,8 @@ from marketday_protocol.notices import TableInfo
 from marketday_protocol.options import DEFAULT_PACE, settle_options
 from marketday_protocol.requests import AddBot, Configure, Open, Player
 
+T = TypeVar("T")
+
 
 @frozen
 class LobbySetup:
@@ -44,13 +46,17 @@ class LobbySetup:
     """The pack to play with. None keeps the pack that the table has, or takes the server's."""
     bot: str = AddBot().bot
     """The house bot that takes the other seats in a game against bots."""
+    grows: bool = False
+    """True if the table is to get a seat for each person who comes."""
 
     @classmethod
     def from_options(cls, options: JoinOptions) -> "LobbySetup":
         """Return what the command line asked for, in the first game that it fits."""
         bot = next(iter(options.bots), AddBot().bot)
         for game in options.fitting_games():
-            setup = cls(game, options=options.options, pack=options.pack, bot=bot)
+            setup = cls(
+                game, options=options.options, pack=options.pack, bot=bot, grows=not options.seats
+            )
             return setup.with_seats(options.seats or DEFAULT_SEATS)
         return cls(bot=bot)
 
@@ -81,7 +87,7 @@ class LobbySetup:
         return evolve(self.with_game(pack.tag.name), pack=pack)
 
     def opening(self, player: Player, bots: tuple[str, ...] = ()) -> Open:
-        return Open(player, self.game, self.seats, self.options, bots, self.pack)
+        return Open(player, self.game, self.seats, self.options, bots, self.pack, self.grows)
 
     def request(self) -> Configure:
         return Configure(self.game, self.seats, self.options, self.pack)
@@ -272,10 +278,10 @@ class Asker(Protocol):
     def interactive(self) -> bool:
         """Return whether there is a person to ask. A script is asked nothing."""
 
-    def tell(self, text: str) -> None:
-        """Say what the player is waiting for."""
+    async def wait(self, text: str, work: Awaitable[T]) -> T:
+        """Say what the player is waiting for, and return it when it comes."""
 
-    async def ask_name(self, suggestion: str) -> str: ...
+    async def ask_name(self) -> str: ...
 
     async def ask_password(self, text: str) -> str: ...
 

@@ -170,7 +170,7 @@ class PollKeeper:
         self._steps: list[_Step] = []
         """The moves since a card was last shown, without those that were taken back."""
         self._moved_before_card: set[int] = set()
-        self._finishing = False
+        self.finishing = False
 
     def undo_status(self, seat: int) -> UndoStatus:
         people, at = self._state.public.people, self._last_move(seat)
@@ -245,7 +245,7 @@ class PollKeeper:
     def _ask_to_end(self, seat: int, name: str) -> None:
         if name == "finish" and self._rules.finish is None:
             raise Refusal(Code.ILLEGAL_MOVE, "This game cannot be finished early.")
-        if name == "finish" and self._finishing:
+        if name == "finish" and self.finishing:
             raise _bad_vote("This is already the last round.")
         if name in self.open:
             self._vote(seat, name, yes=True)
@@ -286,7 +286,7 @@ class PollKeeper:
         if name == "undo":
             self._undo(asker)
         elif name == "finish":
-            self._finishing = True
+            self.finishing = True
             self._mark_last_round()
         else:
             self._state, events = self._rules.abandon(self._state)
@@ -310,5 +310,5 @@ class PollKeeper:
         self._mark_last_round()
 
     def _mark_last_round(self) -> None:
-        if self._finishing and self._rules.finish:
+        if self.finishing and self._rules.finish:
             self._state = self._rules.finish(self._state)

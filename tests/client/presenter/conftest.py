@@ -14,6 +14,7 @@ from marketday.link.store import Store
 from marketday.presenter.joining.joiner import Joiner
 from marketday.presenter.table.actions import action
 from marketday_server.live.network.server import Gateway
+from marketday_server.live.room.room import Room
 from marketday_server.live.tournaments.directory import Directory
 from tests.support.fake import fake_server
 from tests.support.raw import eventually
@@ -54,7 +55,7 @@ class Person:
 async def room(tmp_path):
     people = []
     with fake_server(tmp_path) as lobby, closing(Directory(lobby)) as directory:
-        gateway = Gateway(directory, "")
+        gateway = Gateway(Room(directory), "")
         address = Address("room", dial=lambda: InProcessTransport(gateway.connect("10.0.0.1")))
 
         def joiner(name, **options):

@@ -244,7 +244,11 @@ class BotPlayer:
         if table.table != self._table and table.phase != "over":
             self._table = table.table
             log.info("%s has seat %s at table %s.", self._name, seat, table.table)
-        if table.phase == "waiting" and table.host == seat and not (table.has_room or table.quick):
+        if (
+            table.phase == "waiting"
+            and table.host == seat
+            and not (None in table.seats or table.quick)
+        ):
             self._session.send(Start())
 
     def _take_step(self, step: Step) -> None:

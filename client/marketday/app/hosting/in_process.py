@@ -16,6 +16,7 @@ from marketday_server.live.journal.journal import IN_MEMORY, Journal
 from marketday_server.live.journal.stored import StoredDeal, StoredSeat, StoredTable, TableSetup
 from marketday_server.live.network.handler import PasswordCheck
 from marketday_server.live.network.in_process import InProcessClient, InProcessConnection
+from marketday_server.live.room.room import Room
 from marketday_server.live.tables.limits import Limits
 from marketday_server.live.tables.lobby import Lobby
 from marketday_server.live.tables.resources import Resources
@@ -56,7 +57,7 @@ class LessonTransport(InProcessTransport):
         journal = cleanup.enter_context(closing(Journal(IN_MEMORY)))
         self._lobby = cleanup.enter_context(closing(Lobby(journal, Limits(), {})))
         connection = cleanup.enter_context(closing(InProcessConnection(self._lobby)))
-        client = InProcessClient(connection, "", Directory(self._lobby))
+        client = InProcessClient(connection, "", Room(Directory(self._lobby)))
         self._serving = asyncio.create_task(client.serve(PasswordCheck("")))
         self._serving.add_done_callback(lambda _task: cleanup.close())
         super().__init__(connection)

@@ -16,7 +16,8 @@ from marketday.presenter.forms import Choice
 from marketday.presenter.joining.invitation import as_typed
 from marketday.presenter.names import names_at
 from marketday_protocol.notices import TableInfo
-from marketday_protocol.tournaments import TournamentInfo
+from marketday_protocol.room import Place
+from marketday_protocol.tournaments import TournamentInfo, is_tournament_code
 
 MOST_LISTED = 100
 OLD = timedelta(days=30)
@@ -77,6 +78,25 @@ def at_table(host: Host, table: TableInfo, *, watch: bool) -> Destination:
         host.address,
         table,
         code=table.table,
+    )
+
+
+def at_place(place: Place, address: Address | None = None) -> Destination:
+    """Return the way to one of the room's places: back to it, into it, or to watch it."""
+    kind: Literal["resume", "enter", "join", "watch"]
+    if is_tournament_code(place.code):
+        kind, text = "enter", _("Tournament {code}: {title}")
+    elif place.mine and place.against_bots:
+        kind, text = "resume", _("Go back to {title} against bots")
+    elif place.mine:
+        kind, text = "resume", _("Go back to {title} at table {code}")
+    elif place.has_room:
+        kind, text = "join", _("Join {title} at table {code}")
+    else:
+        kind, text = "watch", _("Watch {title} at table {code}")
+    label = text.format(title=title_of(place.game), code=place.code)
+    return Destination(
+        kind, place.code, label, all_of(place.names), place.game, address, code=place.code
     )
 
 

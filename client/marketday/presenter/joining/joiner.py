@@ -1,7 +1,7 @@
 """Getting a player to a table: by the command line, an address, a ticket or a new game."""
 
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import ExitStack, asynccontextmanager, suppress
 from functools import partial
 from typing import TypeVar
 
@@ -13,13 +13,15 @@ from marketday.link.connection import Connection, Unreachable
 from marketday.link.credentials import WrongServer
 from marketday.link.discovery import Host, find_address, find_hosts, reconnect, urls_of
 from marketday.link.join_options import JoinOptions
+from marketday.link.room import Person, RoomSession
 from marketday.link.session import JoinRequest, Session
-from marketday.link.store import Store, Ticket, login_name
+from marketday.link.store import Store, Ticket
 from marketday.link.tournament import TournamentSession
 from marketday.presenter.description import description_of
 from marketday.presenter.forms import Asker, LobbySetup, Question
 from marketday.presenter.joining import destinations
 from marketday.presenter.joining.destinations import Destination
+from marketday.presenter.joining.identifying import identify
 from marketday.presenter.joining.invitation import is_code, is_loopback
 from marketday.presenter.services import Hosted, Services
 from marketday.presenter.table.presenter import TablePresenter
@@ -27,6 +29,8 @@ from marketday.presenter.tournament import TournamentPresenter
 from marketday_protocol.errors import Code, MarketDayError, Refusal
 from marketday_protocol.games import OWN_GAMES
 from marketday_protocol.requests import Join, Player, Watch
+from marketday_protocol.room import Claim, Gather, Place
+from marketday_protocol.text import name_key
 from marketday_protocol.tournaments import Enter, WatchTournament, is_tournament_code
 
 T = TypeVar("T")
@@ -45,11 +49,13 @@ class Joiner:
         self.asker = asker
         self.hosted: Hosted | None = None
         """This machine's LAN server, once the player has needed it."""
+        self.claimed = ""
+        """The player has picked this name among those who are away, and need not be asked."""
         self._passwords: dict[str, str] = {}
 
     @property
     def player(self) -> Player:
-        return Player(self.options.name or self.store.preferences.name or login_name(), person=True)
+        return Player(self.options.name or self.store.preferences.name or _("Player"), person=True)
 
     @property
     def has_target(self) -> bool:
@@ -61,6 +67,7 @@ class Joiner:
         options = self.options
         if options.learn and options.game:
             return await self.learn(options.game)
+        await self.introduce()
         if options.solo and (request := options.request(self.player)):
             return await self._solo(request)
         if options.address:
@@ -115,6 +122,38 @@ class Joiner:
         self.hosted = await self.services.host()
         return await self._join(self.hosted.address, setup.opening(self.player))
 
+    async def gather(self, setup: LobbySetup) -> TablePresenter:
+        """Join the others on this computer's server, or else open a table. The server decides."""
+        request = Gather(self.player, setup.game, setup.options, setup.pack)
+        return await self._join((await self.services.host()).address, request, late=True)
+
+    async def by_code(self, address: Address, code: str, *, watch: bool = False) -> Presenter:
+        if is_tournament_code(code):
+            return await self._enter(address, code, watch=watch)
+        request = Watch(self.player.name, code) if watch else Join(self.player, code)
+        return await self._join_or_watch(address, request)
+
+    async def watch_unnamed(self, address: Address, code: str, label: str) -> Presenter:
+        """Watch as a screen, which is no person and is never waited for."""
+        if is_tournament_code(code):
+            entry = partial(TournamentSession.enter, request=WatchTournament(label, code))
+            session = await self._with_password(address, partial(entry, store=self.store))
+            return TournamentPresenter(session, self.store)
+        request = Watch(label, code)
+        watching = partial(Session.open, request=request, store=self.store)
+        return TablePresenter(await self._with_password(address, watching), request, self.store)
+
+    @asynccontextmanager
+    async def room(self, address: Address, code: str = "") -> AsyncIterator[RoomSession]:
+        """Follow a server's room as this device, with the place that has this code."""
+        async with await self._with_password(address, Connection.open) as connection:
+            person = Person.on(self.store, connection.welcome.server, self.player.name)
+            try:
+                await (room := RoomSession(connection)).follow(person, code)
+            finally:
+                person.device.release()
+            yield room
+
     async def play_bots(self, setup: LobbySetup) -> TablePresenter:
         await self.introduce()
         return await self._solo(setup.opening(self.player, (setup.bot,) * (setup.seats - 1)))
@@ -125,9 +164,8 @@ class Joiner:
         if make_lesson is None:
             raise MarketDayError(_("That game has no lesson. Its rules say how it is played."))
         lesson = make_lesson(self.services.default_pack(game))
-        name = self.options.name or self.store.preferences.name or _("Player")
-        request, forgetful = Join(Player(name, person=True), ""), Store(self.store.preferences)
-        address = self.services.lesson(lesson, name, done)
+        request, forgetful = Join(self.player, ""), Store(self.store.preferences)
+        address = self.services.lesson(lesson, self.player.name, done)
         session = await Session.open(address, request, forgetful)
         return TablePresenter(session, request, self.store, lesson=lesson)
 
@@ -142,7 +180,7 @@ class Joiner:
     async def introduce(self) -> None:
         """Ask a player who has no name yet for one, and remember it."""
         if self.asker.interactive and not (self.options.name or self.store.preferences.name):
-            self.store.remember(name=await self.asker.ask_name(login_name()))
+            self.store.remember(name=await self.asker.ask_name())
 
     async def servers_nearby(self, *, insist: bool) -> list[Host]:
         """Return the servers on the LAN. With `insist`, look longer, and raise if there is none."""
@@ -183,15 +221,25 @@ class Joiner:
 
     async def _enter(self, address: Address, code: str, *, watch: bool) -> TournamentPresenter:
         request = WatchTournament(self.player.name, code) if watch else Enter(self.player, code)
-        session = await self._with_password(
-            address, lambda address: TournamentSession.enter(address, request, self.store)
-        )
+
+        async def enter(address: Address, person: Person) -> TournamentSession:
+            return await TournamentSession.enter(address, request, self.store, person)
+
+        try:
+            session = await self._as_person(address, self.player.name, enter)
+        except Refusal as refusal:
+            if refusal.code != Code.NOT_VOUCHED:
+                raise
+            session = await self._as_person(address, self.player.name, enter, "everything")
         return TournamentPresenter(session, self.store)
 
     async def _pick_at(self, host: Host, options: JoinOptions) -> Destination:
         games = destinations.unfinished_games(self.store, options)
         own = [game for game in games if game.ticket and game.ticket.server == host.id]
         tables = [each for each in destinations.at_server(host, options, own) if each.code]
+        if not (own or options.watch or options.new):
+            own = await self._games_by_name(host.address)
+            tables = [each for each in tables if each.code not in [mine.code for mine in own]]
         if not own and [table.kind for table in tables] == ["watch" if options.watch else "join"]:
             return tables[0]
         text = "" if own or tables or options.new else _("Nobody has opened a table there yet.")
@@ -199,6 +247,19 @@ class Joiner:
             raise MarketDayError(text)
         new = () if options.watch else destinations.new_games("open", options, host.address)
         return await self.pick(_("Choose a table"), [*own, *tables, *new], text)
+
+    async def _games_by_name(self, address: Address) -> list[Destination]:
+        """Return the player's unfinished games for which this computer has no ticket."""
+        name = self.player.name
+        async with self.room(address) as room:
+            away = (each for each in room.info.people if name_key(each.name) == name_key(name))
+            codes = {code for person in away for code in person.places}
+            codes |= {place.code for place in room.info.places if place.mine}
+        places: list[Place] = []
+        for code in sorted(codes):
+            async with self.room(address, code) as room:
+                places += (each for each in room.info.places if each.code == code and each.playing)
+        return [destinations.at_place(evolve(place, mine=(name,)), address) for place in places]
 
     async def resume(self, ticket: Ticket) -> TablePresenter:
         check_game_is_here(ticket.game)
@@ -229,12 +290,10 @@ class Joiner:
 
     async def _wait_for_host(self, ticket: Ticket) -> Address:
         """Wait for a ticket's server to start again, and return its address."""
-        self.asker.tell(
-            _("Waiting for the host to open table {code} again.").format(code=ticket.table)
-        )
+        text = _("Waiting for the host to open table {code} again.").format(code=ticket.table)
         address = Address(ticket.url, self.options.password)
         try:
-            async with await reconnect(address, ticket.server) as connection:
+            async with await self.asker.wait(text, reconnect(address, ticket.server)) as connection:
                 return connection.address
         except Refusal:  # It is there, and wants a password.
             return address
@@ -251,11 +310,10 @@ class Joiner:
 
     async def _solo(self, request: JoinRequest, journal: str | None = None) -> TablePresenter:
         hosted = await self.services.solo(journal)
+        if hosted.solo is None:  # A page's game against bots is on the room's own server.
+            return await self._join(hosted.address, request)
         try:
-            session = await self._with_password(
-                hosted.address,
-                lambda address: Session.open(address, request, self.store, hosted.solo),
-            )
+            session = await Session.open(hosted.address, request, self.store, hosted.solo)
         except BaseException:
             await hosted.stop()
             raise
@@ -264,14 +322,34 @@ class Joiner:
     async def _join(
         self, address: Address, request: JoinRequest, *, late: bool = False
     ) -> TablePresenter:
-        session = await self._with_password(
-            address, lambda address: Session.open(address, request, self.store)
+        name = request.name if isinstance(request, Ticket | Watch) else request.player.name
+        session = await self._as_person(
+            address, name, lambda at, person: Session.open(at, request, self.store, person=person)
         )
         hosted = self.hosted if self.hosted and self.hosted.address.url == address.url else None
         urls = hosted.urls if hosted else self.services.urls_of(session.server)
         urls = urls or (address.url,)
         link_to = partial(page_link, urls[0])
         return TablePresenter(session, request, self.store, urls=urls, link_to=link_to, late=late)
+
+    async def _as_person(
+        self,
+        address: Address,
+        name: str,
+        join: Callable[[Address, Person], Awaitable[T]],
+        claim: Claim = "unsure",
+    ) -> T:
+        """Have the server let this device in under a name, and then join as that person."""
+        if claim == "unsure" and name == self.claimed:
+            claim = "same"
+        with ExitStack() as on_failure:
+            async with await self._with_password(address, Connection.open) as connection:
+                person = Person.on(self.store, connection.welcome.server, name)
+                on_failure.callback(person.device.release)
+                await identify(connection, person, self.asker, claim)
+            joined = await join(connection.address, person)
+            on_failure.pop_all()
+        return joined
 
     async def _with_password(
         self, address: Address, connect: Callable[[Address], Awaitable[T]]
@@ -309,7 +387,7 @@ async def _answering(address: Address | None, nowhere: MarketDayError) -> Addres
 
 
 def _evident(offered: list[Destination], options: JoinOptions) -> Destination:
-    own = [each for each in offered if each.ticket]
+    own = [each for each in offered if each.kind == "resume"]
     tables = [each for each in offered if each.kind == ("watch" if options.watch else "join")]
     if own or len(tables) == 1:
         return (own or tables)[0]

@@ -23,12 +23,12 @@ from marketday_protocol.requests import Adjourn
 async def gives_up_seat(asker: Asker, state: TableState) -> bool:
     """Return whether a player who leaves gives up the seat. They are asked if it matters."""
     in_game = state.me and not state.lesson and state.table.phase in ("dealing", "playing")
-    if not in_game or (state.table.adjourned and state.hosting):
+    if not in_game or state.table.adjourned:
         return False
     later = _("The home screen will offer this game again.")
     keep = Choice("keep", _("Go, and keep my seat"), later)
     give = Choice("give up", _("Go, and give my seat to a bot"), _("The others play on."))
-    if "tournament" in state.table.off.values():
+    if state.table.kind == "tournament":
         keep = Choice("keep", _("Go, and come back later"), _("The clock goes on meanwhile."))
         give = Choice("give up", _("Go, and forfeit this game"))
     elif state.solo:
@@ -62,7 +62,7 @@ async def say_good_night(joiner: Joiner, presenter: TablePresenter | None) -> No
     for ticket in joiner.store.free_tickets():
         if ticket.url == hosted.address.url and ticket.table in running:
             with suppress(MarketDayError):
-                session = await Session.open(hosted.address, ticket, joiner.store)
+                session = (await joiner.resume(ticket)).session
                 _adjourn(session)
                 await session.flush()
                 await session.close()

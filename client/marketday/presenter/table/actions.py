@@ -15,7 +15,7 @@ from typing import Any, Literal
 
 from attrs import evolve, frozen
 
-from marketday.language import N_, _
+from marketday.language import N_, _, all_of, ngettext
 from marketday.language.typed import Phrase
 from marketday.presenter.forms import seconds_on_offer
 from marketday.presenter.names import bot_levels
@@ -26,6 +26,7 @@ from marketday_protocol.errors import MarketDayError
 from marketday_protocol.games import GAMES
 from marketday_protocol.model import POLLS, Move
 from marketday_protocol.requests import Request
+from marketday_protocol.room import Gather, Vouch, VouchRequest
 
 
 class NotAllowed(MarketDayError):
@@ -86,14 +87,16 @@ def _players(state: TableState) -> dict[int, str]:
 
 
 def _seats_to_ask_for(state: TableState) -> dict[int, str]:
-    """Return the seats to ask for: one's own old seat, then the bots' seats, then the others."""
+    """Return the seats to ask for, the bots' first."""
     bots = [seat for seat, who in enumerate(state.table.seats) if who and who.kind == "house"]
-    players = _players(state).items()
-    return dict(sorted(players, key=lambda each: (each[1] != state.own_name, each[0] not in bots)))
+    return dict(sorted(_players(state).items(), key=lambda each: each[0] not in bots))
 
 
-def _askers(state: TableState) -> dict[int, str]:
-    return {at: who.asked_by for at, who in enumerate(state.table.seats) if who and who.asked_by}
+def _askers(state: TableState) -> dict[int | VouchRequest, str]:
+    """Return those who want to be let in: on a new device, or in the seat with this number."""
+    seats = enumerate(state.table.seats)
+    askers: dict[int | VouchRequest, str] = {each: each.name for each in state.vouch_requests}
+    return askers | {at: who.asked_by for at, who in seats if who and who.asked_by}
 
 
 def _bots(_state: TableState) -> dict[str, str]:
@@ -191,7 +194,7 @@ KINDS = {
         "moon",
         Phrase("goodnight,good night,adjourn"),
         "game",
-        detail=N_("The game is saved, and waits until you are back."),
+        detail=N_("The game is saved, and waits until someone plays on."),
     ),
     "chat": Kind(N_("Chat"), "chat", Phrase("say,chat"), key="c", brief=N_("chat")),
     # Other people's seats
@@ -203,6 +206,8 @@ KINDS = {
         "game",
         subjects=_players,
     ),
+    "sit": Kind(N_("Sit down"), "plus", Phrase("sit,sit down"), brief=N_("Sit down")),
+    "second_table": Kind(N_("Go to a second table"), "swap", Phrase("second table")),
     "ask_seat": Kind(
         N_("Ask for {name}'s seat"),
         "swap",
@@ -210,10 +215,8 @@ KINDS = {
         "game",
         subjects=_seats_to_ask_for,
     ),
-    "let_in": Kind(
-        N_("Let {name} have it"), "check", Phrase("let in,allow"), "game", subjects=_askers
-    ),
-    "turn_down": Kind(N_("No"), "close", Phrase("turn down,refuse"), "game", subjects=_askers),
+    "let_in": Kind(N_("Let {name} have it"), "check", Phrase("let in,allow"), subjects=_askers),
+    "turn_down": Kind(N_("No"), "close", Phrase("turn down,refuse"), subjects=_askers),
     # After a game
     "rematch": Kind(
         N_("Play again"), "again", Phrase("rematch,again,play again"), "end", brief=N_("Rematch")
@@ -258,7 +261,9 @@ def action(state: TableState, kind: str, subject: Any = None) -> Action:
         for text in (row.label, row.detail, row.question, row.brief)
     )
     sends = _request(state, kind, subject)
-    off = permissions.why_not(state, kind, subject) if sends else ""
+    right = "cover" if isinstance(sends, requests.StandInForIdle) else kind
+    is_table_matter = sends and not isinstance(sends, Vouch)
+    off = permissions.why_not(state, right, subject) if is_table_matter else ""
     usual = Action(
         kind,
         label,
@@ -295,6 +300,7 @@ def allowed(*actions: Action) -> tuple[Action, ...]:
 
 
 def _request(state: TableState, kind: str, subject: Any) -> Request | Move | None:
+    player = requests.Player(state.own_name, person=True)
     match kind:
         case "configure":
             return (subject or state.setup).request()
@@ -315,15 +321,20 @@ def _request(state: TableState, kind: str, subject: Any) -> Request | Move | Non
         case "nudge":
             return requests.Nudge(subject)
         case "stand_in":
-            idle = state.hosting and subject in state.idle_seats
-            return requests.StandInForIdle(subject) if idle else requests.StandIn(subject)
+            is_here = subject not in state.absent_seats and permissions.is_listed(state, "cover")
+            return requests.StandInForIdle(subject) if is_here else requests.StandIn(subject)
         case "ask_seat":
-            player = requests.Player(state.own_name, person=True)
             return requests.AskSeat(player, state.table.table, subject)
+        case "sit":
+            return requests.Join(player, state.table.table)
+        case "second_table":
+            return Gather(player, state.table.game, pack=state.pack, needs_seat=True)
+        case "let_in" | "turn_down" if isinstance(subject, VouchRequest):
+            return Vouch(subject.id, kind == "let_in")
         case "let_in" | "turn_down":
             return requests.AnswerSeat(subject, _askers(state)[subject], kind == "let_in")
         case "rematch":
-            return requests.Rematch(requests.Player(state.me.name if state.me else "", person=True))
+            return requests.Rematch(player)
     return _FIXED_REQUESTS.get(kind)
 
 
@@ -359,10 +370,13 @@ def _differences(state: TableState, kind: str, subject: Any) -> dict[str, Any]:
         case "undo" | "finish" | "abandon" if state.view and len(state.view.people) > 1:
             asks = kind != "undo" or state.undo == "vote"
             return {"detail": _("The others are asked.") if asks else ""}
-        case "stand_in" if subject in state.idle_seats:
+        case "stand_in" if subject not in state.absent_seats:
             return {"detail": _("Until {name} does something.").format(name=state.names[subject])}
-        case "ask_seat" if state.names[subject] == state.own_name:
-            return {"label": _("Ask for my seat back")}
+        case "let_in" if isinstance(subject, VouchRequest):
+            return {"label": _("Yes, that is {name}").format(name=subject.name)}
+        case "start" if names := state.table.not_ready:
+            text = ngettext("{names} is not ready yet.", "{names} are not ready yet.", len(names))
+            return {"question": text.format(names=all_of(names))}
         case "bots":
             return {"off": permissions.why_not(state, "add_bot")}
         case "votes" if state.seat is None:

@@ -61,7 +61,7 @@ _MENUS = ("menu", "bots", "autoplay", "changes", "votes", "clocks")
 
 def results_menu(state: TableState, host: TableState | None = None) -> Menu:
     """Return what there is to do after a game."""
-    again = (*_possible(state, "rematch"), *_possible(host or state, "change_game"))
+    again = (*_possible(state, "rematch", "sit"), *_possible(host or state, "change_game"))
     looks = () if state.lesson else ("review", "replay", "record")
     views = (action(state, kind) for kind in (*looks, "leave"))
     return _menu("", [action(state, "sheet", 0)], again, views)
@@ -84,7 +84,7 @@ def shortcuts(state: TableState) -> list[Action]:
         kinds = ["chat", "log", "menu"] if state.view else ["chat"]
     kinds += ["invite", "leave", "rules"]
     if state.solo:
-        useless = ("chat", "invite", "" if permissions.is_listed(state, "propose") else "votes")
+        useless = ("chat", "invite", "" if _listed(state, "propose") else "votes")
         kinds = [kind for kind in kinds if kind not in useless]
     return [each for kind in kinds for each in every(state, kind) if each.key]
 
@@ -104,12 +104,16 @@ def key_bar(state: TableState) -> list[Action]:
 
 
 def _main_groups(state: TableState, host: TableState) -> Iterator[Iterable[Action]]:
-    yield *_possible(host, "stand_in"), *_possible(state, "nudge", "ask_seat")
+    yield (
+        *_possible(host, "stand_in"),
+        *_possible(state, "nudge", "sit", "ask_seat", "second_table"),
+    )
     if state.playing:
         # These stay listed when they are off, so that choosing one says why.
         own = _listed(state, "undo", "hint", "resume" if state.table.paused else "pause")
         yield *own, *_submenus(state, host, "autoplay", "changes")
-    views = ("sheet", "log", "rules") if state.view else ("rules",)
+    looks = ("review", "record") if state.record else ()
+    views = ("sheet", "log", "rules") if state.view else (*looks, "rules")
     yield [each for kind in views for each in every(state, kind)]
     invite = () if state.solo else ("invite",)
     yield [action(state, kind) for kind in (*invite, "preferences", "leave")]

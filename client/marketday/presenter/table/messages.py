@@ -10,7 +10,8 @@ from marketday.link.events import Disconnected, Reconnected, SessionEvent, Step
 from marketday.presenter.beats import Beat, narrate
 from marketday.presenter.forms import pack_name, settings
 from marketday.presenter.table import status
-from marketday.presenter.table.actions import Action, action
+from marketday.presenter.table.actions import Action, action, allowed
+from marketday.presenter.table.result import readiness
 from marketday.presenter.table.state import TableState
 from marketday_protocol.errors import Code
 from marketday_protocol.model import Move, RuleChanged, VoteClosed
@@ -97,8 +98,8 @@ def _table_changes(before: TableState, now: TableState) -> Iterator[Message]:
         yield Message(_("The seat is yours."))
     if (new.paused, new.adjourned) != (old.paused, old.adjourned) and now.playing:
         yield _as_message(status.status(now)) if new.paused else Message(_("Play goes on."))
-    if new.rematch and not old.rematch and now.me:
-        yield Message(_("A rematch is waiting."), "status", offers=(action(now, "rematch"),))
+    if new.phase == "over" and (ready := readiness(new)) not in ("", readiness(old)):
+        yield Message(ready, "status", offers=allowed(action(now, "rematch")))
 
 
 def _lobby_changes(before: TableState, now: TableState) -> Iterator[str]:
@@ -123,6 +124,14 @@ def _comings_and_goings(before: TableState, now: TableState) -> Iterator[Message
     for seat, occupant in enumerate(now.table.seats):
         if occupant is None or (was := were.get(occupant.name)) is None:
             continue
+        # The table's first notice is the one that the state began with, and is news too.
+        if occupant.returned and (occupant.returned != was.returned or before.table is now.table):
+            text = (
+                _("{name} came back on a new device, with nobody there to vouch for it.")
+                if occupant.returned == "unvouched"
+                else _("Another device had {name}'s seat for a while. The first one has it again.")
+            )
+            yield Message(text.format(name=occupant.name), seat=seat)
         if occupant.left_out and not was.left_out:
             text = _("{name} answered too late to take part in the shuffle.")
             yield Message(text.format(name=now.names[seat]), seat=seat)

@@ -21,6 +21,7 @@ from marketday.presenter.table.status import new_questions
 from marketday_protocol import requests
 from marketday_protocol.model import Move
 from marketday_protocol.notices import TableInfo
+from marketday_protocol.room import Gather
 
 
 @frozen
@@ -70,11 +71,11 @@ class TablePresenter:
         self._joined_at: TableInfo | None = None
         self._confirmed: set[Move] = set()
         """The doubtful moves that the player has made in this game. None is asked about twice."""
-        alone = solo is not None or lesson is not None
         name = request.name if isinstance(request, Ticket | requests.Watch) else request.player.name
         filled = isinstance(request, requests.Open) and len(request.bots) + 1 >= request.seats
-        state = TableState(session.table, session.seat, name, late, alone)
-        self.state = evolve(state, lesson=lesson)
+        self.state = TableState(
+            session.table, session.seat, name, late, lesson=lesson, rights=session.rights
+        )
         self._join_table(table, starts_itself=filled)
 
     @property
@@ -168,7 +169,7 @@ class TablePresenter:
             case requests.HoldRematch():
                 self.session.send(sends)
                 self.session.rematch()
-            case requests.AskSeat():
+            case requests.AskSeat() | requests.Join() | Gather():
                 self.session.move_on(sends)
             case _:
                 self.session.send(sends)
@@ -186,7 +187,7 @@ class TablePresenter:
         See `Session.leave` for `patience`.
         """
         if give_up is None:
-            give_up = self.session.table.phase == "waiting"
+            give_up = self.session.table.phase in ("waiting", "over")
         self.board.hurry()
         try:
             if give_up and self.state.seat is not None:
@@ -205,12 +206,21 @@ class TablePresenter:
             table = self._joined_at = self.session.table
         old = self.state
         state = TableState(
-            table, self.session.seat, old.own_name, old.late, old.solo, starts_itself
+            table,
+            self.session.seat,
+            old.own_name,
+            old.late,
+            starts_itself,
+            rights=old.rights,
+            vouch_requests=old.vouch_requests,
+            last_record=old.record if table.scores else None,
         )
         autoplay = state.me.auto if state.me else "off"
         after: requests.Autoplay = "forced" if autoplay == "forced" else "off"
         self.state = evolve(state, autoplay=autoplay, autoplay_after=after, lesson=old.lesson)
         self._confirmed.clear()
+        if table.phase == "waiting" and table.scores and state.last_record is None:
+            self.session.send(requests.GetRecord())
         self._fetch_pack()
 
     def _fetch_pack(self) -> None:

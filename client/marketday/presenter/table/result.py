@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 
 from attrs import frozen
 
-from marketday.language import _, all_of, money, number, percent
+from marketday.language import _, all_of, money, ngettext, number, percent
 from marketday.link.events import DealCheck, Finished
 from marketday.presenter.description import description_of
-from marketday.presenter.names import names_at, names_in
+from marketday.presenter.names import names_in, shown_names
 from marketday.presenter.services import PastGame
 from marketday_protocol.model import View
 from marketday_protocol.notices import TableInfo
@@ -71,15 +71,27 @@ def bot_shares(names: Sequence[str], shares: Iterable[float]) -> str:
 
 
 def scoreboard(table: TableInfo) -> str:
-    """Return the wins over an evening's rematches, or nothing before a second game."""
-    seated = zip(names_at(table), table.seats, strict=True)
-    wins = sorted([(name, who.wins) for name, who in seated if who], key=lambda each: -each[1])
-    return wins_line(table.games, wins) if table.games > 1 else ""
+    """Return the wins at a table, or nothing before its second game."""
+    scores = sorted(table.scores, key=lambda score: -score.wins)
+    bots = [at for at, score in enumerate(scores) if score.kind == "house"]
+    names = shown_names([score.name for score in scores], bots)
+    wins = zip(names, (score.wins for score in scores), strict=True)
+    return wins_line(table.games, wins) if table.games > (table.phase == "over") else ""
+
+
+def readiness(table: TableInfo) -> str:
+    """Return who is ready for the next game, or nothing if nobody is."""
+    ready = [score.name for score in table.scores if score.ready and score.kind != "house"]
+    text = ngettext(
+        "{names} is ready to play again.", "{names} are ready to play again.", len(ready)
+    )
+    return text.format(names=all_of(ready)) if ready else ""
 
 
 def wins_line(games: int, wins: Iterable[tuple[str, int]]) -> str:
     listed = ", ".join(f"{name} {count}" for name, count in wins)
-    return _("Wins in {games} games: {wins}.").format(games=games, wins=listed)
+    text = ngettext("Wins in {games} game: {wins}.", "Wins in {games} games: {wins}.", games)
+    return text.format(games=games, wins=listed)
 
 
 def headline(view: View, names: Sequence[str], *, by_name: bool = False) -> str:

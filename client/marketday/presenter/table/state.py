@@ -6,7 +6,14 @@ from typing import Any
 
 from attrs import Factory, evolve, frozen
 
-from marketday.link.events import Disconnected, Finished, Reconnected, SessionEvent, Step
+from marketday.link.events import (
+    Disconnected,
+    Finished,
+    LastRecord,
+    Reconnected,
+    SessionEvent,
+    Step,
+)
 from marketday.presenter.description import Description, Lesson, LessonStep, Table, description_of
 from marketday.presenter.forms import LobbySetup
 from marketday.presenter.names import names_at
@@ -14,7 +21,9 @@ from marketday_protocol import notices
 from marketday_protocol.model import Event, Motion, Move, Pack, Prompt, View
 from marketday_protocol.notices import Occupant, Polls, TableInfo
 from marketday_protocol.options import DEFAULT_PACE
+from marketday_protocol.record import Record
 from marketday_protocol.requests import Autoplay
+from marketday_protocol.room import VouchRequest, VouchRequests
 
 
 @frozen
@@ -53,8 +62,6 @@ class TableState:
     """The name as the player gave it. The table may have added a number."""
     late: bool = False
     """The player came for a seat, found none, and watches."""
-    solo: bool = False
-    """It is a game against bots, on a server of its own."""
     starts_itself: bool = False
     """The server deals once the table is full, though it is no quick match."""
     view: View | None = None
@@ -80,6 +87,21 @@ class TableState:
     finished: Finished | None = None
     standstill: str = ""
     """The reason why the table's tournament stands still, if it does."""
+    rights: dict[str, str] = Factory(dict)
+    """What the server says that the player may do. See `permissions`."""
+    vouch_requests: tuple[VouchRequest, ...] = ()
+    last_record: Record | None = None
+    """The record of the table's last game, once the player is in the lobby for the next."""
+
+    @property
+    def solo(self) -> bool:
+        """Return whether the player is alone with bots, or with a lesson."""
+        return self.table.kind in ("solo", "lesson")
+
+    @property
+    def record(self) -> Record | None:
+        """The record of the game that has just ended, which can be reviewed and saved."""
+        return self.finished.record if self.finished else None if self.view else self.last_record
 
     @property
     def game(self) -> Description[Any]:
@@ -96,7 +118,7 @@ class TableState:
         setup = LobbySetup.of(self.table)
         rules = self.game.house_rules if self.view else ()
         voted = {key: getattr(self.view and self.view.options, key) for key in rules}
-        competitive = self.table.off.get("undo") in ("quick_match", "tournament")
+        competitive = self.table.kind in ("quick_match", "tournament")
         strict = {"forgiving": False} if competitive else {}
         return evolve(setup, options=strict | setup.options | voted)
 
@@ -124,7 +146,8 @@ class TableState:
 
     @property
     def in_lobby(self) -> bool:
-        about_to_deal = self.full and (self.table.quick or self.starts_itself)
+        starts = self.starts_itself or (self.table.quick and not self.table.not_ready)
+        about_to_deal = self.full and starts
         return self.table.phase == "waiting" and not about_to_deal
 
     @property
@@ -143,16 +166,6 @@ class TableState:
             seat
             for seat, who in enumerate(self.table.seats)
             if who and not (who.connected or who.stand_in or who.kind == "house")
-        ]
-
-    @property
-    def idle_seats(self) -> list[int]:
-        """The seats of other people who are connected, and for whom the table waits."""
-        return [
-            seat
-            for seat in (self.view.to_move if self.view else ())
-            if seat != self.seat and (who := self.table.seats[seat])
-            if who.kind == "person" and who.connected and not who.stand_in and who.auto != "all"
         ]
 
     @property
@@ -246,9 +259,21 @@ class TableState:
             case Disconnected() | Reconnected():
                 # A server that is still stalled says so again.
                 back = isinstance(event, Reconnected)
-                return evolve(self, connected=back, stalled=None, stopped=self.stopped and not back)
+                return evolve(
+                    self,
+                    connected=back,
+                    stalled=None,
+                    vouch_requests=self.vouch_requests if back else (),
+                    stopped=self.stopped and not back,
+                )
             case notices.Stopping():
                 return evolve(self, stopped=True)
+            case notices.Rights(actions):
+                return evolve(self, rights=actions)
+            case VouchRequests(requests):
+                return evolve(self, vouch_requests=requests)
+            case LastRecord(record):
+                return evolve(self, last_record=record)
             case Polls():
                 return evolve(self, polls=event)
             case notices.TablePack(pack):

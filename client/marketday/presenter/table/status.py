@@ -11,6 +11,7 @@ from marketday.presenter.scene import Scene
 from marketday.presenter.table.actions import Action, action, allowed, every
 from marketday.presenter.table.state import TableState
 from marketday_protocol.model import POLLS, Motion
+from marketday_protocol.room import VouchRequest
 
 Mood = Literal["calm", "turn", "trouble"]
 
@@ -35,20 +36,17 @@ def status(state: TableState, scene: Scene | None = None) -> Status:
     if state.view is None:
         return _before_the_game(state)
     scene = scene or state.game.scene(evolve(state.known, prompt=state.decision))
-    return Status(
-        scene.status, "turn" if scene.choice else "calm", allowed(action(state, "rematch"))
-    )
+    again = allowed(action(state, "rematch"), action(state, "sit")) if state.view.result else ()
+    return Status(scene.status, "turn" if scene.choice else "calm", again)
 
 
 def interruption(state: TableState) -> Status | None:
     """Return why the game is not simply waiting for the next move, if it is not."""
     table = state.table
-    if table.adjourned and action(state, "resume").off:
+    if table.adjourned:
         text = _("{name} has closed for the night. The game is saved, and waits.")
-        return Status(text.format(name=table.paused_by))
-    if table.adjourned and state.connected:
-        text = _("Closed for the night, and saved.")
-        return Status(text, offers=(action(state, "resume"),))
+        offers = allowed(action(state, "resume")) if state.connected else ()
+        return Status(text.format(name=table.paused_by), offers=offers)
     if state.stopped:
         return Status(_("The host has stopped the server. The game is saved, and waits for them."))
     if not state.connected:
@@ -90,16 +88,30 @@ def open_questions(state: TableState, host: TableState | None = None) -> list[St
     `host` is the host's state, if the host shares the player's device.
     """
     answers = ("vote_yes", "vote_no", "withdraw")
-    questions = [
+    questions = [vouch_question(state, request) for request in state.vouch_requests]
+    questions += [
         Status(tally(state, motion), offers=allowed(*(action(state, to, rule) for to in answers)))
         for rule, motion in state.open_votes.items()
     ]
     questions += filter(None, (seat_request(host or state, s) for s in range(len(state.names))))
     asking = any(who and who.asked_by == state.own_name for who in state.table.seats)
     if state.late and state.seat is None and not asking:
-        text = _("There was no free seat, so you are watching.")
-        questions.append(Status(text, offers=allowed(*every(state, "ask_seat"))))
+        offers = allowed(*every(state, "ask_seat"), action(state, "second_table"))
+        if state.table.host is None:  # Nobody is there to answer.
+            offers = offers[-1:]
+        if not state.table.has_room:
+            text = _("There was no free seat, so you are watching.")
+            questions.append(Status(text, offers=offers))
     return questions
+
+
+def vouch_question(state: TableState, request: VouchRequest) -> Status:
+    answers = (action(state, kind, request) for kind in ("let_in", "turn_down"))
+    return Status(vouch_text(request), offers=tuple(answers))
+
+
+def vouch_text(request: VouchRequest) -> str:
+    return _("{name} is back on another device. Is that right?").format(name=request.name)
 
 
 def new_questions(before: TableState, now: TableState) -> list[Status]:
@@ -138,15 +150,9 @@ def seat_request(state: TableState, seat: int) -> Status | None:
     occupant = state.table.seats[seat]
     if not (occupant and (asker := occupant.asked_by)):
         return None
-    text = (
-        _("{asker} asks for their seat back, on another device.")
-        if asker == occupant.name
-        else _("{asker} asks for {name}'s seat.")
-    ).format(asker=asker, name=state.names[seat])
-    if state.hosting:
-        return Status(
-            text, offers=(action(state, "let_in", seat), action(state, "turn_down", seat))
-        )
+    text = _("{asker} asks for {name}'s seat.").format(asker=asker, name=state.names[seat])
+    if offers := allowed(action(state, "let_in", seat), action(state, "turn_down", seat)):
+        return Status(text, offers=offers)
     return Status(text + " " + _("The host decides."))
 
 
@@ -174,6 +180,10 @@ def seat_notes(state: TableState, seat: int) -> list[str]:
         _("away"): not (
             occupant.connected or occupant.kind == "house" or occupant.absence == "left"
         ),
+        _("ready"): state.table.scores
+        and state.in_lobby
+        and occupant.ready
+        and occupant.kind != "house",
         _("has left"): occupant.absence == "left",
         _("played by a bot"): occupant.stand_in or occupant.auto == "all",
     }
@@ -201,13 +211,18 @@ def _before_the_game(state: TableState) -> Status:
     if not state.in_lobby:
         return Status(_("The game is about to begin."))
     start = allowed(action(state, "start"))
+    if sit := allowed(action(state, "sit")):
+        return Status(_("There is a seat for you."), offers=(*sit, *start))
+    if table.not_ready and (table.quick or start):
+        return Status(_("Waiting for {names}.").format(names=all_of(table.not_ready)), offers=start)
     if (table.quick or table.host is None) and not (start and table.games):
         return Status(_("The game starts when the table is full."), offers=start)
     if table.host is not None and not state.hosting:
         text = _("Waiting for {name} to start the game.")
         return Status(text.format(name=state.names[table.host]))
     if not free:
-        return Status(_("Every seat is taken."), "turn", start)
+        text = _("Start when all are here.") if table.has_room else _("Every seat is taken.")
+        return Status(text, "turn", start)
     text = ngettext(
         "{count} seat is free. If you start now, a bot takes it.",
         "{count} seats are free. If you start now, bots take them.",

@@ -2,7 +2,9 @@
 
 import asyncio
 import sys
+from collections.abc import Awaitable
 from contextlib import suppress
+from typing import TypeVar
 
 from marketday.language import _, error_text
 from marketday.language.typed import QUIT, choose
@@ -22,6 +24,7 @@ from marketday_protocol.errors import MarketDayError
 from marketday_protocol.requests import NAME_LENGTH
 from marketday_protocol.text import quoted
 
+T = TypeVar("T")
 _INTERRUPTED = 130
 
 
@@ -79,15 +82,16 @@ class ConsoleAsker:
         self.interactive = not console.scripted
         self.may_look_again = False
 
-    def tell(self, text: str) -> None:
+    async def wait(self, text: str, work: Awaitable[T]) -> T:
         self._console.say(text)
+        return await work
 
-    async def ask_name(self, suggestion: str) -> str:
+    async def ask_name(self) -> str:
         say = self._console.say
-        say(_("What is your name? Press Enter to be {name}.").format(name=suggestion))
-        while len(name := await self._read()) > NAME_LENGTH:
+        say(_("What is your name?"))
+        while not 0 < len(name := await self._read()) <= NAME_LENGTH:
             say(_("Choose a name of at most {count} characters.").format(count=NAME_LENGTH))
-        return name or suggestion
+        return name
 
     async def ask_password(self, text: str) -> str:
         self._console.say(text)

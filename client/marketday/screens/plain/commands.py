@@ -91,7 +91,7 @@ def find_command(table: PlainTable, line: str) -> tuple[Command | None, str]:
 
 def _help(table: PlainTable, _text: str) -> None:
     state = table.state
-    lobby = ("lobby",) if state.hosting else ()
+    lobby = ("lobby",) if is_listed(state, "start") else ()
     times = ("any", *(("end",) if state.finished else ("game", "turn") if state.view else lobby))
     table.say(table.moves.help())
     for each in sorted(commands(table), key=lambda command: command.when == "any"):
@@ -107,7 +107,7 @@ def _help(table: PlainTable, _text: str) -> None:
 def _perform(kind: str, table: PlainTable, text: str) -> Awaitable[None] | None:
     subject = _subject(table.state, kind, text) if KINDS[kind].subjects else None
     now = action(table.state, kind, subject)
-    if KINDS[kind].when == "turn" and now.question and not now.off:
+    if (KINDS[kind].when == "turn" or kind == "start") and now.question and not now.off:
         question = f"{now.label}: {telling.lower_first(now.question)}"
         return table.confirm(question, partial(table.perform, kind))
     table.perform(kind, subject)

@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from typing import TypeVar
 
 from textual import work
 from textual.binding import Binding
@@ -27,6 +28,8 @@ from marketday.screens.tui.widgets.bars import paragraph
 from marketday.screens.tui.widgets.base_app import BaseApp
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.text import tidy
+
+T = TypeVar("T")
 
 
 class MarketDay(BaseApp):
@@ -153,12 +156,13 @@ class DialogAsker:
     def __init__(self, app: BaseApp) -> None:
         self._app = app
 
-    def tell(self, text: str) -> None:
+    async def wait(self, text: str, work: Awaitable[T]) -> T:
         if isinstance(screen := self._app.screen, dialogs.Waiting):
             screen.query_one("#words Static", Static).update(paragraph(text))
+        return await work
 
-    async def ask_name(self, suggestion: str) -> str:
-        return tidy(await self._answer(dialogs.name_dialog(suggestion)))
+    async def ask_name(self) -> str:
+        return tidy(await self._answer(dialogs.name_dialog("")))
 
     async def ask_password(self, text: str) -> str:
         return await self._answer(

@@ -12,7 +12,6 @@ from textual.widgets import Static
 
 from marketday import language
 from marketday.language import _
-from marketday.link.store import login_name
 from marketday.presenter import forms
 from marketday.presenter.forms import Form, LobbySetup, Setting
 from marketday.presenter.services import Services
@@ -83,7 +82,7 @@ class PreferencesDialog(FormDialog):
     def rows(self) -> Sequence[Row]:
         liked = evolve(self.app.store.preferences, light=not self.app.current_theme.dark)
         form = forms.preferences_form(liked, "language", "bell", "motion", "careful", "light")
-        name = liked.name or login_name()
+        name = liked.name or ""
         rename = partial(dialogs.name_dialog, name, partial(self._change, "name"))
         rows = [
             Row("name", _("Your name"), lambda: self.app.push_screen(rename()), name),

@@ -90,8 +90,8 @@ class ResultsScreen(TablePage):
         self.query_one("#latest", TextBar).show(styled(message, self.state.names))
 
     def badges(self) -> list[Content]:
-        if self.state.table.rematch:
-            return [badge(_("A rematch is waiting"))]
+        if ready := result.readiness(self.state.table):
+            return [badge(ready)]
         return super().badges()
 
     def escape(self) -> None:

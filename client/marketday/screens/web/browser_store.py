@@ -10,7 +10,7 @@ from marketday_protocol.codec import as_dict, from_plain
 from marketday_protocol.deal import commit
 from marketday_protocol.errors import Malformed
 
-FORMAT = 1
+FORMAT = 2
 _MOST_KEPT = 20
 
 
@@ -26,27 +26,31 @@ class Saved:
     at: str = ""
     """The code of the table or tournament that the page was at, until the player left it."""
     seats: tuple[Ticket, ...] = ()
-    """The seats that it held there, even if the game is over. A spectator has none."""
+    """Format 1 kept these and `tickets`. They go once the server knows `device`."""
     watching: bool = False
+    device: str = field(default="", repr=False)
+    names: tuple[str, ...] = ()
+    """The people who played on this device at that table."""
+    shown: str = ""
+    """The code of what the page last showed as a TV."""
 
 
 class BrowserStore(Store):
     def __init__(self, plain: Any) -> None:
         self._saved = Saved()
-        self._in_browser: Saved | None = self._saved if plain is None else None
-        """What the browser holds, or None if that cannot be read."""
-        if isinstance(plain, dict) and plain.pop("format", None) == FORMAT:
+        self._in_browser: Saved | None = None
+        """What the browser holds, or None if it holds nothing that can be read."""
+        if isinstance(plain, dict) and plain.pop("format", None) in (1, FORMAT):
             with suppress(Malformed):
                 self._saved = self._in_browser = from_plain(plain, Saved, named=True)
         super().__init__(self._saved.preferences)
-        for ticket in self._saved.tickets[-_MOST_KEPT:]:
-            self.save(evolve(ticket, solo=None))
+        self._secret = self._saved.device or self._secret
+        self.keep(device=self._secret)
 
     @property
     def saved(self) -> Saved:
-        tickets = tuple(self.tickets()[-_MOST_KEPT:])
-        if (self.preferences, tickets) != (self._saved.preferences, self._saved.tickets):
-            self.keep(preferences=self.preferences, tickets=tickets)
+        if self.preferences != self._saved.preferences:
+            self.keep(preferences=self.preferences)
         return self._saved
 
     def keep(self, **changes: Any) -> None:
@@ -67,3 +71,8 @@ class BrowserStore(Store):
         token = Token(tokens[key]) if key in tokens else Token()
         self.keep(tokens=dict([*tokens.items(), (key, token.value)][-_MOST_KEPT:]))
         return token
+
+    def earlier_tokens(self, server: str, name: str) -> tuple[str, ...]:
+        tickets = (*self._saved.tickets[-_MOST_KEPT:], *self._saved.seats[-_MOST_KEPT:])
+        entries = list(self._saved.tokens.values())[-_MOST_KEPT:]
+        return (*(ticket.token for ticket in tickets if ticket.server == server), *entries)

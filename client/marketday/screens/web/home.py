@@ -1,49 +1,81 @@
 """The front page, and the way into one table."""
 
-import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from functools import partial
 
-from marketday.language import _
-from marketday.link.discovery import Host
-from marketday.link.join_options import JoinOptions
+from attrs import evolve
+
+from marketday.language import _, error_text
+from marketday.link.room import RoomSession
 from marketday.presenter.forms import Form, LobbySetup, solo_form
 from marketday.presenter.joining import destinations
 from marketday.presenter.joining.destinations import Destination
 from marketday.presenter.joining.joiner import Joiner, Presenter
-from marketday.screens.web.page import Dialog, Fields, Page, Screen, SetupScreen
+from marketday.screens.web.page import Dialog, Fields, Page, Screen, SetupScreen, Toast
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.games import GAMES
-from marketday_protocol.notices import TableInfo
+from marketday_protocol.room import Vouch
 from marketday_protocol.text import tidy
-from marketday_protocol.tournaments import normal_code
+from marketday_protocol.tournaments import is_tournament_code, normal_code
 
-REFRESH = 1.5
-"""Seconds between two looks at the server's tables."""
-
-
-async def list_tables(joiner: Joiner) -> Host:
-    return await joiner.look_at((await joiner.services.host()).address)
+_MOST_AWAY = 12
 
 
 async def join_by_code(joiner: Joiner, code: str, *, watch: bool = False) -> Presenter:
-    address = (await joiner.services.host()).address
-    return await joiner.at_server(address, JoinOptions(table=code, watch=watch))
+    return await joiner.by_code((await joiner.services.host()).address, code, watch=watch)
 
 
-class _Listing(Screen):
-    """A screen that keeps up with the server's tables, and takes the player's name."""
+@asynccontextmanager
+async def following_room(page: Page, joiner: Joiner, code: str = "") -> AsyncIterator[RoomSession]:
+    async with joiner.room((await joiner.services.host()).address, code) as room:
+        page.store.keep(tickets=(), seats=())  # The server has taken them in.
+        yield room
 
-    def __init__(self, page: Page, joiner: Joiner) -> None:
+
+class RoomScreen(Screen):
+    """A screen that keeps up with the room, and puts the requests to vouch for someone."""
+
+    def __init__(self, page: Page, joiner: Joiner, room: RoomSession) -> None:
         super().__init__(page)
         self.joiner = joiner
-        self.host: Host | None = None
+        self.room = room
 
     async def run(self) -> None:
         self.page.show(self)
-        while True:
-            self.host = await list_tables(self.joiner)
+        async for refusal in self.room:
+            if refusal:
+                self.page.notify(Toast(error_text(refusal)))
             self.page.redraw()
-            await asyncio.sleep(REFRESH)
+
+    async def do_vouch(self, argument: str, _fields: Fields) -> None:
+        """Answer with "ID yes" or "ID no"."""
+        number, _space, answer = argument.partition(" ")
+        for request in self.room.vouch_requests:
+            if str(request.id) == number:
+                await self.room.send(Vouch(request.id, answer == "yes"))
+
+
+class _Arrival(RoomScreen):
+    """A screen that takes the player's name, and leads on to a table."""
+
+    code = ""
+    """The code of the only table that it leads to, if it has one."""
+
+    @property
+    def away(self) -> list[str]:
+        """The names of those who are away, among whom a player on a new device finds their own."""
+        people = self.room.info.people
+        fitting = (p for p in people if not p.here and p.places and self.code in ("", *p.places))
+        return [person.name for person in fitting][:_MOST_AWAY]
+
+    def do_next(self, _argument: str, fields: Fields) -> None:
+        """Go where the main button leads."""
+        self.do_join(self.code, fields)
+
+    def do_iam(self, name: str, fields: Fields) -> None:
+        self.joiner.claimed = name
+        self.do_next("", {**fields, "name": name})
 
     def do_join(self, code: str, fields: Fields) -> None:
         self._take_name(fields)
@@ -54,21 +86,20 @@ class _Listing(Screen):
         self.page.go(partial(join_by_code, self.joiner, code, watch=True))
 
     def do_learn(self, game: str, fields: Fields) -> None:
-        self._take_name(fields, needed=False)
+        self._take_name(fields)
         self.page.go(f"/learn/{game}")
 
-    def _take_name(self, fields: Fields, *, needed: bool = True) -> None:
+    def _take_name(self, fields: Fields) -> None:
         store = self.page.store
-        name = tidy(fields.get("name", "")) or store.preferences.name
-        store.remember(name=name or (_("Player") if needed else None))
+        store.remember(name=tidy(fields.get("name", "")) or store.preferences.name)
 
 
-class HomeScreen(_Listing, SetupScreen):
+class HomeScreen(_Arrival, SetupScreen):
     template = "home.html"
     setup = LobbySetup()
 
-    def __init__(self, page: Page, joiner: Joiner) -> None:
-        super().__init__(page, joiner)
+    def __init__(self, page: Page, joiner: Joiner, room: RoomSession) -> None:
+        super().__init__(page, joiner, room)
         self.lesson_offer = joiner.lesson_offer()
 
     @property
@@ -79,42 +110,36 @@ class HomeScreen(_Listing, SetupScreen):
         self.setup = setup
 
     @property
-    def own(self) -> list[Destination]:
-        games = destinations.unfinished_games(self.page.store, JoinOptions())
-        return [
-            game
-            for game in games
-            if game.ticket and self.host and game.ticket.server == self.host.id
-        ]
+    def places(self) -> list[Destination]:
+        """The player's own places, and then those of others."""
+        places = sorted(self.room.info.places, key=lambda place: not place.mine)
+        return [destinations.at_place(place) for place in places]
 
     @property
-    def tables(self) -> list[Destination]:
-        listed = destinations.at_server(self.host, JoinOptions(), self.own) if self.host else []
-        return [place for place in listed if place.code]
+    def next_step(self) -> str:
+        """The label of the main button. The server decides anew when it is pressed."""
+        place = self.room.place(self.room.info.destination)
+        return destinations.at_place(place).label if place else _("Play with the others")
 
-    @property
-    def next_step(self) -> tuple[str, str]:
-        """The intent and the label of the main button."""
-        for place in self.tables:
-            if place.kind != "watch":
-                return self.intent_for(place), place.label
-            seats = place.table.seats if place.table else ()
-            if any(who and who.kind == "person" and not who.connected for who in seats):
-                return self.intent_for(place), _("Join")
-        for place in self.own:
-            if place.ticket and not destinations.is_old(place.ticket):
-                return self.intent_for(place), place.label
-        return "open", _("Host a table")
+    def do_next(self, _argument: str, fields: Fields) -> None:
+        destination = self.room.info.destination or ""
+        if fields.get("code", "").strip():
+            self.do_code("", fields)
+        elif is_tournament_code(destination):
+            self.do_join(destination, fields)
+        else:
+            self._take_name(fields)
+            self.page.go(partial(self.joiner.gather, self.setup))
 
-    def intent_for(self, place: Destination) -> str:
-        """Return the intent that leads to a place. Joining a full table watches it."""
-        return f"{'go' if place.ticket else 'join'} {place.code}"
-
-    def do_go(self, code: str, fields: Fields) -> None:
-        if not (code := normal_code(code or fields.get("code", ""))).isalnum():
+    def do_code(self, _argument: str, fields: Fields) -> None:
+        self.page.typed_code = code = normal_code(fields.get("code", ""))
+        if not code.isalnum():
             raise MarketDayError(_("Type the code that the table's host sees."))
-        self._take_name(fields, needed=False)
-        self.page.go(f"/t/{code}")
+        self.do_join(code, fields)
+
+    def do_back(self, code: str, _fields: Fields) -> None:
+        if self.room.place(code):
+            self.page.go(f"/t/{code}")
 
     def do_game(self, game: str, _fields: Fields) -> None:
         if game in GAMES:
@@ -122,7 +147,7 @@ class HomeScreen(_Listing, SetupScreen):
 
     def do_open(self, _argument: str, fields: Fields) -> None:
         self._take_name(fields)
-        self.page.go(partial(self.joiner.host, self.setup))
+        self.page.go(partial(self.joiner.host, evolve(self.setup.with_seats(0), grows=True)))
 
     def do_solo(self, _argument: str, _fields: Fields) -> None:
         self.page.open(Dialog("solo"))
@@ -135,15 +160,9 @@ class HomeScreen(_Listing, SetupScreen):
         self.page.open(Dialog("rules", self.setup.pack))
 
 
-class EntryScreen(_Listing):
+class EntryScreen(_Arrival):
     template = "entry.html"
 
-    def __init__(self, page: Page, joiner: Joiner, code: str) -> None:
-        super().__init__(page, joiner)
+    def __init__(self, page: Page, joiner: Joiner, room: RoomSession, code: str) -> None:
+        super().__init__(page, joiner, room)
         self.code = code
-
-    @property
-    def table(self) -> TableInfo | None:
-        """The table with this code, unless it is over or too far down the server's list."""
-        tables = self.host.tables if self.host else ()
-        return next((each for each in tables if each.table == self.code), None)

@@ -5,7 +5,7 @@ import base64
 import logging
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Mapping
-from typing import Any, ClassVar, Literal, TypeAlias
+from typing import Any, ClassVar, Literal, TypeAlias, TypeVar
 
 from attrs import frozen
 
@@ -21,6 +21,7 @@ from marketday_protocol.codec import to_json
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.model import Scalar
 
+T = TypeVar("T")
 Phase = Literal["home", "waiting", "playing", "over"]
 Fields = Mapping[str, str]
 """The values of the page's named inputs."""
@@ -115,6 +116,8 @@ class Page:
         """Where other devices find this server's pages."""
         self.path = "/"
         """The path in the browser's address bar, which leads back here after a reload."""
+        self.typed_code = ""
+        """The last code that led nowhere. The front page shows it again, to be mended."""
         self.screen: Screen | None = None
         self.dialog: Dialog | None = None
         self.toast: Toast | None = None
@@ -131,6 +134,7 @@ class Page:
         self._changed.set()
 
     def show(self, screen: Screen) -> None:
+        self.typed_code *= screen.phase == "home"
         self.screen = screen
         self.open(None)
 
@@ -146,7 +150,7 @@ class Page:
 
     def go_home(self) -> None:
         """Go to the front page, and do not come back to the last table after a reload."""
-        self.store.keep(at="", seats=())
+        self.store.keep(at="", names=())
         self.go("/")
 
     def notify(self, toast: Toast | None) -> None:
@@ -178,11 +182,21 @@ class Page:
 
     # The presenter's questions
 
-    def tell(self, text: str) -> None:
-        self.notify(Toast(text, "table"))
+    async def wait(self, text: str, work: Awaitable[T]) -> T:
+        working, closed = asyncio.ensure_future(work), self.ask(Dialog("waiting", text))
+        try:
+            await asyncio.wait((working, closed), return_when=asyncio.FIRST_COMPLETED)
+            if closed.done():
+                raise Cancelled from closed.exception()
+            closed.cancel()
+            self.open(None)
+            return working.result()
+        finally:
+            working.cancel()
+            closed.cancel()
 
-    async def ask_name(self, suggestion: str) -> str:
-        return _("Player")  # The suggestion is the name of the host's account.
+    async def ask_name(self) -> str:
+        return ""  # The page has a field for it, and who leaves that empty stays nameless.
 
     async def ask_password(self, text: str) -> str:
         password = await self.ask(Dialog("password", text))
@@ -209,11 +223,12 @@ class Page:
         if await self.choose(question) != STAY:
             go_on()
 
-    async def ask(self, dialog: Dialog) -> str:
-        """Open a dialog, and return its answer. Raises Cancelled."""
+    def ask(self, dialog: Dialog) -> "asyncio.Future[str]":
+        """Open a dialog, and return its answer, which may raise Cancelled."""
+        self.screen = self.screen or NoticeScreen(self, "")  # A dialog needs a screen behind it.
         self.open(dialog)
         self._answer = asyncio.get_running_loop().create_future()
-        return await self._answer
+        return self._answer
 
     # For the socket
 

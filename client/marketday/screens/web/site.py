@@ -12,7 +12,6 @@ from http import HTTPStatus
 from time import monotonic
 from typing import Any
 
-from attrs import evolve
 from websockets.asyncio.server import ServerConnection
 from websockets.datastructures import Headers
 from websockets.exceptions import ConnectionClosed
@@ -30,15 +29,14 @@ from marketday.presenter.tasks import run_until_first_ends
 from marketday.presenter.tournament import TournamentPresenter
 from marketday.screens.web.assets import Asset, assets, version
 from marketday.screens.web.browser_store import BrowserStore
-from marketday.screens.web.home import REFRESH, EntryScreen, HomeScreen, join_by_code
+from marketday.screens.web.home import EntryScreen, HomeScreen, following_room, join_by_code
 from marketday.screens.web.page import Dialog, Fields, NoticeScreen, Page, Target, Toast, picked
 from marketday.screens.web.table import TableScreen, TournamentScreen
 from marketday.screens.web.templating import environment
 from marketday.screens.web.tv import TvScreen
 from marketday_protocol.codec import parse_json
 from marketday_protocol.errors import Code, Malformed, MarketDayError, Refusal
-from marketday_protocol.games import GAMES
-from marketday_protocol.text import clean
+from marketday_protocol.text import clean, quoted
 from marketday_protocol.tournaments import is_tournament_code, normal_code
 
 ROUTE = re.compile(
@@ -62,6 +60,8 @@ _POLICY = (
 _HOST = re.compile(r"[\w.-]+(:\d+)?", re.ASCII)
 _MESSAGES_A_SECOND = 40
 _OPEN_SECONDS = 10
+RETRY = 1.5
+"""Seconds before a page tries again to reach a server that is too busy."""
 
 
 class App:
@@ -71,9 +71,7 @@ class App:
         self.page = page
         self._joiner = Joiner(JoinOptions(), page.services, page.store, page)
         self._tasks: set[asyncio.Task[None]] = set()
-        saved = page.store.saved
-        unfinished = any(ticket.table == saved.at for ticket in saved.tickets)
-        page.go(f"/t/{saved.at}" if path == "/" and unfinished else path)
+        page.go(path)
 
     async def run(self) -> None:
         """Go to each of the page's targets in turn, and stay until the next."""
@@ -142,17 +140,21 @@ class App:
             page.go(came_from)
         except MarketDayError as error:
             code = error.code if isinstance(error, Refusal) else None
-            if code == Code.REPLACED and page.screen:
+            if code == Code.UNKNOWN_GAME and isinstance(target, str):
+                text = _("The server was started without this game's file. Your seat is kept.")
+                page.show(NoticeScreen(page, text))
+                return
+            if code in (Code.REPLACED, Code.NAME_TAKEN) and page.screen:
                 moved = _("Your seat is open in another tab, or on another device.")
                 page.show(NoticeScreen(page, moved, _("Play here")))
                 return
             page.notify(Toast(error_text(error)))
             if target == "/" or (isinstance(target, str) and code == Code.LIMIT):
                 # There is nowhere better to go, so keep the player's place and try it again.
-                await asyncio.sleep(REFRESH)
+                await asyncio.sleep(RETRY)
                 page.go(target)
                 return
-            page.store.keep(at="", seats=())
+            page.store.keep(at="", names=())
             page.go("/" if isinstance(target, str) else came_from)
 
     async def _route(self, path: str) -> list[Presenter]:
@@ -160,32 +162,34 @@ class App:
         page, joiner, route = self.page, self._joiner, ROUTE.fullmatch(path)
         code = normal_code(route["code"] or "") if route else ""
         page.path = path if route else "/"
-        games = {ticket.game for ticket in page.store.saved.tickets if ticket.table == code}
+        saved = page.store.saved
         if route and route["lesson"]:
             return [await joiner.learn(route["lesson"], int(route["done"] or 0))]
-        if route and route["tv"]:
-            await TvScreen(page, joiner, code).run()
-        elif games - set(GAMES):
-            text = _("The server was started without this game's file. Your seat is kept.")
-            page.show(NoticeScreen(page, text))
-        elif code and (presenters := await self._come_back(code)):
-            return presenters
-        else:
-            await (EntryScreen(page, joiner, code) if code else HomeScreen(page, joiner)).run()
-        return []
+        is_tv = bool(route and route["tv"])
+        if code and code == saved.at and not is_tv and (saved.names or saved.watching):
+            return await self._come_back(code, saved.names)
+        async with following_room(page, joiner, code) as room:
+            place = room.place(code or saved.at)
+            mine = place.mine if place else ()
+            if is_tv:
+                await TvScreen(page, joiner, room, code).run()
+            elif not (code or (mine and room.info.destination == saved.at)):
+                await HomeScreen(page, joiner, room).run()
+            elif place is None:
+                page.typed_code = code
+                raise Refusal(Code.UNKNOWN_TABLE, f"There is no table {quoted(code)}.")
+            elif not mine:
+                await EntryScreen(page, joiner, room, code).run()
+        return await self._come_back(code or saved.at, mine if code else saved.names or mine)
 
-    async def _come_back(self, code: str) -> list[Presenter]:
-        saved, presenters = self.page.store.saved, []
-        if saved.at == code and (saved.watching or is_tournament_code(code)):
-            with suppress(Refusal):
-                return [await join_by_code(self._joiner, code, watch=saved.watching)]
-        tickets = {
-            each.token: each for each in (*saved.seats, *saved.tickets) if each.table == code
-        }
-        for ticket in tickets.values():
-            with suppress(MarketDayError):  # That seat is gone, or has been given to someone.
-                presenters.append(await self._joiner.resume(evolve(ticket, solo=None)))
-        return [*presenters]
+    async def _come_back(self, code: str, names: tuple[str, ...]) -> list[Presenter]:
+        """Return the places of these people, or with no names a place to watch."""
+        page, presenters = self.page, []
+        for name in names[:1] if is_tournament_code(code) else names:
+            options = JoinOptions(name=name, password=page.store.saved.password)
+            joiner = Joiner(options, page.services, page.store, page)
+            presenters.append(await join_by_code(joiner, code))
+        return presenters or [await join_by_code(self._joiner, code, watch=True)]
 
     def _start(self, work: Coroutine[Any, Any, None]) -> None:
         task = asyncio.create_task(self._guarded(work))

@@ -8,6 +8,8 @@ from collections.abc import Awaitable, Sequence
 from functools import partial
 from typing import TypeVar
 
+from attrs import evolve
+
 from marketday.language import _, current, error_text
 from marketday.link.events import NewTable
 from marketday.link.files import record_name
@@ -28,7 +30,7 @@ from marketday_protocol.codec import from_json
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.model import POLLS, Move
 from marketday_protocol.record import Record
-from marketday_protocol.text import tidy
+from marketday_protocol.text import name_key, tidy
 
 T = TypeVar("T")
 _last_watched: dict[str, tuple[object, dict[str, str]]] = {}
@@ -182,17 +184,15 @@ class TableScreen(SetupScreen):
             return self._open(chosen) if chosen else None
         perform = partial(self._perform, actor, chosen)
         if chosen.question and not chosen.off:
-            return self.page.confirm(confirmation(chosen.label, chosen.question), perform)
+            question = confirmation(chosen.label, chosen.question)
+            if chosen.kind == "start":  # It comes first, so that the main button alone gets there.
+                question = evolve(question, choices=question.choices[::-1])
+            return self.page.confirm(question, perform)
         return perform()
 
     def do_chat(self, _argument: str, fields: Fields) -> None:
         if text := tidy(fields.get("text", "")):
             self.game.presenter.perform(action(self.state, "chat", text))
-
-    def do_follow(self, _argument: str, _fields: Fields) -> None:
-        """Watch the rematch. Someone who came too late for it can ask for a seat from there."""
-        if code := self.state.table.rematch:
-            self.page.go(partial(join_by_code, self._joiner, code, watch=True))
 
     async def leave(self) -> None:
         give_up = await leaving.gives_up_seat(self.page, self.state)
@@ -210,14 +210,14 @@ class TableScreen(SetupScreen):
 
     def _open(self, chosen: Action) -> Awaitable[None] | None:
         """Open what an action leads to: a menu, or one of the page's own views."""
-        page, finished = self.page, self.state.finished
+        page, record = self.page, self.state.record
         match chosen.kind:
             case "leave":
                 return self.leave()
-            case "review" if finished:
-                return self._review(finished.record)
-            case "record" if finished:
-                page.download(record_name(finished.record), finished.record.to_bytes().decode())
+            case "review" if record:
+                return self._review(record)
+            case "record" if record:
+                page.download(record_name(record), record.to_bytes().decode())
             case "sheet" if self.game.board.beat:
                 page.open(Dialog("sheet", self.state.game.pages[int(chosen.target)]))
             case "rules":
@@ -245,7 +245,7 @@ class TableScreen(SetupScreen):
 
     @property
     def can_share(self) -> bool:
-        return self.state.me is not None and self.state.in_lobby and not self.state.full
+        return self.state.me is not None and self.state.in_lobby and self.state.table.has_room
 
     @property
     def covered(self) -> bool:
@@ -257,11 +257,13 @@ class TableScreen(SetupScreen):
     async def do_share(self, _argument: str, _fields: Fields) -> None:
         page, code = self.page, self.state.table.table
         name = tidy(await page.ask(Dialog("share"))) or _("Player")
+        if name_key(name) in (name_key(view.state.own_name) for view in self.views):
+            raise MarketDayError(_("Someone here already has that name."))
         if not self.can_share:
             raise MarketDayError(_("The table is full."))
-        options = JoinOptions(name=name, table=code, password=page.store.saved.password)
+        options = JoinOptions(name=name, password=page.store.saved.password)
         joiner = Joiner(options, page.services, page.store, page)
-        presenter = await joiner.at_server((await page.services.host()).address, options)
+        presenter = await join_by_code(joiner, code)
         assert isinstance(presenter, TablePresenter)
         self.views.append(GameView(page, presenter, self._pass_device))
         self._following.create_task(self._follow(self.views[-1]))
@@ -311,10 +313,11 @@ class TableScreen(SetupScreen):
         """Save the seats, so that the page comes back here after a reload or a sleep."""
         for view in self.views:
             view.board.shared |= len(self.views) > 1  # It ends when the last player has the device.
-        held = tuple(filter(None, (view.presenter.session.ticket for view in self.views)))
+        states = [view.state for view in self.views]
+        names = tuple(state.own_name for state in states if state.me or state.late)
         if not self.state.lesson:
             self.page.path = f"/t/{self.state.table.table}"
-            self.page.store.keep(at=self.state.table.table, seats=held, watching=not held)
+            self.page.store.keep(at=self.state.table.table, names=names, watching=not names)
 
 
 def _item(items: Sequence[T], index: str) -> T | None:
@@ -325,8 +328,6 @@ def _item(items: Sequence[T], index: str) -> T | None:
 
 def _need(state: TableState) -> tuple[bool, ...]:
     """Rank how much a player is needed. A poll may lapse with the next move, so it is first."""
-    if state.table.adjourned:
-        return (not action(state, "resume").off,)
     polled = any(not action(state, "vote_yes", poll).off for poll in POLLS)
     asked = any(question.calls for question in status.open_questions(state))
     return polled, bool(state.decision), asked or (state.in_lobby and state.hosting)
@@ -367,7 +368,8 @@ class TournamentScreen(Screen):
         page, presenter = self.page, self.presenter
         page.path = f"/t/{presenter.info.tournament}"
         page.show(self)
-        page.store.keep(at=presenter.info.tournament, seats=(), watching=not presenter.session.name)
+        names = (presenter.session.name,) if presenter.session.name else ()
+        page.store.keep(at=presenter.info.tournament, names=names, watching=not names)
         table = None
         try:
             async for update in presenter:

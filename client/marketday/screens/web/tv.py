@@ -1,40 +1,40 @@
-"""The TV view. It is a spectator that needs no input: it finds a table, and follows rematches."""
+"""The TV view. It is a spectator that needs no input: it shows what the server features."""
 
 import asyncio
 from contextlib import suppress
 from time import monotonic
 
-from attrs import evolve
-
-from marketday.link.discovery import Host
+from marketday.language import _
 from marketday.link.events import NewTable
+from marketday.link.room import RoomSession
 from marketday.presenter.joining.joiner import Joiner, Presenter
 from marketday.presenter.table.presenter import TablePresenter
+from marketday.presenter.tasks import run_until_first_ends
 from marketday.presenter.tournament import TournamentPresenter
 from marketday.screens.web.game_view import GameView
-from marketday.screens.web.home import REFRESH, join_by_code, list_tables
-from marketday.screens.web.page import Page, Phase, Screen
+from marketday.screens.web.home import RoomScreen
+from marketday.screens.web.page import Page, Phase
 from marketday_protocol.errors import Refusal
-from marketday_protocol.games import GAMES
-from marketday_protocol.notices import TableInfo
 
 PODIUM = 8.0
 """Seconds for which a result stays up before the TV moves to another table."""
+LOOK = 0.5
+"""Seconds between two looks at whether it is time to move on."""
 
 
-class TvScreen(Screen):
+class TvScreen(RoomScreen):
     template = "tv.html"
     kind = "tv"
 
-    def __init__(self, page: Page, joiner: Joiner, code: str) -> None:
-        super().__init__(page)
+    def __init__(self, page: Page, joiner: Joiner, room: RoomSession, code: str) -> None:
+        super().__init__(page, joiner, room)
         self.game: GameView | None = None
         self.tournament: TournamentPresenter | None = None
-        self._joiner = joiner
-        self._code = code
-        """The code to stay with. It is empty to follow the liveliest table."""
+        self.code = ""
+        """The code of the table or tournament on show."""
+        self._wanted = code
+        """The code to stay with. It is empty to show what the server features."""
         self._ended: float | None = None
-        joiner.options = evolve(joiner.options, name="TV")
 
     @property
     def phase(self) -> Phase:
@@ -50,45 +50,50 @@ class TvScreen(Screen):
         return (self.game and self.game.offline) or super().offline
 
     @property
-    def code(self) -> str:
-        """The code of the table or tournament on show."""
-        if self.tournament:
-            return self.tournament.info.tournament
-        return self.game.state.table.table if self.game else ""
+    def nothing_on(self) -> str:
+        """The sentence to show while there is no table."""
+        if self._wanted and not self.room.place(self._wanted):
+            return _("There is no table {code}. Check the link.").format(code=self._wanted)
+        return _("Scan the code, and open a table.")
 
     async def run(self) -> None:
-        self.page.show(self)
-        following = self._code
+        await run_until_first_ends(super().run(), self._show_in_turn())
+
+    async def _show_in_turn(self) -> None:
+        # The page's last place comes first, so that a result outlasts a reload.
+        code = self._wanted or self.page.store.saved.shown
         while True:
             with suppress(Refusal):  # There is no such table, or it has closed.
-                if code := following or _liveliest(await list_tables(self._joiner)):
-                    following = await self._watch(code)
-                    self._code = self._code and following
-                    self.page.path = f"/tv/{self._code}".rstrip("/")
-                    continue
-            following, self.game, self.tournament = self._code, None, None
-            self.page.redraw()
-            await asyncio.sleep(REFRESH)
+                if code:
+                    await self._show(code)
+            if self.code:
+                self.code, self.game, self.tournament = "", None, None
+                self.page.redraw()
+            if self._next_code() in ("", code):
+                await asyncio.sleep(LOOK)
+            code = self._next_code()
 
-    async def _watch(self, code: str) -> str:
-        """Show a table or a tournament, and return the code to watch next."""
-        presenter = await join_by_code(self._joiner, code, watch=True)
+    async def _show(self, code: str) -> None:
+        """Show a table or a tournament, until it is time for another."""
+        address = (await self.joiner.services.host()).address
+        presenter = await self.joiner.watch_unnamed(address, code, "TV")
+        is_table = isinstance(presenter, TablePresenter)
         self.game = (
             GameView(self.page, presenter) if isinstance(presenter, TablePresenter) else None
         )
         self.tournament = presenter if isinstance(presenter, TournamentPresenter) else None
-        self._ended = None
+        self.code, self._ended = code, None
+        self.page.store.keep(shown=code)
         self.page.notify(None)
         following = asyncio.create_task(self._follow(presenter))
         try:
             while True:
-                await asyncio.sleep(REFRESH)
-                if successor := await self._successor():
-                    return successor
+                await asyncio.sleep(LOOK)
                 # A tournament's session ends with it, and its standings stay up.
-                if following.done() and (following.exception() or not self.tournament):
-                    await following
-                    return self._code
+                if following.done() and (following.exception() or is_table):
+                    return await following
+                if self._next_code() not in ("", code):
+                    return None
         finally:
             following.cancel()
             await presenter.close(give_up=False)
@@ -102,33 +107,14 @@ class TvScreen(Screen):
                 await self.game.follow(update)
             self.page.redraw()
 
-    async def _successor(self) -> str:
-        """Return the code to move to now, if there is one. A result first gets its time."""
+    def _next_code(self) -> str:
+        """Return the code to show now, if any. People's game is seen to its end, and its result."""
+        if self._wanted:
+            return self._wanted if self.room.place(self._wanted) else ""
+        self._ended = (self._ended or monotonic()) if self.phase == "over" else None
         table = self.game.state.table if self.game and not self.tournament else None
-        if self.phase == "over":
-            self._ended = self._ended or monotonic()
-            if monotonic() - self._ended < PODIUM:
-                return ""
-            if table and table.rematch:
-                return table.rematch
-        elif table is None or _is_lively(table):
-            return ""
-        other = self._code or _liveliest(await list_tables(self._joiner), staying=self.code)
-        return "" if other == self.code else other
-
-
-def _people(table: TableInfo) -> int:
-    return sum(bool(who and who.kind == "person" and who.connected) for who in table.seats)
-
-
-def _is_lively(table: TableInfo) -> bool:
-    """Return whether people are playing at a table, in which case the TV never leaves it."""
-    return table.phase == "playing" and _people(table) > 0
-
-
-def _liveliest(host: Host, staying: str = "") -> str:
-    """Return a tournament's code, or else the fullest table's. A tie goes to `staying`."""
-    if host.tournaments:
-        return host.tournaments[0].tournament
-    ranked = [(_people(t), t.table == staying, t.table) for t in host.tables if t.game in GAMES]
-    return max(ranked)[-1] if ranked else ""
+        seats = table.seats if table and table.phase == "playing" else ()
+        is_lively = any(who and who.kind == "person" and who.connected for who in seats)
+        if is_lively or (self._ended and monotonic() - self._ended < PODIUM):
+            return self.code
+        return self.room.info.featured or ""

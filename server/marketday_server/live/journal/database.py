@@ -11,6 +11,7 @@ from pathlib import Path, PurePath
 from urllib.parse import quote
 
 from marketday_protocol.errors import MarketDayError
+from marketday_server.live.journal.add_people import add_people
 
 APPLICATION_ID = int.from_bytes(b"MDAY")
 
@@ -69,7 +70,17 @@ _TO_3 = """
 -- The tables stay as they are, but may hold forfeits and games from outside.
 """
 
-_STEPS = (_TO_1, _TO_2, _TO_3)
+_TO_4 = """
+CREATE TABLE people (id TEXT PRIMARY KEY, person BLOB NOT NULL);
+CREATE TABLE hosts (key TEXT PRIMARY KEY);      -- the hashes of the host's devices' tokens
+ALTER TABLE tables ADD COLUMN code TEXT;
+ALTER TABLE tables ADD COLUMN people TEXT;      -- in a table's latest game: its people's ids
+ALTER TABLE tables ADD COLUMN visited INTEGER;
+CREATE INDEX tables_by_code ON tables (code);
+CREATE INDEX tables_with_people ON tables (visited) WHERE people IS NOT NULL;
+"""
+
+_STEPS = (_TO_1, _TO_2, _TO_3, _TO_4)
 """These lead from an empty file to today's format. A released step never changes: add another."""
 VERSION = len(_STEPS)
 CHECKED_AT_ONCE = 2**21
@@ -82,7 +93,10 @@ log = logging.getLogger(__name__)
 def migrate(db: sqlite3.Connection, version: int) -> None:
     """Bring a journal from `version`, 0 if empty, to today's, in one transaction."""
     if steps := "".join(_STEPS[version:]):
-        db.executescript(f"BEGIN; {steps} PRAGMA user_version = {VERSION}; COMMIT;")
+        with db:
+            db.executescript(f"BEGIN; {steps} PRAGMA user_version = {VERSION};")
+            if version < 4:
+                add_people(db)
 
 
 def open_to_read(path: Path) -> sqlite3.Connection | None:

@@ -17,7 +17,12 @@ from marketday_protocol.errors import Code, MarketDayError, Refusal
 from marketday_protocol.record import Turn
 from marketday_server.live.journal import database
 from marketday_server.live.journal.queries import Changes, Reader, SavedTable
-from marketday_server.live.journal.stored import StoredGame, StoredTable, StoredTournament
+from marketday_server.live.journal.stored import (
+    StoredGame,
+    StoredPerson,
+    StoredTable,
+    StoredTournament,
+)
 
 IN_MEMORY = Path(":memory:")
 """The path of a journal that has no file, as in a lesson."""
@@ -31,8 +36,8 @@ _TAKE_IN_SECONDS = 3
 _COPY_TABLES = """
 BEGIN;
 INSERT OR IGNORE INTO packs SELECT * FROM old.packs;
-INSERT OR IGNORE INTO tables
-    SELECT number + {offset}, id, pack, setup, 0, record, result, ended FROM old.tables;
+INSERT OR IGNORE INTO tables (number, id, pack, setup, open, record, ended, code)
+    SELECT number + {offset}, id, pack, setup, 0, record, ended, code FROM old.tables;
 INSERT INTO moves SELECT number + {offset}, step, turn FROM old.moves
     WHERE number + {offset} IN (SELECT number FROM main.tables);
 COMMIT;
@@ -131,6 +136,15 @@ class Journal:
 
     def save_tournament_game(self, code: str, game: StoredGame) -> None:
         self._changes.tournament_games[code, game.number] = game
+
+    def save_person(self, person: StoredPerson) -> None:
+        self._changes.people[person.id] = person
+
+    def delete_person(self, person: StoredPerson) -> None:
+        self._changes.people[person.id] = None
+
+    def save_host(self, key: str) -> None:
+        self._changes.hosts.append(key)
 
     def _uncommitted(self) -> Changes:
         return self._committing.followed_by(self._changes) if self._committing else self._changes

@@ -4,6 +4,7 @@ import hashlib
 import sqlite3
 import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import lru_cache
 from itertools import chain
 from typing import Any, NamedTuple
@@ -17,15 +18,18 @@ from marketday_protocol.record import Turn, file_name
 from marketday_server.engine.referee import Referee
 from marketday_server.live.journal.stored import (
     StoredGame,
+    StoredPerson,
     StoredTable,
     StoredTournament,
     TableSetup,
 )
 
 _SAVE_TABLE = """
-INSERT INTO tables (number, id, pack, setup, open, record, ended) VALUES (?, ?, ?, ?, ?, ?, ?)
+INSERT INTO tables (number, id, pack, setup, open, record, ended, code, people, visited)
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 ON CONFLICT (number) DO UPDATE SET pack = excluded.pack, setup = excluded.setup,
-    open = excluded.open, record = excluded.record, ended = coalesce(ended, excluded.ended)
+    open = excluded.open, record = excluded.record, ended = coalesce(ended, excluded.ended),
+    people = excluded.people, visited = excluded.visited
 """
 _MOVES_AT_ONCE = 64
 """Each statement makes the writer wait for the interpreter's lock, so moves share one."""
@@ -47,9 +51,16 @@ class Changes:
     tournaments: dict[str, tuple[StoredTournament, bool]] = Factory(dict)
     """The changed tournaments, by code, each with whether it is open."""
     tournament_games: dict[tuple[str, int], StoredGame] = Factory(dict)
+    people: dict[str, StoredPerson | None] = Factory(dict)
+    hosts: list[str] = Factory(list)
 
     def __bool__(self) -> bool:
-        return bool(self.moves or self.tables or self.tournaments or self.tournament_games)
+        return bool(self.moves) or self._has_more_than_moves
+
+    @property
+    def _has_more_than_moves(self) -> bool:
+        tournaments = self.tournaments or self.tournament_games
+        return bool(self.tables or tournaments or self.people or self.hosts)
 
     def followed_by(self, later: "Changes") -> "Changes":
         return Changes(
@@ -57,30 +68,41 @@ class Changes:
             self.moves + later.moves,
             self.tournaments | later.tournaments,
             self.tournament_games | later.tournament_games,
+            self.people | later.people,
+            self.hosts + later.hosts,
         )
 
     def write(self, db: sqlite3.Connection) -> None:
         """Store all of the changes or none. Raises sqlite3.Error."""
         with db:
-            only_moves = not (self.tables or self.tournaments or self.tournament_games)
-            if not only_moves or len(self.moves) > _MOVES_AT_ONCE:
+            if self._has_more_than_moves or len(self.moves) > _MOVES_AT_ONCE:
                 db.execute("BEGIN")  # A single statement is a transaction by itself, and quicker.
-            for table_id, saved in self.tables.items():
-                if saved is None:
-                    db.execute("DELETE FROM tables WHERE id = ?", (table_id,))
-                else:
-                    _write_table(db, *saved)
-            for start in range(0, len(self.moves), _MOVES_AT_ONCE):
-                moves = self.moves[start : start + _MOVES_AT_ONCE]
-                rows = ", ".join(["(?, ?, ?)"] * len(moves))
-                # A commit that reported failure may have reached the disk all the same.
-                db.execute(f"INSERT OR REPLACE INTO moves VALUES {rows}", [*chain(*moves)])
-            for code, (tournament, is_open) in self.tournaments.items():
-                row = (code, tournament.key, is_open, codec.pack(tournament))
-                db.execute("INSERT OR REPLACE INTO tournaments VALUES (?, ?, ?, ?)", row)
-            for (code, number), game in self.tournament_games.items():
-                values = (code, number, codec.pack(game))
-                db.execute("INSERT OR REPLACE INTO tournament_games VALUES (?, ?, ?)", values)
+            self.execute(db)
+
+    def execute(self, db: sqlite3.Connection) -> None:
+        """Run the statements, in the caller's transaction."""
+        for table_id, saved in self.tables.items():
+            if saved is None:
+                db.execute("DELETE FROM tables WHERE id = ?", (table_id,))
+            else:
+                _write_table(db, *saved)
+        for start in range(0, len(self.moves), _MOVES_AT_ONCE):
+            moves = self.moves[start : start + _MOVES_AT_ONCE]
+            rows = ", ".join(["(?, ?, ?)"] * len(moves))
+            # A commit that reported failure may have reached the disk all the same.
+            db.execute(f"INSERT OR REPLACE INTO moves VALUES {rows}", [*chain(*moves)])
+        for code, (tournament, is_open) in self.tournaments.items():
+            row = (code, tournament.key, is_open, codec.pack(tournament))
+            db.execute("INSERT OR REPLACE INTO tournaments VALUES (?, ?, ?, ?)", row)
+        for (code, number), game in self.tournament_games.items():
+            values = (code, number, codec.pack(game))
+            db.execute("INSERT OR REPLACE INTO tournament_games VALUES (?, ?, ?)", values)
+        for person_id, person in self.people.items():
+            db.execute("DELETE FROM people WHERE id = ?", (person_id,))
+            if person:
+                db.execute("INSERT INTO people VALUES (?, ?)", (person_id, codec.pack(person)))
+        for key in self.hosts:
+            db.execute("INSERT OR IGNORE INTO hosts VALUES (?)", (key,))
 
 
 def _write_table(db: sqlite3.Connection, table: StoredTable, is_open: bool, finished: bool) -> None:
@@ -91,7 +113,13 @@ def _write_table(db: sqlite3.Connection, table: StoredTable, is_open: bool, fini
         ended = time.time_ns()
     db.execute("INSERT OR IGNORE INTO packs VALUES (?, ?)", (digest, pack))
     row = (table.number, setup.id, digest, codec.pack(setup), is_open, record, ended)
-    db.execute(_SAVE_TABLE, row)
+    db.execute(_SAVE_TABLE, (*row, *search_columns(setup)))
+
+
+def search_columns(setup: TableSetup) -> tuple[str, str | None, int]:
+    """Return the code, the people and the time by which a table is found."""
+    is_latest = not (setup.next_id or setup.closed)
+    return setup.code, " ".join(setup.people * is_latest) or None, setup.visited
 
 
 @lru_cache(maxsize=16)
@@ -142,6 +170,40 @@ class Reader:
             (table_id,),
         ).fetchone()
         return row and StoredTable(row[0], codec.unpack(row[1], TableSetup), _pack(row[2]))
+
+    def game_at(self, code: str) -> str | None:
+        """Return the id of a game at the table with this code. `next_id` leads to its latest."""
+        changed = self._uncommitted().tables
+        for table_id, saved in reversed(changed.items()):
+            if saved and saved.table.setup.code == code:
+                return table_id
+        # Before format 4, the code of a table that was not in memory could be given again.
+        query = "SELECT id FROM tables WHERE code = ? ORDER BY record IS NULL DESC, number DESC"
+        row = self._db.execute(f"{query} LIMIT 1", (code,)).fetchone()
+        return row[0] if row and row[0] not in changed else None
+
+    def tables_with_people(self, person: str = "") -> Iterator[SavedTable]:
+        """Yield the latest game of each table at which this person, or any, has a seat."""
+        changed = self._uncommitted().tables
+        for saved in filter(None, changed.values()):
+            if (people := search_columns(saved.table.setup)[1]) and person in people:
+                yield saved
+        query = (
+            "SELECT id, open, record FROM tables WHERE people IS NOT NULL AND instr(people, ?)"
+            f" ORDER BY visited DESC LIMIT {_BATCH}"
+        )
+        for table_id, is_open, record in self._db.execute(query, (person,)).fetchall():
+            with suppress(MarketDayError):  # A damaged table is reported when it is asked for.
+                if table_id not in changed and (table := self.table(table_id)):
+                    yield SavedTable(table, is_open, finished=record is not None)
+
+    def people(self) -> list[StoredPerson]:
+        """Return the people as they were committed. A server reads them once."""
+        rows = self._db.execute("SELECT person FROM people ORDER BY rowid").fetchall()
+        return [codec.unpack(person, StoredPerson) for (person,) in rows]
+
+    def hosts(self) -> set[str]:
+        return {key for (key,) in self._db.execute("SELECT key FROM hosts")}
 
     def turns(self, table: StoredTable) -> Iterator[Turn]:
         moves = self._uncommitted().moves

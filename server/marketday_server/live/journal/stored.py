@@ -1,12 +1,13 @@
-"""Tables and tournaments as stored. Fields are kept by position: add them last, with a default."""
+"""Everything as it is stored. Fields are kept by position: add them last, with a default."""
 
 from collections.abc import Iterable
+from typing import Literal
 
 from attrs import asdict, evolve, field, frozen
 
 from marketday_protocol.deal import Proof, Terms, commit
 from marketday_protocol.model import GameOver, Pack, Scalar
-from marketday_protocol.notices import Absence, Kind
+from marketday_protocol.notices import Absence, Kind, Return, TableKind
 from marketday_protocol.options import house_rules
 from marketday_protocol.record import Turn
 from marketday_protocol.requests import Autoplay
@@ -14,13 +15,37 @@ from marketday_protocol.result import result_of
 from marketday_protocol.tournaments import PlayedGame, TournamentPhase
 from marketday_server.engine.referee import Referee
 
+Standing = Literal["trusted", "vouched", "unvouched"]
+
+
+@frozen
+class StoredDevice:
+    """A device that holds a person."""
+
+    key: str = field(repr=False)
+    """The hash of the device's token."""
+    circle: str
+    """Devices that vouched for each other have the same circle, and see each other's picks."""
+    standing: Standing
+    """Only a trusted device has all that is the person's. The others have their seats."""
+    called: str
+    """The name by which the device knows the person, who may have got another since."""
+
+
+@frozen
+class StoredPerson:
+    id: str
+    name: str
+    devices: tuple[StoredDevice, ...] = ()
+    """The person's devices, the earliest first."""
+
 
 @frozen
 class StoredSeat:
     name: str
     kind: Kind
     key: str | None = field(default=None, repr=False)
-    """The hash of the owner's token."""
+    """The hash of the token that holds the seat, if its owner is no `person` of the room."""
     commitment: str | None = None
     bot: str | None = None
     """The house bot whose seat this is."""
@@ -31,11 +56,22 @@ class StoredSeat:
     absence: Absence | None = None
     """The reason for the stand-in."""
     earlier_wins: int = 0
-    """The owner's wins in the games of which this is a rematch."""
+    """The owner's wins in the earlier games at this table."""
     came_from: int | None = None
-    """The seat that the owner had at the table before this rematch."""
+    """The seat that the owner had in the last game."""
     receipts: tuple[str, ...] = ()
     """The ids of the seat's last moves that came in idempotent requests."""
+    person: str | None = None
+    """The id of the person whose seat this is."""
+    circle: str | None = None
+    """The circle of the devices that may see the seat's secrets while it has no decision open."""
+    returned: Return | None = None
+    ready: bool = True
+
+    @property
+    def owner(self) -> str:
+        """Return what stands for the seat's owner at this table, from one game to the next."""
+        return self.person or f"{self.kind} {self.name}"
 
 
 @frozen
@@ -52,9 +88,10 @@ class StoredDeal:
 
 @frozen
 class TableSetup:
-    """Everything about a table, except its pack and its moves."""
+    """A table as it is set for one game, without its pack and its moves."""
 
     id: str
+    """The game's id. The code stays from game to game."""
     code: str
     seats: tuple[StoredSeat | None, ...]
     options: dict[str, Scalar]
@@ -62,22 +99,52 @@ class TableSetup:
     """The seat that hosts the table whenever its owner is there."""
     quick: bool = False
     rematch: bool = False
-    """True if the table is a rematch that starts when full."""
+    """True if the game starts by itself once the table is full and all are ready."""
     paused: bool = False
     deal: StoredDeal | None = None
     tournament: str | None = None
     """The code of the tournament that runs this table. Such a table has no host."""
     off: tuple[str, ...] = ()
-    """The features that whoever opened the table switched off."""
+    """This is not empty at a table that a script runs, nor at an earlier release's tournament."""
     paused_by: str | None = None
     adjourned: bool = False
     next_id: str | None = None
     next_code: str | None = None
-    """The id and the code of the rematch's table."""
+    """The id and the code of the next game. Before format 4, each game had a code of its own."""
     hold_rematch: bool = False
+    """True if the next game was to wait for its host. Only formats before 4 set this."""
     earlier_games: int = 0
     paced: bool = False
     """True if bots keep to the pace even with no person at the table."""
+    last_id: str | None = None
+    """The id of the game before this one."""
+    former: tuple[StoredSeat, ...] = ()
+    """Those who have played here and have no seat now, for their wins."""
+    grows: bool = False
+    against_bots: bool = False
+    """True if a person opened the table with bots in all other seats."""
+    visited: int = 0
+    """The time at which a person last came or finished a game, in seconds since 1970."""
+    closed: bool = False
+    """True if the room's host has ended the table."""
+
+    @property
+    def kind(self) -> TableKind:
+        if self.tournament or self.off:
+            return "tournament" if self.tournament else "lesson"
+        if self.quick:
+            return "quick_match"
+        return "solo" if self.against_bots and len(self.players) == 1 else "family"
+
+    @property
+    def players(self) -> list[StoredSeat]:
+        """The seats that people and users' bots hold."""
+        return [seat for seat in self.seats if seat and seat.kind != "house"]
+
+    @property
+    def people(self) -> list[str]:
+        """The ids of the room's people who have a seat."""
+        return [seat.person for seat in self.seats if seat and seat.person]
 
     @property
     def forgiving(self) -> bool:
@@ -86,11 +153,11 @@ class TableSetup:
         return bool(self.options.get("forgiving", default)) and not self.tournament
 
     def games(self, result: GameOver | None) -> int:
-        """Return how many games have had a winner, over all rematches."""
+        """Return how many games have had a winner at this table."""
         return self.earlier_games + bool(result and result.winners)
 
     def wins(self, at: int, result: GameOver | None) -> int:
-        """Return a seat's wins over all rematches. A stand-in wins nothing for one who left."""
+        """Return a seat's wins at this table. A stand-in wins nothing for one who left."""
         seat = self.seats[at]
         if seat is None:
             return 0
@@ -145,6 +212,9 @@ class StoredEntrant:
     bot: str | None = None
     """The name of the house bot, if the entrant is one."""
     removed: bool = False
+    person: str | None = None
+    circle: str | None = None
+    """The id of the entrant's person, and the circle of the device that entered."""
 
 
 @frozen

@@ -15,14 +15,15 @@ from marketday_protocol import tournaments as t
 from marketday_protocol.codec import WIRE_FORMATS, Frame, WireFormat
 from marketday_protocol.errors import Code, Malformed, Refusal
 from marketday_protocol.notices import Notice, Refused, Welcome
+from marketday_protocol.room import FollowRoom, Gather, Introduce
 from marketday_protocol.text import clean
 from marketday_server.engine.house_bots import HOUSE_BOTS
 from marketday_server.engine.packs import check_pack
 from marketday_server.engine.rules import rules_of
+from marketday_server.live.room.room import Room
 from marketday_server.live.tables.client import Client
 from marketday_server.live.tables.dispatch import is_slow, prepare
 from marketday_server.live.tables.limits import past_limit
-from marketday_server.live.tournaments.directory import Directory, handle
 
 _SECONDS_A_GUESS = 1
 _MOST_WRONG_GUESSES = 10
@@ -33,6 +34,7 @@ _BURST_SECONDS = 2
 _HEAVY = (
     *(r.AskSeat, r.GetPack, r.GetRecord, r.ListTables, r.Resume, r.Resync, r.Watch),
     *(t.Enter, t.GetResults, t.ListTournaments, t.Organise, t.WatchTournament),
+    *(FollowRoom, Gather, Introduce),
 )
 _HEAVY_COST = 10
 _BYTES_A_MESSAGE = 8 * 2**10
@@ -105,16 +107,16 @@ class RateLimit:
 class ClientHandler(Client):
     """The server's side of one client. A transport adds `write`, `read` and `close`."""
 
-    __slots__ = ("_directory", "_lobby", "_queue", "_queued_bytes", "_rate", "_worker")
+    __slots__ = ("_lobby", "_queue", "_queued_bytes", "_rate", "_room", "_worker")
 
     disconnected: type[Exception] = EOFError
     """The error that `read` raises once the client has gone."""
 
-    def __init__(self, wire: WireFormat, address: str, directory: Directory) -> None:
+    def __init__(self, wire: WireFormat, address: str, room: Room) -> None:
         super().__init__(wire, address)
-        self._directory = directory
-        self._lobby = directory.lobby
-        self._rate = RateLimit(directory.lobby.resources.limits.messages)
+        self._room = room
+        self._lobby = room.lobby
+        self._rate = RateLimit(room.lobby.resources.limits.messages)
         self._queue: deque[Frame] | None = None
         """The requests that wait their turn, while there are any."""
         self._queued_bytes = 0
@@ -177,7 +179,7 @@ class ClientHandler(Client):
                 continue
             elif type(request) is not r.Play and is_slow(lobby, self, request):
                 self._enqueue(frame)
-            elif handle(self._directory, self, request):
+            elif self._room.handle(self, request):
                 self._rate.settle(request)
 
     def _decode_or_refuse(self, frame: Frame) -> r.Request | None:
@@ -222,7 +224,7 @@ class ClientHandler(Client):
         if outbox.stalled and self._refused_for_stall():
             return
         await outbox.wait_until_writable()
-        if handle(self._directory, self, request):
+        if self._room.handle(self, request):
             self._rate.settle(request)
         await asyncio.sleep(0)  # A long queue must not keep other clients waiting.
 
@@ -240,8 +242,7 @@ class ClientHandler(Client):
     def _detach(self) -> None:
         if self._worker:
             self._worker.cancel()
-        self._directory.disconnect(self)
-        self._lobby.detach(self)
+        self._room.disconnect(self)
 
     def _reply(self, notice: Notice) -> None:
         """Send at once, past the outbox, a notice that tells nothing about any table."""
@@ -259,7 +260,7 @@ def _check_large(subprotocol: str, frame: Frame, game: str) -> Refusal | None:
     """Return the refusal for a frame that cannot be read or has a faulty pack."""
     try:
         request = _decode(WIRE_FORMATS[subprotocol], frame, game)
-        if isinstance(request, r.Open | r.Configure | t.Organise) and request.pack:
+        if isinstance(request, r.Open | r.Configure | t.Organise | Gather) and request.pack:
             check_pack(rules_of(request.game), request.pack)
     except Refusal as refusal:
         return refusal

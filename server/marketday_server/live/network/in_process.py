@@ -9,8 +9,8 @@ from marketday_protocol.errors import Refusal
 from marketday_protocol.notices import Notice
 from marketday_protocol.requests import Request
 from marketday_server.live.network.handler import ClientHandler
+from marketday_server.live.room.room import Room
 from marketday_server.live.tables.lobby import Lobby
-from marketday_server.live.tournaments.directory import Directory
 
 
 class _Pipe:
@@ -74,8 +74,8 @@ class InProcessClient(ClientHandler):
 
     __slots__ = ("_connection",)
 
-    def __init__(self, connection: InProcessConnection, address: str, directory: Directory) -> None:
-        super().__init__(WIRE_FORMATS[codec.MSGPACK], address, directory)
+    def __init__(self, connection: InProcessConnection, address: str, room: Room) -> None:
+        super().__init__(WIRE_FORMATS[codec.MSGPACK], address, room)
         self._connection = connection
 
     def write(self, frame: Frame) -> None:

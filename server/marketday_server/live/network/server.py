@@ -36,6 +36,7 @@ from marketday_server.live.network.websocket import (
     remote_address,
     with_request_timeout,
 )
+from marketday_server.live.room.room import Room
 from marketday_server.live.tables.limits import AddressQuota, Limits, past_limit
 from marketday_server.live.tables.lobby import Lobby
 from marketday_server.live.tournaments.directory import Directory
@@ -46,9 +47,9 @@ _CLOSE_SECONDS = 1
 class Gateway:
     """Lets each client in, whatever its transport, and counts it against the limits."""
 
-    def __init__(self, directory: Directory, password: str) -> None:
-        self._directory = directory
-        self._lobby = lobby = directory.lobby
+    def __init__(self, room: Room, password: str) -> None:
+        self._room = room
+        self._lobby = lobby = room.lobby
         self._password = PasswordCheck(password)
         limits = lobby.resources.limits
         self._clients = AddressQuota("connections", limits.connections_per_address)
@@ -75,7 +76,7 @@ class Gateway:
     def connect(self, address: str) -> InProcessConnection:
         """Connect from this process, on behalf of the peer with this IP address."""
         connection = InProcessConnection(self._lobby)
-        client = InProcessClient(connection, address, self._directory)
+        client = InProcessClient(connection, address, self._room)
         task = asyncio.create_task(self.serve(client))
         self._in_process.add(task)
         task.add_done_callback(self._in_process.remove)
@@ -105,6 +106,8 @@ class Settings:
     shared: bool = False
     """True if other servers use the journal too, for other tables."""
     pages: Pages | None = None
+    accept_invitation: Callable[[str], bool] = lambda secret: False
+    """Uses up the secret of a link to the host's page, or returns False."""
 
 
 @frozen
@@ -143,14 +146,15 @@ async def serve(settings: Settings) -> AsyncIterator[Server]:
         port, tls = sock.getsockname()[1], settings.tls is not None
         lobby = stack.enter_context(closing(Lobby(journal, settings.limits, settings.packs)))
         tournaments = stack.enter_context(closing(Directory(lobby)))
+        room = Room(tournaments, settings.accept_invitation)
         try:
             lobby.restore()
             tournaments.restore()
         except sqlite3.Error as error:
             raise unusable(journal.path, error) from None
-        gateway = Gateway(tournaments, settings.password)
+        gateway = Gateway(room, settings.password)
         stack.push_async_callback(gateway.close)
-        await stack.enter_async_context(_accept_websockets(settings, sock, tournaments, gateway))
+        await stack.enter_async_context(_accept_websockets(settings, sock, room, gateway))
         announcement = Announcement(journal.server_id, machine_name(), tls, bool(settings.password))
         announcing = asyncio.create_task(announce(announcement, settings.host, port))
         try:
@@ -163,14 +167,14 @@ async def serve(settings: Settings) -> AsyncIterator[Server]:
 
 @asynccontextmanager
 async def _accept_websockets(
-    settings: Settings, sock: socket.socket, tournaments: Directory, gateway: Gateway
+    settings: Settings, sock: socket.socket, room: Room, gateway: Gateway
 ) -> AsyncIterator[None]:
-    limits, pages, lobby = settings.limits, settings.pages, tournaments.lobby
+    limits, pages, lobby = settings.limits, settings.pages, room.lobby
     open_pages = AddressQuota("pages", limits.connections_per_address)
 
     async def handle(websocket: websockets.ServerConnection) -> None:
         if not pages or websocket.subprotocol != pages.subprotocol:
-            await gateway.serve(WebSocketClient(websocket, tournaments))
+            await gateway.serve(WebSocketClient(websocket, room))
             return
         address = remote_address(websocket)
         try:

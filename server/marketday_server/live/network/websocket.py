@@ -22,7 +22,7 @@ from marketday_protocol.errors import Refusal
 from marketday_protocol.notices import Kind
 from marketday_server.live.network.handler import ClientHandler
 from marketday_server.live.network.in_process import InProcessConnection
-from marketday_server.live.tournaments.directory import Directory
+from marketday_server.live.room.room import Room
 
 PING_SECONDS = 4
 """Pings are frequent, so that a table soon sees that a laptop has gone to sleep."""
@@ -41,15 +41,15 @@ class WebSocketClient(ClientHandler):
 
     disconnected = ConnectionClosed
 
-    def __init__(self, websocket: ServerConnection, directory: Directory) -> None:
+    def __init__(self, websocket: ServerConnection, room: Room) -> None:
         wire = WIRE_FORMATS[str(websocket.subprotocol)]
-        super().__init__(wire, remote_address(websocket), directory)
+        super().__init__(wire, remote_address(websocket), room)
         self._websocket = websocket
         if websocket.request and websocket.response:
             # The handshake is over, and its headers are a fifth of a seat's memory.
             websocket.request.headers.clear()
             websocket.response.headers.clear()
-        self._backlog = directory.lobby.resources.limits.backlog
+        self._backlog = room.lobby.resources.limits.backlog
         self._largest = 0
         """The size of the largest frame that may be waiting. One long snapshot is no backlog."""
 

@@ -6,7 +6,21 @@ from attrs import define, field, frozen
 
 from marketday_protocol.codec import Frame, WireFormat
 from marketday_protocol.notices import Kind
-from marketday_server.live.journal.stored import StoredSeat
+from marketday_server.live.journal.stored import Standing, StoredSeat
+
+
+@frozen
+class Identity:
+    """The person for whom a connection speaks, and how far its device is trusted with them."""
+
+    person: str
+    name: str
+    circle: str
+    standing: Standing
+
+    def may_use(self, person: str | None, circle: str | None) -> bool:
+        """Return whether this device may use more than a seat: a thing that `circle` got."""
+        return person == self.person and (self.standing == "trusted" or circle == self.circle)
 
 
 @frozen
@@ -33,6 +47,16 @@ class Client(ABC):
     is_bot: bool = False
     """True if the client has taken a seat, or entered a tournament, as a bot."""
     seat_request: SeatRequest | None = None
+    identity: Identity | None = None
+    """A bot or a script has no identity, and holds its seat by a token alone."""
+    is_host: bool = False
+    """True if the client's device is a host of the room."""
+    rights: dict[str, str] | None = None
+    """The rights that the client was last sent at its table."""
+
+    @property
+    def circle(self) -> str | None:
+        return self.identity.circle if self.identity else None
 
     @abstractmethod
     def write(self, frame: Frame) -> None:

@@ -1,18 +1,20 @@
-"""Checking each request, and carrying it out at its table. The private functions raise Refusal."""
+"""Carrying out each request at its table, if the policy allows it."""
 
 import asyncio
+from collections.abc import Iterable
 from contextlib import suppress
 
 from marketday_protocol import requests as r
 from marketday_protocol.deal import commit
 from marketday_protocol.errors import Code, MarketDayError, Refusal
 from marketday_protocol.model import POLLS, Move, Propose, Vote
-from marketday_protocol.notices import Nudged, Receipt, Said, Seated, TablePack, Tables
-from marketday_protocol.options import settle_options
+from marketday_protocol.notices import Nudged, Receipt, Said, TablePack, Tables
+from marketday_protocol.options import settle_options, spell
+from marketday_protocol.rights import REASONS
 from marketday_protocol.text import tidy
 from marketday_server.engine.packs import checked_options
 from marketday_server.engine.rules import rules_of
-from marketday_server.live.tables import joining, seating
+from marketday_server.live.tables import joining, policy, seating
 from marketday_server.live.tables.client import Client
 from marketday_server.live.tables.limits import past_limit
 from marketday_server.live.tables.live_game import LiveGame
@@ -34,12 +36,15 @@ def handle(lobby: Lobby, client: Client, request: r.Request) -> bool:
     """Carry out a request and return True, or else refuse it."""
     outbox, table, seat = lobby.resources.outbox, lobby.table_of(client), client.seat
     try:
-        if table and seat is not None:
-            idle = table.occupant(seat).absence == "idle"
+        if table and table.game and seat is not None:
+            occupant = table.occupant(seat)
+            idle = occupant.absence == "idle"
             if idle and isinstance(request, _SIGNS_OF_LIFE) and not _only_wants_receipt(request):
-                table.set_stand_in(seat, False)
+                table.set_stand_in(seat, None)
             if type(request) is r.Play and request.move.prompted:  # Nearly every request.
-                _game(table).submit(seat, request.move, request.prompt)
+                if occupant.circle != client.circle and table.game.referee.prompt(seat):
+                    table.update_seat(seat, circle=client.circle)
+                table.game.submit(seat, request.move, request.prompt)
                 return True
         _handle_in_lobby(lobby, client, request)
         done = True
@@ -61,169 +66,117 @@ def _handle_in_lobby(lobby: Lobby, client: Client, request: r.Request) -> None:
         case r.Watch():
             joining.watch(lobby, client, request)
         case r.ListTables():
-            lobby.resources.outbox.send((client,), Tables(lobby.listing()))
+            lobby.resources.outbox.send((client,), Tables(tuple(t.info() for t in lobby.listed())))
         case r.Hello():
             raise Refusal(Code.HELLO_FIRST, "Say hello only once.")
         case _ if not _only_wants_receipt(request):
             if (table := lobby.table_of(client)) is None:
                 raise Refusal(Code.NOT_SEATED, "You are not at a table.")
-            _handle_at_table(lobby, table, client, request)
+            _handle_at_table(table, client, request)
 
 
-def _handle_at_table(lobby: Lobby, table: Table, client: Client, request: r.Request) -> None:
+def _handle_at_table(table: Table, client: Client, request: r.Request) -> None:
+    """Carry out a request at the client's table. Raises Refusal, as the functions below do."""
+    result = table.at_result.get(client)
     match request:
+        case r.Play() if result and result.seat is not None and request.move.prompted:
+            result.game.submit(result.seat, request.move, request.prompt)  # It says why not.
         case r.Play():
             _play_unprompted(table, client, request.move)
+        case r.Reveal() | r.Auto() if result:
+            pass  # It was on its way when the game ended.
         case r.Reveal():
             table.reveal(_seat(client), request.value)
         case r.GetRecord():
-            _game(table).send_record(client)
+            (result.game if result else table.last or _game(table)).send_record(client)
         case r.GetPack():
-            table.send(TablePack(table.stored.pack), client)
+            table.send(TablePack((result.game if result else table).stored.pack), client)
         case r.Resync():
-            _game(table).catch_up(client)
-        case r.Hint():
-            table.check_allowed("hint")
-            table.send(_game(table).hint(_seat(client)), client)
+            game, seat = result or (_game(table), client.seat)
+            game.catch_up(client, seat)
         case r.Leave():
             joining.leave(table, client)
         case r.Chat():
             _chat(table, client, request.text)
         case r.Idempotent():
             _do_once(table, client, request)
-        case r.Auto():
-            table.check_allowed("auto")
-            table.update_seat(_seat(client), auto=request.moves)
-        case r.Nudge():
-            _nudge(table, client, request.seat)
-        case r.Configure() | r.AddBot() | r.Remove() | r.Start():
-            _prepare_table(table, client, request)
-        case r.Pause() | r.StandIn() | r.StandInForIdle() | r.SetClock() | r.Adjourn():
-            _control_game(table, client, request)
+        case _:
+            policy.check(table, client, request.tag.name, getattr(request, "seat", None))
+            with table.batch():
+                _carry_out(table, client, request)
+                if isinstance(request, r.Configure | r.AddBot):
+                    joining.start_if_due(table)
+
+
+def _carry_out(table: Table, client: Client, request: r.Request) -> None:
+    """Carry out a request that the policy has allowed."""
+    setup = table.setup
+    match request:
+        case r.Start():
+            table.start()
+        case r.Configure():
+            _configure(table, request)
+        case r.AddBot(level):
+            bot = seating.house_seat(level)
+            table.resize(seating.with_room(table.stored, for_person=False))
+            table.place(seating.free_seat(table.setup.seats), bot)
+        case r.Remove(seat):
+            if removed := table.client_at(seat):
+                table.dismiss(removed, Code.REMOVED, "The host has removed you from the table.")
+            table.vacate(seat)
         case r.HoldRematch():
-            _check_host(table, client)
-            joining.hold_rematch(lobby, table)
+            table.update(rematch=False)
         case r.AnswerSeat():
-            _check_host(table, client)
             joining.answer_seat_request(table, request)
+        case r.Hint():
+            table.send(_game(table).hint(_seat(client)), client)
+        case r.Auto(moves):
+            table.update_seat(_seat(client), auto=moves)
+        case r.Pause(paused=True) | r.Adjourn():
+            adjourned = setup.adjourned or isinstance(request, r.Adjourn)
+            table.update(paused=True, paused_by=client.name, adjourned=adjourned)
+        case r.Pause():
+            table.update(paused=False, adjourned=False)
+        case r.StandIn(seat) | r.StandInForIdle(seat):
+            table.set_stand_in(seat, "idle" if table.client_at(seat) else "disconnected")
+        case r.SetClock(seconds):
+            checked = settle_options(table.rules.spec, len(setup.seats), {"clock": seconds})
+            table.update(options=setup.options | {"clock": checked["clock"]})
+        case r.Nudge(seat):
+            now = table.resources.timers.now()
+            if now >= table.nudged_at.get(seat, -_NUDGE_SECONDS) + _NUDGE_SECONDS:
+                table.nudged_at[seat] = now
+                table.send(Nudged(client.name, seat))
         case _:
             raise Refusal(Code.OTHER, "That cannot be done at a table.")
 
 
-# Before the game
-
-
-def _prepare_table(table: Table, client: Client, request: r.Request) -> None:
-    _seat(client)
-    if table.phase != "waiting":
-        raise Refusal(Code.ALREADY_STARTED, "The game has started.")
-    _check_host(table, client)
-    with table.batch():
-        match request:
-            case r.Start():
-                table.start()
-            case r.Configure():
-                _configure(table, request)
-            case r.AddBot():
-                bot = seating.house_seat(request.bot)
-                table.place(seating.free_seat(table.setup.seats), bot)
-            case r.Remove():
-                _remove(table, request.seat)
-    joining.start_if_full(table)
-
-
 def _configure(table: Table, request: r.Configure) -> None:
-    table.check_allowed("configure")
     rules, pack = rules_of(request.game), table.stored.pack
     if request.pack or rules is not table.rules:
         pack = table.resources.checked_pack(rules, request.pack)
     options = checked_options(rules, request.seats, request.options, pack)
     options.setdefault("forgiving", table.setup.forgiving)
-    before, opener = table.setup.seats, table.setup.opener
-    seats = seating.resized(before, request.seats)
-    if opener is not None and opener >= len(seats):
-        opener = seats.index(before[opener]) if before[opener] in seats else 0
-    table.update(pack, seats=seats, options=options, opener=opener, rematch=False)
-    for client in table.clients:
-        if client.seat_request and seats != before:
-            table.decline(client)
-        if client.seat is not None and client.seat >= len(seats):
-            client.seat = seats.index(before[client.seat])
-            table.send(Seated(table.setup.id, table.setup.code, client.seat, None), client)
-
-
-def _remove(table: Table, seat: int) -> None:
-    if not table.occupant(seat).bot:
-        table.check_allowed("configure")
-    if seat == table.host:
-        raise Refusal(Code.NOT_HOST, "The host cannot be removed, but can leave.")
-    if client := table.client_at(seat):
-        table.dismiss(client, Code.REMOVED, "The host has removed you from the table.")
-    table.vacate(seat)
-
-
-# During the game
-
-
-def _control_game(table: Table, client: Client, request: r.Request) -> None:
-    table.check_allowed(request.tag.name)
-    seat, setup = _seat(client), table.setup
-    if _game(table).referee.public.result:
-        raise Refusal(Code.GAME_OVER, "The game is over.")
-    if setup.adjourned and seat != setup.opener:
-        raise Refusal(Code.ADJOURNED, "The table is closed for the night, and waits for its host.")
-    if not isinstance(request, r.Pause | r.StandIn):
-        _check_host(table, client)
-    match request:
-        case r.Pause(paused=True):
-            table.update(paused=True, paused_by=client.name)
-        case r.Pause():
-            table.update(paused=False, adjourned=False)
-        case r.Adjourn():
-            table.update(paused=True, paused_by=client.name, adjourned=True, opener=seat)
-        case r.StandIn(other):
-            if table.occupant(other).bot or table.client_at(other):
-                raise Refusal(
-                    Code.NOT_ABSENT, "Only an absent player's seat can be handed to a bot."
-                )
-            if not table.occupant(other).stand_in:
-                table.set_stand_in(other, True)
-        case r.StandInForIdle(other):
-            _check_awaited(table, other)
-            if other == seat:
-                raise Refusal(Code.NOT_ABSENT, "To have a bot play your own seat, use auto.")
-            table.set_stand_in(other, True, "idle" if table.client_at(other) else "disconnected")
-        case r.SetClock(seconds):
-            checked = settle_options(table.rules.spec, len(setup.seats), {"clock": seconds})
-            table.update(options=setup.options | {"clock": checked["clock"]})
+    table.resize(seating.resized(table.setup.seats, request.seats))
+    table.update(pack, options=options, rematch=False)
 
 
 def _play_unprompted(table: Table, client: Client, move: Move) -> None:
-    game, seat = _game(table), _seat(client)
-    if move.tag.name in POLLS:
-        table.check_allowed(move.tag.name)
-    elif isinstance(move, Propose | Vote):
-        table.check_allowed("vote")
-    game.submit(seat, move, None)
-
-
-def _nudge(table: Table, client: Client, seat: int) -> None:
-    _check_awaited(table, seat)
-    now, last = table.resources.timers.now(), table.nudged_at.get(seat)
-    if last is not None and now - last < _NUDGE_SECONDS:
-        raise Refusal(Code.LIMIT, "That player has only just been reminded.")
-    table.nudged_at[seat] = now
-    table.send(Nudged(client.name, seat))
-
-
-# At any time
+    if isinstance(move, Propose):
+        policy.check(table, client, "propose", f"{move.rule} {spell(move.value)}")
+    elif isinstance(move, Vote):
+        withdraws = not move.yes and policy.has_asked(table, client, move.rule)
+        policy.check(table, client, "withdraw" if withdraws else "vote", move.rule)
+    else:
+        policy.check(table, client, move.tag.name if move.tag.name in POLLS else "play")
+    _game(table).submit(_seat(client), move, None)
 
 
 def _chat(table: Table, client: Client, text: str) -> None:
     if len(text) > r.CHAT_LENGTH:
         raise past_limit(r.CHAT_LENGTH, "characters in a chat message")
     if text := tidy(text):
-        said = Said(client.name, client.seat, text)
+        said = Said(client.name, None if table.last else client.seat, text)
         table.resources.outbox.send_without_sync(table.clients, said)
 
 
@@ -239,7 +192,9 @@ def _do_once(table: Table, client: Client, request: r.Idempotent) -> None:
     if request.move:
         _play_unprompted(table, client, request.move)
         # In the same commit as the move, so that a crash keeps both or neither.
-        table.update_seat(_seat(client), receipts=(*stored, request.id)[-_MOST_STORED_RECEIPTS:])
+        if table.game:
+            receipts = (*stored, request.id)[-_MOST_STORED_RECEIPTS:]
+            table.update_seat(_seat(client), receipts=receipts)
     else:
         _chat(table, client, request.text or "")
     table.receipts.append(request.id)
@@ -250,27 +205,15 @@ def _only_wants_receipt(request: r.Request) -> bool:
     return isinstance(request, r.Idempotent) and request.text is None and request.move is None
 
 
-def _check_host(table: Table, client: Client) -> None:
-    if _seat(client) != table.host:
-        raise Refusal(Code.NOT_HOST, "Only the table's host can do that.")
-
-
-def _check_awaited(table: Table, seat: int) -> None:
-    """Refuse a seat whose owner the game is not waiting for."""
-    occupant = table.occupant(seat)
-    if occupant.bot or occupant.stand_in or seat not in _game(table).referee.public.to_move:
-        raise Refusal(Code.NOT_ABSENT, "The table is not waiting for that player.")
-
-
 def _seat(client: Client) -> int:
     if client.seat is None:
-        raise Refusal(Code.NOT_SEATED, "Spectators have no seat.")
+        raise Refusal(*REASONS["no_seat"])
     return client.seat
 
 
 def _game(table: Table) -> LiveGame:
     if table.game is None:
-        raise Refusal(Code.NOT_STARTED, "The game has not started.")
+        raise Refusal(*REASONS["not_started"])
     return table.game
 
 
@@ -279,12 +222,16 @@ def _game(table: Table) -> LiveGame:
 
 def is_slow(lobby: Lobby, client: Client, request: r.Request) -> bool:
     """Return whether to await `prepare` before handling the request."""
-    if not isinstance(request, r.Resume | r.Resync | r.GetRecord):
+    if isinstance(request, r.Join | r.Resume):
+        table = lobby.in_memory(request.table if isinstance(request, r.Join) else request.id)
+        if table is None:
+            return True
+    elif isinstance(request, r.Resync | r.GetRecord):
+        table = lobby.table_of(client)
+    else:
         return isinstance(request, r.Hint | r.Watch | r.AskSeat)
-    table_id = request.id if isinstance(request, r.Resume) else client.table_id
-    if table := lobby.tables.get(table_id or ""):
-        return table.game is not None and len(table.game.referee.log) > _LONG_LOG
-    return isinstance(request, r.Resume)
+    game = (table.game or table.last) if table else None
+    return game is not None and len(game.referee.log) > _LONG_LOG
 
 
 async def prepare(lobby: Lobby, client: Client, request: r.Request) -> None:
@@ -294,12 +241,20 @@ async def prepare(lobby: Lobby, client: Client, request: r.Request) -> None:
     """
     if isinstance(request, r.Hint):
         table = lobby.table_of(client)
-        if table and table.game and client.seat is not None and "hint" not in table.setup.off:
+        if table and table.game and client.seat is not None and not table.setup.tournament:
             await table.game.prepare_hint(client.seat)
         return
     async with lobby.slow_work:
-        if isinstance(request, r.Resume):
-            with suppress(MarketDayError):  # It fails again in `handle`, which answers it.
-                for _ in lobby.load(request.id, commit(request.token)):
-                    await asyncio.sleep(0)
+        with suppress(MarketDayError):  # It fails again in `handle`, which answers it.
+            for _ in _loading(lobby, client, request):
+                await asyncio.sleep(0)
         await asyncio.sleep(_SLOW_GAP)
+
+
+def _loading(lobby: Lobby, client: Client, request: r.Request) -> Iterable[None]:
+    if isinstance(request, r.Resume):
+        person = client.identity.person if client.identity else None
+        return lobby.load(request.id, commit(request.token), person)
+    if isinstance(request, r.Join | r.Watch | r.AskSeat):
+        return lobby.load(lobby.id_at(request.table))
+    return ()

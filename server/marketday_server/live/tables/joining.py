@@ -5,49 +5,71 @@ from attrs import evolve
 from marketday_protocol import requests as r
 from marketday_protocol.deal import commit
 from marketday_protocol.errors import Code, Refusal
-from marketday_protocol.model import ChangePlayer
-from marketday_protocol.record import Turn
+from marketday_protocol.rights import REASONS
+from marketday_protocol.text import name_key
 from marketday_server.engine.packs import checked_options
 from marketday_server.engine.rules import rules_of
 from marketday_server.live.journal.stored import StoredSeat
-from marketday_server.live.tables import seating
+from marketday_server.live.tables import policy, seating
 from marketday_server.live.tables.client import Client, SeatRequest
 from marketday_server.live.tables.limits import past_limit
 from marketday_server.live.tables.lobby import Lobby
 from marketday_server.live.tables.table import Table
+from marketday_server.live.tables.table_state import ShownResult
 
-_NewSeat = r.QuickMatch | r.Open | r.Join
 
-
-def arrive(lobby: Lobby, client: Client, request: _NewSeat | r.Rematch | r.AskSeat) -> None:
-    """Find a player a seat. A request that is repeated leads back to the seat that it got."""
-    token, newcomer = seating.claim(request.player)
+def arrive(
+    lobby: Lobby, client: Client, request: r.QuickMatch | r.Open | r.Join | r.Rematch | r.AskSeat
+) -> None:
+    """Find a player a seat. Whoever has one at that table goes back to it, and gets no second."""
+    token, newcomer = seating.claim(request.player, client.identity)
     table = lobby.by_key.get(commit(token))
-    if table is None or table is not lobby.table_of(client):
+    if table is None and isinstance(request, r.Join | r.AskSeat):
+        table = lobby.by_code(request.table)
+    elif table is None and isinstance(request, r.Rematch):
+        table = lobby.table_of(client)
+    seat = seating.seat_of(table.setup, newcomer.key, newcomer.person) if table else None
+    if seat is None or table is not lobby.table_of(client):
         check_free(lobby, client)
-    if table:
-        _return_to_seat(lobby, table, client, token)
-    elif isinstance(request, r.Rematch):
-        _take_rematch_seat(lobby, client, newcomer, token)
-    elif isinstance(request, r.AskSeat):
-        asked = SeatRequest(request.seat, newcomer, token)
-        _ask_for_seat(lobby, lobby.by_code(request.table), client, asked)
-    else:
-        _take_seat(lobby, client, request, newcomer, token)
+    if isinstance(request, r.Rematch) and not (table and seat is not None and table.setup.deal):
+        _get_ready(lobby, table, client, seat, newcomer, token)
+    elif table and seat is not None:
+        _return_to_seat(lobby, table, client, seat, newcomer, token)
+    elif isinstance(request, r.QuickMatch | r.Open):
+        bots = [seating.house_seat(bot) for bot in request.bots[: max(0, request.seats - 1)]]
+        table = _quick_or_new(lobby, client, request)
+        if (seat := seating.seat_of(table.setup, None, newcomer.person)) is None:
+            _sit(lobby, table, client, newcomer, token, bots)
+        else:
+            _return_to_seat(lobby, table, client, seat, newcomer, token)
+    elif table and isinstance(request, r.AskSeat):
+        _ask_for_seat(lobby, table, client, SeatRequest(request.seat, newcomer, token))
+    elif table:
+        _sit(lobby, table, client, newcomer, token, [])
 
 
 def resume(lobby: Lobby, client: Client, request: r.Resume) -> None:
-    check_free(lobby, client, request.id)
-    if (table := lobby.by_id(request.id, commit(request.token))) is None:
+    """Take a person to their seat as it is now, and a token to the game that it is for."""
+    key, person = commit(request.token), client.identity.person if client.identity else None
+    table = lobby.by_id(request.id, key, person)
+    check_free(lobby, client)
+    seat = seating.seat_of(table.setup, key, person) if table else None
+    if table and seat is not None and (person or request.id == table.setup.id):
+        _attach(lobby, table, client, seat, request.token)
+        return
+    game = lobby.finished_game(table, request.id) if table else None
+    was = seating.seat_of(game.stored.setup, key, person) if game else None
+    if table is None or game is None or was is None:
         raise Refusal(Code.BAD_TOKEN, "That seat is not yours, or its table is gone.")
-    _return_to_seat(lobby, table, client, request.token)
+    if seat is not None and table.occupant(seat).ready:
+        seat = None
+    _attach(lobby, table, client, seat, request.token, ShownResult(game, was))
 
 
 def watch(lobby: Lobby, client: Client, request: r.Watch) -> None:
     check_free(lobby, client)
-    name, table = seating.checked_name(request.name), lobby.by_code(request.table)
-    check_free(lobby, client, table.setup.id)
-    _add_spectator(lobby, table, client, name)
+    name = client.identity.name if client.identity else seating.checked_name(request.name)
+    _add_spectator(lobby, lobby.by_code(request.table), client, name)
 
 
 def leave(table: Table, client: Client) -> None:
@@ -55,54 +77,78 @@ def leave(table: Table, client: Client) -> None:
     seat = client.seat
     with table.batch():
         table.detach(client)
-        if seat is not None and table.phase == "waiting":
+        if seat is not None:
+            give_up(table, seat)
+
+
+def give_up(table: Table, seat: int) -> None:
+    """Free a seat in the lobby, or hand it to a house bot for the rest of the game."""
+    with table.batch():
+        if table.in_lobby:
             table.vacate(seat)
-        elif seat is not None and table.phase != "over":
-            table.set_stand_in(seat, True, "left")
-            if seat == table.setup.opener:
-                table.update(adjourned=False)
-            if table.host is None and not (table.setup.tournament or table.setup.adjourned):
-                table.update(paused=False)
+            start_if_due(table)
+            return
+        table.set_stand_in(seat, "left")
+        if table.game and not table.setup.tournament and not table.game.referee.public.people:
+            table.update(paused=False, adjourned=False)  # Nobody is left to end a pause.
 
 
-def start_if_full(table: Table) -> None:
-    """Start a full table that has no host to wait for."""
+def start_if_due(table: Table) -> None:
+    """Start a full table that has no host to wait for, once nobody would be left out."""
     setup = table.setup
-    if table.phase == "waiting" and None not in setup.seats and not setup.tournament:
-        hosted = any(seat and seat.kind == "person" for seat in setup.seats)
-        if setup.quick or setup.rematch or not hosted:
-            table.start()
+    if not table.in_lobby or None in setup.seats or setup.tournament or not setup.players:
+        return
+    hosted = any(seat.kind == "person" for seat in setup.players)
+    if setup.quick or ((setup.rematch or not hosted) and not table.not_ready):
+        table.start()
 
 
-def check_free(lobby: Lobby, client: Client, wanted: str | None = None) -> None:
-    """Refuse a client that has a seat in an unfinished game, or is at the `wanted` table id."""
+def check_free(lobby: Lobby, client: Client) -> None:
+    """Refuse a client that has a seat in a game that is still to be played."""
     table = lobby.table_of(client)
-    if table and (table.setup.id == wanted or (client.seat is not None and table.phase != "over")):
+    if table and client.seat is not None and client not in table.at_result:
         raise Refusal(Code.ALREADY_SEATED, "You are at a table: leave it first.")
 
 
-def _take_seat(
-    lobby: Lobby, client: Client, request: _NewSeat, newcomer: StoredSeat, token: str
+def _return_to_seat(
+    lobby: Lobby, table: Table, client: Client, seat: int, player: StoredSeat, token: str
 ) -> None:
-    if isinstance(request, r.Join):
-        table, bots = _joinable(lobby.by_code(request.table)), []
-    else:
-        bots = [seating.house_seat(bot) for bot in request.bots[: max(0, request.seats - 1)]]
-        table = _quick_or_new(lobby, client, request)
     with table.batch():
-        # Strangers in a quick match should not start a game with someone who may never return.
-        for at, occupant in enumerate(table.setup.seats if table.setup.quick else ()):
-            if occupant and occupant.key and not table.client_at(at):
+        if table.in_lobby:
+            table.update_seat(seat, commitment=player.commitment)
+        _attach(lobby, table, client, seat, token)
+
+
+def _sit(
+    lobby: Lobby,
+    table: Table,
+    client: Client,
+    newcomer: StoredSeat,
+    token: str,
+    bots: list[StoredSeat],
+) -> None:
+    if not table.in_lobby or table.setup.tournament:
+        text = "That table's game has started: watch it, or choose another."
+        raise Refusal(Code.ALREADY_STARTED, text)
+    with table.batch():
+        # A seat is not kept for a stranger or a program that has gone, and may never return.
+        for at, seat in reversed(list(enumerate(table.setup.seats))):
+            unclaimed = seat and (table.setup.quick or not (seat.ready or seat.person))
+            if seat and unclaimed and not (seat.bot or table.client_at(at)):
                 table.vacate(at)
-        seat = seating.free_seat(table.setup.seats)
-        _leave_other_table(lobby, table, client)
-        table.place(seat, newcomer)
+        seats = seating.with_room(table.stored, for_person=newcomer.kind == "person")
+        wanted = seating.free_seat(seats, newcomer.came_from or 0)
+        if seats != table.setup.seats:
+            table.resize(seats)
+        table.place(wanted, newcomer)
         for bot in bots[: table.setup.seats.count(None)]:
             table.place(seating.free_seat(table.setup.seats), bot)
-        table.attach(client, seat, token)
+        if newcomer.person and newcomer.came_from is None and table.setup.rematch:
+            table.update(rematch=False)  # More may be on their way.
+        _attach(lobby, table, client, wanted, token)
     if bots and None not in table.setup.seats:
         table.start()
-    start_if_full(table)
+    start_if_due(table)
 
 
 def _quick_or_new(lobby: Lobby, client: Client, request: r.QuickMatch | r.Open) -> Table:
@@ -117,92 +163,70 @@ def _quick_or_new(lobby: Lobby, client: Client, request: r.QuickMatch | r.Open) 
         setup = table.setup
         if (len(setup.seats), setup.options, table.stored.pack) == (request.seats, options, pack):
             return table
-    seats = (None,) * request.seats
-    return lobby.open(pack, client.address, seats=seats, options=options, quick=quick)
+    return lobby.open(
+        pack,
+        client.address,
+        seats=(None,) * request.seats,
+        options=options,
+        quick=quick,
+        grows=getattr(request, "grows", False),
+        against_bots=request.player.person and len(request.bots) + 1 >= request.seats,
+    )
 
 
-def _return_to_seat(lobby: Lobby, table: Table, client: Client, token: str) -> None:
-    _leave_other_table(lobby, table, client)
-    keys = [seat and seat.key for seat in table.setup.seats]
-    table.attach(client, keys.index(commit(token)), token)
+def _get_ready(
+    lobby: Lobby,
+    table: Table | None,
+    client: Client,
+    seat: int | None,
+    player: StoredSeat,
+    token: str,
+) -> None:
+    """Take a player from a game's result to their seat for the next game."""
+    if table is None:
+        raise Refusal(*REASONS["no_seat"])
+    result, seat = table.at_result.get(client), client.seat if seat is None else seat
+    was = result.seat if result and result.game is table.last else None
+    if seat is None and was is not None:  # The same player has asked on another connection.
+        came_from = [each and each.came_from for each in table.setup.seats]
+        seat = came_from.index(was) if was in came_from else None
+    if seat is None or client.seat is not None:
+        policy.check(table, client, "rematch")
+    if seat is None:
+        _sit(lobby, table, client, evolve(player, came_from=was), token, [])
+        return
+    with table.batch():
+        table.update_seat(seat, ready=True, key=player.key, commitment=player.commitment)
+        _attach(lobby, table, client, seat, token)
+    start_if_due(table)
+
+
+def _attach(
+    lobby: Lobby,
+    table: Table,
+    client: Client,
+    seat: int | None,
+    token: str | None,
+    result: ShownResult | None = None,
+) -> None:
+    """Move a client to a table. A person gives up the seats that wait for them in other lobbies."""
+    if client.table_id != table.id:
+        lobby.detach(client)
+    table.attach(client, seat, token, result)
+    person = client.identity.person if client.identity and seat is not None else None
+    for other in list(lobby.with_people) if person else ():
+        at = seating.seat_of(other.setup, None, person)
+        if at is not None and other is not table and other.in_lobby and not other.client_at(at):
+            give_up(other, at)
 
 
 def _add_spectator(lobby: Lobby, table: Table, client: Client, name: str) -> None:
     limit = lobby.resources.limits.spectators
-    if sum(other.seat is None for other in table.clients) >= limit:
+    if len(table.spectators) >= limit:
         raise past_limit(limit, "spectators at a table")
-    lobby.detach(client)
-    client.name = seating.unique_name(name, (seat.name for seat in table.setup.seats if seat))
-    table.attach(client, None)
-
-
-def _leave_other_table(lobby: Lobby, table: Table, client: Client) -> None:
-    if client.table_id != table.setup.id:
-        lobby.detach(client)
-
-
-def _joinable(table: Table) -> Table:
-    if table.phase != "waiting":
-        text = "That table's game has started: watch it, or choose another."
-        raise Refusal(Code.ALREADY_STARTED, text)
-    return table
-
-
-# Rematches
-
-
-def hold_rematch(lobby: Lobby, old: Table) -> None:
-    """Have the rematch wait for its host to start it."""
-    old.check_allowed("rematch")
-    if old.phase != "over":
-        raise Refusal(Code.NOT_FINISHED, "A rematch follows a game that is over.")
-    if table := lobby.rematch_of(old):
-        _joinable(table).update(rematch=False)
-    old.update(hold_rematch=True)
-
-
-def _take_rematch_seat(lobby: Lobby, client: Client, player: StoredSeat, token: str) -> None:
-    old, was = lobby.table_of(client), client.seat
-    if old is None or was is None:
-        raise Refusal(Code.NOT_SEATED, "A rematch follows a game in which you had a seat.")
-    old.check_allowed("rematch")
-    table = _joinable(lobby.rematch_of(old) or _open_rematch(lobby, old, client.address))
-    # A player who asks again with a new token gets the same seat, and not a second one.
-    came_from = [seat and seat.came_from for seat in table.setup.seats]
-    seat = came_from.index(was) if was in came_from else seating.free_seat(table.setup.seats, was)
-    with table.batch():
-        with old.batch():
-            old.update(next_id=table.setup.id, next_code=table.setup.code)
-            if old.setup.opener is None or old.occupant(old.setup.opener).stand_in:
-                old.update(opener=old.host)
-            old.detach(client)
-        wins = old.setup.wins(was, old.result)
-        table.place(seat, evolve(player, earlier_wins=wins, came_from=was))
-        if was == old.setup.opener:
-            table.update(opener=seat)
-        if was == old.setup.options["first"] and table.setup.options["first"] is None:
-            table.update(options=table.setup.options | {"first": seat})
-        table.attach(client, seat, token)
-    start_if_full(table)
-
-
-def _open_rematch(lobby: Lobby, old: Table, address: str) -> Table:
-    setup, first = old.setup, old.setup.options["first"]
-    bots: list[StoredSeat | None] = [
-        evolve(seat, earlier_wins=setup.wins(at, old.result)) if seat and seat.bot else None
-        for at, seat in enumerate(setup.seats)
-    ]
-    is_bot = isinstance(first, int) and bots[first] is not None
-    return lobby.open(
-        old.stored.pack,
-        address,
-        seats=tuple(bots),
-        # The host and whoever starts are people, and get their seats when they come.
-        options=setup.options | {"first": first if is_bot else None, "forgiving": setup.forgiving},
-        opener=None,
-        rematch=not setup.hold_rematch,
-        earlier_games=setup.games(old.result),
-    )
+    seated = (seat.name for seat in table.setup.seats if seat and not client.identity)
+    client.name = seating.unique_name(name, seated)
+    _attach(lobby, table, client, None, None)
 
 
 # Seats that change hands
@@ -213,65 +237,45 @@ def answer_seat_request(table: Table, request: r.AnswerSeat) -> None:
     asker = table.asker_of(request.seat)
     asked = asker and asker.seat_request
     if not (asker and asked and asked.newcomer.name == request.name):
-        raise Refusal(Code.NOT_SEATED, "Nobody of that name is asking for that seat.")
+        raise Refusal(*REASONS["not_asked"])
     if not request.yes:
         table.decline(asker)
         return
-    _check_available(table, asked)
     with table.batch():
-        host, before = table.host, table.occupant(asked.seat)
+        host, before, newcomer = table.host, table.occupant(asked.seat), asked.newcomer
+        table.set_request(asker, None)
         if owner := table.client_at(asked.seat):
             table.dismiss(owner, Code.REMOVED, "The host has given your seat to another device.")
-        if _is_same_person(before, asked.newcomer):
+        # No circle has this name, so the new device is not shown a pick that is face down.
+        circle = "-" if table.game else newcomer.circle
+        if _is_own_seat(before, newcomer):
             # The commitment is part of the terms once the game has begun.
-            commitment = (before if table.game else asked.newcomer).commitment
-            table.update_seat(asked.seat, key=asked.newcomer.key, commitment=commitment)
+            commitment = (before if table.setup.deal else newcomer).commitment
+            owned = {"key": newcomer.key, "person": newcomer.person, "ready": True}
+            table.update_seat(asked.seat, commitment=commitment, circle=circle, **owned)
         else:
-            _change_player(table, asked.seat, asked.newcomer)
+            table.change_player(asked.seat, evolve(newcomer, circle=circle))
             if asked.seat == table.setup.opener:
                 table.update(opener=host)
         table.attach(asker, asked.seat, asked.token)
 
 
 def _ask_for_seat(lobby: Lobby, table: Table, client: Client, asked: SeatRequest) -> None:
-    table.check_allowed("ask_seat")
     if asked.newcomer.kind != "person":
         raise Refusal(Code.NOT_SEATED, "Only a person can ask for a seat that is taken.")
-    _check_available(table, asked)
     earlier = table.asker_of(asked.seat)
-    rival = earlier.seat_request if earlier and earlier is not client else None
-    if rival and rival.token != asked.token:
-        raise Refusal(Code.NOT_ABSENT, "Someone else is already asking for that seat.")
-    if client.table_id != table.setup.id:
-        _add_spectator(lobby, table, client, asked.newcomer.name)
     with table.batch():
-        if earlier:
-            table.set_request(earlier, None)
+        if earlier and earlier.seat_request and earlier.seat_request.token == asked.token:
+            table.set_request(earlier, None)  # The request is being repeated on a new link.
+        name, client.name = client.name, asked.newcomer.name
+        try:
+            policy.check(table, client, "ask_seat", asked.seat)
+        finally:
+            client.name = name
+        if client.table_id != table.id:
+            _add_spectator(lobby, table, client, asked.newcomer.name)
         table.set_request(client, asked)
 
 
-def _change_player(table: Table, seat: int, newcomer: StoredSeat) -> None:
-    deal = table.setup.deal
-    if deal is None or table.game is None:
-        table.place(seat, newcomer)
-        return
-    terms = table.stored.terms()
-    table.update(deal=evolve(deal, names=terms.seats, people=terms.people))
-    table.place(seat, evolve(newcomer, commitment=terms.commitments[seat]))
-    table.game.play(Turn(seat, ChangePlayer(table.occupant(seat).name)))
-
-
-def _check_available(table: Table, asked: SeatRequest) -> None:
-    if table.phase == "over":
-        raise Refusal(Code.GAME_OVER, "The game is over.")
-    if table.phase == "dealing":
-        raise Refusal(Code.NOT_STARTED, "The cards are being dealt: try again in a moment.")
-    occupant = table.occupant(asked.seat)
-    is_playing = table.client_at(asked.seat) and not occupant.stand_in
-    if is_playing and not _is_same_person(occupant, asked.newcomer):
-        raise Refusal(Code.NOT_ABSENT, "That player is at the table: ask for another seat.")
-
-
-def _is_same_person(occupant: StoredSeat, newcomer: StoredSeat) -> bool:
-    same_name = seating.name_key(occupant.name) == seating.name_key(newcomer.name)
-    return same_name and occupant.kind == "person"
+def _is_own_seat(occupant: StoredSeat, newcomer: StoredSeat) -> bool:
+    return name_key(occupant.name) == name_key(newcomer.name) and occupant.kind == "person"

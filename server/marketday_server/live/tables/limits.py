@@ -15,6 +15,7 @@ class Limits:
     connections_per_address: int = 5_000
     tables: int = 5_000
     tables_per_address: int = 2_000
+    people: int = 10_000
     tournaments: int = 100
     tournaments_per_address: int = 20
     spectators: int = 500

@@ -4,7 +4,7 @@ import asyncio
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import cast
+from typing import Literal, Protocol, cast
 
 from marketday_protocol import model
 from marketday_protocol.errors import Code, Refusal
@@ -26,6 +26,18 @@ _UNDO_HOLD = 20
 """Bots and the clock wait this many seconds for a poll on an undo, as they could show a card."""
 
 
+BotReason = Literal["house", "clock"] | Automatic
+"""The reason why a house bot makes a seat's move."""
+
+
+class GameListener(Protocol):
+    def on_move(self) -> None:
+        """A move has been made, and is about to be sent."""
+
+    def on_end(self) -> None:
+        """The game's last move has been sent."""
+
+
 class LiveGame:
     """A game that has been dealt. Its table calls `refresh` whenever a seat or a client changes."""
 
@@ -34,13 +46,13 @@ class LiveGame:
         resources: Resources,
         stored: StoredTable,
         referee: Referee,
-        on_end: Callable[[], None],
+        listener: GameListener | None,
     ) -> None:
         self.referee = referee
         self.on_timeout: Callable[[int], None] | None = None
         """A function that is called with the seat, after the clock has made a move for it."""
         self._resources = resources
-        self._on_end: Callable[[], None] | None = on_end
+        self._listener = listener
         self._hints: dict[int, Suggestion] = {}
         self._unprompted = Counter(
             turn.seat for turn in referee.log if isinstance(turn, Turn) and not turn.move.prompted
@@ -51,6 +63,7 @@ class LiveGame:
         """The moves that bots have made and that wait for the pace to allow them, by seat."""
         self._thought: dict[int, Move] = {}
         """The moves that slow house bots have chosen, by seat. A seat's owner may yet return."""
+        self._timed_out: set[int] = set()
         self._last_seat, self._last_move_at = -1, resources.timers.now()
         self._clock: Clock | None = None
         self._move_timer = Timer(resources.timers)
@@ -62,8 +75,13 @@ class LiveGame:
 
     def refresh(self, stored: StoredTable, clients: Sequence[Client]) -> None:
         """Take over the table's current setup and clients."""
-        self._stored, self._clients = stored, clients
-        self._seats = cast(Sequence[StoredSeat], stored.setup.seats)
+        self.stored, self._clients = stored, clients
+        self._seats = seats = cast(Sequence[StoredSeat], stored.setup.seats)
+        self._updates.veiled = {
+            each.seat
+            for each in clients
+            if each.seat is not None and each.circle != seats[each.seat].circle
+        }
         self._slow = [is_slow(seat.bot, self.referee.rules) for seat in self._seats]
         self._any_automatic = any(s.bot or s.stand_in or s.auto != "off" for s in self._seats)
         self._table_pace = cast(float, stored.setup.options["pace"])
@@ -72,9 +90,9 @@ class LiveGame:
         if allowed != self._clock.allowed if self._clock else any(allowed):
             self._clock = Clock(allowed)
 
-    def catch_up(self, client: Client) -> None:
-        """Send the game so far."""
-        self._updates.send_snapshot(client)
+    def catch_up(self, client: Client, seat: int | None) -> None:
+        """Send the game so far, as this seat knows it."""
+        self._updates.send_snapshot(client, seat)
         send = partial(self._resources.outbox.send, (client,))
         if self._polls:
             send(self._polls)
@@ -87,7 +105,7 @@ class LiveGame:
         """Accept a client's move. Raises Refusal, and then nothing has changed."""
         if move.prompted:
             prompt = self._quoted_prompt(seat, move, prompt_id)
-            if self._stored.setup.paused:
+            if self.stored.setup.paused:
                 raise Refusal(Code.PAUSED, "The game is paused.")
             people = self.referee.state.public.people
             if self._pace and seat not in people and prompt.allows(move):
@@ -106,9 +124,12 @@ class LiveGame:
     def play(self, turn: Turn) -> None:
         """Apply a move, journal it and send it. Every move passes here. Raises Refusal."""
         referee, resources = self.referee, self._resources
-        begun = self._decisions_begun() if self._held or self._thought or self._thinking else ()
+        is_busy = self._held or self._thought or self._thinking or self._timed_out
+        begun = self._decisions_begun() if is_busy else ()
         events = referee.play(turn)
         self._store(turn)
+        if self._listener:
+            self._listener.on_move()
         self._updates.send_update(self._clients, events)
         for seat, prompt in begun:
             if referee.prompt(seat) is not prompt:
@@ -120,9 +141,9 @@ class LiveGame:
             self._last_move_at = resources.timers.now()
         if referee.state.public.result is None:
             self.schedule()
-        elif self._on_end:
+        elif self._listener:
             resources.outbox.send(self._clients, Ended(referee.proof))
-            self._on_end()
+            self._listener.on_end()
 
     async def prepare_hint(self, seat: int) -> None:
         """Get the expert's advice on the seat's open decision, for `hint` to give."""
@@ -151,7 +172,7 @@ class LiveGame:
         if self._polls:
             self._update_polls()
         waiting = self._automatic_seats()
-        stopped = self._stored.setup.paused or self._hold_timer.running
+        stopped = self.stored.setup.paused or self._hold_timer.running
         if waiting or self._move_timer.running:
             self._schedule_move([] if stopped else waiting)
         if self._clock:
@@ -164,7 +185,8 @@ class LiveGame:
         self._hold_timer.cancel()
         while self._thinking:
             self._thinking.popitem()[1].cancel()
-        self._on_end = self.on_timeout = None
+        self._listener = self.on_timeout = None
+        self._clients = ()
 
     def open_prompt(self, seat: int) -> Prompt:
         """Return the seat's open prompt. Raises Refusal if it has none."""
@@ -193,13 +215,13 @@ class LiveGame:
         raise Refusal(Code.STALE_PROMPT, "That decision has been made already.")
 
     def _store(self, turn: Turn) -> None:
-        self._resources.journal.append(self._stored.number, self.referee.step, turn)
+        self._resources.journal.append(self.stored.number, self.referee.step, turn)
 
     # Polls
 
     def _current_polls(self) -> Polls | None:
         polls = self.referee.polls
-        if polls is None or not self._stored.setup.forgiving:
+        if polls is None or not self.stored.setup.forgiving:
             return None
         undo = tuple(map(polls.undo_status, range(len(self._seats))))
         return Polls(undo, tuple(polls.open.values()), polls.event_to_undo())
@@ -221,20 +243,26 @@ class LiveGame:
     @property
     def _pace(self) -> float:
         """The seconds between automatic moves. A table with no person usually has no pace."""
-        paced = self._stored.setup.paced or self.referee.state.public.people
+        paced = self.stored.setup.paced or self.referee.state.public.people
         return self._table_pace if paced else 0.0
 
     def _automatic_seats(self) -> list[int]:
         """Return the seats whose open decision needs nothing from their clients."""
-        if not (self._any_automatic or self._held):
+        if not (self._any_automatic or self._held or self._timed_out):
             return []
-        return list(filter(self._is_automatic, self.referee.public.to_move))
+        awaited = self.referee.public.to_move
+        return [seat for seat in awaited if seat in self._held or self._bot_reason(seat)]
 
-    def _is_automatic(self, seat: int) -> bool:
+    def _bot_reason(self, seat: int) -> BotReason | None:
+        """Return why a house bot makes the open decision of this seat, if one does."""
         occupant = self._seats[seat]
-        if occupant.bot or occupant.stand_in or occupant.auto == "all" or seat in self._held:
-            return True
-        return occupant.auto == "forced" and len(self.referee.legal(seat)) == 1
+        if occupant.bot or occupant.stand_in:
+            return "house" if occupant.bot else "stand_in"
+        if seat in self._timed_out or occupant.auto == "all":
+            return "clock" if seat in self._timed_out else "auto"
+        return (
+            "forced" if occupant.auto == "forced" and len(self.referee.legal(seat)) == 1 else None
+        )
 
     def _must_think(self, seat: int) -> bool:
         """Return whether a waiting seat's move must first be worked out in another process."""
@@ -265,36 +293,35 @@ class LiveGame:
         """Make the move of one waiting seat. They take turns, clockwise."""
         ready = [seat for seat in self._automatic_seats() if not self._must_think(seat)]
         seat = self._last_seat = next((seat for seat in ready if seat > self._last_seat), ready[0])
-        occupant = self._seats[seat]
+        reason, bot = self._bot_reason(seat), self._seats[seat].bot or STAND_IN
         if move := self._held.get(seat):
-            self._play_unasked(Turn(seat, move))
+            reason = None
         else:
-            bots, bot = self._resources.bots, occupant.bot or STAND_IN
-            move = self._thought.get(seat) or bots.move(self.referee, seat, bot)
-            self._play_unasked(Turn(seat, move, by=_made_by(occupant)))
-
-    def _play_unasked(self, turn: Turn) -> None:
-        """Make a move that no client awaits. If the rules fail, the whole table is told."""
+            move = self._thought.get(seat) or self._resources.bots.move(self.referee, seat, bot)
+        by = None if reason == "house" or reason == "clock" else reason
         try:
-            self.play(turn)
-        except Refusal as refusal:
+            self.play(Turn(seat, move, timed_out=reason == "clock", by=by))
+        except Refusal as refusal:  # The rules have failed, and no client awaits this move.
             self._resources.outbox.send(self._clients, Refused(refusal.code, refusal.text))
+        if reason == "clock" and self.on_timeout:
+            self.on_timeout(seat)
 
     def _decisions_begun(self) -> list[tuple[int, Prompt | None]]:
         """Return each seat for which a move is held or being worked out, with its prompt."""
-        seats = {*self._held, *self._thought, *self._thinking}
+        seats = {*self._held, *self._thought, *self._thinking, *self._timed_out}
         return [(seat, self.referee.prompt(seat)) for seat in seats]
 
     def _drop_decision(self, seat: int) -> None:
         self._held.pop(seat, None)
         self._thought.pop(seat, None)
+        self._timed_out.discard(seat)
         if task := self._thinking.pop(seat, None):
             task.cancel()
 
     # The clock
 
     def _schedule_clock(self, clock: Clock, automatic: list[int], stopped: bool) -> None:
-        public, setup, timers = self.referee.public, self._stored.setup, self._resources.timers
+        public, setup, timers = self.referee.public, self.stored.setup, self._resources.timers
         prompts = {s: self.open_prompt(s).id for s in public.to_move if s not in automatic}
         # With nobody connected a clock would play the whole game, which only a tournament wants.
         running = bool(self._clients or setup.tournament) and not stopped
@@ -312,22 +339,8 @@ class LiveGame:
             self._resources.outbox.send(clients, clock.countdown(now))
 
     def _time_out(self, seat: int) -> None:
-        if self._must_think(seat):
-            # The move waits for the clock's timer, so that a pause or a stall still holds it back.
-            self._start_thinking(seat)
-            self._clock_timer.start(0.05, partial(self._time_out, seat))
-            return
-        move = self._thought.get(seat) or self._resources.bots.move(self.referee, seat)
-        self._play_unasked(Turn(seat, move, timed_out=True))
-        if self.on_timeout:
-            self.on_timeout(seat)
-
-
-def _made_by(occupant: StoredSeat) -> Automatic | None:
-    """Return how the record marks a move that a house bot makes in this seat."""
-    if occupant.bot:
-        return None
-    return "stand_in" if occupant.stand_in else "auto" if occupant.auto == "all" else "forced"
+        self._timed_out.add(seat)
+        self.schedule()
 
 
 def _asks_to_undo(polls: Polls) -> bool:

@@ -4,14 +4,14 @@ import asyncio
 import logging
 import os
 import random
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Generator, Iterator, Mapping
 from heapq import nsmallest
 from itertools import count
-from typing import Any
+from typing import Any, cast
 
 from marketday_protocol.errors import Code, Refusal
 from marketday_protocol.model import Pack
-from marketday_protocol.notices import Stopping, TableInfo
+from marketday_protocol.notices import Stopping
 from marketday_protocol.text import quoted
 from marketday_protocol.tournaments import normal_code
 from marketday_server.engine.referee import Referee
@@ -19,7 +19,9 @@ from marketday_server.live.journal.journal import Journal
 from marketday_server.live.journal.stored import StoredTable, TableSetup
 from marketday_server.live.tables.client import Client
 from marketday_server.live.tables.limits import AddressQuota, Limits, past_limit
+from marketday_server.live.tables.live_game import LiveGame
 from marketday_server.live.tables.resources import Resources
+from marketday_server.live.tables.seating import seat_of
 from marketday_server.live.tables.table import Table
 
 # No vowels, so no words; and no two that sound alike across a room.
@@ -35,24 +37,30 @@ class Lobby:
     def __init__(self, journal: Journal, limits: Limits, packs: Mapping[str, Pack]) -> None:
         self.resources = Resources(journal, limits, packs)
         self.tables: dict[str, Table] = {}
-        """The tables in memory, by id."""
+        """The tables in memory, by their `id`."""
         self.by_key: dict[str, Table] = {}
-        """The unfinished tables, by the hash of each token that has a seat there."""
+        """The tables by the hash of each token that has a seat in a game still to be played."""
         self.quick_matches: dict[Table, None] = {}
         """The quick matches that are waiting, the oldest first."""
+        self.with_people: dict[Table, None] = {}
+        """The tables at which a person of the room has a seat."""
+        self.listeners: list[Callable[[Table], None]] = []
+        """These are called when a table changes, or leaves memory."""
         self.slow_work = asyncio.Lock()
         """The one slow request that is being prepared holds this lock."""
         self._by_code: dict[str, Table] = {}
-        self._keys: dict[Table, list[str]] = {}
+        self._by_game: dict[str, Table] = {}
+        """The tables by the ids of their present game and their last."""
+        self._indexed: dict[Table, tuple[list[str], list[str]]] = {}
+        self._recalled: LiveGame | None = None
+        """The game that was last asked for after its table had gone on to later ones."""
         self._per_address = AddressQuota("tables", limits.tables_per_address)
 
     def restore(self) -> None:
         """Bring back every open table that can be read. Raises sqlite3.Error."""
         for table_id in self.resources.journal.read.open_tables():
             try:
-                with self.resources.journal.reading() as read:
-                    if stored := read.table(table_id):
-                        self._activate(stored, stored.replay(read.turns(stored)))
+                self.by_id(table_id)
             except Refusal as refusal:
                 log.warning("Game %s was left alone. %s", quoted(table_id), refusal)
 
@@ -63,60 +71,114 @@ class Lobby:
         """
         if len(self.tables) >= (limit := self.resources.limits.tables):
             raise past_limit(limit, "tables on this server")
-        code = next(code for code in random_codes() if code not in self._by_code)
+        code = next(code for code in random_codes() if not self.id_at(code))
         new = TableSetup(id=os.urandom(8).hex(), code=code, **setup)
         if address:
             self._per_address.take(new.id, address)
-        return self._add(StoredTable(next(self.resources.journal.numbers), new, pack), None)
+        stored = StoredTable(next(self.resources.journal.numbers), new, pack)
+        return self._add(Table(self.resources, stored))
 
     def add_unlisted(self, table: Table) -> None:
         """Take in a table that no code or list leads to. The caller must unload it."""
-        self.tables[table.setup.id] = table
-        self._index(table, _keys(table.setup))
+        self.tables[table.id] = table
+        self._index(table)
 
-    def by_code(self, code: str) -> Table:
-        """Return the table with this code, however it was typed. Raises Refusal."""
-        if table := self._by_code.get(normal_code(code)):
-            return table
-        text = f"There is no table {quoted(code)}: ask its host for the code."
-        raise Refusal(Code.UNKNOWN_TABLE, text)
-
-    def by_id(self, table_id: str, key: str | None = None) -> Table | None:
-        """Return a table from memory or the journal, unless `key` has no seat. Raises Refusal."""
-        for _ in self.load(table_id, key):
-            pass
-        table = self.tables.get(table_id)
-        return table if table and key in (None, *_keys(table.setup)) else None
-
-    def load(self, table_id: str, key: str | None) -> Iterator[None]:
-        """Do the slow part of `by_id`, yielding after each slice of the game's moves."""
-        if table_id in self.tables:
-            return
-        with self.resources.journal.reading() as read:
-            stored = read.table(table_id)
-            if stored is None or key not in (None, *_keys(stored.setup)):
-                return
-            if referee := stored.replay(()):
-                for turn in read.turns(stored):
-                    referee.play(turn)
-                    if referee.step % _SLICE == 0:
-                        yield
-        if table_id not in self.tables:
-            if referee is None or referee.public.result is None:
-                self.resources.journal.save(stored)
-            self._activate(stored, referee)
+    # Finding
 
     def table_of(self, client: Client) -> Table | None:
         return self.tables[client.table_id] if client.table_id else None
 
-    def rematch_of(self, table: Table) -> Table | None:
-        return self.tables.get(table.setup.next_id or "")
+    def in_memory(self, code_or_id: str) -> Table | None:
+        return self._by_game.get(code_or_id) or self._by_code.get(normal_code(code_or_id))
 
-    def listing(self) -> tuple[TableInfo, ...]:
-        """Return the newest tables, those that wait for players first."""
-        shown = (table for table in self._by_code.values() if table.phase != "over")
-        first = nsmallest(_MOST_LISTED, shown, lambda t: (t.phase != "waiting", -t.stored.number))
-        return tuple([table.info() for table in first])
+    def id_at(self, code: str) -> str:
+        """Return the id of a game at the table with this code, or "". Raises Refusal."""
+        if table := self._by_code.get(normal_code(code)):
+            return table.setup.id
+        with self.resources.journal.reading() as read:
+            return read.game_at(normal_code(code)) or ""
+
+    def by_code(self, code: str) -> Table:
+        """Return the table with this code, however it was typed. Raises Refusal."""
+        if table := self.by_id(self.id_at(code)):
+            return table
+        text = f"There is no table {quoted(code)}: ask its host for the code."
+        raise Refusal(Code.UNKNOWN_TABLE, text)
+
+    def by_id(
+        self, game_id: str, key: str | None = None, person: str | None = None
+    ) -> Table | None:
+        """Return a game's table, from memory or the journal. Raises Refusal.
+
+        Given a token's hash, nothing is loaded unless that token or the person had a seat.
+        """
+        loading = self.load(game_id, key, person)
+        while True:
+            try:
+                next(loading)
+            except StopIteration as loaded:
+                return cast(Table | None, loaded.value)
+
+    def load(
+        self, game_id: str, key: str | None = None, person: str | None = None
+    ) -> Generator[None, None, Table | None]:
+        """Do what `by_id` does, yielding after each slice of a game's moves."""
+        if table := self._by_game.get(game_id):
+            return table
+        with self.resources.journal.reading() as read:
+            asked = stored = read.table(game_id)
+            if stored is None or (key and seat_of(stored.setup, key, person) is None):
+                return None
+            while stored.setup.next_id and (later := read.table(stored.setup.next_id)):
+                stored = later
+            if stored.setup.closed:
+                return None
+            before = None if stored.setup.deal else read.table(stored.setup.last_id or "")
+            if key and asked and asked not in (stored, before) and not self._recalls(game_id):
+                self._recalled = yield from self._finished(asked)
+            if table := self._by_game.get(stored.setup.id):
+                return table
+            referee = yield from self._replay(stored)
+            last = (yield from self._finished(before)) if before else None
+        if table := self._by_game.get(stored.setup.id):  # Another request was quicker.
+            return table
+        table = self._add(Table(self.resources, stored, referee, last))
+        self._index(table)
+        if table.phase == "over":
+            self._unload_later(table)
+        else:
+            table.store()
+            table.activate()
+        return table
+
+    def finished_game(self, table: Table, game_id: str) -> LiveGame | None:
+        """Return an earlier game of a table that `by_id` has just found by that game's id."""
+        if table.last and table.last.stored.setup.id == game_id:
+            return table.last
+        return self._recalled if self._recalls(game_id) else None
+
+    def _recalls(self, game_id: str) -> bool:
+        return self._recalled is not None and self._recalled.stored.setup.id == game_id
+
+    def _replay(self, stored: StoredTable) -> Generator[None, None, Referee | None]:
+        if referee := stored.replay(()):
+            for turn in self.resources.journal.read.turns(stored):
+                referee.play(turn)
+                if referee.step % _SLICE == 0:
+                    yield
+        return referee
+
+    def _finished(self, stored: StoredTable) -> Generator[None, None, LiveGame | None]:
+        referee = yield from self._replay(stored)
+        return LiveGame(self.resources, stored, referee, None) if referee else None
+
+    def listed(self) -> list[Table]:
+        """Return the newest tables that are on offer to others, those that wait first."""
+        tables = self._by_code.values()
+        shown = (table for table in tables if table.phase != "over" and table.setup.kind != "solo")
+        return nsmallest(_MOST_LISTED, shown, lambda t: (not t.in_lobby, -t.stored.number))
+
+    # Letting go
 
     def detach(self, client: Client) -> None:
         """Take a client from its table, if it is at one. Its seat stays its own."""
@@ -124,19 +186,20 @@ class Lobby:
             table.detach(client)
 
     def unload(self, table: Table) -> None:
-        """Take a table out of memory. A game that has begun stays in the journal."""
+        """Take a table out of memory. The journal keeps it if anything would be lost."""
         table.close()
-        self._index(table, [])
-        self.quick_matches.pop(table, None)
-        self._per_address.release(table.setup.id)
-        del self.tables[table.setup.id]
+        del self.tables[table.id]
+        self._index(table)
+        self._per_address.release(table.id)
         if self._by_code.get(table.setup.code) is table:
             del self._by_code[table.setup.code]
-        if table.phase == "waiting":
-            self.resources.journal.delete(table.stored)
-        elif table.phase != "over":
+        if table.setup.deal or table.setup.last_id or table.setup.people:
             table.store(shelved=True)
+        else:
+            self.resources.journal.delete(table.stored)
         self.resources.outbox.flush_soon()
+        for listener in self.listeners:
+            listener(table)
 
     def announce_stop(self) -> None:
         """Tell everyone at an unfinished table that the server is being stopped on purpose."""
@@ -150,32 +213,21 @@ class Lobby:
             table.close()
         self.resources.close()
 
-    def _add(self, stored: StoredTable, referee: Referee | None) -> Table:
-        table = self.tables[stored.setup.id] = Table(self.resources, stored, referee)
-        self._by_code.setdefault(stored.setup.code, table)
+    def _add(self, table: Table) -> Table:
+        self.tables[table.id] = table
+        self._by_code.setdefault(table.setup.code, table)
         table.listeners.append(self._on_change)
         return table
 
-    def _activate(self, stored: StoredTable, referee: Referee | None) -> None:
-        table = self._add(stored, referee)
-        if table.phase == "over":
-            self._unload_later(table)
-        else:
-            table.activate()
-
     def _on_change(self, table: Table) -> None:
         """Keep the indexes current, and unload a table that nobody needs."""
-        phase, keys = table.phase, _keys(table.setup)
-        self._index(table, [] if phase == "over" else keys)
-        if phase == "waiting" and table.setup.quick:
-            self.quick_matches[table] = None
-        else:
-            self.quick_matches.pop(table, None)
-        if (rematch := self.rematch_of(table)) and rematch.phase == "waiting":
-            rematch.await_host(table.host is not None and table.host == table.setup.opener)
-        if table.setup.tournament and phase != "over":
+        self._index(table)
+        for listener in self.listeners:
+            listener(table)
+        if table.setup.tournament and not table.in_lobby:
             return
-        if not keys or (phase == "over" and not table.clients):
+        is_empty = not (table.setup.players or table.last)
+        if is_empty or (table.phase == "over" and not table.clients):
             self.unload(table)
         elif table.clients:
             table.unload_timer.cancel()
@@ -185,18 +237,27 @@ class Lobby:
     def _unload_later(self, table: Table) -> None:
         table.unload_timer.start(self.resources.limits.abandoned, lambda: self.unload(table))
 
-    def _index(self, table: Table, keys: list[str]) -> None:
-        for key in self._keys.pop(table, ()):
-            self.by_key.pop(key, None)
-        if keys:
-            self._keys[table] = keys
+    def _index(self, table: Table) -> None:
+        """Enter a table in the indexes as it is now, or take it out if it has left memory."""
+        setup, is_in = table.setup, table.id in self.tables
+        keys, games = self._indexed.pop(table, ((), ()))
+        for index, entries in ((self.by_key, keys), (self._by_game, games)):
+            for entry in entries:
+                index.pop(entry, None)
+        if is_in:
+            keys = [seat.key for seat in setup.players if seat.key and seat.ready]
+            games = [setup.id, *([table.last.stored.setup.id] if table.last else ())]
+            self._indexed[table] = keys, games
             self.by_key.update(dict.fromkeys(keys, table))
+            self._by_game.update(dict.fromkeys(games, table))
+        waits = setup.quick and table.in_lobby
+        for group, belongs in ((self.quick_matches, waits), (self.with_people, setup.people)):
+            if is_in and belongs:
+                group[table] = None
+            else:
+                group.pop(table, None)
 
 
 def random_codes() -> Iterator[str]:
     """Yield codes to try until one is free. They grow longer, so that one is."""
     return ("".join(random.choices(_LETTERS, k=_CODE_LENGTH + n // 8)) for n in count())
-
-
-def _keys(setup: TableSetup) -> list[str]:
-    return [seat.key for seat in setup.seats if seat and seat.key]

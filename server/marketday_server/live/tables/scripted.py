@@ -6,7 +6,7 @@ from attrs import evolve, frozen
 
 from marketday_protocol.errors import Code, Refusal
 from marketday_protocol.model import Move
-from marketday_protocol.notices import FEATURES, Suggestion, TableInfo
+from marketday_protocol.notices import FEATURES, Suggestion
 from marketday_protocol.record import Turn
 from marketday_server.engine.referee import Referee
 from marketday_server.live.journal.stored import StoredTable
@@ -34,6 +34,8 @@ class Script:
 class ScriptedTable(Table):
     """A table that plays a script on from where the referee stands. Nothing of it is stored."""
 
+    _is_scripted = True
+
     def __init__(
         self, resources: Resources, stored: StoredTable, referee: Referee, script: Script
     ) -> None:
@@ -41,21 +43,11 @@ class ScriptedTable(Table):
             stored.setup,
             id=os.urandom(8).hex(),  # The game that is shown again may still be in the lobby.
             seats=tuple(seat and evolve(seat, clock=0) for seat in stored.setup.seats),
-            off=tuple(each for each in FEATURES if each != "hint"),
+            off=FEATURES,
         )
         super().__init__(resources, evolve(stored, setup=setup))
         self.game = _ScriptedGame(self, referee, script)
         self.game.schedule()
-
-    @property
-    def host(self) -> None:
-        return None
-
-    def info(self) -> TableInfo:
-        """Return the table's notice, in which the seats that the script plays are never away."""
-        info = super().info()
-        seats = tuple(seat and evolve(seat, connected=True) for seat in info.seats)
-        return evolve(info, seats=seats)
 
     def store(self, *, shelved: bool = False) -> None:
         """Store nothing."""
@@ -65,13 +57,13 @@ class _ScriptedGame(LiveGame):
     """The script takes the place of house bots and the clock, and gives the learner's hints."""
 
     def __init__(self, table: Table, referee: Referee, script: Script) -> None:
-        super().__init__(table.resources, table.stored, referee, table.finish)
+        super().__init__(table.resources, table.stored, referee, table)
         self._script = script
         self._to_learn = list(script.choices)
         self._to_play = list(script.turns)
 
-    def catch_up(self, client: Client) -> None:
-        super().catch_up(client)
+    def catch_up(self, client: Client, seat: int | None) -> None:
+        super().catch_up(client, seat)
         self._suggest()
 
     def submit(self, seat: int, move: Move, prompt_id: int | None) -> None:

@@ -1,40 +1,35 @@
-"""The checks of who may sit, under which name, and where. They only raise Refusal."""
+"""Who may sit, under which name, and where. These functions change nothing, and raise Refusal."""
 
 import re
 import unicodedata
 from collections.abc import Iterable
-from functools import lru_cache
 from itertools import count
+
+from attrs import evolve
 
 from marketday_protocol.deal import commit, random_value
 from marketday_protocol.errors import Code, Refusal
+from marketday_protocol.games import GAMES
+from marketday_protocol.model import GameOver
 from marketday_protocol.requests import NAME_LENGTH, Player
-from marketday_protocol.text import tidy
+from marketday_protocol.text import name_key, tidy
 from marketday_server.engine.house_bots import house_bot_name
-from marketday_server.live.journal.stored import StoredSeat
+from marketday_server.engine.rules import replaced
+from marketday_server.live.journal.stored import StoredSeat, StoredTable, TableSetup
+from marketday_server.live.tables.client import Identity
 from marketday_server.live.tables.limits import past_limit
 
 Seats = tuple[StoredSeat | None, ...]
 _TOKEN_LENGTHS = range(16, 129)
-# Letters, signs and unassigned characters that are drawn as nothing.
-_BLANKS = re.compile(
-    "[\u115f\u1160\u2065\u2800\u3164\uffa0\ufff0-\ufff8\U0001d159\U000e0000-\U000e0fff]"
-)
-_JOINERS_AND_SELECTORS = re.compile("[\u034f\ufe00-\ufe0f]")
-
-
-@lru_cache(maxsize=1024)
-def name_key(name: str) -> str:
-    """Return what can be seen of a name, whatever its case. Equal keys look alike."""
-    shown = _JOINERS_AND_SELECTORS.sub("", _BLANKS.sub("", name))
-    return tidy("".join(c for c in shown if unicodedata.category(c) != "Cf")).casefold()
+_MOST_FORMER = 50
+"""A scoreboard keeps this many of those who have left it."""
 
 
 def checked_name(name: str) -> str:
     name = tidy(name[: 10 * NAME_LENGTH])
     if len(name) > NAME_LENGTH:
         raise past_limit(NAME_LENGTH, "characters in a name")
-    if all(c in " _-" or unicodedata.category(c)[0] == "M" for c in name_key(name)):
+    if all(unicodedata.category(c)[0] == "M" for c in name_key(name)):
         raise Refusal(Code.BAD_NAME, "Choose a name with something to see in it.")
     return name
 
@@ -47,12 +42,15 @@ def token_key(token: str) -> str:
     return commit(token)
 
 
-def claim(player: Player) -> tuple[str, StoredSeat]:
+def claim(player: Player, identity: Identity | None) -> tuple[str, StoredSeat]:
     """Return a player's token, or a new one, and the seat to store for it."""
     token = player.token or random_value()
     key, commitment = token_key(token), player.commitment
     if commitment is not None and not re.fullmatch("[0-9a-f]{64}", commitment):
         raise Refusal(Code.BAD_REVEAL, "A commitment is a SHA-256 in lower-case hex.")
+    if who := player.person and identity:
+        seat = StoredSeat(who.name, "person", key, commitment, person=who.person, circle=who.circle)
+        return token, seat
     name = checked_name(player.name)
     return token, StoredSeat(name, "person" if player.person else "bot", key, commitment)
 
@@ -69,6 +67,25 @@ def unique_name(name: str, taken: Iterable[str]) -> str:
     if name_key(name) in used:
         return next(other for other in numbered if name_key(other) not in used)
     return name
+
+
+def seat_of(setup: TableSetup, key: str | None, person: str | None) -> int | None:
+    """Return the seat of this person, or else of the token with this hash."""
+    for at, seat in enumerate(setup.seats):
+        if seat and (seat.person == person if person and seat.person else key and seat.key == key):
+            return at
+    return None
+
+
+def with_room(table: StoredTable, *, for_person: bool) -> Seats:
+    """Return the seats, with a free one if the table can grow or a house bot can give way."""
+    seats = table.setup.seats
+    if None in seats or not table.setup.grows:
+        return seats
+    if larger := [size for size in GAMES[table.pack.tag.name].seats if size > len(seats)]:
+        return resized(seats, larger[0])
+    bots = [at for at, seat in enumerate(seats) if seat and seat.bot and for_person]
+    return replaced(seats, bots[-1], None) if bots else seats
 
 
 def free_seat(seats: Seats, wanted: int = 0) -> int:
@@ -91,3 +108,87 @@ def resized(seats: Seats, size: int) -> Seats:
                 raise Refusal(Code.BAD_SEATS, f"More than {size} are seated: remove someone first.")
             kept[room[0]] = displaced
     return tuple(kept)
+
+
+def moved(before: Seats, after: Seats, seat: int | None) -> int | None:
+    """Return the seat that the owner of an earlier one has now, if any."""
+    was = before[seat] if seat is not None and seat < len(before) else None
+    owners = [each and each.owner for each in after]
+    return owners.index(was.owner) if was and was.owner in owners else None
+
+
+def rearranged(setup: TableSetup, seats: Seats) -> TableSetup:
+    """Return a setup with other seats. The host and whoever starts stay the same people."""
+    owners, first = {seat.owner for seat in seats if seat}, setup.options["first"]
+    gone = [seat for seat in setup.seats if seat and seat.owner not in owners]
+    played = (seat for seat in gone if seat.earlier_wins or seat.came_from is not None)
+    former = (*setup.former, *(evolve(seat, key=None) for seat in played))
+    if isinstance(first, int) and not setup.deal:
+        is_free = first < len(seats) and setup.seats[first] is None
+        first = first if is_free else moved(setup.seats, seats, first)
+    opener = setup.opener
+    if opener is not None and setup.seats[opener] and not setup.deal:
+        players = [at for at, seat in enumerate(seats) if seat and not seat.bot]
+        heirs = sorted(players, key=lambda at: getattr(seats[at], "kind", "") != "person")
+        opener = next(at for at in (moved(setup.seats, seats, opener), *heirs, 0) if at is not None)
+    return evolve(
+        setup,
+        seats=seats,
+        former=tuple(seat for seat in former if seat.owner not in owners)[-_MOST_FORMER:],
+        options=setup.options | {"first": first},
+        opener=opener,
+    )
+
+
+def seated(setup: TableSetup, seat: int, occupant: StoredSeat) -> TableSetup:
+    """Return a setup with a seat filled. A name that is taken gets a number, and wins come back."""
+    names = (other.name for at, other in enumerate(setup.seats) if other and at != seat)
+    occupant = evolve(occupant, name=unique_name(occupant.name, names))
+    for earlier in setup.former:
+        if earlier.owner == occupant.owner:
+            occupant = evolve(occupant, earlier_wins=earlier.earlier_wins)
+    return rearranged(setup, replaced(setup.seats, seat, occupant))
+
+
+def vacated(table: StoredTable, seat: int) -> TableSetup:
+    """Return the setup without a seat's owner. A table that grows shrinks again."""
+    setup, seats = table.setup, table.setup.seats
+    if setup.grows and len(seats) - 1 in GAMES[table.pack.tag.name].seats:
+        return rearranged(setup, seats[:seat] + seats[seat + 1 :])
+    return rearranged(setup, replaced(seats, seat, None))
+
+
+def next_game(table: StoredTable, result: GameOver | None, number: int) -> StoredTable:
+    """Return a finished table set for another game, without those who had gone by the end."""
+    last = table.setup
+    seats = tuple(
+        seat
+        and StoredSeat(
+            seat.name,
+            seat.kind,
+            seat.key,
+            bot=seat.bot,
+            earlier_wins=last.wins(at, result),
+            came_from=at,
+            person=seat.person,
+            circle=seat.circle,
+            ready=seat.kind == "house",
+        )
+        for at, seat in enumerate(last.seats)
+    )
+    setup = evolve(
+        last,
+        id=commit(last.id)[:16],  # It is the same each time that the finished game is loaded.
+        last_id=last.id,
+        seats=seats,
+        options=last.options | {"forgiving": last.forgiving},
+        earlier_games=last.games(result),
+        rematch=not last.hold_rematch,
+        quick=False,
+        hold_rematch=False,
+        deal=None,
+    )
+    for at, seat in reversed(list(enumerate(last.seats))):
+        if seat and seat.stand_in and seat.absence != "idle":
+            setup = vacated(evolve(table, setup=setup), at)
+    return StoredTable(number, setup, table.pack)

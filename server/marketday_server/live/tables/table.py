@@ -1,8 +1,9 @@
-"""One table: its seats, its clients, and the steps from waiting to a game."""
+"""One table: the changes to its seats and its clients, and the steps from one game to the next."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from time import time
 from typing import Any
 
 from attrs import evolve
@@ -12,143 +13,52 @@ from marketday_protocol.deal import commit, random_value, utc_now
 from marketday_protocol.errors import Code, Refusal
 from marketday_protocol.record import Turn
 from marketday_server.engine.house_bots import STAND_IN
-from marketday_server.engine.packs import default_pack
 from marketday_server.engine.referee import Referee
-from marketday_server.engine.rules import AnyRules, replaced, rules_of
+from marketday_server.engine.rules import replaced
 from marketday_server.live.journal.stored import StoredDeal, StoredSeat, StoredTable, TableSetup
+from marketday_server.live.tables import policy, seating
 from marketday_server.live.tables.client import Client, SeatRequest
 from marketday_server.live.tables.live_game import LiveGame
 from marketday_server.live.tables.resources import Resources
-from marketday_server.live.tables.seating import house_seat, unique_name
+from marketday_server.live.tables.table_state import ShownResult, TableState
 from marketday_server.live.tables.timers import Timer
 
-_NOT_AMONG_STRANGERS = (*model.POLLS, "cover", "ask_seat", "set_clock", "adjourn", "configure")
-_WHY_OFF = {
-    "option": "That is off at this table, whose option forgiving is false.",
-    "quick_match": "That is off in a quick match: open a table of your own.",
-    "tournament": "That is off in a tournament.",
-    "lesson": "That is off in a lesson.",
-    "game": "This game cannot be finished early, only abandoned.",
-}
-_MOST_NAMED_SPECTATORS = 20
-_occupant = model.interned(notices.Occupant)
 log = logging.getLogger(__name__)
 
 
-class Table:
+class Table(TableState):
     """A table. Each change to it is journalled, sent to its clients and reported to `listeners`."""
 
     def __init__(
-        self, resources: Resources, stored: StoredTable, referee: Referee | None = None
+        self,
+        resources: Resources,
+        stored: StoredTable,
+        referee: Referee | None = None,
+        last: LiveGame | None = None,
     ) -> None:
+        """Lay a table, with the game that `stored` has dealt, or else with the one before it."""
+        super().__init__(stored)
         self.resources = resources
-        self.stored = stored
-        self.clients: tuple[Client, ...] = ()
+        self.last = last
         self.listeners: list[Callable[[Table], None]] = []
         self.receipts: list[str] = []
         """The ids of the last `once` requests."""
         self.nudged_at: dict[int, float] = {}
         self.unload_timer = Timer(resources.timers)
-        self._awaits_host = False
         self._batches = 0
         self._unannounced = False
         self._values: dict[int, str] = {}
         self._reveal_timer = Timer(resources.timers)
-        self.game = LiveGame(resources, stored, referee, self.finish) if referee else None
-
-    @property
-    def setup(self) -> TableSetup:
-        return self.stored.setup
-
-    @property
-    def rules(self) -> AnyRules:
-        return rules_of(self.stored.pack.tag.name)
-
-    @property
-    def phase(self) -> notices.Phase:
-        if self.game:
-            return "over" if self.game.referee.public.result else "playing"
-        return "dealing" if self.setup.deal else "waiting"
-
-    @property
-    def result(self) -> model.GameOver | None:
-        return self.game.referee.public.result if self.game else None
-
-    @property
-    def host(self) -> int | None:
-        """The host's seat: the opener's, or else that of the first person who is connected."""
-        if self.setup.tournament or (self._awaits_host and self.setup.opener is None):
-            return None
-        here = {client.seat for client in self.clients} - {None}
-        seats, opener = self.setup.seats, self.setup.opener
-        people = [at for at, seat in enumerate(seats) if seat and seat.kind == "person"]
-        candidates: list[int | None] = [opener] if opener in people or not people else []
-        return next((seat for seat in (*candidates, *people) if seat in here), None)
-
-    def client_at(self, seat: int) -> Client | None:
-        return next((client for client in self.clients if client.seat == seat), None)
-
-    def asker_of(self, seat: int) -> Client | None:
-        """Return the spectator who asks for this seat."""
-        askers = {each.seat_request.seat: each for each in self.clients if each.seat_request}
-        return askers.get(seat)
-
-    def occupant(self, seat: int) -> StoredSeat:
-        """Return who has the seat. Raises Refusal if nobody does."""
-        occupant = self.setup.seats[seat] if 0 <= seat < len(self.setup.seats) else None
-        if occupant is None:
-            raise Refusal(Code.NOT_SEATED, f"Nobody has seat {seat}.")
-        return occupant
-
-    def check_allowed(self, feature: str) -> None:
-        """Raise Refusal if the feature is switched off here."""
-        if reason := _switched_off(self.stored).get(feature):
-            raise Refusal(Code.SWITCHED_OFF, _WHY_OFF[reason])
-
-    def info(self) -> notices.TableInfo:
-        setup, pack, result = self.setup, self.stored.pack, self.result
-        here = {client.seat for client in self.clients}
-        spectators = [client for client in self.clients if client.seat is None]
-        requests = [client.seat_request for client in spectators]
-        askers = {request.seat: request.newcomer.name for request in requests if request}
-        values = setup.deal and setup.deal.values
-
-        def shown(at: int, seat: StoredSeat) -> notices.Occupant:
-            connected = seat.kind == "house" or at in here
-            left_out = bool(seat.commitment and values and values[at] is None)
-            absence = (seat.absence or "disconnected") if seat.stand_in else None
-            state = (connected, seat.auto, seat.stand_in, left_out, absence)
-            return _occupant(seat.name, seat.kind, *state, setup.wins(at, result), askers.get(at))
-
-        return notices.TableInfo(
-            table=setup.code,
-            game=pack.tag.name,
-            phase=self.phase,
-            seats=tuple([shown(at, seat) if seat else None for at, seat in enumerate(setup.seats)]),
-            host=self.host,
-            options=setup.options,
-            pack=pack.title,
-            quick=setup.quick or setup.rematch,
-            paused=setup.paused,
-            spectators=len(spectators),
-            rematch=setup.next_code,
-            watching=tuple([client.name for client in spectators[:_MOST_NAMED_SPECTATORS]]),
-            paused_by=setup.paused_by if setup.paused else None,
-            adjourned=setup.adjourned,
-            games=setup.games(result),
-            off=_switched_off(self.stored),
-            custom_pack=pack is not (usual := default_pack(pack.tag.name)) and pack != usual,
-        )
+        self._deciders: list[Client] = []
+        """The clients whose rights a move can change."""
+        if referee:
+            self.game = LiveGame(resources, stored, referee, self)
+            if referee.public.result:
+                self._set_for_next_game()
 
     def send(self, notice: notices.Notice, client: Client | None = None) -> None:
         """Send to one client, or to all."""
         self.resources.outbox.send((client,) if client else self.clients, notice)
-
-    def _send_terms(self, clients: tuple[Client, ...]) -> None:
-        terms = self.game.referee.terms if self.game else self.stored.terms()
-        for client in clients:
-            client.game = terms.game
-        self.resources.outbox.send(clients, notices.Dealing(terms))
 
     # Changing the setup
 
@@ -165,46 +75,60 @@ class Table:
 
     def update(self, pack: model.Pack | None = None, **changes: Any) -> None:
         """Change fields of the setup, and perhaps the pack."""
-        setup = evolve(self.setup, **changes)
-        self.stored = StoredTable(self.stored.number, setup, pack or self.stored.pack)
+        self.stored = StoredTable(
+            self.stored.number, evolve(self.setup, **changes), pack or self.stored.pack
+        )
         self.store()
         self._changed()
 
     def store(self, *, shelved: bool = False) -> None:
-        self.resources.journal.save(self.stored, finished=self.phase == "over", shelved=shelved)
+        """Journal the table. Its next game gets a row only when something changes about it."""
+        journal, last = self.resources.journal, self.last
+        if last and last.stored.setup.next_id is None:
+            if shelved:
+                return
+            linked = evolve(last.stored.setup, next_id=self.setup.id, next_code=self.setup.code)
+            last.stored = evolve(last.stored, setup=linked)
+            journal.save(last.stored, finished=True)
+        finished = bool(self.game and self.game.referee.public.result)
+        journal.save(self.stored, finished=finished, shelved=shelved)
 
     def update_seat(self, seat: int, **changes: Any) -> None:
         self.update(seats=replaced(self.setup.seats, seat, evolve(self.occupant(seat), **changes)))
 
     def place(self, seat: int, occupant: StoredSeat) -> None:
-        """Fill a seat. The occupant's name gets a number if it is taken."""
-        names = (other.name for at, other in enumerate(self.setup.seats) if other and at != seat)
-        named = evolve(occupant, name=unique_name(occupant.name, names))
-        self.update(seats=replaced(self.setup.seats, seat, named))
+        self._rearrange(seating.seated(self.setup, seat, occupant))
 
     def vacate(self, seat: int) -> None:
-        with self.batch():
-            self.update(seats=replaced(self.setup.seats, seat, None))
-            if seat == self.setup.opener:
-                self.update(opener=self.host or 0)
-            if asker := self.asker_of(seat):
-                self.decline(asker)
+        self._rearrange(seating.vacated(self.stored, seat))
 
-    def await_host(self, awaits: bool) -> None:
-        """Let nobody else host this rematch while its host is still at the table before."""
-        if awaits != self._awaits_host:
-            self._awaits_host = awaits
+    def resize(self, seats: seating.Seats) -> None:
+        self._rearrange(seating.rearranged(self.setup, seats))
+
+    def _rearrange(self, setup: TableSetup) -> None:
+        """Take over a setup with other seats. Each client follows its seat, or loses it."""
+        before, self.stored = self.setup.seats, evolve(self.stored, setup=setup)
+        with self.batch():
+            for client in self.clients:
+                asked = client.seat_request
+                if asked and seating.moved(before, setup.seats, asked.seat) != asked.seat:
+                    self.decline(client)
+                if (seat := seating.moved(before, setup.seats, client.seat)) != client.seat:
+                    client.seat = seat
+                    if client not in self.at_result:
+                        self.send(notices.Seated(setup.id, setup.code, seat, None), client)
+            self.store()
             self._changed()
 
-    def set_stand_in(
-        self, seat: int, stand_in: bool, absence: notices.Absence = "disconnected"
-    ) -> None:
-        """Have a house bot play a seat for its owner, or stop doing so."""
-        occupant = self.occupant(seat)
-        if not (stand_in or occupant.stand_in) or self.phase == "over":
+    def set_stand_in(self, seat: int, absence: notices.Absence | None) -> None:
+        """Have a house bot play a seat, for this reason, or with None give it back to its owner."""
+        occupant, stand_in = self.occupant(seat), absence is not None
+        if not stand_in and (asker := self.asker_of(seat)):
+            self.decline(asker)
+        if not (stand_in or occupant.stand_in):
             return
         with self.batch():
-            self.update_seat(seat, stand_in=stand_in, absence=absence if stand_in else None)
+            self.update_seat(seat, stand_in=stand_in, absence=absence)
             if occupant.stand_in == stand_in:
                 return
             if self.game:
@@ -213,36 +137,80 @@ class Table:
             elif self.phase == "dealing":
                 self._await_values()
 
+    def change_player(self, seat: int, occupant: StoredSeat) -> None:
+        """Put another person, or another name, in a seat. A running game records it."""
+        if deal := self.setup.deal:
+            terms = self.stored.terms()
+            self.update(deal=evolve(deal, names=terms.seats, people=terms.people))
+            occupant = evolve(occupant, commitment=terms.commitments[seat])
+        self.place(seat, occupant)
+        if self.game:
+            self.game.play(Turn(seat, model.ChangePlayer(self.occupant(seat).name)))
+        if self.game and occupant.stand_in:
+            self.game.play(Turn(seat, self._hand_over()))
+
     def _hand_over(self) -> model.HandOver | model.ForfeitSeat:
         """Return the move that brings in a stand-in. In a tournament that forfeits the game."""
         return model.ForfeitSeat() if self.setup.tournament else model.HandOver()
 
     # Clients
 
-    def attach(self, client: Client, seat: int | None, token: str | None = None) -> None:
-        """Put a client in its seat, or among the spectators, and send it what it may know."""
+    def attach(
+        self,
+        client: Client,
+        seat: int | None,
+        token: str | None = None,
+        result: ShownResult | None = None,
+    ) -> None:
+        """Put a client in its seat, or among the spectators, and send it what it may know.
+
+        After a game, a client that is not ready for the next is shown the `result`.
+        """
         with self.batch():
-            if client.table_id == self.setup.id:
+            if client.table_id == self.id:
                 self.detach(client)
             if seat is not None:
-                if earlier := self.client_at(seat):
-                    self.dismiss(earlier, Code.REPLACED, "Your seat was opened somewhere else.")
-                client.name = self.occupant(seat).name
-                client.seated_as(self.occupant(seat).kind)
-                self.set_stand_in(seat, False)
-            client.table_id, client.seat = self.setup.id, seat
+                self._give_seat(client, seat, token)
+            occupant = None if seat is None else self.occupant(seat)
+            if self.last and not (result or (occupant and occupant.ready)):
+                result = ShownResult(self.last, occupant.came_from if occupant else None)
+            client.table_id, client.seat = self.id, seat
             self.clients += (client,)
-            self.send(notices.Seated(self.setup.id, self.setup.code, seat, token), client)
+            if result:
+                self.at_result[client] = result
+            setup = result.game.stored.setup if result else self.setup
+            shown_seat = result.seat if result else seat
+            self.send(notices.Seated(setup.id, setup.code, shown_seat, token), client)
             self._changed(at_once=True)
-        if self.setup.deal:
-            self._send_terms((client,))
-        if self.game:
-            self.game.catch_up(client)
+        game = result.game if result else self.game
+        if game or self.setup.deal:
+            self._send_terms((client,), game)
+        if game:
+            game.catch_up(client, shown_seat)
+
+    def _give_seat(self, client: Client, seat: int, token: str | None) -> None:
+        if earlier := self.client_at(seat):
+            self.dismiss(earlier, Code.REPLACED, "Your seat was opened somewhere else.")
+        occupant = self.occupant(seat)
+        client.name = occupant.name
+        client.seated_as(occupant.kind)
+        if identity := client.identity:
+            changes: dict[str, Any] = {"key": commit(token)} if token and occupant.person else {}
+            if identity.standing == "unvouched" and identity.circle != occupant.circle:
+                changes["returned"] = "unvouched"
+            elif identity.standing != "unvouched" and occupant.returned == "unvouched":
+                changes["returned"] = "retaken"
+            if self.game is None:
+                changes["circle"] = identity.circle
+            self.update_seat(seat, **changes)
+            self.update(visited=int(time()))
+        self.set_stand_in(seat, None)
 
     def detach(self, client: Client) -> None:
         """Remove a client. Its seat stays its own."""
         self.clients = tuple([other for other in self.clients if other is not client])
-        client.table_id = client.seat = client.seat_request = None
+        self.at_result.pop(client, None)
+        client.table_id = client.seat = client.seat_request = client.rights = None
         self._changed()
 
     def dismiss(self, client: Client, code: Code, text: str) -> None:
@@ -272,9 +240,7 @@ class Table:
         self.listeners.clear()
         with self.batch():
             for client in self.clients:
-                self.dismiss(
-                    client, Code.UNKNOWN_TABLE, "The table was closed, as its players left."
-                )
+                self.dismiss(client, Code.UNKNOWN_TABLE, "The table has been closed.")
         self.unload_timer.cancel()
         self._reveal_timer.cancel()
         if self.game:
@@ -283,20 +249,34 @@ class Table:
     def start(self) -> None:
         """Fill the empty seats with house bots, settle the terms and wait for the seats' values."""
         with self.batch():
-            self.await_host(False)
+            if self.last:
+                self._call_everyone()
             for seat, occupant in enumerate(self.setup.seats):
                 if occupant is None:
-                    self.place(seat, house_seat(STAND_IN))
-            if self.setup.opener is None:
-                self.update(opener=self.host)
+                    self.place(seat, seating.house_seat(STAND_IN))
             self.update(deal=StoredDeal(self.rules.version, utc_now(), random_value()))
+            self.last, self._values = None, {}
             self._changed(at_once=True)
-        self._send_terms(self.clients)
+        self._send_terms(self.audience, None)
         self._await_values()
+
+    def _call_everyone(self) -> None:
+        """Deal people in, ready or not. A bot or a script that has not asked loses its seat."""
+        for seat in reversed(range(len(self.setup.seats))):
+            occupant = self.setup.seats[seat]
+            if occupant and not (occupant.ready or occupant.person):
+                self.vacate(seat)
+            elif occupant and not occupant.ready:
+                self.update_seat(seat, ready=True)
+                self.set_stand_in(seat, None if self.client_at(seat) else "disconnected")
+        for client, result in list(self.at_result.items()):
+            if client.seat is not None or result.seat is None or client.identity:
+                del self.at_result[client]
+                self.send(notices.Seated(self.setup.id, self.setup.code, client.seat, None), client)
 
     def reveal(self, seat: int, value: str) -> None:
         """Take a seat's random value for the deal. Raises Refusal."""
-        if self.phase == "waiting":
+        if self.in_lobby:
             raise Refusal(Code.NOT_STARTED, "Keep your value secret until the terms are announced.")
         if len(value) > 128 or commit(value) != self.occupant(seat).commitment:
             raise Refusal(Code.BAD_REVEAL, "That is not the value that you committed to.")
@@ -326,52 +306,79 @@ class Table:
                 self.send(notices.Refused(refusal.code, refusal.text))
                 return
             assert referee is not None
-            self.game = LiveGame(self.resources, self.stored, referee, self.finish)
+            self.game = game = LiveGame(self.resources, self.stored, referee, self)
             self._changed(at_once=True)
         log.info("Table %s starts a game of %s.", setup.code, self.rules.spec.name)
-        for client in self.clients:
-            self.game.catch_up(client)
+        for client in self.audience:
+            game.catch_up(client, client.seat)
         for seat, occupant in enumerate(setup.seats):
             if occupant and occupant.stand_in:
-                self.game.play(Turn(seat, self._hand_over()))
+                game.play(Turn(seat, self._hand_over()))
 
-    def finish(self) -> None:
-        """Tidy up when the game has ended."""
+    def on_move(self) -> None:
+        """Tell the people what a move has changed about their rights."""
+        if self._deciders:
+            self._send_rights(self._deciders)
+
+    def on_end(self) -> None:
+        """Store the finished game, and set the table for the next."""
         log.info("Table %s has finished its game.", self.setup.code)
         with self.batch():
-            self.update(paused=False, adjourned=False)
+            self.update(paused=False, adjourned=False, visited=int(time()))
             for asker in [client for client in self.clients if client.seat_request]:
                 self.decline(asker)
+            self._set_for_next_game()
+
+    def _set_for_next_game(self) -> None:
+        game = self.game
+        assert game is not None
+        game.schedule()
+        game.close()
+        number = next(self.resources.journal.numbers)
+        self.stored = seating.next_game(self.stored, game.referee.public.result, number)
+        self.game, self.last = None, game
+        now_at = {seat.came_from: at for at, seat in enumerate(self.setup.seats) if seat}
+        for client in self.audience:
+            self.at_result[client] = ShownResult(game, client.seat)
+            client.seat = now_at.get(client.seat)
 
     # Announcing
 
     def _changed(self, *, at_once: bool = False) -> None:
         """Announce a change. `at_once` does so even in a batch, for notices that must follow it."""
         if self.game:
-            self.game.refresh(self.stored, self.clients)
+            self.game.refresh(self.stored, self.audience)
+        people = (client for client in self.clients if not client.is_bot)
+        self._deciders = [each for each in people if each.seat is not None or each.is_host]
         self._unannounced = True
         if at_once or not self._batches:
             self._announce()
 
     def _announce(self) -> None:
         self._unannounced = False
-        if self.clients:
-            self.send(self.info())
+        self._send_rights(each for each in self.clients if each.seat is None or not each.is_bot)
+        by_game: dict[LiveGame | None, list[Client]] = {}
+        for client in self.clients:
+            result = self.at_result.get(client)
+            by_game.setdefault(result.game if result else None, []).append(client)
+        for finished, clients in by_game.items():
+            self.resources.outbox.send(clients, self.info(finished))
         if self.game:
             self.game.schedule()
         for listener in tuple(self.listeners):
             listener(self)
 
+    def _send_rights(self, clients: Iterable[Client]) -> None:
+        alike: dict[object, dict[str, str]] = {}
+        for client in clients:
+            role = (client.seat, client.is_host, self.at_result.get(client))
+            rights = alike.get(role) or alike.setdefault(role, policy.rights(self, client))
+            if rights != client.rights:
+                client.rights = rights
+                self.send(notices.Rights(rights), client)
 
-def _switched_off(stored: StoredTable) -> dict[str, str]:
-    """Return each feature that is off at the table, with the code of the reason."""
-    setup = stored.setup
-    off = dict.fromkeys(setup.off, "tournament" if setup.tournament else "lesson")
-    if setup.quick or setup.tournament:
-        reason = "quick_match" if setup.quick else "tournament"
-        return dict.fromkeys(_NOT_AMONG_STRANGERS, reason) | off
-    if not setup.forgiving:
-        return dict.fromkeys(model.POLLS, "option") | off
-    if rules_of(stored.pack.tag.name).finish is None:
-        off["finish"] = "game"
-    return off
+    def _send_terms(self, clients: tuple[Client, ...], game: LiveGame | None) -> None:
+        terms = game.referee.terms if game else self.stored.terms()
+        for client in clients:
+            client.game = terms.game
+        self.resources.outbox.send(clients, notices.Dealing(terms))

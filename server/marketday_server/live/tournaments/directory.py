@@ -1,6 +1,7 @@
 """All of a server's tournaments, and the routing of each request to one or on to the tables."""
 
 import logging
+from collections.abc import Callable
 
 from attrs import evolve
 
@@ -38,6 +39,8 @@ class Directory:
         """The tournaments in memory, by code."""
         self.joined: dict[Client, Tournament] = {}
         """The tournament that each connected client last joined."""
+        self.on_change: Callable[[], None] = lambda: None
+        """This is called when a tournament changes."""
         self._journal, self._limits = lobby.resources.journal, lobby.resources.limits
         self._per_address = AddressQuota("tournaments", self._limits.tournaments_per_address)
         self._timer = Timer(lobby.resources.timers)
@@ -95,7 +98,7 @@ class Directory:
 
     def _add(self, stored: StoredTournament, games: list[StoredGame]) -> Tournament:
         self._journal.save_tournament(stored)
-        new = self.loaded[stored.code] = Tournament(self.lobby, stored, games)
+        new = self.loaded[stored.code] = Tournament(self.lobby, stored, games, self.on_change)
         self._timer.start(tournament.INTERVAL, self._tick)
         return new
 
@@ -115,6 +118,7 @@ class Directory:
         self._per_address.release(old.stored.code)
         self._journal.save_tournament(old.stored, shelved=True)
         self.lobby.resources.outbox.flush_soon()
+        self.on_change()
 
 
 def handle(directory: Directory, client: Client, request: Request) -> bool:
@@ -151,7 +155,7 @@ def _handle_for_tournament(directory: Directory, client: Client, request: Reques
     elif current and isinstance(request, requests.Leave):
         current.leave(client)
     elif isinstance(request, wire.LeaveGame):
-        if current and client.seat is not None and client.table_id == request.id:
+        if current and client.table_id == request.id and client not in current.watchers:
             current.leave(client)
     elif isinstance(request, _ToTable) and wire.is_tournament_code(request.table):
         code = directory.by_code(request.table).stored.code
@@ -171,9 +175,12 @@ def _join(directory: Directory, client: Client, request: _JoinRequest) -> Tourna
             )
             tournament.add_organiser(client)
         case wire.Enter():
-            token, seat = seating.claim(request.player)
+            token, seat = seating.claim(request.player, client.identity)
             tournament = directory.by_code(request.tournament)
-            tournament.enter(client, StoredEntrant(seat.name, seat.kind, seat.key), token)
+            entrant = StoredEntrant(
+                seat.name, seat.kind, seat.key, person=seat.person, circle=seat.circle
+            )
+            tournament.enter(client, entrant, token)
         case wire.WatchTournament():
             name = seating.checked_name(request.name)
             tournament = directory.by_code(request.tournament)

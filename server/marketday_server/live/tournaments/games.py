@@ -8,7 +8,7 @@ from typing import cast
 from attrs import evolve
 
 from marketday_protocol.errors import Code, Refusal
-from marketday_protocol.notices import FEATURES, Absence
+from marketday_protocol.notices import Absence
 from marketday_protocol.tournaments import Forfeited, ForfeitReason
 from marketday_server.engine.house_bots import STAND_IN
 from marketday_server.live.journal.stored import StoredGame, StoredSeat, StoredTournament
@@ -125,7 +125,7 @@ class Games:
         """Hand the entrant's seat to a house bot for the rest of its running game."""
         if place := self.seat_of(entrant):
             self._tell_forfeit(entrant, reason)
-            place[0].set_stand_in(place[1], True, _ABSENCES[reason])
+            place[0].set_stand_in(place[1], _ABSENCES[reason])
             self._on_change()
 
     def stop(self) -> None:
@@ -212,7 +212,6 @@ class Games:
             seats=self._seats(game),
             options=self.stored.options,
             tournament=self.stored.code,
-            off=FEATURES,
             paced=game.final,
         )
         table.start()
@@ -237,7 +236,7 @@ class Games:
                 taken = [each.name for each in self.stored.entrants] + [s.name for s in seats]
                 seats.append(StoredSeat(unique_name("House bot", taken), "house", bot=STAND_IN))
                 continue
-            entrant = self.stored.entrants[at]
+            entrant, client = self.stored.entrants[at], self._attendance[at].client
             seats.append(
                 StoredSeat(
                     entrant.name,
@@ -246,6 +245,7 @@ class Games:
                     bot=entrant.bot,
                     stand_in=self._availability(at) is Availability.FORFEITS,
                     clock=cast(float, self.stored.options["clock"]) or self._attendance[at].clock,
+                    circle=client.circle if client else entrant.circle,
                 )
             )
         return tuple(seats)
@@ -277,8 +277,8 @@ class Games:
         """Store a game's result, in the same commit as its last move."""
         if table.phase != "over" or self.running.pop(number, None) is None:
             return
-        assert table.game is not None
-        game, referee = self.all[number], table.game.referee
+        assert table.last is not None
+        game, referee = self.all[number], table.last.referee
         forfeited = referee.public.forfeited
         self._save(game.with_result(referee))
         self.finished.append(self.all[number])
@@ -287,9 +287,9 @@ class Games:
             del self._playing[entrant]
             self._attendance[entrant].finish_game(forfeited=game.lineup.index(entrant) in forfeited)
         # A player who had to ask for the record might be at the next table by then.
-        for client in table.clients:
-            if client.seat is not None:
-                table.game.send_record(client)
+        for client, shown in table.at_result.items():
+            if shown.seat is not None:
+                table.last.send_record(client)
         self._on_change()
 
 

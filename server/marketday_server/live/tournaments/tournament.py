@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from math import ceil
 from typing import Any
@@ -34,7 +34,14 @@ log = logging.getLogger(__name__)
 class Tournament:
     """A tournament. When one of its methods raises Refusal, nothing has changed."""
 
-    def __init__(self, lobby: Lobby, stored: StoredTournament, games: Iterable[StoredGame]) -> None:
+    def __init__(
+        self,
+        lobby: Lobby,
+        stored: StoredTournament,
+        games: Iterable[StoredGame],
+        on_change: Callable[[], None],
+    ) -> None:
+        self._tell_room = on_change
         self.organisers: list[Client] = []
         self.deserted_for = 0.0
         """The seconds for which nobody has been connected."""
@@ -61,17 +68,28 @@ class Tournament:
     def members(self) -> list[Client]:
         """The organiser, the entrants and the watchers that are connected."""
         entrants = [each.client for each in self._attendance if each.client]
-        return [*self.organisers, *entrants, *self._featured.watchers]
+        return [*self.organisers, *entrants, *self.watchers]
+
+    @property
+    def watchers(self) -> list[Client]:
+        return self._featured.watchers
+
+    @property
+    def connected(self) -> int:
+        """The number of entrants that are connected."""
+        return sum(each.client is not None for each in self._attendance)
 
     def info(self) -> TournamentInfo:
         stored = self.stored
-        index = {entrant.name: at for at, entrant in enumerate(stored.entrants)}
+        ranked = self._ranked[1] if self._ranking else stored.entrants
+        index = {entrant.name: at for at, entrant in enumerate(ranked)}
 
         def current(row: Entrant) -> Entrant:
             client = self._attendance[index[row.name]].client
             place = self.games.seat_of(index[row.name])
             connected = row.kind == "house" or client is not None
-            return evolve(row, connected=connected, table=place[0].setup.code if place else None)
+            name, table = stored.entrants[index[row.name]].name, place and place[0].setup.code
+            return evolve(row, name=name, connected=connected, table=table)
 
         winner = champion(self._ranking) if stored.phase == "over" else None
         return TournamentInfo(
@@ -96,6 +114,7 @@ class Tournament:
     def add_organiser(self, client: Client) -> None:
         self.organisers.append(client)
         self._welcome(client)
+        self._tell_room()
 
     def add_watcher(self, client: Client) -> None:
         limit = self._lobby.resources.limits.spectators
@@ -105,9 +124,9 @@ class Tournament:
         self._featured.add(client)
 
     def enter(self, client: Client, entrant: StoredEntrant, token: str) -> None:
-        """Add an entrant, or connect the client as the one that has the same key."""
-        keys = [each.key for each in self.stored.entrants]
-        at = keys.index(entrant.key) if entrant.key in keys else self._add(entrant)
+        """Add an entrant, or connect the client as the one with the same key or person."""
+        at = self._entry_of(client, entrant)
+        at = self._add(entrant) if at is None else at
         if self.stored.entrants[at].removed:
             raise _removed()
         self._dismiss(at, Refusal(Code.REPLACED, "Your entry was opened somewhere else."))
@@ -117,6 +136,30 @@ class Tournament:
         self.games.seat(at)
         self._on_change()
         self._start_if_full()
+
+    def _entry_of(self, client: Client, entrant: StoredEntrant) -> int | None:
+        for at, each in enumerate(self.stored.entrants):
+            if each.key == entrant.key:
+                return at
+        for at, each in enumerate(self.stored.entrants):
+            if client.identity and each.person == client.identity.person:
+                if client.identity.may_use(each.person, each.circle):
+                    return at
+                text = "Only your earlier device or the host can give you your place back."
+                raise Refusal(Code.NOT_VOUCHED, text)
+        return None
+
+    def rename(self, person: str, name: str) -> None:
+        """Give a person's entry another name, also in its running game."""
+        for at, entrant in enumerate(entrants := self.stored.entrants):
+            if entrant.person == person and self.stored.phase != "over":
+                name = unique_name(name, (other.name for other in entrants if other is not entrant))
+                self._update(entrants=replaced(entrants, at, evolve(entrant, name=name)))
+                if client := self._attendance[at].client:
+                    self._outbox.send((client,), Entered(self.stored.code, name, None))
+                if place := self.games.seat_of(at):
+                    table, seat = place
+                    table.change_player(seat, evolve(table.occupant(seat), name=name))
 
     def leave(self, client: Client) -> None:
         """Withdraw an entrant before the start. After it, forfeit its game or end its break."""
@@ -137,6 +180,7 @@ class Tournament:
             self._on_change()
         elif client in self.organisers:
             self.organisers.remove(client)
+            self._tell_room()
         elif client in self._featured.watchers:
             self._featured.remove(client)
 
@@ -282,6 +326,7 @@ class Tournament:
     def _on_change(self) -> None:
         """Begin games in a later turn of the loop, as a table may be in the middle of a change."""
         self._changed.set()
+        self._tell_room()
         self._outbox.flush_soon()
         if self._advancing is None:
             self._advancing = asyncio.get_running_loop().call_soon(self._advance)

@@ -11,7 +11,7 @@ def _no_page_fails(caplog):
 
 @pytest.fixture(autouse=True)
 def _the_tv_looks_often(monkeypatch):
-    monkeypatch.setattr("marketday.screens.web.tv.REFRESH", 0.1)
+    monkeypatch.setattr("marketday.screens.web.tv.LOOK", 0.1)
 
 
 @pytest.fixture

@@ -76,7 +76,7 @@ async def test_intents_that_make_no_sense_change_nothing(server):
 @pytest.mark.parametrize("saved", [7, {"format": 2}, {"format": 1, "tickets": [{"id": 1}]}])
 async def test_storage_that_cannot_be_read_is_as_none(server, saved):
     page = await PageSocket.open(server, saved=saved)
-    await page.until(lambda page: page.primary == "open")
+    await page.until(lambda page: page.primary == "next")
 
 
 async def test_the_limits_cover_pages(tmp_path):
@@ -126,7 +126,7 @@ async def test_the_password_is_asked_for_until_it_is_right_and_then_kept(tmp_pat
         await page.do("answer", answer="barley")
         await page.until("That is not the password")
         await page.do("answer", answer="sesame")
-        await page.until(lambda page: page.primary == "open")
+        await page.until(lambda page: page.primary == "next")
         await page.do("open")
         await page.in_phase("waiting")
         again = await PageSocket.open(server, saved=page.shown["saved"])
@@ -250,7 +250,7 @@ async def test_leaving_a_lobby_frees_the_seat_and_is_not_undone_by_a_reload(serv
     assert opener.table.has_room
     assert "refusal" not in page.html
     again = await PageSocket.open(server, saved=page.shown["saved"])
-    await again.until(lambda page: page.primary == f"join {opener.code}")
+    await again.until(lambda page: page.primary == "next")
 
 
 @pytest.mark.parametrize("fixed", [True, False])
@@ -263,8 +263,8 @@ async def test_the_tv_follows_a_rematch(server, monkeypatch, fixed):
     await page.play_to_the_end()
     await screen.in_phase("over")
     await page.press()
-    await page.until(lambda page: page.shown["path"] != first)
-    await screen.until(page.shown["path"])
+    await screen.in_phase("playing")
+    assert page.shown["path"] == first
 
 
 async def test_a_finished_game_is_reviewed(server):

@@ -1,0 +1,230 @@
+"""The room: its own requests, what it tells those who follow it, and the way on for all others."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from itertools import chain
+
+from attrs import evolve
+
+from marketday_protocol import requests as r
+from marketday_protocol import room as wire
+from marketday_protocol.errors import Code, Refusal
+from marketday_protocol.games import GAMES
+from marketday_protocol.rights import REASONS
+from marketday_protocol.tournaments import is_tournament_code, normal_code
+from marketday_server.engine.rules import rules_of
+from marketday_server.live.journal.stored import StoredPerson
+from marketday_server.live.room import places
+from marketday_server.live.room.door import Door
+from marketday_server.live.room.people import People
+from marketday_server.live.room.places import Entry, Places
+from marketday_server.live.tables import joining, seating
+from marketday_server.live.tables.client import Client
+from marketday_server.live.tables.table import Table
+from marketday_server.live.tables.timers import Timer
+from marketday_server.live.tournaments import directory as tournaments
+from marketday_server.live.tournaments.directory import Directory
+
+INTERVAL = 0.5
+"""The least seconds between two notices of the room."""
+_RoomRequest = wire.Introduce | wire.Vouch | wire.FollowRoom | wire.BecomeHost | wire.HostRequest
+
+
+class Room:
+    """One server's room. Every request comes to `handle`."""
+
+    def __init__(
+        self, directory: Directory, accept_invitation: Callable[[str], bool] = lambda _: False
+    ) -> None:
+        """`accept_invitation` uses up the secret of a host's link, or returns False."""
+        self.directory, self.lobby = directory, directory.lobby
+        self.people = People(self.lobby.resources)
+        self._accept_invitation = accept_invitation
+        self._places = Places(directory)
+        self._door = Door(self.lobby, self.people, self._places)
+        self._outbox, timers = self.lobby.resources.outbox, self.lobby.resources.timers
+        self._followers: dict[Client, wire.RoomInfo | None] = {}
+        """Those who follow the room, each with the last notice that it was sent."""
+        self._wanted: dict[Client, str] = {}
+        """The code of the place that each follower has asked for, if any."""
+        self._settling, self._sending = Timer(timers), Timer(timers)
+        self._sent_at = -INTERVAL
+        self.lobby.listeners += self._places.note_change, lambda _table: self._changed()
+        directory.on_change = self._changed
+
+    def handle(self, client: Client, request: r.Request) -> bool:
+        """Carry out a request and return True, or else refuse it, changing nothing."""
+        try:
+            if isinstance(request, _RoomRequest):
+                self._carry_out(client, request)
+                self._outbox.flush_soon()
+                self._changed()
+                return True
+            if isinstance(request, wire.Gather):
+                request = self._gathering(client, request)
+        except Refusal as refusal:
+            self._outbox.refuse(client, refusal)
+            return False
+        return tournaments.handle(self.directory, client, request)
+
+    def disconnect(self, client: Client) -> None:
+        self.directory.disconnect(client)
+        self.lobby.detach(client)
+        self._followers.pop(client, None)
+        self._wanted.pop(client, None)
+        if client in self._door.devices:
+            self._door.disconnect(client)
+            self._changed()
+
+    def _carry_out(self, client: Client, request: _RoomRequest) -> None:
+        if isinstance(request, wire.HostRequest) and not client.is_host:
+            raise Refusal(*REASONS["not_host"])
+        match request:
+            case wire.Introduce():
+                if client.table_id or self.directory.of(client):
+                    raise Refusal(Code.ALREADY_SEATED, "Say who you are before you go anywhere.")
+                self._door.introduce(client, request)
+            case wire.Vouch():
+                self._door.vouch(client, request)
+            case wire.FollowRoom(code):
+                self._followers[client], self._wanted[client] = None, normal_code(code)
+                self._send_room([client])
+            case wire.BecomeHost():
+                self._add_host(client, request.invitation)
+            case wire.RenamePerson():
+                self._rename(self.people.get(request.name), request.to)
+            case wire.RemovePerson():
+                self._remove(self.people.get(request.name))
+            case wire.EndPlace(code) if is_tournament_code(code):
+                self.directory.by_code(code).end()
+            case wire.EndPlace(code):
+                self._end(self.lobby.by_code(code))
+
+    def _gathering(self, client: Client, request: wire.Gather) -> r.Request:
+        """Return the request that takes a player to the others, as things stand at this moment."""
+        own = [client.identity.person] if client.identity else []
+        tables = (each for each in self._entries(own) if not each.is_tournament)
+        if found := places.destination(tables, own, needs_seat=request.needs_seat):
+            if found.place.has_room or not found.people.isdisjoint(own):
+                return r.Join(request.player, found.place.code)
+            return r.Watch(request.player.name, found.place.code)
+        seats = rules_of(request.game).spec.seats[0]
+        return r.Open(request.player, request.game, seats, request.options, (), request.pack, True)
+
+    def _entries(self, people: Iterable[str]) -> list[Entry]:
+        """Return the places whose game this server has, with these people's older ones."""
+        found = [*self._places.all(), *(e for person in people for e in self._places.of(person))]
+        return [e for e in {e.place.code: e for e in found}.values() if e.place.game in GAMES]
+
+    # The host
+
+    def _add_host(self, client: Client, invitation: str) -> None:
+        device = self._door.devices.get(client)
+        if not client.is_host and not (device and self._accept_invitation(invitation)):
+            text = "That link has been used, or is too old. Run `marketday host` for a new one."
+            raise Refusal(Code.BAD_TOKEN, text)
+        self.people.add_host(self._door.devices[client])
+        for other, same in self._door.devices.items():
+            other.is_host |= same == device
+
+    def _rename(self, before: StoredPerson, name: str) -> None:
+        person = self.people.rename(before, name)
+        for client in self._door.devices:
+            if client.identity and client.identity.person == person.id:
+                client.identity, client.name = (
+                    evolve(client.identity, name=person.name),
+                    person.name,
+                )
+                self._outbox.send((client,), wire.Introduced(person.name))
+        for table, seat in self._seats_of(person):
+            with table.batch():
+                table.change_player(seat, evolve(table.occupant(seat), name=person.name))
+        for tournament in self.directory.loaded.values():
+            tournament.rename(person.id, person.name)
+
+    def _remove(self, person: StoredPerson) -> None:
+        for client in self._door.forget(person.id):
+            table = self.lobby.table_of(client)
+            if table and not self.directory.of(client):
+                table.dismiss(client, Code.REMOVED, "The host has removed you.")
+        for table, seat in self._seats_of(person):
+            with table.batch():
+                table.update_seat(seat, key=None, person=None)
+                joining.give_up(table, seat)
+        for tournament in self.directory.loaded.values():
+            for entrant in tournament.stored.entrants:
+                if entrant.person == person.id and tournament.stored.phase != "over":
+                    tournament.remove(entrant.name)
+        self.people.remove(person)
+
+    def _seats_of(self, person: StoredPerson) -> Iterable[tuple[Table, int]]:
+        for entry in self._places.of(person.id):
+            with suppress(Refusal):  # A table that cannot be read keeps the old name.
+                table = None if entry.is_tournament else self.lobby.by_code(entry.place.code)
+                if table and (seat := seating.seat_of(table.setup, None, person.id)) is not None:
+                    yield table, seat
+
+    def _end(self, table: Table) -> None:
+        if table.setup.tournament:
+            raise Refusal(*REASONS["tournament"])
+        with table.batch():
+            table.update(closed=True)
+            self.lobby.unload(table)
+
+    # Telling
+
+    def _changed(self) -> None:
+        """Deal with a change in a later turn of the loop, as a table may be in the middle of it."""
+        if self._door.devices:
+            self._settling.start(0, self._door.settle)
+        if self._followers:
+            wait = self._sent_at + INTERVAL - self.lobby.resources.timers.now()
+            self._sending.start(wait, lambda: self._send_room(list(self._followers)))
+
+    def _send_room(self, clients: list[Client]) -> None:
+        """Send each client the room, unless it has it. Most get the same, which is made once."""
+        self._sent_at = self.lobby.resources.timers.now()
+        entries, held = self._entries(()), defaultdict(list)
+        wanted = {
+            code: self._places.at(code) for code in set(map(self._wanted.get, clients)) if code
+        }
+        every = chain(entries, *wanted.values())
+        for person in filter(None, map(self.people.all.get, {p for e in every for p in e.people})):
+            for own in person.devices:
+                held[own.key].append(person.id)
+        alike: dict[tuple[tuple[str, ...], bool, str], list[Client]] = defaultdict(list)
+        for client in clients:
+            people = tuple(held.get(self._door.devices.get(client, ""), ()))
+            alike[people, client.is_host, self._wanted[client]].append(client)
+        for (people, is_host, code), group in alike.items():
+            info = self._info(entries, wanted.get(code, []), people, is_host=is_host)
+            known = {id(last): last for last in map(self._followers.get, group)}
+            same = {key for key, last in known.items() if last == info}
+            self._outbox.send([c for c in group if id(self._followers[c]) not in same], info)
+            self._followers.update(dict.fromkeys(group, info))
+
+    def _info(
+        self, entries: list[Entry], wanted: list[Entry], own: tuple[str, ...], *, is_host: bool
+    ) -> wire.RoomInfo:
+        people, kept = self.people.all, [entry for entry in entries if places.is_kept(entry)]
+        shown, codes = [], defaultdict(list)
+        for entry in {each.place.code: each for each in (*kept, *wanted)}.values():
+            mine = tuple(people[person].name for person in own if person in entry.people)
+            if mine or is_host or entry in wanted or (entry.on_offer and entry.is_recent):
+                shown.append(evolve(entry.place, mine=mine) if mine else entry.place)
+            for person in entry.people if is_host or entry in wanted or entry.is_recent else ():
+                codes[person].append(entry.place.code)
+        listed = people.values() if is_host else filter(None, map(people.get, codes))
+        everyone = (
+            wire.PersonInfo(person.name, self._door.is_here(person), tuple(codes[person.id]))
+            for person in listed
+        )
+        destination, featured = places.destination(kept, own), places.featured(kept)
+        return wire.RoomInfo(
+            tuple(shown),
+            destination.place.code if destination else None,
+            featured.place.code if featured else None,
+            tuple(person for person in everyone if is_host or not person.here),
+            is_host,
+        )
