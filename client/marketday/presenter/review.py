@@ -186,9 +186,11 @@ def _end_of_round(moment: Moment, review: Review, replay: Replay) -> list[str]:
         return [_("The record ends here, before the game does.")]
     own, closing = (beats(None, steps[at][0], table)[0].sentences for at in (moment.step, last))
     # The first sentence of a step tells its move, and the second what that brought about.
+    ending = [each.text for each in closing[-1:] if table.view.result]
     told = [each.text for each in own[: 2 if last == moment.step else 1]]
-    if last != moment.step and closing[1:]:
+    if last != moment.step and closing[1:] and closing[1].text not in ending:
         told.append(_("Later: {sentence}").format(sentence=closing[1].text))
+    told = [text for text in told if text not in ending]
     before, after = (money(view.pack, scores(each)[seat]) for each in (view, table.view))
     text = (
         _("When the round ended, {name}'s score was still {after}.")
@@ -202,4 +204,4 @@ def _end_of_round(moment: Moment, review: Review, replay: Replay) -> list[str]:
         told.append(_("The round went well for {name} all the same.").format(name=name))
     elif swing < -_SWING and moment.verdict == "good":
         told.append(_("The round went badly for {name} all the same.").format(name=name))
-    return told
+    return told + ending

@@ -41,7 +41,10 @@ def _visits(events: Sequence[Event]) -> list[_Visit]:
 
 def aftermath(moment: Moment, then: Table[PetShopView], end: Table[PetShopView]) -> list[str]:
     """Tell what became of the tile that was bought, and who asked for the one that was not."""
-    view, later = then.view, _visits(end.events)[then.view.drawn :]
+    view, visits = then.view, _visits(end.events)
+    if view.customer:
+        return [_outcome(visit, then) for visit in visits[view.drawn - 1 : view.drawn]]
+    later = visits[view.drawn :]
     told, played, other = [], moment.played, moment.other
     if isinstance(played, Buy):
         sales = [v for v in later if v.seller == view.me and played.tile in v.card.wants]

@@ -121,14 +121,11 @@ class MomentScreen(Page):
         self._playhead.add([player.moments[at].position])
 
     def compose(self) -> ComposeResult:
-        yield TextBar(id="title")
         yield Board(self._playhead)
         yield VerticalScroll(Static(), id="verdict")
         yield KeyBar()
 
     def on_mount(self) -> None:
-        keys = [Key("←→", _("moment")), Key("↑↓", _("scroll"))]
-        self.query_one(KeyBar).show(keys, [Key("Esc", _("back"))])
         self.query_one(Board).can_focus = False
         self.action_moment(0)
 
@@ -138,9 +135,9 @@ class MomentScreen(Page):
         moment = player.moments[self._at]
         self._playhead.add([moment.position])
         self.query_one(Board).update()
-        name = text(f"{player.name}  ", f"bold {seat_style(player.seat)}")
-        count = text(f"{self._at + 1} / {len(player.moments)}")
-        self.query_one("#title", TextBar).show(name + text(moment.round), count)
+        place = f"{_('moment')} {self._at + 1}/{len(player.moments)}"
+        keys = [Key("←→", place), Key("↑↓", _("scroll"))]
+        self.query_one(KeyBar).show(keys, [Key("Esc", _("back"))])
         played = text(moment.played, "bold $good" if moment.good else "bold $gold")
         words = Content.assemble(played, " ", text(moment.why), "\n", text(moment.then, "$muted"))
         verdict.query_one(Static).update(words)
