@@ -94,7 +94,7 @@ class EndPlace(Request):
 
 @frozen
 class Introduced(Notice):
-    """The connection speaks for the person of this name."""
+    """The connection speaks for the person of this name, or with "" for its device alone."""
 
     tag = Tag(48, "introduced")
     name: str

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from marketday_protocol.codec import parse_json
+from marketday_protocol.deal import commit, random_value
 from marketday_protocol.errors import Malformed, MarketDayError
 from marketday_protocol.record import Record, file_name
 from marketday_protocol.text import clean, decode_file
@@ -17,6 +18,7 @@ from marketday_protocol.text import clean, decode_file
 T = TypeVar("T")
 _MOST_BYTES = 2**20
 _TRIES, _PAUSE = 10, 0.01
+_INVITATION_SECONDS = 3600
 _SERVER_FORMAT = 1
 _SERVER_FILE = "server.json"
 
@@ -102,6 +104,31 @@ def read_server_file() -> dict[str, Any]:
 def write_server_file(**fields: Any) -> None:
     with suppress(OSError):
         write_json(home() / _SERVER_FILE, _SERVER_FORMAT, fields)
+
+
+def new_invitation() -> str:
+    """Return the secret for one link to the host's page. Only this folder's owner can make one."""
+    secret = random_value()
+    try:
+        write_file(_invitation_file(secret), b"", private=True)
+    except OSError as error:
+        raise MarketDayError(f"Cannot write in {clean(str(home()))}: {error.strerror}.") from None
+    return secret
+
+
+def accept_invitation(secret: str) -> bool:
+    """Use up the secret of a link to the host's page, and return whether it was good."""
+    path = _invitation_file(secret)
+    try:
+        age = time.time() - path.stat().st_mtime
+        path.unlink()
+    except OSError:
+        return False
+    return age < _INVITATION_SECONDS
+
+
+def _invitation_file(secret: str) -> Path:
+    return home() / "invitations" / commit(secret)
 
 
 def last_port() -> tuple[int, ...]:

@@ -10,6 +10,7 @@ from marketday_protocol.errors import ServerRefusal
 from marketday_protocol.notices import Refused
 from marketday_protocol.requests import Request
 from marketday_protocol.room import (
+    BecomeHost,
     Claim,
     FollowRoom,
     Introduce,
@@ -43,11 +44,14 @@ class RoomSession:
     def __init__(self, connection: Connection) -> None:
         self.info = RoomInfo((), None, None, (), is_host=False)
         self.vouch_requests: tuple[VouchRequest, ...] = ()
+        self.server = connection.welcome.server
         self._connection = connection
 
-    async def follow(self, person: Person, code: str = "") -> None:
-        """Show the device, and wait for the room with the place of this `code`."""
+    async def follow(self, person: Person, code: str = "", invitation: str = "") -> None:
+        """Show the device, and wait for the room with the place of this `code`. Raises Refusal."""
         await self.send(evolve(person.introduction(), name=""))
+        if invitation:
+            await self.send(BecomeHost(invitation))
         await self.send(FollowRoom(code))
         before = self.info
         async for refusal in self:

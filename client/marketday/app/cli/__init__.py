@@ -58,6 +58,7 @@ for command in (
     playing.play,
     playing.learn,
     playing.join,
+    hosting.host,
     hosting.serve,
     records.history,
     playing.rules,

@@ -1,4 +1,4 @@
-"""The commands for hosts and organisers: `serve`, `tournament` and `pack`."""
+"""The commands for hosts and organisers: `host`, `serve`, `tournament` and `pack`."""
 
 import gc
 import sys
@@ -105,6 +105,39 @@ def serve(
         durable=durable,
     )
     serving.run(settings, partial(_open_for_ever, web=not no_web), web=not no_web)
+
+
+@click.command()
+@click.option("--link", is_flag=True, help="Print the page's link, and open no browser.")
+def host(link: bool) -> None:
+    """Open the host's page, and run a server if none is running."""
+    import asyncio
+    import webbrowser
+
+    from marketday.app.hosting import serving
+    from marketday.link.address import page_link
+    from marketday.link.files import new_invitation, read_server_file
+    from marketday_server.live.journal.journal import InUse
+
+    def invite(url: str) -> None:
+        page = f"{page_link(url)}/host/{new_invitation()}"
+        if link or not webbrowser.open(page):
+            print(page, flush=True)
+
+    async def invite_and_serve(server: "Server") -> None:
+        # A browser in the terminal keeps its call until it is closed.
+        await asyncio.to_thread(invite, server.urls[-1])
+        await _open_for_ever(server, web=True)
+
+    streams.log_to_stderr("marketday_server", verbose=False)
+    try:
+        serving.run(serving.lan_settings(), invite_and_serve, web=True)
+    except InUse:
+        running = read_server_file()
+        if not running.get("web"):
+            text = "The running server has no page: stop it, and run this command again."
+            raise MarketDayError(text) from None
+        invite(running["url"])
 
 
 async def _open_for_ever(server: "Server", *, web: bool) -> None:

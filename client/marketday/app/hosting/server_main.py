@@ -15,8 +15,7 @@ from contextlib import suppress
 from logging.handlers import RotatingFileHandler
 
 from marketday.app.hosting import serving
-from marketday.link.files import lan_journal, last_port, old_solo_journals, server_log, solo_journal
-from marketday_protocol.codec import DEFAULT_PORT
+from marketday.link.files import old_solo_journals, server_log, solo_journal
 from marketday_protocol.errors import MarketDayError
 from marketday_server.live.journal.journal import InUse, take_in
 from marketday_server.live.network.server import Server, Settings
@@ -27,12 +26,7 @@ log = logging.getLogger("marketday.server")
 
 def main(journal: str, port: int) -> None:
     if journal == "lan":
-        settings = Settings(
-            lan_journal(),
-            host=os.environ.get("MARKETDAY_HOST", "").strip("[] "),
-            ports=(*last_port(), DEFAULT_PORT, 0),
-            password=os.environ.get("MARKETDAY_PASSWORD", ""),
-        )
+        settings = serving.lan_settings()
     else:
         settings = Settings(solo_journal(), "127.0.0.1", (port, 0), shared=True)
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import os
 import signal
 from collections.abc import Callable, Coroutine, Sequence
 from contextlib import suppress
@@ -10,7 +11,8 @@ from typing import TYPE_CHECKING
 
 from attrs import evolve
 
-from marketday.link.files import lan_journal, write_server_file
+from marketday.link.files import accept_invitation, lan_journal, last_port, write_server_file
+from marketday_protocol.codec import DEFAULT_PORT
 from marketday_server.live.network.awake import keep_awake
 from marketday_server.live.network.server import Server, Settings, serve
 from marketday_server.live.network.websocket import Pages
@@ -63,6 +65,16 @@ class WebMount:
         await site.handle(websocket, WebServices(connect), origin)
 
 
+def lan_settings() -> Settings:
+    """Return the settings of a server for the LAN that no flags describe."""
+    return Settings(
+        lan_journal(),
+        host=os.environ.get("MARKETDAY_HOST", "").strip("[] "),
+        ports=(*last_port(), DEFAULT_PORT, 0),
+        password=os.environ.get("MARKETDAY_PASSWORD", ""),
+    )
+
+
 def run(settings: Settings, work: Work, *, web: bool) -> None:
     """Serve until `work` returns or a signal comes. Raises MarketDayError."""
     with suppress(KeyboardInterrupt), asyncio.Runner(loop_factory=_fastest_loop) as runner:
@@ -78,12 +90,14 @@ def _fastest_loop() -> asyncio.AbstractEventLoop:
 
 
 async def _serve(settings: Settings, work: Work, web: WebMount | None) -> None:
-    async with serve(evolve(settings, pages=web.pages if web else None)) as server:
+    pages = web.pages if web else None
+    async with serve(evolve(settings, pages=pages, accept_invitation=accept_invitation)) as server:
         if web:
             web.urls = server.urls
         is_lan = settings.journal == lan_journal()
         if is_lan:
-            write_server_file(id=server.id, url=server.urls[-1], urls=server.urls, port=server.port)
+            where = {"url": server.urls[-1], "urls": server.urls, "port": server.port}
+            write_server_file(id=server.id, web=bool(web), **where)
         gc.freeze()  # What is loaded by now stays, so no collection need pause play to look at it.
         working = asyncio.create_task(work(server))
         # A solo game's player is at this keyboard, and may let the computer sleep.

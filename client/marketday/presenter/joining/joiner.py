@@ -133,23 +133,35 @@ class Joiner:
         request = Watch(self.player.name, code) if watch else Join(self.player, code)
         return await self._join_or_watch(address, request)
 
-    async def watch_unnamed(self, address: Address, code: str, label: str) -> Presenter:
-        """Watch as a screen, which is no person and is never waited for."""
+    async def watch_unnamed(
+        self, address: Address, code: str, label: str, server: str = ""
+    ) -> Presenter:
+        """Watch as a screen, which is no person and is never waited for.
+
+        Given the `server`'s id, the screen shows its device, and so has a host's rights.
+        """
         if is_tournament_code(code):
             entry = partial(TournamentSession.enter, request=WatchTournament(label, code))
             session = await self._with_password(address, partial(entry, store=self.store))
             return TournamentPresenter(session, self.store)
         request = Watch(label, code)
-        watching = partial(Session.open, request=request, store=self.store)
+        watching = partial(
+            Session.open,
+            request=request,
+            store=self.store,
+            person=Person.on(self.store, server) if server else None,
+        )
         return TablePresenter(await self._with_password(address, watching), request, self.store)
 
     @asynccontextmanager
-    async def room(self, address: Address, code: str = "") -> AsyncIterator[RoomSession]:
+    async def room(
+        self, address: Address, code: str = "", invitation: str = ""
+    ) -> AsyncIterator[RoomSession]:
         """Follow a server's room as this device, with the place that has this code."""
         async with await self._with_password(address, Connection.open) as connection:
             person = Person.on(self.store, connection.welcome.server, self.player.name)
             try:
-                await (room := RoomSession(connection)).follow(person, code)
+                await (room := RoomSession(connection)).follow(person, code, invitation)
             finally:
                 person.device.release()
             yield room

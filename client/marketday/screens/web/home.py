@@ -27,8 +27,10 @@ async def join_by_code(joiner: Joiner, code: str, *, watch: bool = False) -> Pre
 
 
 @asynccontextmanager
-async def following_room(page: Page, joiner: Joiner, code: str = "") -> AsyncIterator[RoomSession]:
-    async with joiner.room((await joiner.services.host()).address, code) as room:
+async def following_room(
+    page: Page, joiner: Joiner, code: str = "", invitation: str = ""
+) -> AsyncIterator[RoomSession]:
+    async with joiner.room((await joiner.services.host()).address, code, invitation) as room:
         page.store.keep(tickets=(), seats=())  # The server has taken them in.
         yield room
 
@@ -136,6 +138,9 @@ class HomeScreen(_Arrival, SetupScreen):
         if not code.isalnum():
             raise MarketDayError(_("Type the code that the table's host sees."))
         self.do_join(code, fields)
+
+    def do_host(self, _argument: str, _fields: Fields) -> None:
+        self.page.go("/host")
 
     def do_back(self, code: str, _fields: Fields) -> None:
         if self.room.place(code):

@@ -148,10 +148,15 @@ class Page:
     def go(self, target: Target) -> None:
         self.targets.put_nowait(target)
 
+    @property
+    def home(self) -> str:
+        """The path to go back to: the host's page for the host's visits, or else the front page."""
+        return "/host" if self.path.startswith("/host/") else "/"
+
     def go_home(self) -> None:
         """Go to the front page, and do not come back to the last table after a reload."""
         self.store.keep(at="", names=())
-        self.go("/")
+        self.go(self.home)
 
     def notify(self, toast: Toast | None) -> None:
         if self._toast_timer:

@@ -5,7 +5,7 @@ import inspect
 import json
 import re
 from collections.abc import Coroutine, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from contextvars import copy_context
 from functools import cache
 from http import HTTPStatus
@@ -30,17 +30,19 @@ from marketday.presenter.tournament import TournamentPresenter
 from marketday.screens.web.assets import Asset, assets, version
 from marketday.screens.web.browser_store import BrowserStore
 from marketday.screens.web.home import EntryScreen, HomeScreen, following_room, join_by_code
+from marketday.screens.web.host import HostScreen
 from marketday.screens.web.page import Dialog, Fields, NoticeScreen, Page, Target, Toast, picked
 from marketday.screens.web.table import TableScreen, TournamentScreen
 from marketday.screens.web.templating import environment
 from marketday.screens.web.tv import TvScreen
 from marketday_protocol.codec import parse_json
-from marketday_protocol.errors import Code, Malformed, MarketDayError, Refusal
+from marketday_protocol.errors import Code, Malformed, MarketDayError, Refusal, ServerRefusal
 from marketday_protocol.text import clean, quoted
 from marketday_protocol.tournaments import is_tournament_code, normal_code
 
 ROUTE = re.compile(
     r"/learn/(?P<lesson>\w{1,24})(?:/(?P<done>\d{1,2}))?"
+    r"|/(?P<host>host)(?:/t/(?P<visited>\w{1,16})|/(?P<invitation>\w{1,64}))?/?"
     r"|/(?:(?P<tv>tv)|t(?=/\w))?(?:/(?P<code>\w{1,16}))?/?",
     re.ASCII,
 )
@@ -155,7 +157,7 @@ class App:
                 page.go(target)
                 return
             page.store.keep(at="", names=())
-            page.go("/" if isinstance(target, str) else came_from)
+            page.go(page.home if isinstance(target, str) else came_from)
 
     async def _route(self, path: str) -> list[Presenter]:
         """Show a screen that has no seat, or else return the seats that the path leads back to."""
@@ -165,6 +167,8 @@ class App:
         saved = page.store.saved
         if route and route["lesson"]:
             return [await joiner.learn(route["lesson"], int(route["done"] or 0))]
+        if route and route["host"]:
+            return await self._host(route["visited"] or "", route["invitation"] or "")
         is_tv = bool(route and route["tv"])
         if code and code == saved.at and not is_tv and (saved.names or saved.watching):
             return await self._come_back(code, saved.names)
@@ -181,6 +185,21 @@ class App:
             elif not mine:
                 await EntryScreen(page, joiner, room, code).run()
         return await self._come_back(code or saved.at, mine if code else saved.names or mine)
+
+    async def _host(self, code: str, invitation: str) -> list[Presenter]:
+        """Show the host's page, or return the host's view of the table with this code."""
+        page, joiner = self.page, self._joiner
+        page.path = f"/host/t/{code}" if code else "/host"  # The link's secret leaves the screen.
+        with suppress(ServerRefusal) if invitation else nullcontext():
+            async with following_room(page, joiner, invitation=invitation) as room:
+                if room.info.is_host and not code:
+                    await HostScreen(page, joiner, room).run()
+            if room.info.is_host:
+                address = (await page.services.host()).address
+                return [await joiner.watch_unnamed(address, code, _("Host"), room.server)]
+        text = _("This page is for the host. Run “marketday host” for a link, which works once.")
+        page.show(NoticeScreen(page, text))
+        return []
 
     async def _come_back(self, code: str, names: tuple[str, ...]) -> list[Presenter]:
         """Return the places of these people, or with no names a place to watch."""

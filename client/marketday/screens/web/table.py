@@ -315,7 +315,7 @@ class TableScreen(SetupScreen):
             view.board.shared |= len(self.views) > 1  # It ends when the last player has the device.
         states = [view.state for view in self.views]
         names = tuple(state.own_name for state in states if state.me or state.late)
-        if not self.state.lesson:
+        if not (self.state.lesson or self.page.home == "/host"):
             self.page.path = f"/t/{self.state.table.table}"
             self.page.store.keep(at=self.state.table.table, names=names, watching=not names)
 

@@ -65,6 +65,7 @@ class Door:
         self.disconnect(client)
         self.devices[client], client.identity, client.is_host = device, None, device in people.hosts
         if not name:
+            self._outbox.send((client,), Introduced(""))
             return
         held = people.identity(device, name, namesake=request.claim == "other")
         person = people.all[held.person] if held else people.named(name)
