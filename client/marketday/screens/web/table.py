@@ -47,6 +47,7 @@ class TableScreen(SetupScreen):
         """The view of the player whom the device shows."""
         self._holder: GameView | None = None
         """The player who has said that they have the device, until their turn is over."""
+        self._moved_last = self.game
         self._joiner = joiner
         self._leaving: set[GameView] = set()
         self._following = asyncio.TaskGroup()
@@ -142,7 +143,7 @@ class TableScreen(SetupScreen):
         if prompt is None or seen != f"{self.state.seat}.{prompt.id}" or self.covered:
             return None  # It was tapped twice, or just as the table moved on.
         self.page.notify(None)
-        play = partial(self.game.presenter.play, move, prompt.id)
+        play, self._moved_last = partial(self.game.presenter.play, move, prompt.id), self.game
         if doubt := self.game.presenter.doubt(move):
             # The move comes first, so that the main button alone plays a game to its end.
             go_on = Choice("yes", self.state.game.name_move(move, self.state.view))
@@ -195,8 +196,15 @@ class TableScreen(SetupScreen):
             self.game.presenter.perform(action(self.state, "chat", text))
 
     async def leave(self) -> None:
-        give_up = await leaving.gives_up_seat(self.page, self.state)
-        going = [self.game] if give_up else list(self.views)
+        going = list(self.views)
+        if len(going) > 1:
+            names = (view.state.own_name for view in going)
+            each = (Choice(str(at), _("Only {name}").format(name=n)) for at, n in enumerate(names))
+            choices = (Choice(STAY, _("Stay")), *each, Choice("all", _("All of us")))
+            if (answer := await self.page.choose(Question(_("Who is leaving?"), choices))) == STAY:
+                return
+            going = going if answer == "all" else [going[int(answer)]]
+        give_up = await leaving.gives_up_seat(self.page, going[0].state)
         self._leaving.update(going)
         for view in going:
             await view.presenter.close(give_up=give_up or None)
@@ -254,15 +262,34 @@ class TableScreen(SetupScreen):
         choice = board.scene.choice if board.shared and board.beat else None
         return bool(choice and choice.secret and self._holder is not self.game)
 
-    async def do_share(self, _argument: str, _fields: Fields) -> None:
+    @property
+    def away(self) -> list[str]:
+        """The names of the people who are away, and could take their seats on this device."""
+        seats = (self.state.table.seats[seat] for seat in self.state.absent_seats)
+        people = [who.name for who in seats if who and who.kind == "person"]
+        return people if self.state.me and self.state.table.kind == "family" else []
+
+    def own_action(self, kind: str) -> Action:
+        """Return a header's action, which says whose it is. An undo is for whoever moved last."""
+        if len(self.views) == 1:
+            return action(self.state, kind)
+        undoes = kind == "undo" and self._moved_last in self.views
+        state = self._moved_last.state if undoes else self.state
+        own = action(state, kind)
+        return evolve(own, label=f"{state.own_name}: {own.label}")
+
+    async def do_share(self, name: str, _fields: Fields) -> None:
+        """Seat another person on this device, or bring back the one of this name."""
         page, code = self.page, self.state.table.table
-        name = tidy(await page.ask(Dialog("share"))) or _("Player")
+        name = name or tidy(await page.ask(Dialog("share"))) or _("Player")
         if name_key(name) in (name_key(view.state.own_name) for view in self.views):
             raise MarketDayError(_("Someone here already has that name."))
-        if not self.can_share:
+        is_back = name_key(name) in map(name_key, self.away)
+        if not (self.can_share or is_back):
             raise MarketDayError(_("The table is full."))
         options = JoinOptions(name=name, password=page.store.saved.password)
         joiner = Joiner(options, page.services, page.store, page)
+        joiner.claimed = name * is_back
         presenter = await join_by_code(joiner, code)
         assert isinstance(presenter, TablePresenter)
         self.views.append(GameView(page, presenter, self._pass_device))
