@@ -1,9 +1,10 @@
 """The memory and the CPU time of a match among a folder of one-line bots.
 
 Usage: python bench/big_class.py BOTS GAMES [MARKETDAY], where MARKETDAY is another install's
-command. Memory is the peak of the sum over all processes, which Linux alone gives as PSS too.
+command. Memory is the peak of the sum over all processes. It needs Linux.
 """
 
+import ctypes
 import hashlib
 import os
 import subprocess
@@ -15,6 +16,7 @@ from tempfile import TemporaryDirectory
 
 import psutil
 
+PR_SET_CHILD_SUBREAPER = 36
 BOT = """from marketday import Bot
 class Mine(Bot):
     def move(self, view, legal): return self.rng.choice(legal[:{reach}])
@@ -28,10 +30,11 @@ def usage(root):
         for process in (root, *root.children(recursive=True)):
             with suppress(psutil.Error):
                 sizes.append(process.memory_full_info())
-    return len(sizes), sum(one.rss for one in sizes), sum(getattr(one, "pss", 0) for one in sizes)
+    return len(sizes), sum(one.rss for one in sizes), sum(one.pss for one in sizes)
 
 
 def main(bots, games, command="marketday"):
+    ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1)  # So that orphans' CPU time is counted too.
     with TemporaryDirectory() as name:
         folder, rows = Path(name, "class"), Path(name, "games.csv")
         folder.mkdir()
@@ -45,6 +48,9 @@ def main(bots, games, command="marketday"):
         while match.poll() is None:
             peak = tuple(map(max, peak, usage(match)))
             time.sleep(0.5)
+        with suppress(ChildProcessError):
+            while True:
+                os.wait()
         times = os.times()
         print(
             f"{peak[0]} processes, RSS {peak[1] / 1e6:.0f} MB, PSS {peak[2] / 1e6:.0f} MB, "
