@@ -1,4 +1,4 @@
-"""A table's options: a game's house rules, plus the pace, the clock and `forgiving`."""
+"""A table's options: a game's house rules, plus the pace, the clock and some switches."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -12,7 +12,8 @@ from marketday_protocol.translation import _
 
 DEFAULT_PACE = 0.7
 _MOST_SECONDS = {"pace": 10, "clock": 3600}
-_TABLE_OPTIONS = (*_MOST_SECONDS, "forgiving")
+_SWITCHES = ("forgiving", "chat")
+_TABLE_OPTIONS = (*_MOST_SECONDS, *_SWITCHES)
 _SPELLINGS: dict[str, Scalar] = {
     **dict.fromkeys(("true", "yes", "on"), True),
     **dict.fromkeys(("false", "no", "off"), False),
@@ -61,11 +62,11 @@ def check_seats(game: GameSpec, seats: int) -> None:
 def settle_options(game: GameSpec, seats: int, given: Mapping[str, Scalar]) -> dict[str, Scalar]:
     """Check the seat count and the options, and fill in the defaults. Raises Refusal.
 
-    `forgiving` gets no default here, because that depends on who opens the table.
+    A switch gets no default here, because that depends on the kind of table.
     """
     check_seats(game, seats)
     options: dict[str, Scalar] = {**_defaults(game.options), "pace": DEFAULT_PACE, "clock": 0.0}
-    known = [*options, "forgiving"]
+    known = [*options, *_SWITCHES]
     for key, value in given.items():
         if key not in known:
             guess = closest(key, known)
@@ -111,7 +112,7 @@ def _checked(game: GameSpec, seats: int, key: str, value: Scalar) -> Scalar:
             return value
         wanted = _("a seat number from 0 to {most}").format(most=seats - 1)
     else:
-        choices = (True, False) if key == "forgiving" else game.house_rules[key]
+        choices = (True, False) if key in _SWITCHES else game.house_rules[key]
         if is_one_of(value, choices):
             return value
         wanted = listed(map(spell, choices))

@@ -23,7 +23,7 @@ FORMAT = 3
 MAX_BYTES = 32 * 2**20
 _RANKS = ("places", "scores", "forfeited")
 """The last line has these fields of the result, beside those of its event."""
-Automatic = Literal["stand_in", "auto", "forced"]
+Automatic = Literal["stand_in", "auto", "forced", "bell"]
 
 
 @frozen
@@ -78,7 +78,7 @@ class Record:
     def bot_share(self, seat: int) -> float:
         """Return the part of a seat's decisions, from 0 to 1, that a bot made for its last holder.
 
-        That is a stand-in, `auto`, the clock, or a bot that had the seat before a person took it.
+        That is a stand-in, `auto`, the clock, the bell, or a bot that had the seat before a person.
         Forced moves that were made automatically count as the holder's own.
         """
         made = by_bots = 0
@@ -86,7 +86,7 @@ class Record:
         for turn in (turn for turn in self.turns() if turn.seat == seat):
             if turn.move.prompted:
                 made += 1
-                by_bots += turn.timed_out or turn.by in ("stand_in", "auto")
+                by_bots += turn.timed_out or turn.by in ("stand_in", "auto", "bell")
             elif held_by_bot and isinstance(turn.move, ChangePlayer):
                 by_bots, held_by_bot = made, False
         return by_bots / made if made else 0.0

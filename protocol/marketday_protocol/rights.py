@@ -8,6 +8,7 @@ REASONS: dict[str, tuple[Code, str]] = {
     "option": (Code.SWITCHED_OFF, N_("This table was set up not to be forgiving.")),
     "quick_match": (Code.SWITCHED_OFF, N_("That cannot be done in a quick match.")),
     "tournament": (Code.SWITCHED_OFF, N_("That cannot be done in a tournament.")),
+    "no_chat": (Code.SWITCHED_OFF, N_("The chat is switched off here.")),
     "lesson": (Code.SWITCHED_OFF, N_("Follow the lesson for now.")),
     "game": (Code.SWITCHED_OFF, N_("This game cannot be finished early, but it can be abandoned.")),
     # Who asks

@@ -62,7 +62,7 @@ def _position_lines(record: Record, line: int) -> Iterator[str]:
     """Yield the move on `line`, and then the table before it as its seat saw it."""
     referee, played = referee_before(line, record)
     player = f"{record.names[played.seat]} (seat {played.seat})"
-    if played.timed_out or played.by in ("stand_in", "auto"):
+    if played.timed_out or played.by in ("stand_in", "auto", "bell"):
         player = f"{'the clock' if played.timed_out else 'a house bot'}, for {player},"
     yield f"On line {line}, {player} played {_with_note(played)}"
     prompt = referee.prompt(played.seat)

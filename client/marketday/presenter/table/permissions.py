@@ -24,7 +24,7 @@ _RIGHTS = {
 }
 """The server's name for each kind of action that it calls otherwise."""
 _LASTING = (
-    *("option", "quick_match", "tournament", "lesson", "game"),
+    *("option", "quick_match", "tournament", "lesson", "game", "no_chat"),
     *("no_seat", "has_seat", "not_host"),
 )
 """An action that is off for one of these reasons is not worth listing."""

@@ -173,11 +173,14 @@ def _play_unprompted(table: Table, client: Client, move: Move) -> None:
 
 
 def _chat(table: Table, client: Client, text: str) -> None:
+    policy.check(table, client, "chat")
     if len(text) > r.CHAT_LENGTH:
         raise past_limit(r.CHAT_LENGTH, "characters in a chat message")
     if text := tidy(text):
         said = Said(client.name, None if table.last else client.seat, text)
         table.resources.outbox.send_without_sync(table.clients, said)
+        if table.on_chat:
+            table.on_chat(said)
 
 
 def _do_once(table: Table, client: Client, request: r.Idempotent) -> None:

@@ -64,6 +64,8 @@ class LiveGame:
         self._thought: dict[int, Move] = {}
         """The moves that slow house bots have chosen, by seat. A seat's owner may yet return."""
         self._timed_out: set[int] = set()
+        self._bell = False
+        """True once the stand-in plays every seat to the end."""
         self._last_seat, self._last_move_at = -1, resources.timers.now()
         self._clock: Clock | None = None
         self._move_timer = Timer(resources.timers)
@@ -82,7 +84,7 @@ class LiveGame:
             for each in clients
             if each.seat is not None and each.circle != seats[each.seat].circle
         }
-        self._slow = [is_slow(seat.bot, self.referee.rules) for seat in self._seats]
+        self._slow = [is_slow(self._bot(seat), self.referee.rules) for seat in range(len(seats))]
         self._any_automatic = any(s.bot or s.stand_in or s.auto != "off" for s in self._seats)
         self._table_pace = cast(float, stored.setup.options["pace"])
         seconds = cast(float, stored.setup.options["clock"])
@@ -103,6 +105,8 @@ class LiveGame:
 
     def submit(self, seat: int, move: Move, prompt_id: int | None) -> None:
         """Accept a client's move. Raises Refusal, and then nothing has changed."""
+        if self._bell:
+            raise Refusal(Code.GAME_OVER, "The bell has rung.")
         if move.prompted:
             prompt = self._quoted_prompt(seat, move, prompt_id)
             if self.stored.setup.paused:
@@ -130,7 +134,11 @@ class LiveGame:
         self._store(turn)
         if self._listener:
             self._listener.on_move()
-        self._updates.send_update(self._clients, events)
+        if not self._bell:
+            self._updates.send_update(self._clients, events)
+        elif referee.public.result:
+            for client in self._clients:
+                self._updates.send_snapshot(client, client.seat)
         for seat, prompt in begun:
             if referee.prompt(seat) is not prompt:
                 self._drop_decision(seat)
@@ -144,6 +152,19 @@ class LiveGame:
         elif self._listener:
             resources.outbox.send(self._clients, Ended(referee.proof))
             self._listener.on_end()
+
+    def ring_bell(self) -> None:
+        """Have the stand-in play every seat to the end, one move in each turn of the event loop.
+
+        Nobody could follow that, so the clients get only the last position.
+        """
+        if not self._bell:
+            self._bell = True
+            for seat in range(len(self._seats)):
+                self._drop_decision(seat)
+            self._move_timer.cancel()
+            self.refresh(self.stored, self._clients)
+            self.schedule()
 
     async def prepare_hint(self, seat: int) -> None:
         """Get the expert's advice on the seat's open decision, for `hint` to give."""
@@ -172,7 +193,7 @@ class LiveGame:
         if self._polls:
             self._update_polls()
         waiting = self._automatic_seats()
-        stopped = self.stored.setup.paused or self._hold_timer.running
+        stopped = (self.stored.setup.paused or self._hold_timer.running) and not self._bell
         if waiting or self._move_timer.running:
             self._schedule_move([] if stopped else waiting)
         if self._clock:
@@ -244,11 +265,11 @@ class LiveGame:
     def _pace(self) -> float:
         """The seconds between automatic moves. A table with no person usually has no pace."""
         paced = self.stored.setup.paced or self.referee.state.public.people
-        return self._table_pace if paced else 0.0
+        return self._table_pace if paced and not self._bell else 0.0
 
     def _automatic_seats(self) -> list[int]:
         """Return the seats whose open decision needs nothing from their clients."""
-        if not (self._any_automatic or self._held or self._timed_out):
+        if not (self._any_automatic or self._held or self._timed_out or self._bell):
             return []
         awaited = self.referee.public.to_move
         return [seat for seat in awaited if seat in self._held or self._bot_reason(seat)]
@@ -256,6 +277,8 @@ class LiveGame:
     def _bot_reason(self, seat: int) -> BotReason | None:
         """Return why a house bot makes the open decision of this seat, if one does."""
         occupant = self._seats[seat]
+        if self._bell:
+            return "bell"
         if occupant.bot or occupant.stand_in:
             return "house" if occupant.bot else "stand_in"
         if seat in self._timed_out or occupant.auto == "all":
@@ -263,6 +286,10 @@ class LiveGame:
         return (
             "forced" if occupant.auto == "forced" and len(self.referee.legal(seat)) == 1 else None
         )
+
+    def _bot(self, seat: int) -> str:
+        """Return the house bot that moves for a seat, whenever one does."""
+        return STAND_IN if self._bell else self._seats[seat].bot or STAND_IN
 
     def _must_think(self, seat: int) -> bool:
         """Return whether a waiting seat's move must first be worked out in another process."""
@@ -284,8 +311,7 @@ class LiveGame:
             self._thinking[seat] = asyncio.create_task(self._think(seat))
 
     async def _think(self, seat: int) -> None:
-        bot = self._seats[seat].bot or STAND_IN
-        self._thought[seat] = await self._resources.bots.search(self.referee, seat, bot)
+        self._thought[seat] = await self._resources.bots.search(self.referee, seat, self._bot(seat))
         del self._thinking[seat]
         self.schedule()
 
@@ -293,7 +319,7 @@ class LiveGame:
         """Make the move of one waiting seat. They take turns, clockwise."""
         ready = [seat for seat in self._automatic_seats() if not self._must_think(seat)]
         seat = self._last_seat = next((seat for seat in ready if seat > self._last_seat), ready[0])
-        reason, bot = self._bot_reason(seat), self._seats[seat].bot or STAND_IN
+        reason, bot = self._bot_reason(seat), self._bot(seat)
         if move := self._held.get(seat):
             reason = None
         else:

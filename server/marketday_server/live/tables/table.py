@@ -41,6 +41,7 @@ class Table(TableState):
         self.resources = resources
         self.last = last
         self.listeners: list[Callable[[Table], None]] = []
+        self.on_chat: Callable[[notices.Said], None] | None = None
         self.receipts: list[str] = []
         """The ids of the last `once` requests."""
         self.nudged_at: dict[int, float] = {}
@@ -187,6 +188,19 @@ class Table(TableState):
             self._send_terms((client,), game)
         if game:
             game.catch_up(client, shown_seat)
+
+    def add_spectators(self, clients: tuple[Client, ...]) -> None:
+        """Let many watch a running game, with one announcement in place of one for each."""
+        assert self.game is not None
+        for client in clients:
+            client.table_id, client.seat = self.id, None
+        self.clients += clients
+        seated = notices.Seated(self.setup.id, self.setup.code, None, None)
+        self.resources.outbox.send(clients, seated)
+        self._changed(at_once=True)
+        self._send_terms(clients, self.game)
+        for client in clients:
+            self.game.catch_up(client, None)
 
     def _give_seat(self, client: Client, seat: int, token: str | None) -> None:
         if earlier := self.client_at(seat):

@@ -184,8 +184,9 @@ _OFF: dict[notices.TableKind, tuple[str, ...]] = {
 def switched_off(stored: StoredTable) -> dict[str, str]:
     """Return each feature that is off at the table, with the key of the reason."""
     setup = stored.setup
+    off = {} if setup.options.get("chat", not setup.tournament) else {"chat": "no_chat"}
     if (kind := setup.kind) in _OFF:
-        return dict.fromkeys(_OFF[kind], kind)
+        return off | dict.fromkeys(_OFF[kind], kind)
     if not setup.forgiving:
-        return dict.fromkeys(("undo", "finish", "abandon"), "option")
-    return {"finish": "game"} if rules_of(stored.pack.tag.name).finish is None else {}
+        return off | dict.fromkeys(("undo", "finish", "abandon"), "option")
+    return off | {"finish": "game"} if rules_of(stored.pack.tag.name).finish is None else off
