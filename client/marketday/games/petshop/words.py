@@ -291,6 +291,11 @@ _DECK = (
     Customer(("fish_food", "fish_food"), 40),
     Customer(("cockatoo",), 1_000_000),
     Customer(("cockatoo",), 1_000_000),
+    # These are never drawn. They give each tile that may be chosen a customer on the price list.
+    Customer(("goldfish",), 30),
+    Customer(("mouse",), 35),
+    Customer(("hamster",), 45),
+    Customer(("bird_food",), 15),
 )
 
 
