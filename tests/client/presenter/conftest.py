@@ -51,6 +51,10 @@ class Person:
         await eventually(lambda: any(words in text for text in self.told))
 
 
+async def first_choice(question):
+    return question.choices[0].id
+
+
 @pytest.fixture
 async def room(tmp_path):
     people = []
@@ -59,7 +63,7 @@ async def room(tmp_path):
         address = Address("room", dial=lambda: InProcessTransport(gateway.connect("10.0.0.1")))
 
         def joiner(name, **options):
-            asker = SimpleNamespace(interactive=True)
+            asker = SimpleNamespace(interactive=True, choose=first_choice, wait=lambda _, work: work)
             return Joiner(JoinOptions(name=name, **options), LocalServices(), Store(), asker)
 
         def follow(presenter):

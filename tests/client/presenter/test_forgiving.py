@@ -1,5 +1,7 @@
 """A family's evening: slips, undo, seats that change hands, and bedtime."""
 
+import asyncio
+
 import pytest
 
 from marketday.games.petshop.description import score_sheet
@@ -96,8 +98,8 @@ async def test_a_latecomer_watches_and_gets_a_bots_seat_if_the_host_agrees(room)
     ana, bo = await room.family(bots=1)
     cy = await room.arrive("Cy", table=ana.state.table.table)
     await ana.hears("Cy is watching.")
-    [offer] = status.open_questions(cy.state)[0].offers
-    assert offer.label == "Ask for Steady's seat"
+    offer, other = status.open_questions(cy.state)[0].offers
+    assert (offer.label, other.label) == ("Ask for Steady's seat", "Go to a second table")
     cy.presenter.perform(offer)
     await eventually(lambda: status.open_questions(bo.state))
     assert status.open_questions(bo.state)[0].offers == ()
@@ -111,11 +113,9 @@ async def test_a_latecomer_watches_and_gets_a_bots_seat_if_the_host_agrees(room)
 
 async def test_a_player_moves_to_another_device_and_the_old_one_is_told(room):
     ana, bo = await room.family()
-    phone = await room.arrive("Bo", table=ana.state.table.table)
-    offer, *_views = opened_by(phone.state, "menu")
-    assert offer.label == "Ask for my seat back"
-    phone.presenter.perform(offer)
+    arriving = asyncio.create_task(room.arrive("Bo", table=ana.state.table.table))
     await agree(ana)
+    phone = await arriving
     await eventually(lambda: phone.state.seat == 1 and phone.state.view and phone.state.view.seat)
     with pytest.raises(Refusal):
         await bo.task
@@ -152,10 +152,8 @@ async def test_the_host_changes_the_clock_and_closes_for_the_night(room):
     await bo.hears("Clock: 300 s.")
     ana.do("adjourn")
     await bo.hears("Ana has closed for the night.")
-    assert status.status(bo.state).offers == ()
-    await eventually(lambda: ana.state.table.adjourned)
-    ana.presenter.perform(status.status(ana.state).offers[0])
-    await bo.hears("Play goes on.")
+    bo.presenter.perform(status.status(bo.state).offers[0])
+    await ana.hears("Play goes on.")
 
 
 @pytest.mark.parametrize(

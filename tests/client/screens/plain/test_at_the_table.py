@@ -124,8 +124,8 @@ async def test_a_rematch_seats_the_same_people(pair):
     await bo.ask("auto", "The deal was checked, and it was fair")
     await ana.hear('type "rematch"')
     ana.type("rematch")
-    await bo.hear("A rematch is waiting")
-    await bo.ask("rematch", r"Ana \(host\) and Bo \(you\)")
+    await bo.hear("Ana is ready to play again")
+    await bo.ask("rematch", r"Ana \(host.* and Bo \(you")
     await ana.hear("Your turn")
 
 

@@ -51,16 +51,28 @@ async def test_a_names_totals_count_an_abandoned_game_but_none_that_a_bot_played
     assert "\n  Ana: 0 of 1" in listed
 
 
-async def test_someone_who_asks_for_a_seat_hears_so_and_the_host_is_rung(pair, person):
+async def test_a_player_on_another_computer_is_vouched_for_by_one_who_is_rung(pair, person):
     ana, _ = await pair()
-    phone = person("Bo", table=ana.heard[0].split()[1].rstrip(":"))
-    await phone.hear('Ask for my seat back: type "take Bo"')
-    rings = ana.rings
-    await phone.ask("take bo", "The host decides")
+    rings, laptop = ana.rings, person("bo", table=ana.heard[0].split()[1].rstrip(":"))
+    await laptop.hear("Is that you")
+    await laptop.ask("1", "Ask Ana to say that it is you")
     await ana.hear('type "let in Bo"')
     assert ana.rings == rings + 1
     ana.type("let in bo")
-    await phone.hear("The seat is yours")
+    await laptop.hear("Ana's turn")
+
+
+async def test_two_scripts_of_one_name_get_a_seat_each(person):
+    code = await person("Ana", game="auction", seats=3, new=True).code()
+    assert "Ana 2 (you)" in await person("Ana", ["who"], table=code).transcript()
+
+
+async def test_a_watcher_sits_down_and_starting_without_one_asks_first(person):
+    code = await (ana := person("Ana", game="auction", seats=2, new=True)).code()
+    bo = person("Bo", table=code, watch=True)
+    await bo.hear('There is a seat for you. Sit down: type "sit"')
+    await ana.ask("start", "Bo is not ready yet")
+    await bo.ask("sit", "Bo sits down")
 
 
 async def test_the_help_leaves_out_what_only_a_host_or_a_spectator_can_do(pair):

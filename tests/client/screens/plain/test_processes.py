@@ -79,6 +79,8 @@ def test_the_qr_code_is_drawn_black_on_white_and_only_when_asked_for(monkeypatch
     monkeypatch.setenv("NO_COLOR", "1")
     with serving() as server:
         with Terminal("join", server.url, "--new", "--game", "auction", "--plain") as ana:
+            ana.see("What is your name?")
+            ana.press("Ana\r")
             ana.see("Phones open ")
             link = ana.see("\r\n").decode()
             assert "█".encode() not in ana.see('Type "help"')

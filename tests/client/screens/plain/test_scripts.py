@@ -57,8 +57,8 @@ async def test_a_script_that_ends_early_keeps_the_seat_for_the_same_command(pers
 async def test_another_command_does_not_lead_back_to_the_old_seat(person, change):
     options = {"game": "auction", "seats": 2, "new": True}
     assert "Your seat is kept" in await person("Ana", [], **options).transcript()
-    assert "You are back" not in await person("Ana", ["leave"], **options | change).transcript()
     assert "You are back" in await person("Ana", [], **options).transcript()
+    assert "You are back" not in await person("Ana", ["leave"], **options | change).transcript()
 
 
 async def test_flags_beside_a_code_must_describe_its_table(person):
