@@ -20,6 +20,7 @@ from marketday_protocol import codec, record
 from marketday_protocol.errors import Malformed, MarketDayError, ServerRefusal, UnknownTag
 from marketday_protocol.notices import Notice, Refused, TableInfo, Tables, Welcome
 from marketday_protocol.requests import Hello, ListTables, Request
+from marketday_protocol.room import VouchRequests
 from marketday_protocol.text import clean
 from marketday_protocol.tournaments import ListTournaments, TournamentInfo, Tournaments
 
@@ -61,6 +62,11 @@ class Connection:
         connection.welcome = welcome
         return connection
 
+    @classmethod
+    async def to(cls, server: "Address | Connection") -> "Connection":
+        """Return a connection that is open already, or open one."""
+        return server if isinstance(server, Connection) else await cls.open(server)
+
     async def __aenter__(self) -> Self:
         return self
 
@@ -85,7 +91,9 @@ class Connection:
     async def ask(self, request: Request) -> Notice:
         """Send a request, and return the next notice. Raises Unreachable or Refusal."""
         await self.send(request)
-        if isinstance(answer := await self.receive(_ANSWER_TIMEOUT), Refused):
+        while isinstance(answer := await self.receive(_ANSWER_TIMEOUT), VouchRequests):
+            pass  # They come unasked, and come again to whoever goes on to a table.
+        if isinstance(answer, Refused):
             raise ServerRefusal(answer.code, answer.text)
         return answer
 

@@ -62,7 +62,7 @@ class Session:
     @classmethod
     async def open(
         cls,
-        address: Address,
+        address: Address | Connection,
         request: JoinRequest,
         store: Store | None = None,
         solo: str | None = None,
@@ -73,7 +73,7 @@ class Session:
         `store` is by default this machine's data folder. `solo` names a solo game's journal.
         `person` is one whom the server has let this device hold.
         """
-        connection = await Connection.open(address)
+        connection = await Connection.to(address)
         credentials = Credentials(store or FolderStore(), solo, person)
         try:
             if isinstance(request, Ticket):

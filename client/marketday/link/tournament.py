@@ -47,7 +47,7 @@ class TournamentSession(Session):
     @classmethod
     async def enter(
         cls,
-        address: Address,
+        address: Address | Connection,
         request: TournamentRequest,
         store: Store | None = None,
         person: Person | None = None,
@@ -57,12 +57,12 @@ class TournamentSession(Session):
         A request with no token gets the one that `store` keeps for the same request.
         """
         store = store or FolderStore()
-        connection = await Connection.open(address)
+        connection = await Connection.to(address)
         try:
             if not isinstance(request, Organise):
                 for each in await connection.tournaments():
                     if each.tournament == tournaments.normal_code(request.tournament):
-                        check_game_is_here(each.game, address, each.tournament)
+                        check_game_is_here(each.game, connection.address, each.tournament)
             request, token = _signed(request, connection.welcome.server, store)
         except MarketDayError:
             await connection.close()

@@ -63,7 +63,7 @@ async def room(tmp_path):
         address = Address("room", dial=lambda: InProcessTransport(gateway.connect("10.0.0.1")))
 
         def joiner(name, **options):
-            asker = SimpleNamespace(interactive=True, choose=first_choice, wait=lambda _, work: work)
+            asker = SimpleNamespace(interactive=True, choose=first_choice, wait=lambda _, it: it)
             return Joiner(JoinOptions(name=name, **options), LocalServices(), Store(), asker)
 
         def follow(presenter):

@@ -234,8 +234,8 @@ class Joiner:
     async def _enter(self, address: Address, code: str, *, watch: bool) -> TournamentPresenter:
         request = WatchTournament(self.player.name, code) if watch else Enter(self.player, code)
 
-        async def enter(address: Address, person: Person) -> TournamentSession:
-            return await TournamentSession.enter(address, request, self.store, person)
+        async def enter(connection: Connection, person: Person) -> TournamentSession:
+            return await TournamentSession.enter(connection, request, self.store, person)
 
         try:
             session = await self._as_person(address, self.player.name, enter)
@@ -348,18 +348,20 @@ class Joiner:
         self,
         address: Address,
         name: str,
-        join: Callable[[Address, Person], Awaitable[T]],
+        join: Callable[[Connection, Person], Awaitable[T]],
         claim: Claim = "unsure",
     ) -> T:
         """Have the server let this device in under a name, and then join as that person."""
         if claim == "unsure" and name == self.claimed:
             claim = "same"
         with ExitStack() as on_failure:
-            async with await self._with_password(address, Connection.open) as connection:
-                person = Person.on(self.store, connection.welcome.server, name)
-                on_failure.callback(person.device.release)
-                await identify(connection, person, self.asker, claim)
-            joined = await join(connection.address, person)
+            # The session takes this connection over, so the person is never away in between.
+            connection = await self._with_password(address, Connection.open)
+            on_failure.callback(connection.abort)
+            person = Person.on(self.store, connection.welcome.server, name)
+            on_failure.callback(person.device.release)
+            await identify(connection, person, self.asker, claim)
+            joined = await join(connection, person)
             on_failure.pop_all()
         return joined
 

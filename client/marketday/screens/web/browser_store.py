@@ -38,8 +38,8 @@ class Saved:
 class BrowserStore(Store):
     def __init__(self, plain: Any) -> None:
         self._saved = Saved()
-        self._in_browser: Saved | None = None
-        """What the browser holds, or None if it holds nothing that can be read."""
+        self._in_browser: Saved | None = self._saved if plain is None else None
+        """What the browser holds, or None if that cannot be read."""
         if isinstance(plain, dict) and plain.pop("format", None) in (1, FORMAT):
             with suppress(Malformed):
                 self._saved = self._in_browser = from_plain(plain, Saved, named=True)

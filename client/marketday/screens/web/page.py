@@ -163,9 +163,14 @@ class Page:
             self._toast_timer.cancel()
         self.toast = toast
         if toast:
+            self._ensure_screen()
             loop = asyncio.get_running_loop()
             self._toast_timer = loop.call_later(_TOAST_SECONDS, self.notify, None)
         self.redraw()
+
+    def _ensure_screen(self) -> None:
+        """Give a message or a dialog something to stand on, before the first screen is there."""
+        self.screen = self.screen or NoticeScreen(self, "")
 
     def announce(self, text: str) -> None:
         """Have a screen reader say something. It stays in the page, so it must be no secret."""
@@ -230,7 +235,7 @@ class Page:
 
     def ask(self, dialog: Dialog) -> "asyncio.Future[str]":
         """Open a dialog, and return its answer, which may raise Cancelled."""
-        self.screen = self.screen or NoticeScreen(self, "")  # A dialog needs a screen behind it.
+        self._ensure_screen()
         self.open(dialog)
         self._answer = asyncio.get_running_loop().create_future()
         return self._answer

@@ -71,6 +71,7 @@ async def test_a_watcher_sits_down_and_starting_without_one_asks_first(person):
     code = await (ana := person("Ana", game="auction", seats=2, new=True)).code()
     bo = person("Bo", table=code, watch=True)
     await bo.hear('There is a seat for you. Sit down: type "sit"')
+    await ana.hear("Waiting for Bo")
     await ana.ask("start", "Bo is not ready yet")
     await bo.ask("sit", "Bo sits down")
 

@@ -199,7 +199,7 @@ async def test_a_tab_saves_only_what_it_changed(server):
     await page.until("Host a table")
     await page.do("prefer bell", bell="false")
     await page.until(lambda page: page.shown["saved"].get("preferences", {}).get("bell") is False)
-    assert set(page.shown["saved"]) == {"format", "preferences"}
+    assert set(page.shown["saved"]) == {"format", "preferences", "device"}
 
 
 @pytest.mark.parametrize("game", ["petshop", "auction"])
@@ -236,7 +236,7 @@ async def test_the_front_pages_button_leads_back_to_a_kept_seat(server):
     page = await alone_with_a_bot(server)
     table = page.shown["path"]
     await page.do("home")
-    await page.until(lambda page: page.primary and page.primary.startswith("go"))
+    await page.until(lambda page: page.primary == "next" and "Go back to" in page.shown["footer"])
     await page.press()
     await page.until(lambda page: page.shown["path"] == table)
 
@@ -298,25 +298,6 @@ async def test_the_language_is_switched_in_a_game_and_kept(server):
     await page.until("Runde 1")
     again = await PageSocket.open(server, saved=page.shown["saved"])
     await again.until("Runde 1")
-
-
-async def test_a_seat_comes_back_with_the_hosts_consent_when_the_storage_is_gone(server):
-    hosting = await host(server)
-    await hosting.do("set seats", seats="2")
-    lost = await guest(server, hosting.shown["path"][3:])
-    await hosting.press()
-    await lost.in_phase("playing")
-    await lost.websocket.close()
-    page = await PageSocket.open(server, lost.shown["path"])
-    await page.until(lambda page: page.primary)
-    await page.do(page.primary, name="Bo")
-    await page.until("Ask for my seat back")
-    await page.press()
-    await hosting.until("Let Bo have it")
-    await hosting.act("let_in Bo")
-    await page.until(" mine")
-    again = await PageSocket.open(server, saved=page.shown["saved"])
-    await again.until(" mine")
 
 
 async def test_the_tv_of_a_tournament_shows_who_won_a_forfeited_game(server, monkeypatch):

@@ -9,9 +9,9 @@ from marketday_protocol import requests as r
 from marketday_protocol.tournaments import Entered, Organise
 from marketday_server.live.tables.limits import Limits
 from tests.support.browser import IN_BROWSER, PRIMARY, phase, with_pages
-from tests.support.packs import short_pack
 from tests.support.raw import Raw, eventually, person
 from tests.support.server import ServerClock
+from tests.support.tournaments import short_pack
 
 pytestmark = IN_BROWSER
 
