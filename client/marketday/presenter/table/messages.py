@@ -98,7 +98,7 @@ def _table_changes(before: TableState, now: TableState) -> Iterator[Message]:
         yield Message(_("The seat is yours."))
     if (new.paused, new.adjourned) != (old.paused, old.adjourned) and now.playing:
         yield _as_message(status.status(now)) if new.paused else Message(_("Play goes on."))
-    if new.phase == "over" and (ready := readiness(new)) not in ("", readiness(old)):
+    if now.finished and (ready := readiness(new)) not in ("", readiness(old)):
         yield Message(ready, "status", offers=allowed(action(now, "rematch")))
 
 

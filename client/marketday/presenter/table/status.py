@@ -36,7 +36,7 @@ def status(state: TableState, scene: Scene | None = None) -> Status:
     if state.view is None:
         return _before_the_game(state)
     scene = scene or state.game.scene(evolve(state.known, prompt=state.decision))
-    again = allowed(action(state, "rematch"), action(state, "sit")) if state.view.result else ()
+    again = allowed(action(state, "rematch"), action(state, "sit")) if state.finished else ()
     return Status(scene.status, "turn" if scene.choice else "calm", again)
 
 
