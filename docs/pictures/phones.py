@@ -34,7 +34,7 @@ async def main(folder):
             await move(shop)
             await shop.wait_for_selector(PRIMARY)
         await shoot(shop)
-        auction, _code = await room.host(server.port, "Anna", "auction", 4, {"first": 1})
+        auction, _code = await room.host(server.port, "Bo", "auction", 4, {"first": 1})
         await move(auction)
         await auction.locator(".lots button").first.press("Enter")
         await expect(auction.locator(".lots button").first).to_have_attribute(
