@@ -152,10 +152,10 @@ class Oddball:
         return kind(*fields[kind]) if kind in fields else sample(kind, rng)
 
     def _waiting(self):
-        return [info.table for info in self.lobby.listing() if info.phase == "waiting"] * 3
+        return [table.setup.code for table in self.lobby.listed() if table.in_lobby] * 3
 
     def _askers(self):
-        seats = [enumerate(info.seats) for info in self.lobby.listing()]
+        seats = [enumerate(table.info().seats) for table in self.lobby.listed()]
         return [
             (at, seat.asked_by) for each in seats for at, seat in each if seat and seat.asked_by
         ]
@@ -208,13 +208,14 @@ def _state(lobby, guest):
 
 def _check(lobby, table):
     setup, here = table.setup, [guest.seat for guest in table.clients if guest.seat is not None]
-    assert all(guest.table_id == setup.id for guest in table.clients)
+    assert all(guest.table_id == table.id for guest in table.clients)
     assert len(here) == len(set(here))
+    assert sorted(here) == sorted(table.seated)
     assert all(setup.seats[at].key for at in here)
-    assert any(seat and seat.key for seat in setup.seats)
+    assert table.last or any(seat and seat.key for seat in setup.seats)
     assert table.clients or table.unload_timer.running
     if table.phase == "waiting":
-        assert None in setup.seats or not (setup.quick or setup.rematch)
+        assert None in setup.seats or table.not_ready or not (setup.quick or setup.rematch)
     elif table.phase == "dealing":
         assert table._reveal_timer.running
     elif table.phase == "playing":

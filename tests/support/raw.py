@@ -9,6 +9,7 @@ from marketday_protocol import notices as n
 from marketday_protocol import requests as r
 from marketday_protocol.diff import patch
 from marketday_protocol.errors import Code
+from marketday_protocol.room import Introduce
 
 PATIENCE = 30
 
@@ -56,6 +57,7 @@ class Raw(Heard):
     def __init__(self, websocket):
         super().__init__()
         self.websocket = websocket
+        self.introduction = None
 
     @classmethod
     async def connect(cls, server, *, hello=True, **options):
@@ -99,27 +101,33 @@ class Raw(Heard):
         await self.websocket.close()
 
     async def reconnected(self, server):
-        again = await Raw.connect(server)
-        assert await again.ask(r.Resume(self.seated.id, self.seated.token)) is None
-        return again
+        return await arrive(server, r.Resume(self.seated.id, self.seated.token), self.introduction)
 
 
 def person(name="Anna", **fields):
     return r.Player(name, person=True, **fields)
 
 
-async def arrive(server, request):
+async def arrive(server, request, introduction=None):
     raw = await Raw.connect(server)
+    raw.introduction = introduction
+    assert not introduction or await raw.ask(introduction) is None
     assert await raw.ask(request) is None
     return raw
 
 
-async def seated(server, game="auction", seats=3, *, start=True, people=True, **options):
-    """A full table of raw clients, in seat order, at which seat 0 starts."""
+async def seated(
+    server, game="auction", seats=3, *, start=True, people=True, devices=(), **options
+):
+    """A full table of raw clients, in seat order, at which seat 0 starts.
+
+    With `devices`, a token for each seat, they are people of the room and not scripts.
+    """
     options = {"first": 0, "pace": 0} | options
-    host = await arrive(server, r.Open(r.Player("P0", people), game, seats, options))
+    who = [Introduce(device, f"P{seat}") for seat, device in enumerate(devices)] or [None] * seats
+    host = await arrive(server, r.Open(r.Player("P0", people), game, seats, options), who[0])
     others = [
-        await arrive(server, r.Join(r.Player(f"P{seat}", people), host.code))
+        await arrive(server, r.Join(r.Player(f"P{seat}", people), host.code), who[seat])
         for seat in range(1, seats)
     ]
     if start and people:

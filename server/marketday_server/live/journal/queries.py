@@ -199,8 +199,11 @@ class Reader:
 
     def people(self) -> list[StoredPerson]:
         """Return the people as they were committed. A server reads them once."""
-        rows = self._db.execute("SELECT person FROM people ORDER BY rowid").fetchall()
-        return [codec.unpack(person, StoredPerson) for (person,) in rows]
+        people = []
+        for (person,) in self._db.execute("SELECT person FROM people ORDER BY rowid").fetchall():
+            with suppress(MarketDayError, TypeError):  # One damaged row must not keep all out.
+                people.append(codec.unpack(person, StoredPerson))
+        return people
 
     def hosts(self) -> set[str]:
         return {key for (key,) in self._db.execute("SELECT key FROM hosts")}

@@ -45,7 +45,7 @@ class StoredSeat:
     name: str
     kind: Kind
     key: str | None = field(default=None, repr=False)
-    """The hash of the token that holds the seat, if its owner is no `person` of the room."""
+    """The hash of the token that holds the seat. In a `person`'s seat, it is of the `circle`."""
     commitment: str | None = None
     bot: str | None = None
     """The house bot whose seat this is."""
@@ -72,6 +72,20 @@ class StoredSeat:
     def owner(self) -> str:
         """Return what stands for the seat's owner at this table, from one game to the next."""
         return self.person or f"{self.kind} {self.name}"
+
+    def for_next_game(self, came_from: int, wins: int) -> "StoredSeat":
+        """Return the seat as it waits for its owner to ask for another game."""
+        return StoredSeat(
+            self.name,
+            self.kind,
+            self.key,
+            bot=self.bot,
+            earlier_wins=wins,
+            came_from=came_from,
+            person=self.person,
+            circle=self.circle,
+            ready=self.kind == "house",
+        )
 
 
 @frozen
@@ -134,7 +148,12 @@ class TableSetup:
             return "tournament" if self.tournament else "lesson"
         if self.quick:
             return "quick_match"
-        return "solo" if self.against_bots and len(self.players) == 1 else "family"
+        return "solo" if self.is_solo else "family"
+
+    @property
+    def is_solo(self) -> bool:
+        """Return whether one person plays against bots here, so that it is not on offer."""
+        return self.against_bots and len(self.players) == 1
 
     @property
     def players(self) -> list[StoredSeat]:

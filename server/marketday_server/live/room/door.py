@@ -45,6 +45,8 @@ class Door:
     def __init__(self, lobby: Lobby, people: People, places: Places) -> None:
         self.devices: dict[Client, str] = {}
         """The hash of each connection's device token, if it has shown one."""
+        self._connections: dict[str, dict[Client, None]] = {}
+        """The connections of each device that has any."""
         self._lobby, self._people, self._places = lobby, people, places
         self._outbox = lobby.resources.outbox
         self._claims: dict[Client, _Claim] = {}
@@ -52,8 +54,15 @@ class Door:
         """The requests that each connection has been sent and can answer."""
         self._ids = count(1)
 
+    def connections(self, devices: Iterable[str]) -> list[Client]:
+        return [client for device in devices for client in self._connections.get(device, ())]
+
     def is_here(self, person: StoredPerson) -> bool:
-        return not {own.key for own in person.devices}.isdisjoint(self.devices.values())
+        return any(own.key in self._connections for own in person.devices)
+
+    def speaking_for(self, person: StoredPerson) -> list[Client]:
+        theirs = self.connections(own.key for own in person.devices)
+        return [each for each in theirs if each.identity and each.identity.person == person.id]
 
     def introduce(self, client: Client, request: Introduce) -> None:
         """Answer a device, or keep its claim open. Raises Refusal."""
@@ -64,10 +73,11 @@ class Door:
         people.adopt(device, set(map(commit, request.earlier)))
         self.disconnect(client)
         self.devices[client], client.identity, client.is_host = device, None, device in people.hosts
+        self._connections.setdefault(device, {})[client] = None
         if not name:
             self._outbox.send((client,), Introduced(""))
             return
-        held = people.identity(device, name, namesake=request.claim == "other")
+        held = people.identity(device, name, request.claim)
         person = people.all[held.person] if held else people.named(name)
         if held and (request.claim != "everything" or held.standing == "trusted"):
             self._admit(client, held)
@@ -92,16 +102,18 @@ class Door:
                     self._refuse(asker, "Nobody vouched for this device.")
 
     def disconnect(self, client: Client) -> None:
-        self.devices.pop(client, None)
         self._claims.pop(client, None)
+        if device := self.devices.pop(client, None):
+            del self._connections[device][client]
+            if not self._connections[device]:
+                del self._connections[device]
 
-    def forget(self, person: str, devices: Iterable[str] | None = None) -> list[Client]:
-        """Stop these devices, or all, from speaking for a person, and return their connections."""
-        theirs = [c for c in self.devices if c.identity and c.identity.person == person]
-        clients = [c for c in theirs if devices is None or self.devices[c] in devices]
-        for client in clients:
-            client.identity = None
-        return clients
+    def turn_out(self, client: Client, code: Code, text: str) -> None:
+        """Stop a connection from speaking for its person. It stays in a tournament."""
+        table = self._lobby.table_of(client)
+        client.identity = None
+        if table and not table.setup.tournament:
+            table.dismiss(client, code, text)
 
     def settle(self) -> None:
         """Ask whoever can vouch for each claim, and grant the seats where there is nobody."""
@@ -130,16 +142,11 @@ class Door:
     def _vouchers(self, asker: Client, claim: _Claim) -> list[Client]:
         """Return the connections of the person's other devices, their table's and the host's."""
         person, device = self._people.all[claim.person], self.devices[asker]
-        tables = [table for table in self._lobby.with_people if person.id in table.setup.people]
-        seated = {c for table in tables for c in table.clients if c.identity and c.seat is not None}
-        return [
-            client
-            for client, other in self.devices.items()
-            if client.is_host
-            or (other != device and self._is_own(client, person))
-            or (client in seated and not claim.everything)
-            if client.is_host or client not in self._claims
-        ]
+        own = self.connections(each.key for each in person.devices if each.key != device)
+        tables = () if claim.everything else self._lobby.by_person.get(person.id, ())
+        seated = [each for table in tables for each in table.seated.values() if each.identity]
+        people = (each for each in (*own, *seated) if each not in self._claims)
+        return list(dict.fromkeys([*people, *self.connections(self._people.hosts)]))
 
     def _is_own(self, client: Client, person: StoredPerson) -> bool:
         return any(own.key == self.devices[client] for own in person.devices)
@@ -173,9 +180,10 @@ class Door:
 
     def _admit(self, client: Client, identity: Identity) -> None:
         """Let a connection speak for a person. That ends the hold of later, unvouched devices."""
+        speakers = self.speaking_for(self._people.all[identity.person])
         dropped = self._people.take_back(identity.person, self.devices[client])
-        for other in self.forget(identity.person, dropped):
-            if table := self._lobby.table_of(other):
-                table.dismiss(other, Code.REPLACED, "Your seat was opened somewhere else.")
+        for other in speakers:
+            if self.devices[other] in dropped:
+                self.turn_out(other, Code.REPLACED, "Your seat was opened somewhere else.")
         client.identity = identity
         self._outbox.send((client,), Introduced(identity.name))

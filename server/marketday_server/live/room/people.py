@@ -6,6 +6,7 @@ from functools import cached_property
 from attrs import evolve
 
 from marketday_protocol.errors import Code, Refusal
+from marketday_protocol.room import Claim
 from marketday_protocol.text import name_key, quoted
 from marketday_server.live.journal.stored import Standing, StoredDevice, StoredPerson
 from marketday_server.live.tables.client import Identity
@@ -22,12 +23,15 @@ class People:
 
     def __init__(self, resources: Resources) -> None:
         self._journal, self._limit = resources.journal, resources.limits.people
+        self._by_name: dict[str, str] = {}
+        self._by_device: dict[str, dict[str, StoredDevice]] = {}
+        """The ids of the people whom each device holds, with its link to each."""
 
     @cached_property
     def all(self) -> dict[str, StoredPerson]:
         """The people by id. They are read when first needed, which a server of bots never does."""
         with self._journal.reading() as read:
-            return {person.id: person for person in read.people()}
+            return {person.id: self._index(person) for person in read.people()}
 
     @cached_property
     def hosts(self) -> set[str]:
@@ -35,8 +39,7 @@ class People:
             return read.hosts()
 
     def named(self, name: str) -> StoredPerson | None:
-        key = name_key(name)
-        return next((each for each in self.all.values() if name_key(each.name) == key), None)
+        return self.all.get(self._by_name.get(name_key(name), ""))
 
     def get(self, name: str) -> StoredPerson:
         if person := self.named(name):
@@ -44,18 +47,23 @@ class People:
         raise Refusal(Code.BAD_NAME, f"Nobody here is called {quoted(name)}.")
 
     def held_by(self, device: str) -> list[tuple[StoredPerson, StoredDevice]]:
-        people = self.all.values()
-        return [(person, own) for person in people for own in person.devices if own.key == device]
+        people = self.all
+        return [(people[held], own) for held, own in self._by_device.get(device, {}).items()]
 
-    def identity(self, device: str, name: str, *, namesake: bool = False) -> Identity | None:
-        """Return the person whom a device holds under a name, perhaps one that has changed since.
+    def identity(self, device: str, name: str, claim: Claim) -> Identity | None:
+        """Return the person whom a device means by a name, if it holds them.
 
-        A `namesake` is only one who gave this name, and got another because it was taken.
+        That may be one who gave this name and has another, as a namesake or after a change.
         """
-        key, held = name_key(name), self.held_by(device)
-        current = [each for each in held if name_key(each[0].name) == key]
-        former = [each for each in held if name_key(each[1].called) == key and each not in current]
-        for person, own in former if namesake else current + former:
+        named, held = self.named(name), self.held_by(device)
+        current = [each for each in held if each[0] is named and claim != "other"]
+        former = [
+            (person, own)
+            for person, own in held
+            if person is not named and name_key(own.called) == name_key(name)
+            if not (named and claim == "same")
+        ]
+        for person, own in current + former:
             return Identity(person.id, person.name, own.circle, own.standing)
         return None
 
@@ -63,7 +71,7 @@ class People:
         """Make a new person on a device. A name that is taken gets a number."""
         if len(self.all) >= self._limit:
             raise past_limit(self._limit, "people on this server")
-        taken = (person.name for person in self.all.values())
+        taken = self._by_name if self.named(name) else ()
         person = StoredPerson(os.urandom(8).hex(), unique_name(name, taken))
         return self.link(person, device, name, "trusted")
 
@@ -90,14 +98,16 @@ class People:
 
     def adopt(self, device: str, earlier: set[str]) -> None:
         """Give a device the people whom these tokens held before the journal knew devices."""
-        for person in list(self.all.values()) if earlier else ():
-            old = [own for own in person.devices if own.key in earlier - {device}]
-            if old:
-                kept = tuple(own for own in person.devices if own not in old)
-                own = old[0]
-                self.link(
-                    evolve(person, devices=kept), device, own.called, own.standing, own.circle
-                )
+        held = {person.id: person for key in earlier - {device} for person, _ in self.held_by(key)}
+        for person in held.values():
+            # The device stands in for its latest token, whose game is the likeliest to be running.
+            *_, latest = (own for own in person.devices if own.key in earlier)
+            devices = tuple(
+                evolve(own, key=device) if own is latest else own
+                for own in person.devices
+                if own is latest or not (own.key == device or own.key in earlier)
+            )
+            self._save(evolve(person, devices=devices))
 
     def rename(self, person: StoredPerson, name: str) -> StoredPerson:
         name = checked_name(name)
@@ -107,7 +117,7 @@ class People:
         return self.all[person.id]
 
     def remove(self, person: StoredPerson) -> None:
-        del self.all[person.id]
+        self._unindex(self.all.pop(person.id))
         self._journal.delete_person(person)
 
     def add_host(self, device: str) -> None:
@@ -115,5 +125,18 @@ class People:
         self._journal.save_host(device)
 
     def _save(self, person: StoredPerson) -> None:
-        self.all[person.id] = person
+        if before := self.all.get(person.id):
+            self._unindex(before)
+        self.all[person.id] = self._index(person)
         self._journal.save_person(person)
+
+    def _index(self, person: StoredPerson) -> StoredPerson:
+        self._by_name[name_key(person.name)] = person.id
+        for own in person.devices:
+            self._by_device.setdefault(own.key, {})[person.id] = own
+        return person
+
+    def _unindex(self, person: StoredPerson) -> None:
+        self._by_name.pop(name_key(person.name), None)
+        for own in person.devices:
+            self._by_device[own.key].pop(person.id, None)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from contextlib import suppress
+from itertools import chain
 from time import time
 
 from attrs import evolve, frozen
@@ -9,7 +10,6 @@ from attrs import evolve, frozen
 from marketday_protocol.errors import Refusal
 from marketday_protocol.room import Place
 from marketday_protocol.tournaments import is_tournament_code
-from marketday_server.live.journal.queries import SavedTable
 from marketday_server.live.journal.stored import StoredTable
 from marketday_server.live.tables.table import Table
 from marketday_server.live.tournaments.directory import Directory
@@ -45,10 +45,13 @@ class Entry:
 class Places:
     def __init__(self, directory: Directory) -> None:
         self._directory, self._lobby = directory, directory.lobby
+        self._made: dict[Table, Entry] = {}
+        """The entries of tables in memory, each until its table changes."""
         self._shelved: dict[str, Entry] | None = None
         """The tables with people that are not in memory, by code. They are read when needed."""
 
     def note_change(self, table: Table) -> None:
+        self._made.pop(table, None)
         if table.id not in self._lobby.tables and self._shelved is not None:
             self._shelved.pop(table.setup.code, None)
             if table.setup.people and not table.setup.closed:
@@ -56,16 +59,15 @@ class Places:
 
     def all(self) -> list[Entry]:
         """Return the tournaments, the tables that are listed, and the tables that people have."""
-        lobby = self._lobby
         if self._shelved is None:
             self._shelved = self._read_shelved("")
-        tables = dict.fromkeys([*lobby.listed(), *lobby.with_people])
-        running = (each for each in self._directory.loaded.values() if each.stored.phase != "over")
-        return [
-            *map(_tournament, running),
-            *(_table(table) for table in tables if not table.setup.tournament),
-            *(entry for code, entry in self._shelved.items() if not lobby.in_memory(code)),
-        ]
+        tables = chain(self._lobby.listed(), *self._lobby.by_person.values())
+        return self._entries(dict.fromkeys(tables), self._shelved)
+
+    def of(self, person: str) -> list[Entry]:
+        """Return all of a person's places, however old."""
+        found = self._entries(self._lobby.by_person.get(person, ()), self._read_shelved(person))
+        return [entry for entry in found if person in entry.people]
 
     def at(self, code: str) -> list[Entry]:
         """Return the place with this code, if there is one."""
@@ -79,15 +81,20 @@ class Places:
             return [_stored(stored)] if stored and not stored.setup.closed else []
         return []
 
-    def of(self, person: str) -> list[Entry]:
-        """Return all of a person's places, however old."""
-        found = {each.place.code: each for each in self.all() if person in each.people}
-        older = self._read_shelved(person)
-        return list(({c: older[c] for c in older if not self._lobby.in_memory(c)} | found).values())
+    def _entries(self, tables: Iterable[Table], shelved: dict[str, Entry]) -> list[Entry]:
+        running = (each for each in self._directory.loaded.values() if each.stored.phase != "over")
+        return [
+            *map(_tournament, running),
+            *(self._entry(table) for table in tables if not table.setup.tournament),
+            *(entry for code, entry in shelved.items() if not self._lobby.in_memory(code)),
+        ]
+
+    def _entry(self, table: Table) -> Entry:
+        return self._made.get(table) or self._made.setdefault(table, _table(table))
 
     def _read_shelved(self, person: str) -> dict[str, Entry]:
         with self._lobby.resources.journal.reading() as read:
-            saved: list[SavedTable] = list(read.tables_with_people(person))
+            saved = list(read.tables_with_people(person))
         return {each.table.setup.code: _stored(each.table, each.finished) for each in saved[::-1]}
 
 
@@ -136,7 +143,7 @@ def _stored(table: StoredTable, finished: bool = False) -> Entry:
         names=tuple(seat.name for seat in setup.players),
         here=0,
         has_room=False,
-        against_bots=setup.kind == "solo",
+        against_bots=setup.is_solo,
         visited=setup.visited,
     )
     return Entry(place, frozenset(setup.people))
@@ -144,7 +151,7 @@ def _stored(table: StoredTable, finished: bool = False) -> Entry:
 
 def _table(table: Table) -> Entry:
     stored = _stored(table.stored)
-    seats = [table.occupant(client.seat) for client in table.clients if client.seat is not None]
+    seats = list(map(table.occupant, table.seated))
     return Entry(
         evolve(stored.place, here=len(seats), has_room=table.has_room),
         stored.people,

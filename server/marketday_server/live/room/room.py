@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from itertools import chain
+from heapq import nlargest
 
 from attrs import evolve
 
@@ -28,6 +28,8 @@ from marketday_server.live.tournaments.directory import Directory
 
 INTERVAL = 0.5
 """The least seconds between two notices of the room."""
+_MOST_LISTED = 100
+"""Only the host is told of more places that are not their own."""
 _RoomRequest = wire.Introduce | wire.Vouch | wire.FollowRoom | wire.BecomeHost | wire.HostRequest
 
 
@@ -125,18 +127,17 @@ class Room:
             text = "That link has been used, or is too old. Run `marketday host` for a new one."
             raise Refusal(Code.BAD_TOKEN, text)
         self.people.add_host(self._door.devices[client])
-        for other, same in self._door.devices.items():
-            other.is_host |= same == device
+        for other in self._door.connections([self._door.devices[client]]):
+            other.is_host = True
+            if table := self.lobby.table_of(other):
+                table.announce()
 
     def _rename(self, before: StoredPerson, name: str) -> None:
         person = self.people.rename(before, name)
-        for client in self._door.devices:
-            if client.identity and client.identity.person == person.id:
-                client.identity, client.name = (
-                    evolve(client.identity, name=person.name),
-                    person.name,
-                )
-                self._outbox.send((client,), wire.Introduced(person.name))
+        for client in self._door.speaking_for(person):
+            client.identity = client.identity and evolve(client.identity, name=person.name)
+            client.name = person.name
+            self._outbox.send((client,), wire.Introduced(person.name))
         for table, seat in self._seats_of(person):
             with table.batch():
                 table.change_player(seat, evolve(table.occupant(seat), name=person.name))
@@ -144,13 +145,11 @@ class Room:
             tournament.rename(person.id, person.name)
 
     def _remove(self, person: StoredPerson) -> None:
-        for client in self._door.forget(person.id):
-            table = self.lobby.table_of(client)
-            if table and not self.directory.of(client):
-                table.dismiss(client, Code.REMOVED, "The host has removed you.")
+        for client in self._door.speaking_for(person):
+            self._door.turn_out(client, Code.REMOVED, "The host has removed you.")
         for table, seat in self._seats_of(person):
             with table.batch():
-                table.update_seat(seat, key=None, person=None)
+                table.update_seat(seat, key=None, person=None, earlier_wins=0, came_from=None)
                 joining.give_up(table, seat)
         for tournament in self.directory.loaded.values():
             for entrant in tournament.stored.entrants:
@@ -185,30 +184,32 @@ class Room:
     def _send_room(self, clients: list[Client]) -> None:
         """Send each client the room, unless it has it. Most get the same, which is made once."""
         self._sent_at = self.lobby.resources.timers.now()
-        entries, held = self._entries(()), defaultdict(list)
-        wanted = {
-            code: self._places.at(code) for code in set(map(self._wanted.get, clients)) if code
-        }
-        every = chain(entries, *wanted.values())
-        for person in filter(None, map(self.people.all.get, {p for e in every for p in e.people})):
-            for own in person.devices:
-                held[own.key].append(person.id)
+        kept = [entry for entry in self._entries(()) if places.is_kept(entry)]
+        recent = (entry for entry in kept if entry.is_recent)
+        latest = nlargest(_MOST_LISTED, recent, lambda entry: (entry.is_on, entry.place.visited))
+        by_person = defaultdict(list)
+        for entry in kept:
+            for person in entry.people:
+                by_person[person].append(entry)
         alike: dict[tuple[tuple[str, ...], bool, str], list[Client]] = defaultdict(list)
         for client in clients:
-            people = tuple(held.get(self._door.devices.get(client, ""), ()))
-            alike[people, client.is_host, self._wanted[client]].append(client)
-        for (people, is_host, code), group in alike.items():
-            info = self._info(entries, wanted.get(code, []), people, is_host=is_host)
+            held = self.people.held_by(self._door.devices.get(client, ""))
+            own = tuple(
+                person.id for person, _ in held if person.id in by_person or self._wanted[client]
+            )
+            alike[own, client.is_host, self._wanted[client]].append(client)
+        for (own, is_host, code), group in alike.items():
+            entries = kept if is_host else [*latest, *(e for each in own for e in by_person[each])]
+            info = self._info(entries, self._places.at(code) if code else [], own, is_host=is_host)
             known = {id(last): last for last in map(self._followers.get, group)}
             same = {key for key, last in known.items() if last == info}
             self._outbox.send([c for c in group if id(self._followers[c]) not in same], info)
             self._followers.update(dict.fromkeys(group, info))
 
     def _info(
-        self, entries: list[Entry], wanted: list[Entry], own: tuple[str, ...], *, is_host: bool
+        self, kept: list[Entry], wanted: list[Entry], own: tuple[str, ...], *, is_host: bool
     ) -> wire.RoomInfo:
-        people, kept = self.people.all, [entry for entry in entries if places.is_kept(entry)]
-        shown, codes = [], defaultdict(list)
+        people, shown, codes = self.people.all, [], defaultdict(list)
         for entry in {each.place.code: each for each in (*kept, *wanted)}.values():
             mine = tuple(people[person].name for person in own if person in entry.people)
             if mine or is_host or entry in wanted or (entry.on_offer and entry.is_recent):

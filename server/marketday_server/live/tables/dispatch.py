@@ -42,8 +42,9 @@ def handle(lobby: Lobby, client: Client, request: r.Request) -> bool:
             if idle and isinstance(request, _SIGNS_OF_LIFE) and not _only_wants_receipt(request):
                 table.set_stand_in(seat, None)
             if type(request) is r.Play and request.move.prompted:  # Nearly every request.
-                if occupant.circle != client.circle and table.game.referee.prompt(seat):
-                    table.update_seat(seat, circle=client.circle)
+                if seat in table.game.veiled and table.game.referee.prompt(seat):
+                    key = None if occupant.person else occupant.key
+                    table.update_seat(seat, circle=client.circle, key=key)
                 table.game.submit(seat, request.move, request.prompt)
                 return True
         _handle_in_lobby(lobby, client, request)
@@ -118,10 +119,12 @@ def _carry_out(table: Table, client: Client, request: r.Request) -> None:
             _configure(table, request)
         case r.AddBot(level):
             bot = seating.house_seat(level)
+            if not setup.quick:
+                table.free_unclaimed()
             table.resize(seating.with_room(table.stored, for_person=False))
             table.place(seating.free_seat(table.setup.seats), bot)
         case r.Remove(seat):
-            if removed := table.client_at(seat):
+            if removed := table.seated.get(seat):
                 table.dismiss(removed, Code.REMOVED, "The host has removed you from the table.")
             table.vacate(seat)
         case r.HoldRematch():
@@ -138,7 +141,7 @@ def _carry_out(table: Table, client: Client, request: r.Request) -> None:
         case r.Pause():
             table.update(paused=False, adjourned=False)
         case r.StandIn(seat) | r.StandInForIdle(seat):
-            table.set_stand_in(seat, "idle" if table.client_at(seat) else "disconnected")
+            table.set_stand_in(seat, "idle" if table.seated.get(seat) else "disconnected")
         case r.SetClock(seconds):
             checked = settle_options(table.rules.spec, len(setup.seats), {"clock": seconds})
             table.update(options=setup.options | {"clock": checked["clock"]})
@@ -177,8 +180,11 @@ def _chat(table: Table, client: Client, text: str) -> None:
     if len(text) > r.CHAT_LENGTH:
         raise past_limit(r.CHAT_LENGTH, "characters in a chat message")
     if text := tidy(text):
-        said = Said(client.name, None if table.last else client.seat, text)
-        table.resources.outbox.send_without_sync(table.clients, said)
+        send, result = table.resources.outbox.send_without_sync, table.at_result.get(client)
+        send(table.audience, said := Said(client.name, client.seat, text))
+        if table.at_result:  # They know the speaker by the seat that it had in the last game.
+            was = None if client.seat is None else table.occupant(client.seat).came_from
+            send(tuple(table.at_result), Said(client.name, result.seat if result else was, text))
         if table.on_chat:
             table.on_chat(said)
 

@@ -29,9 +29,14 @@ def arrive(
     elif table is None and isinstance(request, r.Rematch):
         table = lobby.table_of(client)
     seat = seating.seat_of(table.setup, newcomer.key, newcomer.person) if table else None
-    if seat is None or table is not lobby.table_of(client):
+    is_here = table is lobby.table_of(client)
+    if seat is None or not is_here:
         check_free(lobby, client)
-    if isinstance(request, r.Rematch) and not (table and seat is not None and table.setup.deal):
+    # Whoever joins the table at which their last seat waits takes that seat.
+    joins_again = isinstance(request, r.Join) and is_here and client.seat is not None
+    if (isinstance(request, r.Rematch) or (joins_again and seat is None)) and not (
+        table and seat is not None and table.setup.deal
+    ):
         _get_ready(lobby, table, client, seat, newcomer, token)
     elif table and seat is not None:
         _return_to_seat(lobby, table, client, seat, newcomer, token)
@@ -89,7 +94,8 @@ def give_up(table: Table, seat: int) -> None:
             start_if_due(table)
             return
         table.set_stand_in(seat, "left")
-        if table.game and not table.setup.tournament and not table.game.referee.public.people:
+        is_deserted = table.game and not table.game.referee.public.people and table.host is None
+        if is_deserted and not table.setup.tournament:
             table.update(paused=False, adjourned=False)  # Nobody is left to end a pause.
 
 
@@ -131,11 +137,7 @@ def _sit(
         text = "That table's game has started: watch it, or choose another."
         raise Refusal(Code.ALREADY_STARTED, text)
     with table.batch():
-        # A seat is not kept for a stranger or a program that has gone, and may never return.
-        for at, seat in reversed(list(enumerate(table.setup.seats))):
-            unclaimed = seat and (table.setup.quick or not (seat.ready or seat.person))
-            if seat and unclaimed and not (seat.bot or table.client_at(at)):
-                table.vacate(at)
+        table.free_unclaimed()
         seats = seating.with_room(table.stored, for_person=newcomer.kind == "person")
         wanted = seating.free_seat(seats, newcomer.came_from or 0)
         if seats != table.setup.seats:
@@ -197,6 +199,10 @@ def _get_ready(
         return
     with table.batch():
         table.update_seat(seat, ready=True, key=player.key, commitment=player.commitment)
+        if not table.occupant(seat).person:  # A program may come back under another name.
+            others = (s.name for at, s in enumerate(table.setup.seats) if s and at != seat)
+            name = seating.unique_name(player.name, others)
+            table.update_seat(seat, name=name, kind=player.kind, person=player.person)
         _attach(lobby, table, client, seat, token)
     start_if_due(table)
 
@@ -214,9 +220,9 @@ def _attach(
         lobby.detach(client)
     table.attach(client, seat, token, result)
     person = client.identity.person if client.identity and seat is not None else None
-    for other in list(lobby.with_people) if person else ():
+    for other in list(lobby.by_person.get(person or "", ())):
         at = seating.seat_of(other.setup, None, person)
-        if at is not None and other is not table and other.in_lobby and not other.client_at(at):
+        if at is not None and other is not table and other.in_lobby and not other.seated.get(at):
             give_up(other, at)
 
 
@@ -234,7 +240,7 @@ def _add_spectator(lobby: Lobby, table: Table, client: Client, name: str) -> Non
 
 def answer_seat_request(table: Table, request: r.AnswerSeat) -> None:
     """Give the seat to whoever asked the host for it, or decline."""
-    asker = table.asker_of(request.seat)
+    asker = table.askers.get(request.seat)
     asked = asker and asker.seat_request
     if not (asker and asked and asked.newcomer.name == request.name):
         raise Refusal(*REASONS["not_asked"])
@@ -244,10 +250,11 @@ def answer_seat_request(table: Table, request: r.AnswerSeat) -> None:
     with table.batch():
         host, before, newcomer = table.host, table.occupant(asked.seat), asked.newcomer
         table.set_request(asker, None)
-        if owner := table.client_at(asked.seat):
+        if owner := table.seated.get(asked.seat):
             table.dismiss(owner, Code.REMOVED, "The host has given your seat to another device.")
         # No circle has this name, so the new device is not shown a pick that is face down.
         circle = "-" if table.game else newcomer.circle
+        newcomer = evolve(newcomer, key=None) if table.game and newcomer.person else newcomer
         if _is_own_seat(before, newcomer):
             # The commitment is part of the terms once the game has begun.
             commitment = (before if table.setup.deal else newcomer).commitment
@@ -263,7 +270,7 @@ def answer_seat_request(table: Table, request: r.AnswerSeat) -> None:
 def _ask_for_seat(lobby: Lobby, table: Table, client: Client, asked: SeatRequest) -> None:
     if asked.newcomer.kind != "person":
         raise Refusal(Code.NOT_SEATED, "Only a person can ask for a seat that is taken.")
-    earlier = table.asker_of(asked.seat)
+    earlier = table.askers.get(asked.seat)
     with table.batch():
         if earlier and earlier.seat_request and earlier.seat_request.token == asked.token:
             table.set_request(earlier, None)  # The request is being repeated on a new link.

@@ -79,10 +79,11 @@ class LiveGame:
         """Take over the table's current setup and clients."""
         self.stored, self._clients = stored, clients
         self._seats = seats = cast(Sequence[StoredSeat], stored.setup.seats)
-        self._updates.veiled = {
+        self.veiled = self._updates.veiled = {
             each.seat
             for each in clients
             if each.seat is not None and each.circle != seats[each.seat].circle
+            if each.identity or not seats[each.seat].person  # Or it has the seat's own token.
         }
         self._slow = [is_slow(self._bot(seat), self.referee.rules) for seat in range(len(seats))]
         self._any_automatic = any(s.bot or s.stand_in or s.auto != "off" for s in self._seats)
@@ -231,7 +232,7 @@ class LiveGame:
             raise Refusal(Code.STALE_PROMPT, "A move must quote the id of your open prompt.")
         if answer.timed_out:
             raise Refusal(Code.TOO_LATE, "Your time ran out, and a move was made for you.")
-        if answer.move == move:
+        if answer.move == move and seat not in self.veiled:  # That would confirm a guess.
             raise Refusal(Code.ALREADY_MOVED, "That move has been made already.")
         raise Refusal(Code.STALE_PROMPT, "That decision has been made already.")
 

@@ -42,8 +42,8 @@ class Lobby:
         """The tables by the hash of each token that has a seat in a game still to be played."""
         self.quick_matches: dict[Table, None] = {}
         """The quick matches that are waiting, the oldest first."""
-        self.with_people: dict[Table, None] = {}
-        """The tables at which a person of the room has a seat."""
+        self.by_person: dict[str, dict[Table, None]] = {}
+        """The tables at which each person of the room has a seat."""
         self.listeners: list[Callable[[Table], None]] = []
         """These are called when a table changes, or leaves memory."""
         self.slow_work = asyncio.Lock()
@@ -51,7 +51,7 @@ class Lobby:
         self._by_code: dict[str, Table] = {}
         self._by_game: dict[str, Table] = {}
         """The tables by the ids of their present game and their last."""
-        self._indexed: dict[Table, tuple[list[str], list[str]]] = {}
+        self._indexed: dict[Table, tuple[list[str], list[str], set[str]]] = {}
         self._recalled: LiveGame | None = None
         """The game that was last asked for after its table had gone on to later ones."""
         self._per_address = AddressQuota("tables", limits.tables_per_address)
@@ -240,22 +240,26 @@ class Lobby:
     def _index(self, table: Table) -> None:
         """Enter a table in the indexes as it is now, or take it out if it has left memory."""
         setup, is_in = table.setup, table.id in self.tables
-        keys, games = self._indexed.pop(table, ((), ()))
+        keys, games, people = self._indexed.pop(table, ((), (), ()))
         for index, entries in ((self.by_key, keys), (self._by_game, games)):
             for entry in entries:
                 index.pop(entry, None)
+        for person in people:
+            del self.by_person[person][table]
+            if not self.by_person[person]:
+                del self.by_person[person]
         if is_in:
             keys = [seat.key for seat in setup.players if seat.key and seat.ready]
             games = [setup.id, *([table.last.stored.setup.id] if table.last else ())]
-            self._indexed[table] = keys, games
+            self._indexed[table] = keys, games, set(setup.people)
             self.by_key.update(dict.fromkeys(keys, table))
             self._by_game.update(dict.fromkeys(games, table))
-        waits = setup.quick and table.in_lobby
-        for group, belongs in ((self.quick_matches, waits), (self.with_people, setup.people)):
-            if is_in and belongs:
-                group[table] = None
-            else:
-                group.pop(table, None)
+            for person in setup.people:
+                self.by_person.setdefault(person, {})[table] = None
+        if is_in and setup.quick and table.in_lobby:
+            self.quick_matches[table] = None
+        else:
+            self.quick_matches.pop(table, None)
 
 
 def random_codes() -> Iterator[str]:

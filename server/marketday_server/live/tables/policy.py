@@ -51,10 +51,21 @@ def rights(table: TableState, client: Client) -> dict[str, str]:
     found, off, hosts = {}, switched_off(table.stored), _hosts(table, client)
     for action in _ACTIONS:
         found[action] = _first(_in_general(table, client, action, off, hosts))
-        for target in () if found[action] else _targets(table, action):
+        for target in () if found[action] else _targets(table, client, action):
             key = action if target is None else f"{action} {target}"
             found[key] = _first(_in_particular(table, client, action, target))
     return found
+
+
+def role(table: TableState, client: Client) -> object:
+    """Return a key that is the same for clients whose rights are."""
+    who = (client.is_host, client.identity is None, table.has_seat(client))
+    return client.seat, table.at_result.get(client), who
+
+
+def follows_turns(client: Client) -> bool:
+    """Return whether the client is told the rights that change with a move. A screen is not."""
+    return not client.is_bot if client.seat is not None else bool(client.identity or client.is_host)
 
 
 def has_asked(table: TableState, client: Client, rule: str) -> bool:
@@ -74,7 +85,9 @@ def _first(checks: Checks) -> str:
     return ""
 
 
-def _targets(table: TableState, action: str) -> Iterable[int | str | None]:
+def _targets(table: TableState, client: Client, action: str) -> Iterable[int | str | None]:
+    if action == "nudge" and not follows_turns(client):
+        return ()
     if action in _ABOUT_A_SEAT:
         return range(len(table.setup.seats))
     if action == "propose":
@@ -91,7 +104,9 @@ def _in_general(
     seat = result.seat if result and client.seat is None else client.seat
     yield (reason := off.get(_FEATURES.get(action, action), "")), reason
     if action in _FOR_SPECTATORS:
-        yield seat is not None, "has_seat"
+        # Someone whose seat went with the last game asks for `rematch`, while that can get one.
+        has_lost_seat = action == "gather" and not table.has_room
+        yield (client.seat if has_lost_seat else seat) is not None, "has_seat"
     elif action in (*_FOR_PLAYERS, "auto", "rematch"):
         yield seat is None, "no_seat"
     elif action not in ("chat", "nudge"):
@@ -105,9 +120,9 @@ def _in_general(
     elif action in (*_IN_GAME, "auto", "ask_seat"):
         yield result, "over"
         yield action in _IN_GAME and table.game is None, "not_started"
-        yield action == "ask_seat" and table.phase == "dealing", "not_started"
     elif action == "join":
-        yield not table.in_lobby, "started"
+        yield not (table.in_lobby or table.has_seat(client)), "started"
+    yield action in ("ask_seat", "answer_seat") and table.phase == "dealing", "not_started"
 
 
 def _in_particular(table: TableState, client: Client, action: str, target: Any) -> Checks:
@@ -116,9 +131,10 @@ def _in_particular(table: TableState, client: Client, action: str, target: Any) 
         yield not (0 <= target < len(seats) and seats[target]), "nobody"
         yield from _about_a_seat(table, client, action, target)
     elif action in ("join", "rematch"):
-        yield client.seat is None and not table.has_room, "full"
+        yield client.seat is None and not (table.has_room or table.has_seat(client)), "full"
     elif action == "add_bot":
-        yield None not in seating.with_room(table.stored, for_person=False), "full"
+        is_full = None not in seating.with_room(table.stored, for_person=False)
+        yield is_full and (table.setup.quick or not table.unclaimed), "full"
     elif action == "hint":
         assert table.game is not None
         yield client.seat not in table.game.referee.public.to_move, "not_your_turn"
@@ -127,7 +143,7 @@ def _in_particular(table: TableState, client: Client, action: str, target: Any) 
 
 
 def _about_a_seat(table: TableState, client: Client, action: str, seat: int) -> Checks:
-    occupant, owner = table.occupant(seat), table.client_at(seat)
+    occupant, owner = table.occupant(seat), table.seated.get(seat)
     match action:
         case "remove":
             yield seat == client.seat, "is_host"
@@ -136,11 +152,13 @@ def _about_a_seat(table: TableState, client: Client, action: str, seat: int) -> 
             yield occupant.bot or occupant.stand_in or owner, "not_away"
         case "cover" | "nudge":
             assert table.game is not None
-            awaited = seat in table.game.referee.public.to_move and seat != client.seat
+            awaited = seat in table.game.referee.public.to_move
             yield not awaited or occupant.bot or occupant.stand_in, "not_awaited"
-            yield action == "nudge" and not owner, "not_awaited"
+            yield action == "cover" and owner is client, "not_awaited"
+            # A person is not offered a reminder that nobody would get.
+            yield action == "nudge" and client.identity and owner in (None, client), "not_awaited"
         case "ask_seat" | "answer_seat":
-            asker = table.asker_of(seat)
+            asker = table.askers.get(seat)
             asked = asker and asker.seat_request
             yield action == "answer_seat" and not asked, "not_asked"
             if action == "ask_seat":
@@ -148,6 +166,7 @@ def _about_a_seat(table: TableState, client: Client, action: str, seat: int) -> 
                 is_own = not client.identity and name_key(client.name) == name_key(occupant.name)
                 yield owner and not (occupant.stand_in or is_own), "not_away"
                 yield asked, "asked_for"
+                yield table.has_seat(client), "has_seat"
 
 
 def _about_a_vote(table: TableState, client: Client, action: str, target: Any) -> Checks:

@@ -162,19 +162,7 @@ def next_game(table: StoredTable, result: GameOver | None, number: int) -> Store
     """Return a finished table set for another game, without those who had gone by the end."""
     last = table.setup
     seats = tuple(
-        seat
-        and StoredSeat(
-            seat.name,
-            seat.kind,
-            seat.key,
-            bot=seat.bot,
-            earlier_wins=last.wins(at, result),
-            came_from=at,
-            person=seat.person,
-            circle=seat.circle,
-            ready=seat.kind == "house",
-        )
-        for at, seat in enumerate(last.seats)
+        seat and seat.for_next_game(at, last.wins(at, result)) for at, seat in enumerate(last.seats)
     )
     setup = evolve(
         last,

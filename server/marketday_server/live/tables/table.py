@@ -72,7 +72,7 @@ class Table(TableState):
         finally:
             self._batches -= 1
             if self._unannounced and not self._batches:
-                self._announce()
+                self._send_changes()
 
     def update(self, pack: model.Pack | None = None, **changes: Any) -> None:
         """Change fields of the setup, and perhaps the pack."""
@@ -80,7 +80,7 @@ class Table(TableState):
             self.stored.number, evolve(self.setup, **changes), pack or self.stored.pack
         )
         self.store()
-        self._changed()
+        self.announce()
 
     def store(self, *, shelved: bool = False) -> None:
         """Journal the table. Its next game gets a row only when something changes about it."""
@@ -103,6 +103,10 @@ class Table(TableState):
     def vacate(self, seat: int) -> None:
         self._rearrange(seating.vacated(self.stored, seat))
 
+    def free_unclaimed(self) -> None:
+        for seat in reversed(self.unclaimed):
+            self.vacate(seat)
+
     def resize(self, seats: seating.Seats) -> None:
         self._rearrange(seating.rearranged(self.setup, seats))
 
@@ -119,12 +123,12 @@ class Table(TableState):
                     if client not in self.at_result:
                         self.send(notices.Seated(setup.id, setup.code, seat, None), client)
             self.store()
-            self._changed()
+            self.announce()
 
     def set_stand_in(self, seat: int, absence: notices.Absence | None) -> None:
         """Have a house bot play a seat, for this reason, or with None give it back to its owner."""
         occupant, stand_in = self.occupant(seat), absence is not None
-        if not stand_in and (asker := self.asker_of(seat)):
+        if not stand_in and (asker := self.askers.get(seat)):
             self.decline(asker)
         if not (stand_in or occupant.stand_in):
             return
@@ -173,7 +177,9 @@ class Table(TableState):
             if seat is not None:
                 self._give_seat(client, seat, token)
             occupant = None if seat is None else self.occupant(seat)
-            if self.last and not (result or (occupant and occupant.ready)):
+            # A program that watches a rematch waits for the next `ended`, and not for the last.
+            is_ready = occupant.ready if occupant else not client.identity and self.phase != "over"
+            if self.last and not (result or is_ready):
                 result = ShownResult(self.last, occupant.came_from if occupant else None)
             client.table_id, client.seat = self.id, seat
             self.clients += (client,)
@@ -182,7 +188,7 @@ class Table(TableState):
             setup = result.game.stored.setup if result else self.setup
             shown_seat = result.seat if result else seat
             self.send(notices.Seated(setup.id, setup.code, shown_seat, token), client)
-            self._changed(at_once=True)
+            self.announce(at_once=True)
         game = result.game if result else self.game
         if game or self.setup.deal:
             self._send_terms((client,), game)
@@ -197,27 +203,32 @@ class Table(TableState):
         self.clients += clients
         seated = notices.Seated(self.setup.id, self.setup.code, None, None)
         self.resources.outbox.send(clients, seated)
-        self._changed(at_once=True)
+        self.announce(at_once=True)
         self._send_terms(clients, self.game)
         for client in clients:
             self.game.catch_up(client, None)
 
     def _give_seat(self, client: Client, seat: int, token: str | None) -> None:
-        if earlier := self.client_at(seat):
+        if earlier := self.seated.get(seat):
             self.dismiss(earlier, Code.REPLACED, "Your seat was opened somewhere else.")
         occupant = self.occupant(seat)
         client.name = occupant.name
         client.seated_as(occupant.kind)
         if identity := client.identity:
-            changes: dict[str, Any] = {"key": commit(token)} if token and occupant.person else {}
+            changes: dict[str, Any] = {} if self.game else {"circle": identity.circle}
+            if occupant.person and token:
+                # A token alone shows the seat's secrets, so a new device's does not count yet.
+                is_known = identity.circle == changes.get("circle", occupant.circle)
+                changes["key"] = commit(token) if is_known else None
             if identity.standing == "unvouched" and identity.circle != occupant.circle:
                 changes["returned"] = "unvouched"
             elif identity.standing != "unvouched" and occupant.returned == "unvouched":
                 changes["returned"] = "retaken"
-            if self.game is None:
-                changes["circle"] = identity.circle
             self.update_seat(seat, **changes)
             self.update(visited=int(time()))
+            for asker in list(self.askers.values()):
+                if asker.identity and asker.identity.person == identity.person:
+                    self.decline(asker)  # Or their other device would get a second seat.
         self.set_stand_in(seat, None)
 
     def detach(self, client: Client) -> None:
@@ -225,7 +236,7 @@ class Table(TableState):
         self.clients = tuple([other for other in self.clients if other is not client])
         self.at_result.pop(client, None)
         client.table_id = client.seat = client.seat_request = client.rights = None
-        self._changed()
+        self.announce()
 
     def dismiss(self, client: Client, code: Code, text: str) -> None:
         """Detach a client that did not ask for it, and tell it why."""
@@ -234,7 +245,7 @@ class Table(TableState):
 
     def set_request(self, spectator: Client, request: SeatRequest | None) -> None:
         spectator.seat_request = request
-        self._changed()
+        self.announce()
 
     def decline(self, asker: Client) -> None:
         text = "You were not given the seat, but you can watch."
@@ -247,7 +258,7 @@ class Table(TableState):
         """Start the timers of a table that was loaded from the journal."""
         if self.phase == "dealing":
             self._await_values()
-        self._changed()
+        self.announce()
 
     def close(self) -> None:
         """Dismiss the clients and stop the timers. The journal keeps the table as it is."""
@@ -270,7 +281,7 @@ class Table(TableState):
                     self.place(seat, seating.house_seat(STAND_IN))
             self.update(deal=StoredDeal(self.rules.version, utc_now(), random_value()))
             self.last, self._values = None, {}
-            self._changed(at_once=True)
+            self.announce(at_once=True)
         self._send_terms(self.audience, None)
         self._await_values()
 
@@ -282,7 +293,7 @@ class Table(TableState):
                 self.vacate(seat)
             elif occupant and not occupant.ready:
                 self.update_seat(seat, ready=True)
-                self.set_stand_in(seat, None if self.client_at(seat) else "disconnected")
+                self.set_stand_in(seat, None if self.seated.get(seat) else "disconnected")
         for client, result in list(self.at_result.items()):
             if client.seat is not None or result.seat is None or client.identity:
                 del self.at_result[client]
@@ -321,7 +332,7 @@ class Table(TableState):
                 return
             assert referee is not None
             self.game = game = LiveGame(self.resources, self.stored, referee, self)
-            self._changed(at_once=True)
+            self.announce(at_once=True)
         log.info("Table %s starts a game of %s.", setup.code, self.rules.spec.name)
         for client in self.audience:
             game.catch_up(client, client.seat)
@@ -339,9 +350,10 @@ class Table(TableState):
         log.info("Table %s has finished its game.", self.setup.code)
         with self.batch():
             self.update(paused=False, adjourned=False, visited=int(time()))
-            for asker in [client for client in self.clients if client.seat_request]:
+            for asker in list(self.askers.values()):
                 self.decline(asker)
             self._set_for_next_game()
+            self.announce()
 
     def _set_for_next_game(self) -> None:
         game = self.game
@@ -358,17 +370,18 @@ class Table(TableState):
 
     # Announcing
 
-    def _changed(self, *, at_once: bool = False) -> None:
+    def announce(self, *, at_once: bool = False) -> None:
         """Announce a change. `at_once` does so even in a batch, for notices that must follow it."""
         if self.game:
             self.game.refresh(self.stored, self.audience)
-        people = (client for client in self.clients if not client.is_bot)
-        self._deciders = [each for each in people if each.seat is not None or each.is_host]
+        self.seated = {each.seat: each for each in self.clients if each.seat is not None}
+        self.askers = {each.seat_request.seat: each for each in self.clients if each.seat_request}
+        self._deciders = list(filter(policy.follows_turns, self.clients))
         self._unannounced = True
         if at_once or not self._batches:
-            self._announce()
+            self._send_changes()
 
-    def _announce(self) -> None:
+    def _send_changes(self) -> None:
         self._unannounced = False
         self._send_rights(each for each in self.clients if each.seat is None or not each.is_bot)
         by_game: dict[LiveGame | None, list[Client]] = {}
@@ -383,13 +396,16 @@ class Table(TableState):
             listener(self)
 
     def _send_rights(self, clients: Iterable[Client]) -> None:
-        alike: dict[object, dict[str, str]] = {}
+        """Send the rights that have changed. Clients that are alike share one notice."""
+        alike: dict[object, list[Client]] = {}
         for client in clients:
-            role = (client.seat, client.is_host, self.at_result.get(client))
-            rights = alike.get(role) or alike.setdefault(role, policy.rights(self, client))
-            if rights != client.rights:
+            alike.setdefault(policy.role(self, client), []).append(client)
+        for group in alike.values():
+            rights = policy.rights(self, group[0])
+            if behind := [client for client in group if client.rights != rights]:
+                self.resources.outbox.send(behind, notices.Rights(rights))
+            for client in group:
                 client.rights = rights
-                self.send(notices.Rights(rights), client)
 
     def _send_terms(self, clients: tuple[Client, ...], game: LiveGame | None) -> None:
         terms = game.referee.terms if game else self.stored.terms()

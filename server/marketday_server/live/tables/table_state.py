@@ -37,6 +37,9 @@ class TableState:
         self.last: LiveGame | None = None
         """The game that has ended, until the next begins."""
         self.clients: tuple[Client, ...] = ()
+        self.seated: dict[int, Client] = {}
+        self.askers: dict[int, Client] = {}
+        """The client in each seat, and the spectator who asks for each."""
         self.at_result: dict[Client, ShownResult] = {}
 
     @property
@@ -64,11 +67,10 @@ class TableState:
         """The host's seat: the opener's, or else that of the first person who is connected."""
         if self.setup.kind in ("tournament", "lesson"):
             return None
-        here = {client.seat for client in self.clients} - {None}
         seats, opener = self.setup.seats, self.setup.opener
         people = [at for at, seat in enumerate(seats) if seat and seat.kind == "person"]
         candidates: list[int | None] = [opener] if opener in people or not people else []
-        return next((seat for seat in (*candidates, *people) if seat in here), None)
+        return next((seat for seat in (*candidates, *people) if seat in self.seated), None)
 
     @property
     def audience(self) -> tuple[Client, ...]:
@@ -85,27 +87,37 @@ class TableState:
     def has_room(self) -> bool:
         """Return whether one more person can sit down for the next game."""
         is_open = self.in_lobby and self.setup.kind not in ("tournament", "lesson")
-        return is_open and None in seating.with_room(self.stored, for_person=True)
+        return is_open and (
+            None in seating.with_room(self.stored, for_person=True) or bool(self.unclaimed)
+        )
 
     @property
     def not_ready(self) -> tuple[str, ...]:
         """The names of those whom the next game would begin without, or take by surprise."""
         if not self.in_lobby or self.setup.tournament:
             return ()
-        standing = [client.name for client in self.spectators if client.identity]
+        people = (client for client in self.spectators if client.identity)
+        standing = list(dict.fromkeys(each.name for each in people if not self.has_seat(each)))
         unready = [seat.name for seat in self.setup.players if not seat.ready]
         return (
             *unready,
             *(standing[:_MOST_NAMED_SPECTATORS] if standing and self.has_room else ()),
         )
 
-    def client_at(self, seat: int) -> Client | None:
-        return next((client for client in self.clients if client.seat == seat), None)
+    @property
+    def unclaimed(self) -> list[int]:
+        """The seats in a lobby that are not kept for a stranger or a program that has gone."""
+        setup = self.setup
+        return [
+            at
+            for at, seat in enumerate(setup.seats)
+            if seat and not (seat.bot or at in self.seated)
+            if setup.quick or not (seat.ready or seat.person)
+        ]
 
-    def asker_of(self, seat: int) -> Client | None:
-        """Return the spectator who asks for this seat."""
-        askers = {each.seat_request.seat: each for each in self.clients if each.seat_request}
-        return askers.get(seat)
+    def has_seat(self, client: Client) -> bool:
+        """Return whether the client's person has a seat, on this connection or not."""
+        return client.identity is not None and client.identity.person in self.setup.people
 
     def occupant(self, seat: int) -> StoredSeat:
         """Return who has the seat. Raises Refusal if nobody does."""
@@ -117,14 +129,13 @@ class TableState:
     def info(self, finished: LiveGame | None = None) -> notices.TableInfo:
         """Return the table's notice, or the one for those who look at a `finished` game."""
         stored, result = self.stored, None
-        here = {client.seat for client in self.clients}
+        here: set[int | None] = set(self.seated)
         spectators, host = self.spectators, self.host
-        requests = [client.seat_request for client in spectators]
+        requests = [client.seat_request for client in self.askers.values()]
         askers = {request.seat: request.newcomer.name for request in requests if request}
         if finished:
             stored, result, askers = finished.stored, finished.referee.public.result, {}
-            seats = [self.occupant(each.seat) for each in self.clients if each.seat is not None]
-            here = {seat.came_from for seat in seats if finished is self.last}
+            here = {self.occupant(at).came_from for at in self.seated if finished is self.last}
             here |= {shown.seat for shown in self.at_result.values() if shown.game is finished}
             host = None if host is None else self.occupant(host).came_from
         setup, pack = stored.setup, stored.pack

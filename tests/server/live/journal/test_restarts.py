@@ -71,7 +71,7 @@ async def test_a_read_only_disk_holds_the_move_and_the_clock(server):
     assert "readonly" in (await bo.next()).reason
     assert venue.timers.now() == venue.timers.now()
     venue.journal._db.execute("PRAGMA query_only = OFF")
-    assert [type(await bo.next()) for _ in range(2)] == [n.Stalled, n.Update]
+    assert [type(await bo.next()) for _ in range(3)] == [n.Stalled, n.Rights, n.Update]
 
 
 @pytest.mark.parametrize(

@@ -94,7 +94,7 @@ async def test_a_game_s_last_move_leaves_by_no_way_before_it_is_synced(server, d
     await settle(anna, bo)
     lister, returner = await Raw.connect(server), await Raw.connect(server)
     await disk.hold_move(last, cheaply(last.prompt.moves()))
-    assert server.lobby.by_code(anna.code).result
+    assert server.lobby.by_code(anna.code).last
     await anna.send(r.GetRecord())
     await watcher.send(r.Resync())
     await returner.send(r.Resume(bo.seated.id, bo.seated.token))
@@ -154,7 +154,7 @@ async def test_a_last_refusal_follows_the_notices_that_wait(server, disk):
     await disk.hold_move(anna, Bid(4))
     for _ in range(1000):
         await bo.send(r.GetPack())
-    await eventually(lambda: server.lobby.by_code(anna.code).client_at(1) is None)
+    await eventually(lambda: server.lobby.by_code(anna.code).seated.get(1) is None)
     disk.open()
     assert (await bo.until(n.Refused)).code == Code.LIMIT
     assert bo.view.bids == (4, 0)

@@ -165,7 +165,7 @@ async def test_the_javascript_bot_sits_out_a_pause_and_a_restart(tmp_path):
             await anna.ask(r.Pause())
         async with running(tmp_path, ports=(server.port,)) as server:
             anna = await anna.reconnected(server)
-            await eventually(lambda: server.lobby.tables[anna.seated.id].client_at(1))
+            await eventually(lambda: server.lobby.tables[anna.seated.id].seated.get(1))
             await anna.ask(r.Leave())  # Which ends her pause.
             assert (await outcome(bot))["seat"] == 1
 

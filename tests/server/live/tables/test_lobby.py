@@ -168,7 +168,7 @@ async def test_a_rematch_has_the_same_seats_and_starts_when_all_are_back(server)
     await finish([anna, bo])
     await bo.ask(r.Rematch(person("Bo")))
     await anna.settle()
-    assert anna.table.rematch == bo.code != anna.code
+    assert anna.table.rematch == bo.code == anna.code
     await anna.ask(r.Rematch(person()))
     assert (names(anna), anna.table.phase) == (["Anna", "Random", "Bo"], "playing")
     assert anna.view.pack == RICH

@@ -28,7 +28,7 @@ async def test_a_resent_move_is_applied_once(server):
     request = r.Play(Bid(7), anna.prompt.id)
     assert await anna.ask(request) is None
     assert await anna.ask(request) == Code.ALREADY_MOVED
-    assert [type(notice) for notice in await bo.settle()] == [n.Update, n.Polls]
+    assert [type(notice) for notice in await bo.settle()] == [n.Rights, n.Update, n.Polls]
 
 
 async def test_last_rounds_move_is_stale(server):

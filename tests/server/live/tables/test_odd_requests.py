@@ -74,11 +74,11 @@ async def test_a_frame_larger_than_the_backlog_does_not_make_a_slow_reader(tmp_p
 async def test_long_messages_count_as_many(tmp_path):
     async with running(tmp_path, limits=Limits(messages=5)) as server:
         guest = await Raw.connect(server)
-        requests = [r.Join(person(), "x" * 15_000)] * 6
+        requests = [r.Chat("x" * 15_000)] * 6
         for request in requests:
             await guest.send(request)
         codes = [(await guest.next()).code for _ in requests]
-        assert codes == [Code.UNKNOWN_TABLE] * 5 + [Code.LIMIT]
+        assert codes == [Code.NOT_SEATED] * 5 + [Code.LIMIT]
 
 
 async def test_a_record_is_written_once_however_many_ask(server, monkeypatch):

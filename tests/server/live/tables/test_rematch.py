@@ -1,5 +1,6 @@
 """A rematch is one table, with the same host and the evening's score."""
 
+from marketday_protocol import notices as n
 from marketday_protocol import requests as r
 from marketday_protocol.errors import Code
 from marketday_protocol.model import Abandon
@@ -44,13 +45,14 @@ async def test_asking_again_from_the_old_seat_does_not_take_a_second_one(lobby):
     ticket = r.Resume(anna.seated.id, anna.seated.token)
     asks_for_rematch(anna)
     asks_for_rematch(again := arrive(lobby, ticket))
-    assert [seat and seat.name for seat in again.table.seats] == ["Anna", None, None]
+    seats = [(seat.name, seat.ready) for seat in again.table.seats]
+    assert (again.seat, seats) == (0, [("Anna", True), ("Bo", False), ("Cy", False)])
 
 
 async def test_the_host_stays_host_while_there(lobby):
     anna, bo, _ = ended(lobby)
     asks_for_rematch(bo)
-    assert (bo.table.host, bo.ask(r.Start())) == (None, Code.NOT_HOST)
+    assert (bo.table.host, bo.ask(r.Start())) == (0, Code.NOT_HOST)
     asks_for_rematch(anna)
     assert bo.table.host == 0
 
@@ -80,12 +82,14 @@ async def test_a_host_who_comes_last_can_hold_the_rematch_first(lobby):
 
 
 async def test_whoever_hosts_and_starts_does_so_from_another_seat_too(lobby):
-    anna, bo, _ = ended(lobby)
-    asks_for_rematch(bo)
-    arrive(lobby, r.Join(person("Dea"), bo.code))
-    assert (bo.table.host, bo.table.options["first"]) == (None, None)
+    anna, bo, cy = ended(lobby)
     asks_for_rematch(anna)
-    assert (anna.seat, anna.table.host, anna.view.first) == (2, 2, 2)
+    anna.ask(r.Configure("auction", 3, {"first": 2}))
+    bo.ask(r.Leave())
+    anna.ask(r.Leave())
+    assert (cy.table.host, cy.ask(r.Rematch(person("Cy")))) == (2, None)
+    assert cy.ask(r.Configure("auction", 2, {"first": 0})) is None
+    assert (cy.seat, cy.table.host, cy.ask(r.Start()), cy.view.first) == (0, 0, None, 0)
 
 
 async def test_wins_add_up_over_rematches(lobby):
@@ -114,7 +118,51 @@ async def test_a_guest_goes_from_the_old_table_to_its_finished_rematch(lobby):
 
 
 async def test_a_rematch_that_fills_up_without_its_host_gets_another(lobby):
-    _, bo = ended(lobby, names=("Anna", "Bo"))
+    anna, bo = ended(lobby, names=("Anna", "Bo"))
     asks_for_rematch(bo)
+    anna.close()
     arrive(lobby, r.Join(person("Dea"), bo.code))
-    assert (bo.table.phase, bo.table.host) == ("playing", 0)
+    assert (bo.table.phase, bo.table.host) == ("playing", 1)
+
+
+async def test_a_program_that_joins_the_rematch_by_its_code_gets_its_own_seat(lobby):
+    anna, bo = ended(lobby, names=("Anna", "Bo"))
+    asks_for_rematch(anna)
+    assert bo.ask(r.Join(person("Robo"), bo.table.rematch)) is None
+    assert (bo.seat, bo.table.phase, bo.terms.seats) == (1, "playing", ("Anna", "Robo"))
+
+
+async def test_a_house_bot_can_have_the_seat_of_a_program_that_has_gone(lobby):
+    anna, bo = ended(lobby, names=("Anna", "Bo"))
+    asks_for_rematch(anna)
+    assert anna.ask(r.AddBot()) == Code.TABLE_FULL
+    bo.close()
+    assert anna.ask(r.AddBot()) is None
+    assert (anna.table.phase, anna.terms.seats) == ("playing", ("Anna", "Steady"))
+
+
+async def test_chat_after_a_game_names_the_seat_that_each_listener_sees(lobby):
+    anna, bo, cy = ended(lobby)
+    bo.ask(r.Leave())
+    asks_for_rematch(anna)
+    anna.ask(r.Configure("auction", 2))
+    cy.ask(r.Chat("Again?"))
+    assert anna.heard(n.Said) == [n.Said("Cy", 1, "Again?")]
+    assert cy.heard(n.Said) == [n.Said("Cy", 2, "Again?")]
+
+
+async def test_a_bot_that_leaves_does_not_end_anothers_pause(lobby):
+    first = arrive(lobby, r.QuickMatch(r.Player("A"), "auction", 2))
+    second = arrive(lobby, r.QuickMatch(r.Player("B"), "auction", 2))
+    first.ask(r.Pause())
+    second.ask(r.Leave())
+    assert first.table.paused
+
+
+async def test_a_program_that_watches_the_rematch_is_not_told_the_last_end_again(lobby):
+    anna, bo = ended(lobby, names=("Anna", "Bo"))
+    assert arrive(lobby, r.Watch("Early", anna.code)).heard(n.Ended)
+    asks_for_rematch(anna)
+    watcher = arrive(lobby, r.Watch("Wim", bo.table.rematch))
+    asks_for_rematch(bo)
+    assert (watcher.heard(n.Ended), watcher.terms) == ([], anna.terms)

@@ -63,9 +63,11 @@ async def test_only_the_host_gives_a_seat_and_only_to_the_one_who_was_seen_to_as
     assert Fake(lobby).ask(r.AskSeat(person("Eli"), anna.code, 2)) == Code.NOT_ABSENT
     assert bo.ask(r.AnswerSeat(2, "Dea", True)) == Code.NOT_HOST
     assert anna.ask(r.AnswerSeat(2, "Eli", True)) == Code.NOT_SEATED
-    cy.reconnected(lobby)
-    assert anna.ask(r.AnswerSeat(2, "Dea", True)) == Code.NOT_ABSENT
     assert anna.ask(r.AnswerSeat(2, "Dea", False)) is None
+    assert [refused.code for refused in dea.heard(n.Refused)] == [Code.DECLINED]
+    dea = asks(lobby, anna, "Dea", 2)
+    cy.reconnected(lobby)  # That ends the request too.
+    assert anna.ask(r.AnswerSeat(2, "Dea", True)) == Code.NOT_SEATED
     assert [refused.code for refused in dea.heard(n.Refused)] == [Code.DECLINED]
     assert (dea.seat, anna.table.seats[2].asked_by) == (None, None)
 
@@ -90,7 +92,7 @@ async def test_anyone_can_nudge_a_player_who_is_awaited_but_not_pester(lobby):
     anna, bo, _ = family(lobby, "auction")
     assert bo.ask(r.Nudge(2)) == Code.NOT_ABSENT
     assert arrive(lobby, r.Watch("Wim", anna.code)).ask(r.Nudge(0)) is None
-    assert bo.ask(r.Nudge(0)) == Code.LIMIT
+    assert bo.ask(r.Nudge(0)) is None
     assert anna.heard(n.Nudged) == [n.Nudged("Wim", 0)]
 
 
@@ -116,7 +118,7 @@ async def test_the_host_starts_and_stops_the_clock_in_mid_game(lobby):
     assert not lobby.resources.timers.pending
 
 
-async def test_tomorrows_first_guest_waits_for_the_host_who_closed_for_the_night(tmp_path):
+async def test_a_close_for_the_night_lasts_until_any_player_ends_it(tmp_path):
     with fake_server(tmp_path) as lobby:
         anna, bo, cy = family(lobby)
         assert bo.ask(r.Adjourn()) == Code.NOT_HOST
@@ -127,10 +129,10 @@ async def test_tomorrows_first_guest_waits_for_the_host_who_closed_for_the_night
     with fake_server(tmp_path) as lobby:
         cy.reconnected(lobby).ask(r.Leave())
         bo = bo.reconnected(lobby)
-        for request in (r.Pause(False), r.StandIn(0), r.StandInForIdle(0), r.Adjourn()):
-            assert bo.ask(request) == Code.ADJOURNED
+        assert (bo.table.adjourned, bo.table.paused_by) == (True, "Anna")
+        assert arrive(lobby, r.Watch("Wim", bo.code)).ask(r.Pause(False)) == Code.NOT_SEATED
         assert bo.play(Buy("fish_food")) == Code.PAUSED
-        assert anna.reconnected(lobby).ask(r.Pause(False)) is None
+        assert bo.ask(r.Pause(False)) is None
         assert (bo.table.adjourned, bo.table.paused_by) == (False, None)
 
 

@@ -5,10 +5,8 @@ import shutil
 
 from attrs import evolve
 
-from marketday.link.store import Ticket
 from marketday_protocol import notices as n
 from marketday_protocol import requests as r
-from marketday_protocol.codec import as_dict
 from marketday_protocol.deal import commit
 from marketday_protocol.errors import Code
 from marketday_protocol.games.auction import Pick
@@ -33,9 +31,8 @@ async def pry(server, players):
 async def pry_by_page(server, player):
     """All that seat 0's page and the TV show."""
     seated, shown = player.seated, []
-    details = ("auction", 3, "P0", True, "2026-12-24T19:30:00Z", seated.token, "")
-    ticket = Ticket(server.id, server.url, None, seated.id, seated.table, *details)
-    saved = {"format": 1, "tickets": [as_dict(ticket)]}
+    saved = {"format": 2, "device": "P0", "preferences": {"name": "P0"}}
+    saved |= {"at": seated.table, "names": ["P0"]}
     for path, dialogs in ((f"/t/{seated.table}", ("sheet 0", "chat")), ("/tv", ())):
         page = await PageSocket.open(server, path, saved=saved)
         await page.in_phase("playing")
@@ -50,7 +47,9 @@ async def pry_by_page(server, player):
 async def twins(tmp_path, game, ready, diverge):
     """Restart one stored game twice, so that ids, times and commitments are equal."""
     async with running(tmp_path / "game") as server:
-        originals = await seated(server, game)
+        # A page's device is the hash of its stored secret and the server's id.
+        devices = [commit(f"P{seat}{server.id}") for seat in range(3)]
+        originals = await seated(server, game, devices=devices)
         await play_until(originals, ready)
     heard = []
     for twin in (0, 1):
@@ -112,7 +111,7 @@ async def test_verbose_logging_shows_no_secret(tmp_path, caplog):
         f"Table {anna.code} starts a game of auction.",
         f"Table {anna.code} has finished its game.",
     ]
-    assert table.setup.deal.secret not in repr(table.stored)
+    assert table.last.stored.setup.deal.secret not in repr(table.last.stored)
 
 
 async def test_a_wrong_token_gets_one_error_and_the_owner_still_gets_in(server):

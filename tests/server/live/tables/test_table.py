@@ -40,18 +40,19 @@ async def test_a_newcomer_hears_of_its_seat_the_table_the_terms_and_the_game_in_
     anna, *_ = family(lobby, "auction")
     anna.play(Bid(3))
     again = anna.reconnected(lobby)
-    assert list(map(type, again.notices)) == [n.Seated, n.TableInfo, n.Dealing, n.Snapshot, n.Polls]
+    order = [n.Seated, n.Rights, n.TableInfo, n.Dealing, n.Snapshot, n.Polls]
+    assert list(map(type, again.notices)) == order
     assert again.view == anna.view
 
 
 def open_for_tournament(lobby, clocks):
     seats = [
-        evolve(seating.claim(person(f"P{at}", token=f"{at}" * 16))[1], clock=clock)
+        evolve(seating.claim(person(f"P{at}", token=f"{at}" * 16), None)[1], clock=clock)
         for at, clock in enumerate(clocks)
     ]
     options = settle_options(SPEC, len(seats), {"first": 0, "pace": 0})
     pack = default_pack("auction")
-    table = lobby.open(pack, seats=tuple(seats), options=options, tournament="cup", off=("hint",))
+    table = lobby.open(pack, seats=tuple(seats), options=options, tournament="cup")
     table.start()
     return table
 
@@ -73,5 +74,5 @@ async def test_a_tournaments_clock_plays_for_the_absent_and_its_end_is_reported(
     table.listeners.append(lambda table: table.phase == "over" and ended.append(table))
     await eventually(lambda: ended)
     assert ended == [table]
-    assert ClockRanOut(1) in table.game.referee.log
+    assert ClockRanOut(1) in table.last.referee.log
     assert not lobby.tables

@@ -105,7 +105,7 @@ async def test_a_persons_break_lasts_until_they_are_ready(event, monkeypatch):
     anna = await event.enter("Anna", person=True)
     event.playing(await event.enter("Bot"))
     await play_on(anna)
-    finished = anna._table_id
+    finished = anna._game_id
     info = await event.until(lambda info: info.played == 1)
     assert [row.table for row in info.entrants] == [None, None]
     anna.ready()
@@ -123,11 +123,11 @@ async def test_nothing_at_its_tables_can_bend_a_game(server, event):
     others = (r.Hint(), r.Auto(), r.Pause(), r.StandIn(1), r.SetClock(0))
     for request in (*map(r.Play, moves), *others):
         assert await refused(anna, request) in (Code.SWITCHED_OFF, Code.NOT_HOST), request
-    assert await refused(anna, r.Configure("auction", 2)) == Code.ALREADY_STARTED
+    assert await refused(anna, r.Configure("auction", 2)) == Code.SWITCHED_OFF
     assert await refused(anna, r.QuickMatch(r.Player("A"), "auction", 2)) == Code.ALREADY_SEATED
     assert await refused(anna, t.ControlTournament("end")) == Code.NOT_HOST
     outsider = await Raw.connect(server)
-    assert await outsider.ask(r.Resume(anna._table_id, anna.token)) == Code.BAD_TOKEN
+    assert await outsider.ask(r.Resume(anna._game_id, anna.token)) == Code.BAD_TOKEN
     assert await outsider.ask(t.Enter(r.Player("Late"), event.code)) == Code.ALREADY_STARTED
     assert await outsider.ask(t.GetResults()) == Code.NOT_HOST
 

@@ -31,7 +31,7 @@ async def test_a_game_among_bots_is_not_slowed_but_shown_again(server, event):
     assert (shown.record, shown.deal) == (played.record, DealCheck.WITHOUT_US)
     assert heard[-1] == played.result
     assert all(seat.connected for seat in tv.table.seats)
-    assert [table.table for table in server.lobby.listing()] == [anna.table.table]
+    assert [table.setup.code for table in server.lobby.listed()] == [anna.table.table]
     await tv.close()
     await eventually(lambda: len(server.lobby.tables) == 1)
     assert query(server.lobby.resources.journal.path, "SELECT count(*) FROM tables") == [(2,)]
