@@ -15,7 +15,15 @@ from marketday.presenter.table.result import readiness
 from marketday.presenter.table.state import TableState
 from marketday_protocol.errors import Code
 from marketday_protocol.model import Move, RuleChanged, VoteClosed
-from marketday_protocol.notices import Nudged, Refused, Said, Stalled, Suggestion, TableInfo
+from marketday_protocol.notices import (
+    Nudged,
+    Occupant,
+    Refused,
+    Said,
+    Stalled,
+    Suggestion,
+    TableInfo,
+)
 
 
 @frozen
@@ -124,14 +132,8 @@ def _comings_and_goings(before: TableState, now: TableState) -> Iterator[Message
     for seat, occupant in enumerate(now.table.seats):
         if occupant is None or (was := were.get(occupant.name)) is None:
             continue
-        # The table's first notice is the one that the state began with, and is news too.
-        if occupant.returned and (occupant.returned != was.returned or before.table is now.table):
-            text = (
-                _("{name} came back on a new device, with nobody there to vouch for it.")
-                if occupant.returned == "unvouched"
-                else _("Another device had {name}'s seat for a while. The first one has it again.")
-            )
-            yield Message(text.format(name=occupant.name), seat=seat)
+        if occupant.returned != was.returned:
+            yield from _return_of(occupant, seat)
         if occupant.left_out and not was.left_out:
             text = _("{name} answered too late to take part in the shuffle.")
             yield Message(text.format(name=now.names[seat]), seat=seat)
@@ -145,3 +147,19 @@ def _comings_and_goings(before: TableState, now: TableState) -> Iterator[Message
             yield Message(_("{name} is back.").format(name=now.names[seat]), seat=seat)
         elif not now.table.adjourned:
             yield _as_message(status.away(now, [seat]))
+
+
+def returns(state: TableState) -> tuple[Message, ...]:
+    """Return what a player who has just come must hear of seats that changed devices."""
+    seats = enumerate(state.table.seats)
+    return tuple(message for seat, who in seats if who for message in _return_of(who, seat))
+
+
+def _return_of(occupant: Occupant, seat: int) -> Iterator[Message]:
+    if occupant.returned:
+        text = (
+            _("{name} came back on a new device, with nobody there to vouch for it.")
+            if occupant.returned == "unvouched"
+            else _("Another device had {name}'s seat for a while. The first one has it again.")
+        )
+        yield Message(text.format(name=occupant.name), seat=seat)

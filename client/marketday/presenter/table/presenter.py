@@ -15,7 +15,7 @@ from marketday.presenter.services import Hosted
 from marketday.presenter.table import permissions
 from marketday.presenter.table.actions import Action, NotAllowed, action
 from marketday.presenter.table.board import Board
-from marketday.presenter.table.messages import Message, messages, news_in, told_in
+from marketday.presenter.table.messages import Message, messages, news_in, returns, told_in
 from marketday.presenter.table.state import TableState
 from marketday.presenter.table.status import new_questions
 from marketday_protocol import requests
@@ -100,8 +100,10 @@ class TablePresenter:
             case Dismissed(error):
                 raise error
             case TableInfo() if self._joined_at:
-                self._joined_at = None if event is self._joined_at else self._joined_at
-                return None
+                if event is not self._joined_at:
+                    return None
+                self._joined_at = None
+                return TableUpdate(event, before, returns(before))
             case TableInfo() if before.seat != self.session.seat:
                 self.state = evolve(before, seat=self.session.seat)
             case Confirmed():

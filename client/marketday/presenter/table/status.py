@@ -212,7 +212,7 @@ def _before_the_game(state: TableState) -> Status:
         return Status(_("The game is about to begin."))
     start = allowed(action(state, "start"))
     if sit := allowed(action(state, "sit")):
-        return Status(_("There is a seat for you."), offers=(*sit, *start))
+        return Status(_("There is a seat for you."), offers=(*start, *sit))
     if table.not_ready and (table.quick or start):
         return Status(_("Waiting for {names}.").format(names=all_of(table.not_ready)), offers=start)
     if (table.quick or table.host is None) and not (start and table.games):

@@ -107,7 +107,9 @@ def _help(table: PlainTable, _text: str) -> None:
 def _perform(kind: str, table: PlainTable, text: str) -> Awaitable[None] | None:
     subject = _subject(table.state, kind, text) if KINDS[kind].subjects else None
     now = action(table.state, kind, subject)
-    if (KINDS[kind].when == "turn" or kind == "start") and now.question and not now.off:
+    if kind == "start" and not now.off:
+        return table.confirm(now.question, partial(table.perform, kind))
+    if KINDS[kind].when == "turn" and now.question and not now.off:
         question = f"{now.label}: {telling.lower_first(now.question)}"
         return table.confirm(question, partial(table.perform, kind))
     table.perform(kind, subject)
