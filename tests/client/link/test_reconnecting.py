@@ -60,7 +60,7 @@ async def test_a_frozen_link_is_noticed_and_its_late_close_leaves_the_seat_onlin
     async with Relay(server.port) as relay:
         anna, bo = await two_people(relay.address, server.address)
         [old], [table] = relay.links, server.lobby.tables.values()
-        ghost, websocket = table.client_at(0), anna._connection.transport.websocket
+        ghost, websocket = table.seated.get(0), anna._connection.transport.websocket
         old.freeze()
         websocket.ping_timeout = 0.01
         await until(anna, Disconnected)

@@ -104,14 +104,14 @@ def _started(setup: TableSetup) -> int:
 def _as_next_game(rematch: TableSetup, last: TableSetup, read: Reader) -> TableSetup:
     """Link a rematch to the game before. Whoever has not come keeps their wins and a free seat."""
     seats, former = list(rematch.seats), list(last.former)
-    came = {seat.came_from: (at, seat) for at, seat in enumerate(seats) if seat}
+    for at, seat in enumerate(seats):
+        if seat and seat.came_from is not None and (was := last.seats[seat.came_from]):
+            # Namesakes were numbered anew at each table. A game's terms hold its names.
+            seats[at] = evolve(seat, person=was.person, name=(seat if rematch.deal else was).name)
+    came = {seat.came_from for seat in seats if seat}
     names = {name_key(seat.name) for seat in seats if seat}
     for at, seat in enumerate(last.seats):
-        if seat is None or seat.bot:
-            continue
-        if at in came:
-            now_at, same = came[at]  # The name may differ, as namesakes were numbered anew.
-            seats[now_at] = evolve(same, person=seat.person)
+        if seat is None or seat.bot or at in came:
             continue
         waiting = seat.for_next_game(at, last.wins(at, read.finished_game(last.id).public.result))
         is_free = at < len(seats) and seats[at] is None and name_key(seat.name) not in names

@@ -118,8 +118,9 @@ def _write_table(db: sqlite3.Connection, table: StoredTable, is_open: bool, fini
 
 def search_columns(setup: TableSetup) -> tuple[str, str | None, int]:
     """Return the code, the people and the time by which a table is found."""
+    people = [seat.person for seat in (*setup.seats, *setup.former) if seat and seat.person]
     is_latest = not (setup.next_id or setup.closed)
-    return setup.code, " ".join(setup.people * is_latest) or None, setup.visited
+    return setup.code, " ".join(people * is_latest) or None, setup.visited
 
 
 @lru_cache(maxsize=16)
@@ -183,7 +184,7 @@ class Reader:
         return row[0] if row and row[0] not in changed else None
 
     def tables_with_people(self, person: str = "") -> Iterator[SavedTable]:
-        """Yield the latest game of each table at which this person, or any, has a seat."""
+        """Yield the latest game of each table at which this person, or any, has a seat or had."""
         changed = self._uncommitted().tables
         for saved in filter(None, changed.values()):
             if (people := search_columns(saved.table.setup)[1]) and person in people:

@@ -12,6 +12,7 @@ from marketday_protocol import room as wire
 from marketday_protocol.errors import Code, Refusal
 from marketday_protocol.games import GAMES
 from marketday_protocol.rights import REASONS
+from marketday_protocol.text import name_key
 from marketday_protocol.tournaments import is_tournament_code, normal_code
 from marketday_server.engine.rules import rules_of
 from marketday_server.live.journal.stored import StoredPerson
@@ -138,31 +139,41 @@ class Room:
             client.identity = client.identity and evolve(client.identity, name=person.name)
             client.name = person.name
             self._outbox.send((client,), wire.Introduced(person.name))
-        for table, seat in self._seats_of(person):
+        for table, seat in self._tables_of(person):
             with table.batch():
-                table.change_player(seat, evolve(table.occupant(seat), name=person.name))
+                former = table.setup.former
+                renamed = (
+                    evolve(s, name=person.name) if s.person == person.id else s for s in former
+                )
+                table.update(former=tuple(renamed))
+                if seat is not None:
+                    table.change_player(seat, evolve(table.occupant(seat), name=person.name))
         for tournament in self.directory.loaded.values():
             tournament.rename(person.id, person.name)
 
     def _remove(self, person: StoredPerson) -> None:
         for client in self._door.speaking_for(person):
             self._door.turn_out(client, Code.REMOVED, "The host has removed you.")
-        for table, seat in self._seats_of(person):
+        for table, seat in self._tables_of(person):
             with table.batch():
-                table.update_seat(seat, key=None, person=None, earlier_wins=0, came_from=None)
-                joining.give_up(table, seat)
+                table.update(former=tuple(s for s in table.setup.former if s.person != person.id))
+                if seat is not None:
+                    table.update_seat(seat, key=None, person=None, earlier_wins=0, came_from=None)
+                    joining.give_up(table, seat)
         for tournament in self.directory.loaded.values():
             for entrant in tournament.stored.entrants:
                 if entrant.person == person.id and tournament.stored.phase != "over":
                     tournament.remove(entrant.name)
         self.people.remove(person)
 
-    def _seats_of(self, person: StoredPerson) -> Iterable[tuple[Table, int]]:
-        for entry in self._places.of(person.id):
+    def _tables_of(self, person: StoredPerson) -> Iterable[tuple[Table, int | None]]:
+        """Yield each table that has the person's name, with their seat if they have one."""
+        with self.lobby.resources.journal.reading() as read:
+            games = [saved.table.setup.id for saved in read.tables_with_people(person.id)]
+        for game_id in games:
             with suppress(Refusal):  # A table that cannot be read keeps the old name.
-                table = None if entry.is_tournament else self.lobby.by_code(entry.place.code)
-                if table and (seat := seating.seat_of(table.setup, None, person.id)) is not None:
-                    yield table, seat
+                if table := self.lobby.by_id(game_id):
+                    yield table, seating.seat_of(table.setup, None, person.id)
 
     def _end(self, table: Table) -> None:
         if table.setup.tournament:
@@ -219,7 +230,7 @@ class Room:
         listed = people.values() if is_host else filter(None, map(people.get, codes))
         everyone = (
             wire.PersonInfo(person.name, self._door.is_here(person), tuple(codes[person.id]))
-            for person in listed
+            for person in sorted(listed, key=lambda person: name_key(person.name))
         )
         destination, featured = places.destination(kept, own), places.featured(kept)
         return wire.RoomInfo(
