@@ -164,7 +164,7 @@ def preferences_form(liked: Preferences, *keys: str) -> Form:
 
 def settings(setup: LobbySetup, names: Sequence[str]) -> list[Setting]:
     """Return the game and the seats, then the house rules, then the rest. `names` are by seat."""
-    game, spec = description_of(setup.game), GAMES[setup.game]
+    game, spec = description_of(setup.game, setup.pack), GAMES[setup.game]
     options = settle_options(spec, setup.seats, {"forgiving": True}) | setup.options
 
     def option(key: str, name: str, explanation: str, values: dict[Scalar, str]) -> Setting:

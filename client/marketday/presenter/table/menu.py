@@ -7,7 +7,7 @@ Where a function takes `host`, that is the host's state, if the host shares the 
 
 from collections.abc import Iterable, Iterator
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from marketday.language import _
 from marketday.presenter.forms import Form, LobbySetup, table_form
@@ -70,7 +70,9 @@ def results_menu(state: TableState, host: TableState | None = None) -> Menu:
 def lobby_form(state: TableState, setup: LobbySetup | None = None) -> Form:
     """Return the table's settings. `setup` is `presenter.setup`, which has the latest changes."""
     off = permissions.why_not(state, "configure")
-    return table_form(setup or state.setup, status.seat_names(state), state.table.pack, off)
+    setup = setup or state.setup
+    setup = evolve(setup, pack=setup.pack or state.pack)
+    return table_form(setup, status.seat_names(state), state.table.pack, off)
 
 
 def shortcuts(state: TableState) -> list[Action]:
