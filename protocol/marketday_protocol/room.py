@@ -144,6 +144,8 @@ class Place:
     """The time at which a person was last there, in seconds since 1970."""
     mine: tuple[str, ...] = ()
     """The names of this device's people who have a seat or an entry there."""
+    over: bool = False
+    """True for a tournament that has ended. The host is shown the latest, for their marks."""
 
 
 @frozen

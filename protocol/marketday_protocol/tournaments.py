@@ -11,9 +11,14 @@ from marketday_protocol.requests import Player, Request
 CODE_PREFIX = "T"
 """This letter begins every tournament's code, and no table's."""
 MAX_ENTRANTS = 200
+DEFAULT_GAMES = 10
 MAX_GAMES = 100
+MAX_MINUTES = 600
 TournamentPhase = Literal["waiting", "playing", "final", "over"]
 ForfeitReason = Literal["absent", "clock", "left"]
+Control = Literal[
+    "start", "pause", "resume", "end", "go_on", "close", "open", "chat_on", "chat_off"
+]  # fmt: skip
 
 
 def normal_code(typed: str) -> str:
@@ -34,12 +39,14 @@ class Organise(Request):
     game: str
     seats: int
     games: int
-    """The number of games for each entrant."""
+    """The number of games for each entrant. It is not used with `minutes`."""
     options: dict[str, Scalar] = Factory(dict)
     starts_at: int | None = None
     """The tournament starts by itself when this many have entered."""
     final: bool = False
     pack: Pack | None = None
+    minutes: float | None = None
+    """The tournament runs by the clock, and its bell rings this long after the start."""
 
 
 @frozen
@@ -71,8 +78,8 @@ class ControlTournament(Request):
     """The organiser steers the tournament. The next four requests are the organiser's too."""
 
     tag = Tag(36, "control_tournament")
-    action: Literal["start", "pause", "resume", "end", "go_on"]
-    """`go_on` stops waiting for those that a Holdup names."""
+    action: Control
+    """`go_on` stops waiting for those that a Holdup names. `close` and `open` are of the entry."""
 
 
 @frozen
@@ -107,7 +114,22 @@ class LeaveGame(Request):
 
     tag = Tag(41, "leave_game")
     id: str
-    """The table's id, as in `seated`."""
+    """The table's id, as in `seated`. It is empty for an `idle` entrant, who is at no table."""
+
+
+@frozen
+class Oversee(Request):
+    """The room's host becomes an organiser of a tournament, whoever opened it."""
+
+    tag = Tag(42, "oversee")
+    tournament: str
+
+
+@frozen
+class Withdraw(Request):
+    """Leave the tournament. After the start, nobody waits for the entrant until it comes back."""
+
+    tag = Tag(43, "withdraw")
 
 
 @frozen
@@ -136,6 +158,14 @@ class Entrant:
     """The code of the table at which it is playing."""
     removed: bool = False
     """Whether the organiser has removed it since the start."""
+    score: float = 0
+    """The figure that ranks it: its wins, or with a `par` its wins in that many games."""
+    final_place: int | None = None
+    forfeited_for: tuple[ForfeitReason, ...] = ()
+    """Each reason for which it has forfeited a game."""
+    late: bool = False
+    idle: bool = False
+    """True if it has stopped moving, and gets no game until it sends `leave_game`."""
 
 
 @frozen
@@ -159,7 +189,7 @@ class TournamentInfo(Notice):
     game: str
     seats: int
     games: int
-    """The number of games for each entrant, without the final."""
+    """The number of games for each entrant, without the final. It is 0 with `minutes`."""
     starts_at: int | None
     final: bool
     """True if the tournament ends with a final."""
@@ -168,7 +198,10 @@ class TournamentInfo(Notice):
     played: int
     scheduled: int
     entrants: tuple[Entrant, ...]
-    """The entrants, the best first. Before the start they are in the order that they entered."""
+    """The entrants, the best first, or before the start in the order that they entered.
+
+    In a large tournament a person of the room gets only the leaders and their own neighbours.
+    """
     holdup: Holdup | None = None
     champion: str | None = None
     """The winner's name, once the tournament is over and if anyone was ranked."""
@@ -176,6 +209,17 @@ class TournamentInfo(Notice):
     """The finalists who drew for first place. The champion stood highest before the final."""
     pack: Label = Factory(dict)
     """The pack's title, if it has one."""
+    entered: int = 0
+    """The number of entrants."""
+    entry_open: bool = False
+    chat: bool = False
+    minutes: float | None = None
+    seconds_left: int | None = None
+    """The seconds until the bell, with `minutes`. A notice is sent for each minute that passes."""
+    likely_minutes: int | None = None
+    """Without `minutes`, an estimate of how long the games that are left will take."""
+    par: int | None = None
+    """The number of games to which scores are scaled, if entrants do not all get as many."""
 
 
 @frozen
@@ -204,6 +248,39 @@ class Featured(Notice):
 
 
 @frozen
+class CalledOff(Notice):
+    """The entrant's game does not count, because one of its players had not moved."""
+
+    tag = Tag(38, "called_off")
+
+
+@frozen
+class Overheard(Notice):
+    """A line of chat at one of the tournament's tables, for its organisers."""
+
+    tag = Tag(39, "overheard")
+    table: str
+    name: str
+    text: str
+
+
+@frozen
+class Awaited:
+    name: str
+    table: str
+    seconds: int
+    """The entrant has had its open decision for at least this long."""
+
+
+@frozen
+class Waits(Notice):
+    """The entrants who are holding a table up, for the organisers."""
+
+    tag = Tag(40, "waits")
+    awaited: tuple[Awaited, ...]
+
+
+@frozen
 class PlayedGame:
     number: int
     """The game's place in the schedule, from 0."""
@@ -216,6 +293,8 @@ class PlayedGame:
     places: tuple[int, ...] = ()
     scores: tuple[int, ...] = ()
     """The places and the scores are by seat, as in the game's `Result`."""
+    reasons: tuple[ForfeitReason, ...] = ()
+    """The reason for each of `forfeited`."""
 
 
 @frozen

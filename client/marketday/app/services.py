@@ -11,7 +11,7 @@ from marketday.app.records import read_record_file
 from marketday.link.address import Address
 from marketday.link.files import read_server_file
 from marketday.presenter.description import Lesson
-from marketday.presenter.services import Hosted, Replay
+from marketday.presenter.services import Hosted, Replay, Sheets
 from marketday_protocol.analysis import Progress, Review
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.record import Record
@@ -58,6 +58,16 @@ class LocalServices:
             raise MarketDayError(_("This game could not be reviewed.")) from error
         finally:
             await asyncio.to_thread(worker.close)
+
+    def workbook(self, sheets: Sheets) -> bytes:
+        from marketday_server.arena.competition.export import Sheet, to_workbook
+
+        return to_workbook(
+            *(
+                Sheet(list(rows[0] if rows else ()), [list(row.values()) for row in rows], title)
+                for title, rows in sheets.items()
+            )
+        )
 
     def lesson(self, lesson: Lesson, name: str, done: int) -> Address:
         # This imports most of the server, which would slow every client's start.

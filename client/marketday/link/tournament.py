@@ -11,13 +11,13 @@ from marketday.link.room import Person
 from marketday.link.session import Session
 from marketday.link.store import FolderStore, Store, Token
 from marketday_protocol import notices, tournaments
-from marketday_protocol.codec import to_json
+from marketday_protocol.codec import as_dict, to_json
 from marketday_protocol.errors import Code, MarketDayError, Refusal
 from marketday_protocol.notices import Notice
 from marketday_protocol.requests import Play
-from marketday_protocol.tournaments import Enter, Organise, TournamentInfo, WatchTournament
+from marketday_protocol.tournaments import Enter, Organise, Oversee, TournamentInfo, WatchTournament
 
-TournamentRequest = Enter | WatchTournament | Organise
+TournamentRequest = Enter | WatchTournament | Organise | Oversee
 _STALE_AFTER_A_BREAK = (Play, tournaments.GetResults, tournaments.GetTournamentRecord)
 
 
@@ -83,9 +83,8 @@ class TournamentSession(Session):
         return self._token.value
 
     def ready(self) -> None:
-        """Leave the table: after `Finished` that ends the break, and before it forfeits."""
-        if self._game_id:
-            self.send(tournaments.LeaveGame(self._game_id))
+        """Ask for the next game. That ends a break or idleness, and forfeits a running game."""
+        self.send(tournaments.LeaveGame(self._game_id or ""))
 
     def forget(self) -> None:
         """Delete the token, so that the same request from a later process is a new one."""
@@ -95,6 +94,10 @@ class TournamentSession(Session):
         await super().close()
         self._token.release()
 
+    def _send_leave(self) -> None:
+        self.send(tournaments.Withdraw())
+        super()._send_leave()
+
     def _receive(self, notice: Notice) -> None:
         match notice:
             case tournaments.Entered():
@@ -102,8 +105,10 @@ class TournamentSession(Session):
                 self._drop_stale_requests()
             case TournamentInfo():
                 self._see_tournament(notice)
-            case tournaments.Featured() | tournaments.Forfeited():
+            case tournaments.Featured() | tournaments.Forfeited() | tournaments.CalledOff():
                 self._forget_table()
+                self._events.put_nowait(notice)
+            case tournaments.Overheard() | tournaments.Waits():
                 self._events.put_nowait(notice)
             case notices.Ended() if isinstance(self._request, Enter):
                 pass  # The record follows unasked.
@@ -119,7 +124,7 @@ class TournamentSession(Session):
         if self._joining:
             self._on_joined()
         self._events.put_nowait(info)
-        if info.phase == "over" and not isinstance(self._request, Organise):
+        if info.phase == "over" and not isinstance(self._request, Organise | Oversee):
             self.forget()
             self._task.cancel()
             self._connection.abort()
@@ -137,11 +142,13 @@ def _signed(
     request: TournamentRequest, server: str, store: Store
 ) -> tuple[TournamentRequest, Token]:
     """Return the request with its token in it, and that token. Raises MarketDayError."""
-    if isinstance(request, WatchTournament):
+    if isinstance(request, WatchTournament | Oversee):
         return request, Token()
     if isinstance(request, Organise):
         options = dict(sorted(request.options.items()))
-        purpose = server + to_json(evolve(request, options=options))
+        # Earlier releases stored their tokens under a request that had no `minutes`.
+        fields = as_dict(evolve(request, options=options))
+        purpose = server + to_json({k: v for k, v in fields.items() if (k, v) != ("minutes", None)})
         token = Token(request.token) if request.token else store.token_for(purpose)
         return evolve(request, token=token.value), token
     player = request.player

@@ -1,6 +1,6 @@
 """The services that screens need from the server's side. `marketday.app.services` provides them."""
 
-from collections.abc import AsyncGenerator, Iterator
+from collections.abc import AsyncGenerator, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Protocol
 
@@ -16,6 +16,8 @@ from marketday_protocol.result import Result
 
 Step = tuple[tuple[Event, ...], View]
 """The events of the deal or of one move, and a spectator's view after them."""
+Sheets = Mapping[str, Sequence[Mapping[str, str | float | None]]]
+"""A workbook's sheets by their titles. Each row has its cells by their headings."""
 
 
 @frozen
@@ -99,6 +101,9 @@ class Services(Protocol):
 
     def review(self, record: Record) -> AsyncGenerator[Progress | Review, None]:
         """Review a game, and yield the progress and at last the Review."""
+
+    def workbook(self, sheets: Sheets) -> bytes:
+        """Return an .xlsx file."""
 
     def lesson(self, lesson: Lesson, name: str, done: int) -> Address:
         """Return the address at which a session takes this lesson, after `done` steps."""

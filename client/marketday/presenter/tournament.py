@@ -1,25 +1,51 @@
 """An entrant's or a watcher's presenter at a tournament: the standings, and each table in turn."""
 
 from collections.abc import AsyncIterator
+from math import ceil
 
 from attrs import evolve, frozen
 
-from marketday.language import _, all_of, ngettext, number
-from marketday.link.events import Disconnected, Dismissed, NewTable, Reconnected, SessionEvent
+from marketday.language import N_, _, all_of, ngettext, number
+from marketday.link.events import (
+    Disconnected,
+    Dismissed,
+    Finished,
+    NewTable,
+    Reconnected,
+    SessionEvent,
+)
 from marketday.link.store import Store
 from marketday.link.tournament import TournamentSession
 from marketday.presenter.description import title_of
+from marketday.presenter.forms import STAY, Asker, Choice, Question
 from marketday.presenter.names import shown_names
 from marketday.presenter.table.messages import Message
 from marketday.presenter.table.presenter import TablePresenter, TableUpdate
-from marketday.presenter.table.result import headline
+from marketday.presenter.table.result import headline, placings
+from marketday.presenter.table.state import TableState
 from marketday.presenter.table.status import Status, link_lost
 from marketday_protocol.notices import TableInfo
 from marketday_protocol.requests import Watch
-from marketday_protocol.tournaments import Entrant, Forfeited, Holdup, TournamentInfo
+from marketday_protocol.tournaments import (
+    CalledOff,
+    Entrant,
+    Featured,
+    Forfeited,
+    Holdup,
+    TournamentInfo,
+)
 
 _MOST_NAMED = 3
 """A status line names this many of those who are missing. The standings mark them all."""
+_FORFEITS = {
+    "absent": (N_("was away"), N_("You were not at the table, so you forfeited that game.")),
+    "clock": (
+        N_("ran out of time"),
+        N_("You ran out of time too often, so you forfeited that game."),
+    ),
+    "left": (N_("left a game"), N_("You left that game, so you forfeited it.")),
+}
+"""Each reason for a forfeit: as a note in the standings, and as it is told to the player."""
 
 
 @frozen
@@ -29,6 +55,8 @@ class StandingsRow:
     name: str
     wins: str
     games: int
+    score: str
+    """The figure that ranks the entrant, or nothing where the wins do."""
     note: str
     mine: bool
 
@@ -43,7 +71,9 @@ class TournamentPresenter:
         self.table: TablePresenter | None = None
         """The player's table, or for a watcher the featured one."""
         self.last_game = ""
-        """A sentence on how the last game ended."""
+        """How the last game ended, and how the player did in it."""
+        self._shown: Featured | None = None
+        """The table is one that is only shown, with no seat for the player."""
         self._connected = True
         self._table_due = False
 
@@ -69,6 +99,29 @@ class TournamentPresenter:
         return _holdup(self.info.holdup) if self.info.holdup else ""
 
     @property
+    def banner(self) -> str:
+        """Return a few words to show beside any table: what kind of game it is, and the time."""
+        is_replay = self.table and self._shown and self._shown.replay
+        parts = (_("A finished game, shown again") if is_replay else "", self.time_left)
+        return " · ".join(filter(None, parts))
+
+    @property
+    def time_left(self) -> str:
+        """Return the time until the bell, or else the stage if that says more. It may be empty."""
+        info = self.info
+        if info.phase == "final":
+            return _("The final")
+        if info.phase != "playing" or info.seconds_left is None:
+            return ""
+        text = _("{minutes} min left") if info.seconds_left else _("Time is up")
+        return text.format(minutes=minutes_left(info))
+
+    @property
+    def is_idle(self) -> bool:
+        """Return whether the player gets no game until they call `session.ready`."""
+        return bool(self._me and self._me.idle and self.info.phase == "playing")
+
+    @property
     def _me(self) -> Entrant | None:
         return next((each for each in self.info.entrants if each.name == self.session.name), None)
 
@@ -79,16 +132,19 @@ class TournamentPresenter:
         if not self._connected:
             return link_lost()
         if info.phase == "waiting":
-            text = ngettext("{count} has entered.", "{count} have entered.", len(info.entrants))
-            return Status(f"{text.format(count=len(info.entrants))} {_('It has not started yet.')}")
+            text = ngettext("{count} has entered.", "{count} have entered.", info.entered)
+            return Status(f"{text.format(count=info.entered)} {_('It has not started yet.')}")
         if self.standstill:
             return Status(self.standstill, "trouble")
         if info.phase == "final":
             return Status(_("The final is being played."))
+        if self.is_idle:
+            return Status(_("You stopped moving, so you sit out until you are ready."), "turn")
         progress = _("{played} of {all} games played.").format(
             played=info.played, all=info.scheduled
         )
-        more = self._me is not None and self._me.games < info.games and not self.playing
+        me = None if self.playing else self._me
+        more = me is not None and (bool(info.seconds_left) or me.games < info.games - me.late)
         return Status(f"{progress} {_('Your next game starts by itself.') * more}".rstrip())
 
     def standings(self) -> list[StandingsRow]:
@@ -101,11 +157,33 @@ class TournamentPresenter:
                 name,
                 number(round(each.wins, 1)),
                 each.games,
-                _note(each),
+                number(round(each.score, 2)) if self.info.par else "",
+                note(each, is_over=self.info.phase == "over"),
                 each.name == self.session.name,
             )
             for name, each in zip(names, entrants, strict=True)
         ]
+
+    @property
+    def rules(self) -> list[str]:
+        return ranking_rule(self.info)
+
+    async def ask_to_leave(self, asker: Asker) -> bool:
+        """Return whether the player leaves the tournament. They may leave only their game instead.
+
+        Raises Cancelled.
+        """
+        if not self.session.name or self.info.phase == "over":
+            return True
+        table = self.table if self.playing and not self._shown else None
+        game = Choice("game", _("Leave only this game"), _("You forfeit it, and play the next."))
+        kept = _("Your results are kept, and you can come back.") * (self.info.phase != "waiting")
+        whole = Choice("tournament", _("Leave the tournament"), kept)
+        choices = (Choice(STAY, _("Stay")), *([game] if table else []), whole)
+        answer = await asker.choose(Question(_("Are you sure?"), choices))
+        if answer == "game" and table is self.table:
+            self.session.ready()
+        return answer == "tournament"
 
     async def __aiter__(self) -> AsyncIterator[TableUpdate | None]:
         """Follow the tournament. Raises MarketDayError if the place is lost."""
@@ -126,35 +204,74 @@ class TournamentPresenter:
                 raise error
             case TournamentInfo():
                 self.info = event
-                if self.playing and self._me and self._me.table is None:
+                if self.playing and not self._shown and self._me and self._me.table is None:
                     # The game ended, or was forfeited, while the link was down.
                     self.table, self.last_game = None, ""
-                return self._explain_standstill()
+                return self._pass_on_news()
             case Forfeited(reason):
-                self.table, self.last_game = None, _forfeit(reason)
+                self.table, self.last_game = None, _(_FORFEITS[reason][1])
+            case CalledOff():
+                text = _("That game does not count, as one of its players had not moved.")
+                self.table, self.last_game = None, text
+            case Featured():
+                self._shown = event
             case NewTable():
                 self.table, self._table_due = None, True
             case TableInfo() if self._table_due:
                 request = Watch(self.session.name or "", event.table)
                 self.table = TablePresenter(self.session, request, self.store, table=event)
                 self._table_due = False
-                self._explain_standstill()
+                self._pass_on_news()
                 return TableUpdate(NewTable(), self.table.state, ())
             case Disconnected() | Reconnected():
                 self._connected = isinstance(event, Reconnected)
         update = self.table.receive(event) if self.table else None
-        if self.table and self.table.state.finished and (view := self.table.state.view):
-            self.last_game = headline(view, self.table.state.names)
+        if self.table and isinstance(event, Finished):
+            self.last_game = _result(self.table.state)
         return update
 
-    def _explain_standstill(self) -> TableUpdate | None:
-        """Pass the reason on to the running game's screen. Return an update if it has changed."""
-        if not (self.table and self.playing) or self.table.state.standstill == self.standstill:
+    def _pass_on_news(self) -> TableUpdate | None:
+        """Tell the running game's screen of the tournament. Return an update if that is news."""
+        if not (self.table and self.playing):
             return None
-        before = self.table.state
-        self.table.state = evolve(before, standstill=self.standstill)
-        told = (Message(self.standstill, "status"),) if self.standstill else ()
-        return TableUpdate(before.table, before, told)
+        before, standstill, banner = self.table.state, self.standstill, self.banner
+        if (before.standstill, before.banner) == (standstill, banner):
+            return None
+        self.table.state = evolve(before, standstill=standstill, banner=banner)
+        is_new = standstill and standstill != before.standstill
+        return TableUpdate(before.table, before, (Message(standstill, "status"),) if is_new else ())
+
+
+def _result(state: TableState) -> str:
+    """Return who won a finished game, and the player's own place and total."""
+    assert state.view is not None
+    assert state.finished is not None
+    text = _("Your place: {place} of {players}, with {amount}.")
+    own = (
+        text.format(place=each.place, players=len(state.names), amount=each.amount)
+        for each in placings(state.view, state.finished.record)
+        if each.seat == state.seat
+    )
+    return " ".join((headline(state.view, state.names), *own))
+
+
+def minutes_left(info: TournamentInfo) -> int | None:
+    return None if info.seconds_left is None else ceil(info.seconds_left / 60)
+
+
+def ranking_rule(info: TournamentInfo) -> list[str]:
+    """Return what explains the standings, where they do not simply go by wins."""
+    rules = []
+    if any(each.final_place for each in info.entrants):
+        rules.append(_("The finalists come first, in the order of the final."))
+    if info.par and info.played:
+        text = ngettext(
+            "The score is the wins in {games} game, which is what most have played.",
+            "The score is the wins in {games} games, which is what most have played.",
+            info.par,
+        )
+        rules.append(text.format(games=info.par))
+    return rules
 
 
 def outcome(info: TournamentInfo) -> str:
@@ -186,18 +303,18 @@ def _holdup(holdup: Holdup) -> str:
     return f"{why.format(names=all_of([*shown, *more]))} {then}"
 
 
-def _note(entrant: Entrant) -> str:
-    forfeits = ngettext("{count} forfeit", "{count} forfeits", entrant.forfeits)
-    notes = {
-        _("removed"): entrant.removed,
-        _("away"): not (entrant.connected or entrant.removed or entrant.kind == "house"),
-        _("bot"): entrant.kind != "person",
-        forfeits.format(count=entrant.forfeits): entrant.forfeits > 0,
-    }
-    return ", ".join(note for note, holds in notes.items() if holds)
-
-
-def _forfeit(reason: str) -> str:
-    if reason == "clock":
-        return _("You ran out of time too often, so you forfeited that game.")
-    return _("You were not at the table, so you forfeited that game.")
+def note(entrant: Entrant, *, is_over: bool) -> str:
+    """Return the few words beside a name in the standings."""
+    count = entrant.forfeits
+    forfeits = count and ngettext("{count} forfeit", "{count} forfeits", count).format(count=count)
+    why = ", ".join(_(_FORFEITS[reason][0]) for reason in entrant.forfeited_for)
+    notes = (
+        entrant.final_place and _("place {place} in the final").format(place=entrant.final_place),
+        entrant.removed and _("removed"),
+        not (entrant.connected or entrant.removed or is_over) and _("away"),
+        entrant.idle and not is_over and _("sitting out"),
+        entrant.kind != "person" and _("bot"),
+        entrant.late and _("came late"),
+        f"{forfeits} ({why})" if why else forfeits,
+    )
+    return ", ".join(str(each) for each in notes if each)

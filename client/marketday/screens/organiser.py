@@ -14,14 +14,16 @@ from marketday.link.address import page_link
 from marketday.link.events import Disconnected, Dismissed, Reconnected
 from marketday.link.tournament import TournamentSession
 from marketday.presenter.joining.invitation import as_typed, qr_for_terminal
-from marketday.presenter.tournament import outcome
+from marketday.presenter.tournament import minutes_left, outcome, ranking_rule
 from marketday.screens.plain.console import Console
 from marketday_protocol import tournaments
 from marketday_protocol.notices import Refused, Stalled
 from marketday_protocol.text import closest, listed, quoted, tidy
 from marketday_protocol.tournaments import Entrant, Holdup, TournamentInfo
 
-COMMANDS = "start, pause, resume, go, end, add [N] [BOT], remove NAME, quit"
+COMMANDS = (
+    "start, pause, resume, go, close, open, chat on|off, end, add [N] [BOT], remove NAME, quit"
+)
 _WORDS = [command.split()[0] for command in COMMANDS.split(", ")]
 _MOST_ADDED = 50
 """One command adds at most this many bots, since a server limits how fast requests may come."""
@@ -57,6 +59,8 @@ class OrganiserConsole:
                     self._tell_changes(event)
                     if event.phase == "over":
                         return
+                case tournaments.Overheard(table, name, text):
+                    self.say(f"{name}, at {table}: {text}")
                 case Refused():
                     self.say(event.text)
                 case Stalled():
@@ -87,6 +91,10 @@ class OrganiserConsole:
         for name in before:
             if name not in now:
                 self.say(f"{name} is out.")
+        if last and info.phase == last.phase and info.entry_open != last.entry_open:
+            self.say("Latecomers can enter." if info.entry_open else "Nobody else can enter.")
+        if last and info.chat != last.chat:
+            self.say("The chat is on, and is shown here." if info.chat else "The chat is off.")
         if not last or _stage(last) != _stage(info):
             self.say(status(info), *(_standings(info) if info.phase == "over" else ()))
         elif info.played and time.monotonic() - self._shown_at > _STANDINGS_EVERY:
@@ -96,7 +104,8 @@ class OrganiserConsole:
 
 def _stage(info: TournamentInfo) -> object:
     """Return the part of the tournament whose every change is announced."""
-    return info.phase, info.paused, info.holdup
+    estimate = info.likely_minutes if info.phase == "waiting" else None
+    return info.phase, info.paused, info.holdup, estimate, minutes_left(info)
 
 
 def obey(session: TournamentSession, line: str) -> str:
@@ -105,10 +114,15 @@ def obey(session: TournamentSession, line: str) -> str:
     match word.lower():
         case "":
             pass
-        case "start" | "pause" | "resume" | "end" as action:
+        case "start" | "pause" | "resume" | "close" | "open" | "end" as action:
             session.send(tournaments.ControlTournament(action))
         case "go":
             session.send(tournaments.ControlTournament("go_on"))
+        case "chat" if rest.lower() in ("on", "off"):
+            on = rest.lower() == "on"
+            session.send(tournaments.ControlTournament("chat_on" if on else "chat_off"))
+        case "chat":
+            return "Type chat on, or chat off."
         case "add":
             return _add(session, rest.split())
         case "remove":
@@ -158,9 +172,10 @@ def invitation(code: str, url: str) -> list[str]:
 
 
 def _heading(info: TournamentInfo) -> str:
-    games = "1 game" if info.games == 1 else f"{info.games} games"
+    games = "1 game each" if info.games == 1 else f"{info.games} games each"
+    length = f"{info.minutes:g} min" if info.minutes else games
     final = " and a final" if info.final else ""
-    return f"Tournament {info.tournament}: {info.game}, {info.seats} seats, {games} each{final}"
+    return f"Tournament {info.tournament}: {info.game}, {info.seats} seats, {length}{final}"
 
 
 def status(info: TournamentInfo) -> str:
@@ -169,7 +184,7 @@ def status(info: TournamentInfo) -> str:
         then = (
             f"It starts at {info.starts_at}." if info.starts_at else "Type start when all are in."
         )
-        return f"{len(info.entrants)} entered. {then}"
+        return f"{len(info.entrants)} entered. {then}{_time(info)}"
     if info.phase == "over":
         return (
             outcome(info)
@@ -182,7 +197,15 @@ def status(info: TournamentInfo) -> str:
         return _holdup(info.holdup)
     if info.phase == "final":
         return "The final is being played."
-    return f"{info.played} of {info.scheduled} games played." if info.scheduled else "Starting."
+    if not info.scheduled:
+        return "Starting."
+    return f"{info.played} of {info.scheduled} games played.{_time(info)}"
+
+
+def _time(info: TournamentInfo) -> str:
+    if info.minutes and info.phase == "playing":
+        return f" {minutes_left(info)} min left."
+    return f" It is likely to take {info.likely_minutes} min from now." * bool(info.likely_minutes)
 
 
 def _standings(info: TournamentInfo) -> list[str]:
@@ -194,11 +217,13 @@ def _standings(info: TournamentInfo) -> list[str]:
             str(each.games),
             f"{round(each.wins, 2):g}",
             str(each.forfeits),
+            *([f"{round(each.score, 2):g}"] if info.par else []),
             _remark(info, each),
         )
         for each in info.entrants
     ]
-    return _aligned([("#", "Name", "Games", "Wins", "Forfeits", ""), *rows])
+    heading = ("#", "Name", "Games", "Wins", "Forfeits", *(["Score"] if info.par else []), "")
+    return [*_aligned([heading, *rows]), *ranking_rule(info)]
 
 
 def _holdup(holdup: Holdup) -> str:
@@ -215,10 +240,14 @@ def _remark(info: TournamentInfo, entrant: Entrant) -> str:
         return "removed"
     if entrant.kind == "house":
         return "house bot"
+    if entrant.final_place:
+        return f"place {entrant.final_place} in the final"
     if info.phase == "over":
         return ""
     if not entrant.connected:
         return "away"
+    if entrant.idle:
+        return "idle"
     return f"at {entrant.table}" if entrant.table else ""
 
 

@@ -175,7 +175,8 @@ def _page_links(urls: Sequence[str]) -> list[str]:
     "address", required=False, help="A server to run it on. Without it, this computer hosts it."
 )
 @flags.seats
-@click.option("--games", metavar="K", default=10, show_default=True, help="For each entrant.")
+@click.option("--games", metavar="K", type=int, help="For each entrant. Without it: 10.")
+@click.option("--minutes", metavar="M", type=float, help="Run by the clock, in place of --games.")
 @click.option("--entrants", metavar="N", type=int, help="Start by itself when N have entered.")
 @click.option("--final", is_flag=True, help="End with one slow game among the best.")
 @flags.option
@@ -189,7 +190,8 @@ def _page_links(urls: Sequence[str]) -> list[str]:
 def tournament(
     game: str,
     seats: int | None,
-    games: int,
+    games: int | None,
+    minutes: float | None,
     entrants: int | None,
     final: bool,
     options: dict[str, Any],
@@ -202,10 +204,16 @@ def tournament(
     from marketday.app.client import checked_table
     from marketday.app.hosting.tournament import organise
     from marketday.screens.organiser import Quit
-    from marketday_protocol.tournaments import Organise
+    from marketday_protocol.tournaments import DEFAULT_GAMES, MAX_MINUTES, Organise
 
+    if minutes is not None and games is not None:
+        raise MarketDayError("Give either --games or --minutes.")
+    if minutes is not None and not 0 < minutes <= MAX_MINUTES:
+        raise MarketDayError(f"Give --minutes more than 0, and at most {MAX_MINUTES}.")
+    games = DEFAULT_GAMES if games is None else games
     table = checked_table(game, seats, options, pack)
-    request = Organise("", game, table.seat_count, games, options, entrants, final, table.pack)
+    seats = table.seat_count
+    request = Organise("", game, seats, games, options, entrants, final, table.pack, minutes)
     kept = "The tournament is kept: run the same command to go on with it."
     try:
         asyncio.run(organise(request, **settings))

@@ -94,8 +94,9 @@ def _save_sheets(sheets: SheetFiles, info: TournamentInfo, games: Sequence[Playe
         for g in games
     ]
     ranked = [(e.rank, e.name, e.games, e.wins, e.forfeits) for e in info.entrants if e.rank]
+    more = {"score": {each.name: each.score for each in info.entrants}} if info.par else {}
     try:
-        sheets.save(names, played, ranked)
+        sheets.save(names, played, ranked, more=more)
     except MarketDayError as error:
         raise MarketDayError(f"{error} Then run the command again to get the results.") from None
 
@@ -135,6 +136,7 @@ def as_json(info: TournamentInfo, games: Sequence[PlayedGame]) -> str:
             "wins": int(each.wins) if each.wins.is_integer() else each.wins,
             "forfeits": each.forfeits,
         }
+        | ({"score": each.score} if info.par else {})
         for each in info.entrants
         if each.rank
     ]

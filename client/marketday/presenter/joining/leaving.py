@@ -28,10 +28,7 @@ async def gives_up_seat(asker: Asker, state: TableState) -> bool:
     later = _("The home screen will offer this game again.")
     keep = Choice("keep", _("Go, and keep my seat"), later)
     give = Choice("give up", _("Go, and give my seat to a bot"), _("The others play on."))
-    if state.table.kind == "tournament":
-        keep = Choice("keep", _("Go, and come back later"), _("The clock goes on meanwhile."))
-        give = Choice("give up", _("Go, and forfeit this game"))
-    elif state.solo:
+    if state.solo:
         keep = Choice("keep", _("Go, and finish the game later"), later)
         give = Choice("give up", _("Go, and throw the game away"))
     return await _answer(asker, Question(_("Leave the table"), (keep, give, _stay()))) == "give up"

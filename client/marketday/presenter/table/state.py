@@ -87,6 +87,8 @@ class TableState:
     finished: Finished | None = None
     standstill: str = ""
     """The reason why the table's tournament stands still, if it does."""
+    banner: str = ""
+    """A few words on the table's tournament, such as its time left."""
     rights: dict[str, str] = Factory(dict)
     """What the server says that the player may do. See `permissions`."""
     vouch_requests: tuple[VouchRequest, ...] = ()

@@ -18,8 +18,9 @@ from marketday.presenter.joining.leaving import close_server, stops_server
 from marketday.presenter.services import Services
 from marketday.presenter.tournament import TournamentPresenter
 from marketday.screens.plain.console import Console
-from marketday.screens.plain.reader import PlainTournament, Reader
+from marketday.screens.plain.reader import Reader
 from marketday.screens.plain.table import PlainTable
+from marketday.screens.plain.tournament import PlainTournament
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.requests import NAME_LENGTH
 from marketday_protocol.text import quoted

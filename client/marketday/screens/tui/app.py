@@ -116,11 +116,14 @@ class MarketDay(BaseApp):
     @work(group="leaving", exclusive=True)
     async def leave(self, *, quit: bool) -> None:
         joiner, table = self._joiner, self.presenter
-        if isinstance(table, TournamentPresenter):
-            table = table.table if table.playing else None
-        state = table.state if table else None
         with suppress(Cancelled):
-            give_up = bool(state and await leaving.gives_up_seat(joiner.asker, state))
+            if isinstance(table, TournamentPresenter):
+                if not await table.ask_to_leave(joiner.asker):
+                    return
+                give_up, table, state = table.info.phase != "over", None, None
+            else:
+                state = table.state if table else None
+                give_up = bool(state and await leaving.gives_up_seat(joiner.asker, state))
             stop = quit and await leaving.stops_server(joiner, state)
             if stop:
                 await leaving.say_good_night(joiner, None if give_up else table)

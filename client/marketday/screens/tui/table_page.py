@@ -150,6 +150,8 @@ class TablePage(Page):
     def redraw(self) -> None:
         state, badges = self.state, self.badges()
         code = text("  " + _("table {code}").format(code=state.table.table), "$muted")
+        if state.banner:
+            badges.insert(0, text(state.banner, "bold $gold"))
         if not state.connected:
             badges.append(badge("○ " + _("reconnecting…"), "$bad"))
         elif not state.solo:

@@ -10,7 +10,7 @@ from marketday.presenter.tournament import TournamentPresenter
 from marketday.screens.tui.widgets.bars import Key, KeyBar, TextBar, spread, text
 from marketday.screens.tui.widgets.base_app import Page
 
-_WIDTH = 64
+_WIDTH = 72
 
 
 class TournamentScreen(Page):
@@ -21,7 +21,7 @@ class TournamentScreen(Page):
         self._presenter = presenter
 
     def compose(self) -> ComposeResult:
-        yield TextBar(text(self._presenter.title, "bold $gold"), id="title")
+        yield TextBar(id="title")
         yield VerticalScroll(Static(id="standings"), id="entrants", classes="panel")
         yield TextBar(id="latest")
         yield TextBar(id="status")
@@ -33,15 +33,21 @@ class TournamentScreen(Page):
 
     def redraw(self) -> None:
         presenter = self._presenter
-        lines = [spread(Content(), text(f"{_('Wins'):>8}{_('Games'):>10}", "$muted"), _WIDTH)]
+        title = self.query_one("#title", TextBar)
+        title.show(text(presenter.title, "bold $gold"), text(presenter.time_left, "bold"))
+        heading = _figures(_("Score") if presenter.info.par else "", _("Wins"), _("Games"))
+        lines = [*(text(rule, "$muted") for rule in presenter.rules)]
+        lines.append(spread(Content(), text(heading, "$muted"), _WIDTH))
         for row in presenter.standings():
             style = "bold $gold" if row.mine else ""
             name = text(f"{row.rank:>3} {row.name} ", style) + text(row.note, "$muted")
-            lines.append(spread(name, text(f"{row.wins:>8}{row.games:>10}", style), _WIDTH))
+            figures = text(_figures(row.score, row.wins, str(row.games)), style)
+            lines.append(spread(name, figures, _WIDTH))
         self.query_one("#standings", Static).update(Content("\n").join(lines))
         self.query_one("#latest", TextBar).show(text(presenter.last_game, "bold"))
         self.show_status(presenter.status())
-        waiting = presenter.table and presenter.session.name and presenter.info.phase != "over"
+        between = presenter.table or presenter.is_idle
+        waiting = between and presenter.session.name and presenter.info.phase != "over"
         keys = [Key("Enter", _("next game"))] if waiting else []
         self.query_one(KeyBar).show([*keys, Key("↑↓", _("scroll"))], [Key("q", _("leave"))])
 
@@ -51,3 +57,7 @@ class TournamentScreen(Page):
 
     def action_leave(self) -> None:
         self.app.leave(quit=False)
+
+
+def _figures(*figures: str) -> str:
+    return "".join(f"{figure:>10}" for figure in figures if figure)

@@ -33,6 +33,8 @@ class HostScreen(RoomScreen):
         return text.format(code=place.code, title=title_of(place.game))
 
     def detail(self, place: Place) -> str:
+        if place.over:
+            return _("It is over. The marks are here.")
         here = ngettext("{count} is here", "{count} are here", place.here).format(count=place.here)
         stage = _("playing") if place.playing else _("waiting")
         return " · ".join(filter(None, (all_of(place.names), stage, here)))
@@ -43,13 +45,16 @@ class HostScreen(RoomScreen):
     def do_play(self, _argument: str, _fields: Fields) -> None:
         self.page.go("/")
 
+    def do_tournament(self, _argument: str, _fields: Fields) -> None:
+        self.page.go("/host/t/new")
+
     def do_visit(self, code: str, _fields: Fields) -> None:
         if self.room.place(code):
             self.page.go(f"/host/t/{code}")
 
     async def do_end(self, code: str, _fields: Fields) -> None:
         text = (
-            _("The tournament ends now, with the standings as they are.")
+            _("Bots finish the games that are running, and those count.")
             if is_tournament_code(code)
             else _("Everyone is sent away from the table, and its game cannot be played on.")
         )

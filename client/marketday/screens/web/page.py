@@ -4,6 +4,7 @@ import asyncio
 import base64
 import logging
 from abc import ABC, abstractmethod
+from base64 import b64encode
 from collections.abc import Awaitable, Callable, Mapping
 from typing import Any, ClassVar, Literal, TypeAlias, TypeVar
 
@@ -180,8 +181,8 @@ class Page:
         if name and self.store.preferences.bell:
             self._extras["sound"] = name
 
-    def download(self, name: str, text: str) -> None:
-        self._extras["download"] = {"name": name, "text": text}
+    def download(self, name: str, data: bytes) -> None:
+        self._extras["download"] = {"name": name, "data": b64encode(data).decode()}
         self.redraw()
 
     def fail(self, error: Exception) -> None:

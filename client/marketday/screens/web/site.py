@@ -27,13 +27,15 @@ from marketday.presenter.services import Services
 from marketday.presenter.table.presenter import TablePresenter
 from marketday.presenter.tasks import run_until_first_ends
 from marketday.presenter.tournament import TournamentPresenter
+from marketday.screens.web import organising
 from marketday.screens.web.assets import Asset, assets, version
 from marketday.screens.web.browser_store import BrowserStore
 from marketday.screens.web.home import EntryScreen, HomeScreen, following_room, join_by_code
 from marketday.screens.web.host import HostScreen
 from marketday.screens.web.page import Dialog, Fields, NoticeScreen, Page, Target, Toast, picked
-from marketday.screens.web.table import TableScreen, TournamentScreen
+from marketday.screens.web.table import TableScreen
 from marketday.screens.web.templating import environment
+from marketday.screens.web.tournament import TournamentScreen
 from marketday.screens.web.tv import TvScreen
 from marketday_protocol.codec import parse_json
 from marketday_protocol.errors import Code, Malformed, MarketDayError, Refusal, ServerRefusal
@@ -194,6 +196,8 @@ class App:
             async with following_room(page, joiner, invitation=invitation) as room:
                 if room.info.is_host and not code:
                     await HostScreen(page, joiner, room).run()
+                elif room.info.is_host and (code == organising.NEW or is_tournament_code(code)):
+                    await organising.organise(page, joiner, room, code)
             if room.info.is_host:
                 address = (await page.services.host()).address
                 return [await joiner.watch_unnamed(address, code, _("Host"), room.server)]

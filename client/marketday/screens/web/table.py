@@ -1,4 +1,4 @@
-"""A table on a player's own device: its lobby, its game and its result, or a tournament.
+"""A table on a player's own device: its lobby, its game and its result.
 
 Two or more people may share the device. Each has a seat and a presenter, and one is shown.
 """
@@ -21,10 +21,9 @@ from marketday.presenter.table import menu, status
 from marketday.presenter.table.actions import Action, action, find
 from marketday.presenter.table.presenter import TablePresenter, TableUpdate
 from marketday.presenter.table.state import TableState
-from marketday.presenter.tournament import TournamentPresenter
 from marketday.screens.web.game_view import GameView
 from marketday.screens.web.home import join_by_code
-from marketday.screens.web.page import Dialog, Fields, Page, Phase, Screen, SetupScreen, Toast
+from marketday.screens.web.page import Dialog, Fields, Page, Phase, SetupScreen, Toast
 from marketday_protocol.analysis import Review
 from marketday_protocol.codec import from_json
 from marketday_protocol.errors import MarketDayError
@@ -225,7 +224,7 @@ class TableScreen(SetupScreen):
             case "review" if record:
                 return self._review(record)
             case "record" if record:
-                page.download(record_name(record), record.to_bytes().decode())
+                page.download(record_name(record), record.to_bytes())
             case "sheet" if self.game.board.beat:
                 page.open(Dialog("sheet", self.state.game.pages[int(chosen.target)]))
             case "rules":
@@ -358,78 +357,3 @@ def _need(state: TableState) -> tuple[bool, ...]:
     polled = any(not action(state, "vote_yes", poll).off for poll in POLLS)
     asked = any(question.calls for question in status.open_questions(state))
     return polled, bool(state.decision), asked or (state.in_lobby and state.hosting)
-
-
-class TournamentScreen(Screen):
-    """The standings, and each of the player's tables in turn."""
-
-    template = "tournament.html"
-
-    def __init__(self, page: Page, joiner: Joiner, presenter: TournamentPresenter) -> None:
-        super().__init__(page)
-        self.presenter = presenter
-        self._joiner = joiner
-        self._left: TablePresenter | None = None
-
-    @property
-    def phase(self) -> Phase:
-        return "over" if self.presenter.info.phase == "over" else "waiting"
-
-    @property
-    def title(self) -> str:
-        return self.presenter.title
-
-    @property
-    def offline(self) -> str:
-        return "" if self.phase == "over" else super().offline
-
-    @property
-    def can_hurry(self) -> bool:
-        """Whether the player may cut short the break after their game."""
-        presenter = self.presenter
-        rested = presenter.table is self._left or presenter.info.phase == "over"
-        return bool(presenter.session.name) and presenter.table is not None and not rested
-
-    async def run(self) -> None:
-        """Follow the tournament until it ends. Raises MarketDayError."""
-        page, presenter = self.page, self.presenter
-        page.path = f"/t/{presenter.info.tournament}"
-        page.show(self)
-        names = (presenter.session.name,) if presenter.session.name else ()
-        page.store.keep(at=presenter.info.tournament, names=names, watching=not names)
-        table = None
-        try:
-            async for update in presenter:
-                if update and isinstance(update.event, NewTable) and presenter.table:
-                    table = _TournamentTable(self, self._joiner)
-                shown = table if table and presenter.playing else self
-                if page.screen is not shown:
-                    page.show(shown)
-                if update and table:
-                    await table.receive(table.game, update)
-                page.redraw()
-        finally:
-            await presenter.close(give_up=False)
-
-    def do_ready(self, _argument: str, _fields: Fields) -> None:
-        if not self.presenter.playing:
-            self._left = self.presenter.table
-            self.presenter.session.ready()
-
-    async def do_leave(self, _argument: str, _fields: Fields) -> None:
-        table = self.presenter.table if self.presenter.playing else None
-        give_up = table is not None and await leaving.gives_up_seat(self.page, table.state)
-        await self.presenter.close(give_up=give_up or None)
-        self.page.go_home()
-
-
-class _TournamentTable(TableScreen):
-    can_share = False
-
-    def __init__(self, tournament: TournamentScreen, joiner: Joiner) -> None:
-        assert tournament.presenter.table is not None
-        super().__init__(tournament.page, joiner, [tournament.presenter.table])
-        self._tournament = tournament
-
-    async def leave(self) -> None:
-        await self._tournament.do_leave("", {})

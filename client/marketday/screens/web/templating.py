@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from marketday import language
 from marketday.language import Money, number, written
-from marketday.presenter import review
+from marketday.presenter import organising, review
 from marketday.presenter.description import description_of
 from marketday.presenter.names import names_at, names_in
 from marketday.presenter.review import Chart
@@ -53,7 +53,7 @@ def environment() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    modules = (actions, menu, permissions, result, review, status)
+    modules = (actions, menu, organising, permissions, result, review, status)
     pictures = (assets.picture, assets.picture_of, assets.pawn, assets.initials, assets.sprite)
     own = (figure, qr_code, chart_line, reused, skin)
     named = (*modules, *pictures, *own, description_of, names_at, names_in, to_json)

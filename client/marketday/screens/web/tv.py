@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import suppress
+from math import ceil
 from time import monotonic
 
 from marketday.language import _
@@ -10,7 +11,7 @@ from marketday.link.room import RoomSession
 from marketday.presenter.joining.joiner import Joiner, Presenter
 from marketday.presenter.table.presenter import TablePresenter
 from marketday.presenter.tasks import run_until_first_ends
-from marketday.presenter.tournament import TournamentPresenter
+from marketday.presenter.tournament import StandingsRow, TournamentPresenter
 from marketday.screens.web.game_view import GameView
 from marketday.screens.web.home import RoomScreen
 from marketday.screens.web.page import Page, Phase
@@ -18,6 +19,10 @@ from marketday_protocol.errors import Refusal
 
 PODIUM = 8.0
 """Seconds for which a result stays up before the TV moves to another table."""
+TURN = 8.0
+"""Seconds for which each part of a long list of entrants is shown."""
+_ROWS, _NAMES = 10, 30
+"""The TV has room for this many rows of standings, or this many names before the start."""
 LOOK = 0.5
 """Seconds between two looks at whether it is time to move on."""
 
@@ -35,6 +40,7 @@ class TvScreen(RoomScreen):
         self._wanted = code
         """The code to stay with. It is empty to show what the server features."""
         self._ended: float | None = None
+        self._turns = 0
 
     @property
     def phase(self) -> Phase:
@@ -56,8 +62,25 @@ class TvScreen(RoomScreen):
             return _("There is no table {code}. Check the link.").format(code=self._wanted)
         return _("Scan the code, and open a table.")
 
+    @property
+    def rows(self) -> list[StandingsRow]:
+        """The part of the tournament's standings whose turn it is."""
+        rows = self.tournament.standings() if self.tournament else []
+        parts = ceil(len(rows) / (_NAMES if self.phase == "waiting" else _ROWS)) or 1
+        size, turn = ceil(len(rows) / parts), self._turns % parts
+        return rows[turn * size : (turn + 1) * size]
+
     async def run(self) -> None:
-        await run_until_first_ends(super().run(), self._show_in_turn())
+        await run_until_first_ends(super().run(), self._show_in_turn(), self._turn_pages())
+
+    async def _turn_pages(self) -> None:
+        phase = self.phase
+        while True:
+            await asyncio.sleep(TURN)
+            # The leaders stay up for a whole turn after the end.
+            self._turns, phase = (self._turns + 1) * (phase == self.phase), self.phase
+            if self.tournament:
+                self.page.redraw()
 
     async def _show_in_turn(self) -> None:
         # The page's last place comes first, so that a result outlasts a reload.
@@ -105,6 +128,7 @@ class TvScreen(RoomScreen):
                 self.game = GameView(self.page, featured)
             if update and self.game:
                 await self.game.follow(update)
+            self._turns *= self.phase != "over"
             self.page.redraw()
 
     def _next_code(self) -> str:

@@ -1,7 +1,7 @@
 """Saving results and standings as CSV files or Excel workbooks."""
 
 import csv
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from io import BytesIO, StringIO
 from operator import attrgetter
@@ -25,6 +25,8 @@ Ranked = tuple[int, str, int, float, int]
 class Sheet(NamedTuple):
     columns: Sequence[str]
     rows: Sequence[Sequence[Cell]]
+    title: str = ""
+    """The name of its worksheet in a workbook."""
 
 
 class SheetFiles:
@@ -49,12 +51,13 @@ class SheetFiles:
         results: Iterable[GameResult],
         ranked: Iterable[Ranked],
         skipped: Iterable[tuple[str, str]] = (),
+        more: Mapping[str, Mapping[str, Cell]] = {},
     ) -> None:
-        """Write the files. `skipped` has each (name, error). Raises MarketDayError."""
+        """Write the files. See `standings_sheet` for the last three. Raises MarketDayError."""
         if self._games:
             save_sheet("--csv", self._games, results_sheet(names, results))
         if self._standings:
-            save_sheet("--standings", self._standings, standings_sheet(ranked, skipped))
+            save_sheet("--standings", self._standings, standings_sheet(ranked, skipped, more))
 
 
 def results_sheet(names: Sequence[str], results: Iterable[GameResult]) -> Sheet:
@@ -74,14 +77,22 @@ def results_sheet(names: Sequence[str], results: Iterable[GameResult]) -> Sheet:
     return Sheet(("game", "seat", "bot", "total", "win", "forfeit"), rows)
 
 
-def standings_sheet(ranked: Iterable[Ranked], skipped: Iterable[tuple[str, str]] = ()) -> Sheet:
-    """Return a row for each ranked entrant, and then for each skipped one."""
+def standings_sheet(
+    ranked: Iterable[Ranked],
+    skipped: Iterable[tuple[str, str]] = (),
+    more: Mapping[str, Mapping[str, Cell]] = {},
+) -> Sheet:
+    """Return a row for each ranked entrant, and then for each (name, error) that was skipped.
+
+    `more` has further columns by their headings, each with its cells by name.
+    """
     rows: list[Sequence[Cell]] = [
         (rank, name, games, wins, wins / games if games else None, forfeits, None)
         for rank, name, games, wins, forfeits in sorted(ranked)
     ]
     rows += [(None, name, 0, 0, None, 0, error) for name, error in skipped]
-    return Sheet(("rank", "bot", "games", "wins", "win_rate", "forfeits", "error"), rows)
+    rows = [(*row, *(column.get(str(row[1])) for column in more.values())) for row in rows]
+    return Sheet(("rank", "bot", "games", "wins", "win_rate", "forfeits", "error", *more), rows)
 
 
 def to_csv(sheet: Sheet) -> bytes:
@@ -92,15 +103,16 @@ def to_csv(sheet: Sheet) -> bytes:
     return text.getvalue().encode("utf-8" if text.getvalue().isascii() else "utf-8-sig")
 
 
-def to_workbook(sheet: Sheet) -> bytes:
-    """Return the sheet as an .xlsx file. Rows that one worksheet cannot hold go on the next."""
+def to_workbook(*sheets: Sheet) -> bytes:
+    """Return the sheets as an .xlsx file. Rows that one worksheet cannot hold go on the next."""
     from xlsxwriter import Workbook
 
     file = BytesIO()
     with Workbook(file, {"in_memory": True}) as workbook:
         bold = workbook.add_format({"bold": True})
-        for start in range(0, len(sheet.rows) or 1, _ROWS_A_WORKSHEET):
-            worksheet = workbook.add_worksheet()
+        parts = ((s, at) for s in sheets for at in range(0, len(s.rows) or 1, _ROWS_A_WORKSHEET))
+        for sheet, start in parts:
+            worksheet = workbook.add_worksheet(None if start else sheet.title)
             worksheet.write_row(0, 0, sheet.columns, bold)
             for row, cells in enumerate(sheet.rows[start : start + _ROWS_A_WORKSHEET], 1):
                 for column, cell in enumerate(cells):

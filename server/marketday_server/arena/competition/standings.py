@@ -7,8 +7,9 @@ Terry's) to all the games: an entrant's chance to win is its share of the streng
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from itertools import product
-from math import exp, fsum, log, sqrt
+from math import exp, floor, fsum, log, sqrt
 from operator import attrgetter
+from statistics import median_low
 
 from attrs import Factory, evolve, frozen
 
@@ -165,9 +166,10 @@ def standings(
     results: Iterable[GameResult],
     *,
     by_rating: bool = False,
+    scores: Sequence[float] = (),
     lowest_wins: bool = False,
 ) -> list[Standing]:
-    """Rank the entrants by wins or, if they had unequal numbers of games, `by_rating`.
+    """Rank the entrants by wins or, with unequal numbers of games, `by_rating` or by `scores`.
 
     A tie goes to fewer forfeits, then to the higher rating (which, for equal wins, means stronger
     rivals), then to the better mean total, and last to the one that comes first in `names`.
@@ -186,11 +188,26 @@ def standings(
 
     def merit(one: Standing) -> tuple[float, ...]:
         rating, total = one.rating.value, (one.mean_total or 0) * (-1 if lowest_wins else 1)
-        score = rating if by_rating else one.wins
+        score = rating if by_rating else scores[one.entrant] if scores else one.wins
         return (one.games > one.forfeits, one.games > 0, score, -one.forfeits, rating, total)
 
     ranked = sorted(unranked, key=merit, reverse=True)
     return [evolve(standing, rank=rank) for rank, standing in enumerate(ranked, 1)]
+
+
+def par_of(games: Iterable[int]) -> int:
+    """Return the usual number of games, from those of each entrant that has played."""
+    return median_low([count for count in games if count] or [1])
+
+
+def score_at_par(wins: float, games: int, par: int, late: float) -> float:
+    """Return an entrant's wins in `par` games. `late` is the part of the event before it came.
+
+    More games are scaled down, so speed earns nothing. Each missing game counts as lost, so nor
+    does stopping while ahead. One that was missed by coming late counts as only half a game.
+    """
+    missed = floor(round(par * late, 6))
+    return round(wins * par / max(games, par - missed / 2), 6)
 
 
 def head_to_head(entrants: int, results: Iterable[GameResult]) -> list[list[int]]:

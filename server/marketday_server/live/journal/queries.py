@@ -245,6 +245,11 @@ class Reader:
         """Return the codes of the tournaments to restore."""
         return [code for (code,) in self._db.execute("SELECT code FROM tournaments WHERE open")]
 
+    def latest_tournaments(self, most: int) -> list[str]:
+        """Return the codes of the tournaments that were stored last, the newest first."""
+        query = "SELECT code FROM tournaments ORDER BY rowid DESC LIMIT ?"
+        return [code for (code,) in self._db.execute(query, (most,))]
+
     def tournament_code(self, key: str) -> str | None:
         """Return the code of the tournament whose organiser's token has this hash."""
         for tournament, _ in self._uncommitted().tournaments.values():

@@ -12,7 +12,7 @@ from marketday_protocol.options import house_rules
 from marketday_protocol.record import Turn
 from marketday_protocol.requests import Autoplay
 from marketday_protocol.result import result_of
-from marketday_protocol.tournaments import PlayedGame, TournamentPhase
+from marketday_protocol.tournaments import ForfeitReason, PlayedGame, TournamentPhase
 from marketday_server.engine.referee import Referee
 
 Standing = Literal["trusted", "vouched", "unvouched"]
@@ -234,6 +234,8 @@ class StoredEntrant:
     person: str | None = None
     circle: str | None = None
     """The id of the entrant's person, and the circle of the device that entered."""
+    late: float = 0
+    """The part of the tournament, from 0 to 1, that had gone by when it entered."""
 
 
 @frozen
@@ -252,7 +254,16 @@ class StoredTournament:
     phase: TournamentPhase = "waiting"
     paused: bool = False
     entrants: tuple[StoredEntrant, ...] = ()
-    """No entrant is added or taken out after the start, so a lineup names them by index."""
+    """No entrant is taken out after the start, so a lineup names them by index."""
+    minutes: float | None = None
+    bell: float | None = None
+    """The time at which the bell rings, in seconds since 1970. A pause moves it when it ends."""
+    paused_at: float | None = None
+    ended: bool = False
+    """True once the organiser has ended it, though its games may still be playing out."""
+    entry_closed: bool = False
+    offered_until: float | None = None
+    """A host's own tournament is on offer until this time, even with no organiser connected."""
 
 
 @frozen
@@ -265,11 +276,14 @@ class StoredGame:
     table_id: str | None = None
     """The id of the game's table, once it has begun."""
     result: PlayedGame | None = None
+    called_off: bool = False
 
-    def with_result(self, referee: Referee) -> "StoredGame":
+    def with_result(
+        self, referee: Referee, reasons: tuple[ForfeitReason, ...] = ()
+    ) -> "StoredGame":
         """Return this game with the result that its referee has come to."""
         end, result = referee.public.result, result_of(referee.public)
         assert end is not None
         names, final = referee.terms.seats, self.final
         played = PlayedGame(self.number, names, totals=end.totals, final=final, **asdict(result))
-        return evolve(self, result=played)
+        return evolve(self, result=evolve(played, reasons=reasons))

@@ -10,7 +10,7 @@ from attrs import evolve, frozen
 from marketday_protocol.errors import Refusal
 from marketday_protocol.room import Place
 from marketday_protocol.tournaments import is_tournament_code
-from marketday_server.live.journal.stored import StoredTable
+from marketday_server.live.journal.stored import StoredTable, StoredTournament
 from marketday_server.live.tables.table import Table
 from marketday_server.live.tournaments.directory import Directory
 from marketday_server.live.tournaments.tournament import Tournament
@@ -31,7 +31,7 @@ class Entry:
     present: frozenset[str] = frozenset()
     """Those of them who are connected there."""
     is_on: bool = False
-    """True if someone is there: a player at a table, or a tournament's organiser."""
+    """True if someone is there: a player at a table, or whoever runs a tournament."""
     on_offer: bool = False
     """True if it is listed for those who have no place there."""
     is_tournament: bool = False
@@ -62,7 +62,8 @@ class Places:
         if self._shelved is None:
             self._shelved = self._read_shelved("")
         tables = chain(self._lobby.listed(), *self._lobby.by_person.values())
-        return self._entries(dict.fromkeys(tables), self._shelved)
+        earlier = map(_earlier_tournament, self._directory.earlier())
+        return [*self._entries(dict.fromkeys(tables), self._shelved), *earlier]
 
     def of(self, person: str) -> list[Entry]:
         """Return all of a person's places, however old."""
@@ -161,19 +162,26 @@ def _table(table: Table) -> Entry:
     )
 
 
-def _tournament(tournament: Tournament) -> Entry:
-    stored = tournament.stored
-    entrants = [each for each in stored.entrants if not each.removed]
+def _earlier_tournament(stored: StoredTournament) -> Entry:
+    """Return a tournament as a place that only the host is shown."""
     place = Place(
         stored.code,
         stored.pack.tag.name,
         playing=stored.phase != "waiting",
         names=(),
-        here=tournament.connected,
-        has_room=stored.phase == "waiting",
+        here=0,
+        has_room=False,
         against_bots=False,
         visited=0,
+        over=stored.phase == "over",
     )
+    return Entry(place, frozenset(), is_tournament=True)
+
+
+def _tournament(tournament: Tournament) -> Entry:
+    entrants = [each for each in tournament.stored.entrants if not each.removed]
+    place = _earlier_tournament(tournament.stored).place
+    place = evolve(place, here=tournament.connected, has_room=tournament.has_room)
     people = frozenset(each.person for each in entrants if each.person)
-    is_on = bool(tournament.organisers)
+    is_on = tournament.is_on
     return Entry(place, people, is_on=is_on, on_offer=is_on, is_tournament=True)

@@ -64,7 +64,7 @@ class LiveGame:
         self._thought: dict[int, Move] = {}
         """The moves that slow house bots have chosen, by seat. A seat's owner may yet return."""
         self._timed_out: set[int] = set()
-        self._bell = False
+        self.bell = False
         """True once the stand-in plays every seat to the end."""
         self._last_seat, self._last_move_at = -1, resources.timers.now()
         self._clock: Clock | None = None
@@ -106,7 +106,7 @@ class LiveGame:
 
     def submit(self, seat: int, move: Move, prompt_id: int | None) -> None:
         """Accept a client's move. Raises Refusal, and then nothing has changed."""
-        if self._bell:
+        if self.bell:
             raise Refusal(Code.GAME_OVER, "The bell has rung.")
         if move.prompted:
             prompt = self._quoted_prompt(seat, move, prompt_id)
@@ -135,7 +135,7 @@ class LiveGame:
         self._store(turn)
         if self._listener:
             self._listener.on_move()
-        if not self._bell:
+        if not self.bell:
             self._updates.send_update(self._clients, events)
         elif referee.public.result:
             for client in self._clients:
@@ -159,8 +159,8 @@ class LiveGame:
 
         Nobody could follow that, so the clients get only the last position.
         """
-        if not self._bell:
-            self._bell = True
+        if not self.bell:
+            self.bell = True
             for seat in range(len(self._seats)):
                 self._drop_decision(seat)
             self._move_timer.cancel()
@@ -194,7 +194,7 @@ class LiveGame:
         if self._polls:
             self._update_polls()
         waiting = self._automatic_seats()
-        stopped = (self.stored.setup.paused or self._hold_timer.running) and not self._bell
+        stopped = (self.stored.setup.paused or self._hold_timer.running) and not self.bell
         if waiting or self._move_timer.running:
             self._schedule_move([] if stopped else waiting)
         if self._clock:
@@ -266,11 +266,11 @@ class LiveGame:
     def _pace(self) -> float:
         """The seconds between automatic moves. A table with no person usually has no pace."""
         paced = self.stored.setup.paced or self.referee.state.public.people
-        return self._table_pace if paced and not self._bell else 0.0
+        return self._table_pace if paced and not self.bell else 0.0
 
     def _automatic_seats(self) -> list[int]:
         """Return the seats whose open decision needs nothing from their clients."""
-        if not (self._any_automatic or self._held or self._timed_out or self._bell):
+        if not (self._any_automatic or self._held or self._timed_out or self.bell):
             return []
         awaited = self.referee.public.to_move
         return [seat for seat in awaited if seat in self._held or self._bot_reason(seat)]
@@ -278,7 +278,7 @@ class LiveGame:
     def _bot_reason(self, seat: int) -> BotReason | None:
         """Return why a house bot makes the open decision of this seat, if one does."""
         occupant = self._seats[seat]
-        if self._bell:
+        if self.bell:
             return "bell"
         if occupant.bot or occupant.stand_in:
             return "house" if occupant.bot else "stand_in"
@@ -290,7 +290,7 @@ class LiveGame:
 
     def _bot(self, seat: int) -> str:
         """Return the house bot that moves for a seat, whenever one does."""
-        return STAND_IN if self._bell else self._seats[seat].bot or STAND_IN
+        return STAND_IN if self.bell else self._seats[seat].bot or STAND_IN
 
     def _must_think(self, seat: int) -> bool:
         """Return whether a waiting seat's move must first be worked out in another process."""

@@ -21,6 +21,8 @@ AT_ONCE = 30.0
 """Entrants that are lost within this many seconds of play count as lost together."""
 PING_WAIT = 2.0
 """An entrant that leaves a ping unanswered for this many seconds is missing."""
+NO_SHOW = 20.0
+"""By the clock, a game is called off if a player who has not moved is missing for this long."""
 _SLOW_GAMES = 3
 """A bot that forfeits this many games in a row on time forfeits the rest, until it reconnects."""
 
@@ -46,6 +48,8 @@ class Attendance:
     """The part of `away` during which the others could play."""
     given_up: bool = False
     """True if the event goes on without the entrant, until it is back."""
+    idle: bool = False
+    """True if a person has stopped moving, and sits out until they say that they are ready."""
     resting: float = 0
     """The seconds left of the entrant's break."""
     slow_games: int = 0
@@ -62,7 +66,7 @@ class Attendance:
     def availability(self) -> Availability:
         if self.kind == "house":
             return Availability.READY
-        if self.given_up:
+        if self.given_up or self.idle:
             return Availability.FORFEITS
         if self.client is None or self.away >= PING_WAIT:
             return Availability.MISSING
@@ -77,7 +81,7 @@ class Attendance:
         return self.kind != "house" and self.client is None and self.missed >= GRACE[self.kind]
 
     def connect(self, client: Client) -> None:
-        self.client, self.resting = client, 0
+        self.client, self.resting, self.idle = client, 0, False
         self.slow_games = min(self.slow_games, 1)
         self._mark_present()
 
@@ -124,6 +128,6 @@ def is_outage(entrants: Sequence[Attendance]) -> bool:
     for each in entrants:
         if each.availability is Availability.MISSING:
             lost += [each.kind] if each.missed < AT_ONCE else []
-        elif each.kind != "house" and not each.given_up:
+        elif each.kind != "house" and not (each.given_up or each.idle):
             here.append(each.kind)
     return len(lost) > len(here) or lost.count("person") > max(1, here.count("person"))

@@ -2,6 +2,8 @@
 
 import logging
 from collections.abc import Callable
+from contextlib import suppress
+from functools import cached_property
 
 from attrs import evolve
 
@@ -11,6 +13,7 @@ from marketday_protocol.deal import commit
 from marketday_protocol.errors import Code, Refusal
 from marketday_protocol.notices import RecordLines
 from marketday_protocol.requests import Request
+from marketday_protocol.rights import REASONS
 from marketday_protocol.text import quoted
 from marketday_protocol.tournaments import CODE_PREFIX, normal_code
 from marketday_server.engine.packs import checked_options
@@ -21,13 +24,14 @@ from marketday_server.live.tables.client import Client
 from marketday_server.live.tables.limits import AddressQuota, past_limit
 from marketday_server.live.tables.lobby import Lobby, random_codes
 from marketday_server.live.tables.timers import Timer
-from marketday_server.live.tournaments import tournament
+from marketday_server.live.tournaments import ranking, tournament
 from marketday_server.live.tournaments.tournament import Tournament
 
+_MOST_EARLIER = 5
 log = logging.getLogger(__name__)
 _ToTable = requests.Join | requests.Watch | requests.AskSeat
 _ToAnotherPlace = _ToTable | requests.QuickMatch | requests.Open | requests.Resume
-_JoinRequest = wire.Organise | wire.Enter | wire.WatchTournament
+_JoinRequest = wire.Organise | wire.Oversee | wire.Enter | wire.WatchTournament
 
 
 class Directory:
@@ -44,6 +48,21 @@ class Directory:
         self._journal, self._limits = lobby.resources.journal, lobby.resources.limits
         self._per_address = AddressQuota("tournaments", self._limits.tournaments_per_address)
         self._timer = Timer(lobby.resources.timers)
+        self._ticked_at = 0.0
+
+    @cached_property
+    def _put_away(self) -> dict[str, StoredTournament]:
+        """The latest tournaments as they were when they left memory, the newest last."""
+        with suppress(Refusal), self._journal.reading() as read:
+            latest = map(read.tournament, reversed(read.latest_tournaments(_MOST_EARLIER)))
+            return {stored.code: stored for stored in latest if stored}
+        return {}
+
+    def earlier(self) -> list[StoredTournament]:
+        """Return the latest tournaments that are over or were abandoned, the newest first."""
+        away = [each for code, each in self._put_away.items() if code not in self.loaded]
+        over = [each.stored for each in self.loaded.values() if each.stored.phase == "over"]
+        return [*away, *over][::-1][:_MOST_EARLIER]
 
     def free_code(self) -> str:
         with self._journal.reading() as read:
@@ -99,14 +118,20 @@ class Directory:
     def _add(self, stored: StoredTournament, games: list[StoredGame]) -> Tournament:
         self._journal.save_tournament(stored)
         new = self.loaded[stored.code] = Tournament(self.lobby, stored, games, self.on_change)
-        self._timer.start(tournament.INTERVAL, self._tick)
+        self._start_ticking()
         return new
 
-    def _tick(self) -> None:
-        if self.loaded:
+    def _start_ticking(self) -> None:
+        if not self._timer.running:
+            self._ticked_at = self.lobby.resources.timers.now()
             self._timer.start(tournament.INTERVAL, self._tick)
+
+    def _tick(self) -> None:
+        seconds = self.lobby.resources.timers.now() - self._ticked_at
+        if self.loaded:
+            self._start_ticking()
         for each in list(self.loaded.values()):
-            each.pass_time(tournament.INTERVAL)
+            each.pass_time(seconds)
             if each.deserted_for > (0 if each.stored.phase == "over" else self._limits.abandoned):
                 self._unload(each)
 
@@ -115,6 +140,10 @@ class Directory:
         old.close()
         old.games.stop()
         del self.loaded[old.stored.code]
+        self._put_away.pop(old.stored.code, None)
+        self._put_away[old.stored.code] = old.stored
+        for code in list(self._put_away)[:-_MOST_EARLIER]:
+            del self._put_away[code]
         self._per_address.release(old.stored.code)
         self._journal.save_tournament(old.stored, shelved=True)
         self.lobby.resources.outbox.flush_soon()
@@ -155,8 +184,11 @@ def _handle_for_tournament(directory: Directory, client: Client, request: Reques
     elif current and isinstance(request, requests.Leave):
         current.leave(client)
     elif isinstance(request, wire.LeaveGame):
-        if current and client.table_id == request.id and client not in current.watchers:
-            current.leave(client)
+        if current and (client.table_id or "") == request.id:
+            current.leave_game(client)
+    elif isinstance(request, wire.Withdraw):
+        if current:
+            current.withdraw(client)
     elif isinstance(request, _ToTable) and wire.is_tournament_code(request.table):
         code = directory.by_code(request.table).stored.code
         text = f"{code} is a tournament: enter it with --enter {code}."
@@ -171,8 +203,13 @@ def _join(directory: Directory, client: Client, request: _JoinRequest) -> Tourna
         case wire.Organise():
             known = directory.by_key(seating.token_key(request.token))
             tournament = known or directory.open(
-                _new_tournament(directory, request), client.address
+                _new_tournament(directory, request, by_host=client.is_host), client.address
             )
+            tournament.add_organiser(client)
+        case wire.Oversee():
+            if not client.is_host:
+                raise Refusal(*REASONS["not_host"])
+            tournament = directory.by_code(request.tournament)
             tournament.add_organiser(client)
         case wire.Enter():
             token, seat = seating.claim(request.player, client.identity)
@@ -190,14 +227,18 @@ def _join(directory: Directory, client: Client, request: _JoinRequest) -> Tourna
     return tournament
 
 
-def _new_tournament(directory: Directory, request: wire.Organise) -> StoredTournament:
+def _new_tournament(
+    directory: Directory, request: wire.Organise, *, by_host: bool
+) -> StoredTournament:
     rules = rules_of(request.game)
     pack = directory.lobby.resources.checked_pack(rules, request.pack)
     if request.options.get("first") is not None or request.options.get("forgiving"):
         text = "In a tournament the first move rotates and moves are final: set neither option."
         raise Refusal(Code.BAD_OPTION, text)
     options = checked_options(rules, request.seats, request.options | {"first": 0}, pack)
-    if not 1 <= request.games <= wire.MAX_GAMES:
+    if request.minutes is not None and not 0 < request.minutes <= wire.MAX_MINUTES:
+        raise Refusal(Code.LIMIT, f"Choose more than 0 minutes, and at most {wire.MAX_MINUTES}.")
+    if request.minutes is None and not 1 <= request.games <= wire.MAX_GAMES:
         raise Refusal(Code.LIMIT, f"Choose 1 to {wire.MAX_GAMES} games for each entrant.")
     if request.starts_at is not None and not 1 <= request.starts_at <= wire.MAX_ENTRANTS:
         raise Refusal(Code.LIMIT, f"Choose 1 to {wire.MAX_ENTRANTS} entrants.")
@@ -206,10 +247,12 @@ def _new_tournament(directory: Directory, request: wire.Organise) -> StoredTourn
         key=commit(request.token),
         pack=pack,
         seats=request.seats,
-        games=request.games,
+        games=0 if request.minutes else request.games,
         options=options,
         starts_at=request.starts_at,
         final=request.final,
+        minutes=request.minutes,
+        offered_until=0 if by_host else None,
     )
 
 
@@ -224,6 +267,10 @@ def _organise(
             tournament.go_on()
         case wire.ControlTournament("end"):
             tournament.end()
+        case wire.ControlTournament("close" | "open" as action):
+            tournament.close_entry(action == "close")
+        case wire.ControlTournament("chat_on" | "chat_off" as action):
+            tournament.switch_chat(action == "chat_on")
         case wire.ControlTournament(action):
             tournament.pause(action == "pause")
         case wire.AddHouseEntrant():
@@ -232,8 +279,7 @@ def _organise(
         case wire.RemoveEntrant():
             tournament.remove(request.name)
         case wire.GetResults():
-            results = (game.result for game in tournament.games.all if game.result)
-            send((client,), wire.Results(tuple(results)))
+            send((client,), wire.Results(ranking.results(tournament.stored, tournament.games.all)))
         case wire.GetTournamentRecord():
             send((client,), _record(directory, tournament, request.number))
 

@@ -30,10 +30,12 @@ class FeaturedGame:
         self._shown: Table | None = None
         self._over_for = 0.0
         """The seconds since the shown game ended."""
+        games.on_call_off = self._drop
 
     def add(self, client: Client) -> None:
         self.watchers.append(client)
-        self._show_to(client)
+        if self._shown:
+            self._attach((client,), self._shown)
 
     def remove(self, client: Client) -> None:
         self.watchers.remove(client)
@@ -57,14 +59,25 @@ class FeaturedGame:
             self._lobby.add_unlisted(replay)
             self._show(replay)
 
+    def show_final(self, onlookers: Sequence[Client]) -> None:
+        """Bring those who are not in the final to its table."""
+        for table in self._games.running.values():
+            if coming := tuple(each for each in onlookers if each.table_id != table.id):
+                self._attach(coming, table)
+
     def stop(self) -> None:
         """Show nothing more. Watchers of a live game that is over may stay there."""
         shown, self._shown = self._shown, None
         if shown and (shown.phase != "over" or isinstance(shown, ScriptedTable)):
-            for client in self.watchers:
-                self._lobby.detach(client)
+            with shown.batch():
+                for client in self.watchers:
+                    self._lobby.detach(client)
         if isinstance(shown, ScriptedTable):
             self._lobby.unload(shown)
+
+    def _drop(self, table: Table) -> None:
+        if table is self._shown:
+            self.stop()
 
     def _best_live(self, ranking: Sequence[str]) -> Table | None:
         def best_rank(table: Table) -> int:
@@ -94,16 +107,17 @@ class FeaturedGame:
     def _show(self, table: Table) -> None:
         self.stop()
         self._shown, self._over_for = table, 0
-        for client in self.watchers:
-            self._show_to(client)
+        self._attach(tuple(self.watchers), table)
 
-    def _show_to(self, client: Client) -> None:
-        if self._shown is None:
-            return
-        self._lobby.detach(client)
-        replay = isinstance(self._shown, ScriptedTable)
-        self._lobby.resources.outbox.send((client,), Featured(replay))
-        self._shown.attach(client, None)
+    def _attach(self, clients: tuple[Client, ...], table: Table) -> None:
+        for client in clients:
+            self._lobby.detach(client)
+        self._lobby.resources.outbox.send(clients, Featured(isinstance(table, ScriptedTable)))
+        if table.game:
+            table.add_spectators(clients)
+        else:
+            for client in clients:
+                table.attach(client, None)
 
 
 def _best_rank(names: Sequence[str], ranking: Sequence[str]) -> int:

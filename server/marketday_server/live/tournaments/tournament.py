@@ -2,29 +2,29 @@
 
 import asyncio
 import logging
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from contextlib import suppress
-from math import ceil
+from statistics import median_high
 from typing import Any
 
 from attrs import evolve
 
 from marketday_protocol.errors import Code, Refusal
-from marketday_protocol.games import GAMES
 from marketday_protocol.text import quoted
-from marketday_protocol.tournaments import MAX_ENTRANTS, Entered, Entrant, Holdup, TournamentInfo
+from marketday_protocol.tournaments import MAX_ENTRANTS, Entered, TournamentInfo
 from marketday_server.arena.competition.schedule import schedule
-from marketday_server.arena.competition.standings import GameResult, standings
 from marketday_server.engine.rules import replaced
 from marketday_server.live.journal.stored import StoredEntrant, StoredGame, StoredTournament
 from marketday_server.live.tables.client import Client
 from marketday_server.live.tables.limits import past_limit
 from marketday_server.live.tables.lobby import Lobby
 from marketday_server.live.tables.seating import unique_name
-from marketday_server.live.tournaments import attendance
+from marketday_server.live.tournaments import timing
 from marketday_server.live.tournaments.attendance import Attendance
 from marketday_server.live.tournaments.featured import FeaturedGame
 from marketday_server.live.tournaments.games import Games
+from marketday_server.live.tournaments.oversight import Oversight
+from marketday_server.live.tournaments.report import Report, takes_entrants
 
 INTERVAL = 0.5
 """The seconds between two notices of the standings, and between two looks at who is absent."""
@@ -42,18 +42,16 @@ class Tournament:
         on_change: Callable[[], None],
     ) -> None:
         self._tell_room = on_change
-        self.organisers: list[Client] = []
         self.deserted_for = 0.0
         """The seconds for which nobody has been connected."""
         self._lobby, self._outbox = lobby, lobby.resources.outbox
         self._attendance = [Attendance(entrant.kind) for entrant in stored.entrants]
         self._changed = asyncio.Event()
         self._advancing: asyncio.Handle | None = None
-        self._holdup: Holdup | None = None
-        self._ranking: list[Entrant] = []
-        self._ranked: tuple[int, tuple[StoredEntrant, ...]] = (0, ())
-        """The number of results and the entrants from which `_ranking` was made."""
         self.games = Games(lobby, stored, self._attendance, self._on_change)
+        self._oversight = Oversight(self._outbox, self.games)
+        self.organisers = self._oversight.organisers
+        self._report = Report(self._outbox, self.games, self._attendance)
         self.games.restore(game for game in games if game.result or stored.phase != "over")
         self._featured = FeaturedGame(lobby, self.games)
         self._task = asyncio.create_task(self._run())
@@ -79,42 +77,24 @@ class Tournament:
         """The number of entrants that are connected."""
         return sum(each.client is not None for each in self._attendance)
 
+    @property
+    def has_room(self) -> bool:
+        return takes_entrants(self.stored)
+
+    @property
+    def is_on(self) -> bool:
+        """Return whether someone runs it, so that the room sends people and the TV there."""
+        return bool(self.organisers) or timing.is_on_offer(self.stored)
+
     def info(self) -> TournamentInfo:
-        stored = self.stored
-        ranked = self._ranked[1] if self._ranking else stored.entrants
-        index = {entrant.name: at for at, entrant in enumerate(ranked)}
-
-        def current(row: Entrant) -> Entrant:
-            client = self._attendance[index[row.name]].client
-            place = self.games.seat_of(index[row.name])
-            connected = row.kind == "house" or client is not None
-            name, table = stored.entrants[index[row.name]].name, place and place[0].setup.code
-            return evolve(row, name=name, connected=connected, table=table)
-
-        winner = champion(self._ranking) if stored.phase == "over" else None
-        return TournamentInfo(
-            tournament=stored.code,
-            game=stored.pack.tag.name,
-            seats=stored.seats,
-            games=stored.games,
-            starts_at=stored.starts_at,
-            final=stored.final,
-            phase=stored.phase,
-            paused=stored.paused,
-            played=self._ranked[0],
-            scheduled=len(self.games.all),
-            entrants=tuple(map(current, self._ranking or map(unranked, stored.entrants))),
-            holdup=self._holdup,
-            champion=winner,
-            drawn_final=drawn_final(self.games.finished, winner),
-        )
+        return self._report.info()
 
     # Members
 
     def add_organiser(self, client: Client) -> None:
-        self.organisers.append(client)
         self._welcome(client)
-        self._tell_room()
+        self._oversight.add(client)
+        self._store(timing.kept_on_offer(self.stored))
 
     def add_watcher(self, client: Client) -> None:
         limit = self._lobby.resources.limits.spectators
@@ -162,17 +142,29 @@ class Tournament:
                     table.change_player(seat, evolve(table.occupant(seat), name=name))
 
     def leave(self, client: Client) -> None:
-        """Withdraw an entrant before the start. After it, forfeit its game or end its break."""
-        at = self._entrant_of(client)
-        if at is None:
-            self.disconnect(client)
-        elif self.stored.phase == "waiting":
-            self._withdraw(at)
+        """Carry out a plain `leave`, which after the start takes an entrant only from its game."""
+        if self._entrant_of(client) is None or self.stored.phase == "waiting":
+            self.withdraw(client)
         else:
+            self.leave_game(client)
+
+    def leave_game(self, client: Client) -> None:
+        """Forfeit an entrant's game, or end its break."""
+        if (at := self._entrant_of(client)) is not None:
             self.games.forfeit(at, "left")
             self._lobby.detach(client)
-            self._attendance[at].resting = 0
+            self._attendance[at].resting, self._attendance[at].idle = 0, False
             self._on_change()
+
+    def withdraw(self, client: Client) -> None:
+        """Let a member go. An entrant that has started keeps its results, and may come back."""
+        at = self._entrant_of(client)
+        if at is not None and self.stored.phase == "waiting":
+            self._strike(at)
+        elif at is not None:
+            self.leave_game(client)
+            self._attendance[at].given_up = True
+        self.disconnect(client)
 
     def disconnect(self, client: Client) -> None:
         if (at := self._entrant_of(client)) is not None:
@@ -180,7 +172,7 @@ class Tournament:
             self._on_change()
         elif client in self.organisers:
             self.organisers.remove(client)
-            self._tell_room()
+            self._store(timing.kept_on_offer(self.stored))
         elif client in self._featured.watchers:
             self._featured.remove(client)
 
@@ -199,24 +191,37 @@ class Tournament:
         at = names.index(name.casefold())
         self._dismiss(at, _removed())
         if self.stored.phase == "waiting":
-            self._withdraw(at)
+            self._strike(at)
         else:
             removed = evolve(self.stored.entrants[at], removed=True)
             self._update(entrants=replaced(self.stored.entrants, at, removed))
 
     def start(self) -> None:
-        self._check_waiting()
+        self._check_not_over()
+        if self.stored.phase != "waiting":
+            raise Refusal(Code.ALREADY_STARTED, "The tournament has started.")
         if not any(entrant.key for entrant in self.stored.entrants):
             raise Refusal(Code.BAD_SEATS, "Nobody has entered yet.")
         log.info("Tournament %s starts.", self.stored.code)
-        self._update(phase="playing")
+        self._store(timing.started(self.stored))
 
     def pause(self, paused: bool) -> None:
         self._check_not_over()
         if self.stored.phase == "waiting":
             raise Refusal(Code.NOT_STARTED, "The tournament has not started.")
-        self._update(paused=paused)
+        self._store(timing.paused(self.stored, on=paused))
         self._advance_games()
+
+    def close_entry(self, closed: bool) -> None:
+        self._check_not_over()
+        self._update(entry_closed=closed)
+
+    def switch_chat(self, on: bool) -> None:
+        self._check_not_over()
+        self._update(options=self.stored.options | {"chat": on})
+        for table in list(self._lobby.tables.values()):
+            if table.setup.tournament == self.stored.code and table.on_chat:
+                table.update(options=table.setup.options | {"chat": on})
 
     def go_on(self) -> None:
         """Stop waiting for those who hold the event up. They forfeit until they are back."""
@@ -225,17 +230,17 @@ class Tournament:
             raise Refusal(Code.OTHER, "The tournament is not waiting for anyone who is missing.")
         for at in awaited:
             self._attendance[at].given_up = True
-        self._update(paused=False)
-        self._advance_games()
+        self.pause(False)
 
     def end(self) -> None:
-        """End the tournament now. Games that are still running do not count."""
+        """Ring the bell, with no final to follow. Asked again, give up on games that still run."""
         self._check_not_over()
-        self._featured.stop()
-        self.games.stop()
-        self._holdup = None
-        log.info("Tournament %s is over.", self.stored.code)
-        self._update(phase="over", paused=False)
+        for number in list(self.games.running) if self.stored.ended else ():
+            self.games.call_off(number)
+        self._update(ended=True)
+        self._advance_games()
+        if self.stored.phase == "waiting":
+            self._finish()
 
     # Time
 
@@ -249,9 +254,22 @@ class Tournament:
             for each in self._attendance:
                 each.pass_time(seconds, outage=outage)
         self._advance_games()
-        if self._holdup and self._holdup.minutes == 0 and not self.stored.paused:
+        holdup = self._report.holdup
+        if holdup and holdup.minutes == 0 and not self.stored.paused:
             self.go_on()
-        self._featured.pass_time(seconds, [row.name for row in self._ranking])
+        self._oversight.pass_time(seconds)
+        self._featured.pass_time(seconds, [row.name for row in self._report.ranking.rows.values()])
+        if self.stored.phase == "final":
+            self._featured.show_final(self._onlookers())
+
+    def _onlookers(self) -> list[Client]:
+        """Return the people who have no game, and have seen the result of their last."""
+        return [
+            each.client
+            for at, each in enumerate(self._attendance)
+            if each.client and each.kind == "person" and each.resting <= 0
+            if not self.games.seat_of(at)
+        ]
 
     def close(self) -> None:
         self._task.cancel()
@@ -263,52 +281,68 @@ class Tournament:
         """Do in a thread what is too slow for the event loop, and then send the standings."""
         while await self._changed.wait():
             self._changed.clear()
-            stored = self.stored
-            if stored.phase == "playing" and not self.games.all:
-                sizes = (len(stored.entrants), stored.seats, stored.games)
-                rounds = await asyncio.to_thread(schedule, *sizes, stored.code)
-                if self.stored.phase == "playing":
-                    self.games.add(lineup for tables in rounds for lineup in tables)
-                    self._advance_games()
-            if self._ranking_is_stale():
-                games, entrants = list(self.games.finished), self.stored.entrants
-                lowest_wins = GAMES[self.stored.pack.tag.name].lowest_wins
-                self._ranking = await asyncio.to_thread(rank, entrants, games, lowest_wins)
-                self._ranked = (len(games), entrants)
-            if self.games.all and self.games.done and not self._ranking_is_stale():
+            if self.stored.phase == "playing" and not (self.stored.minutes or self.games.all):
+                await self._draw_schedule()
+            await self._report.update(self._lobby.resources.bots)
+            if self.games.done and not self._report.is_stale:
                 self._next_phase()
-            self._send_info(self.members)
+            self._report.send(self.members)
             await asyncio.sleep(INTERVAL)
 
-    def _ranking_is_stale(self) -> bool:
-        current = (len(self.games.finished), self.stored.entrants)
-        return self.stored.phase != "waiting" and self._ranked != current
+    async def _draw_schedule(self) -> None:
+        stored, drawn = self.stored, len(self.stored.entrants)
+        rounds = await asyncio.to_thread(schedule, drawn, stored.seats, stored.games, stored.code)
+        self.games.add(lineup for tables in rounds for lineup in tables)
+        for latecomer in range(drawn, len(self.stored.entrants)):
+            self.games.fit_in(latecomer)
+        self._advance_games()
 
     def _next_phase(self) -> None:
         stored = self.stored
-        names = [entrant.name for entrant in stored.entrants]
-        best = [names.index(row.name) for row in self._ranking[: stored.seats] if row.rank]
-        if stored.phase == "playing" and stored.final and best:
+        best = [at for at, row in self._report.ranking.rows.items() if row.rank][: stored.seats]
+        if stored.phase == "playing" and stored.final and best and not stored.ended:
             self.games.add([(*best, *[None] * (stored.seats - len(best)))], final=True)
-            for at in best:
-                self._attendance[at].given_up = False  # The final is worth asking again.
+            for at in best:  # The final is worth asking again.
+                self._attendance[at].given_up = self._attendance[at].idle = False
             self._update(phase="final")
         elif stored.phase != "over":
-            self.end()
+            self._finish()
+
+    def _finish(self) -> None:
+        self._featured.stop()
+        self.games.stop()
+        log.info("Tournament %s is over.", self.stored.code)
+        self._update(phase="over", paused=False)
 
     # Changes
 
     def _add(self, entrant: StoredEntrant) -> int:
-        self._check_waiting()
+        self._check_not_over()
+        if not self.has_room:
+            text = "That tournament takes no more entrants: you can watch it."
+            raise Refusal(Code.ALREADY_STARTED, text)
         entrants = self.stored.entrants
         if len(entrants) >= MAX_ENTRANTS:
             raise past_limit(MAX_ENTRANTS, "entrants in a tournament")
         name = unique_name(entrant.name, (other.name for other in entrants))
+        entrant = evolve(entrant, name=name, late=self._gone_by())
         self._attendance.append(Attendance(entrant.kind))
-        self._update(entrants=(*entrants, evolve(entrant, name=name)))
+        self._update(entrants=(*entrants, entrant))
+        if self.games.all and not self.stored.minutes:
+            self.games.fit_in(len(entrants))
         return len(entrants)
 
-    def _withdraw(self, at: int) -> None:
+    def _gone_by(self) -> float:
+        """Return the part of the tournament that has gone by, from 0 to 1."""
+        stored = self.stored
+        if not self.games.all:
+            return 0
+        if stored.minutes:
+            return max(0, 1 - (timing.seconds_left(stored) or 0) / (60 * stored.minutes))
+        to_begin = map(self.games.queue.count, range(len(stored.entrants)))
+        return 1 - median_high(to_begin) / stored.games
+
+    def _strike(self, at: int) -> None:
         del self._attendance[at]
         self._update(entrants=self.stored.entrants[:at] + self.stored.entrants[at + 1 :])
 
@@ -319,8 +353,11 @@ class Tournament:
                 self.start()
 
     def _update(self, **changes: Any) -> None:
-        self.games.stored = evolve(self.stored, **changes)
-        self._lobby.resources.journal.save_tournament(self.stored)
+        self._store(evolve(self.stored, **changes))
+
+    def _store(self, stored: StoredTournament) -> None:
+        self.games.stored = stored
+        self._lobby.resources.journal.save_tournament(stored)
         self._on_change()
 
     def _on_change(self) -> None:
@@ -337,24 +374,8 @@ class Tournament:
 
     def _advance_games(self) -> None:
         self.games.advance()
-        if (holdup := self._current_holdup()) != self._holdup:
-            self._holdup = holdup
+        if self._report.has_news():
             self._changed.set()
-
-    def _current_holdup(self) -> Holdup | None:
-        if not (awaited := self.games.awaited()):
-            return None
-        left = attendance.UNATTENDED_WAIT - min(self._attendance[at].away for at in awaited)
-        return Holdup(
-            missing=tuple(self.stored.entrants[at].name for at in awaited),
-            outage=self.games.outage,
-            minutes=max(0, ceil(left / 60)) if self.stored.starts_at else None,
-        )
-
-    def _check_waiting(self) -> None:
-        self._check_not_over()
-        if self.stored.phase != "waiting":
-            raise Refusal(Code.ALREADY_STARTED, "That tournament has started: you can watch it.")
 
     def _check_not_over(self) -> None:
         if self.stored.phase == "over":
@@ -368,18 +389,13 @@ class Tournament:
     def _welcome(self, client: Client, name: str | None = None, token: str | None = None) -> None:
         self._lobby.detach(client)
         self._outbox.send((client,), Entered(self.stored.code, name, token))
-        self._send_info((client,))
+        self._report.send((client,))
 
     def _dismiss(self, at: int, refusal: Refusal) -> None:
         if client := self._attendance[at].client:
             self._attendance[at].client = None
             self._lobby.detach(client)
             self._outbox.refuse(client, refusal)
-
-    def _send_info(self, clients: Collection[Client]) -> None:
-        """Send the standings. Those that say `over` are the last, so they must be complete."""
-        if not (self.stored.phase == "over" and self._ranking_is_stale()):
-            self._outbox.send(clients, self.info())
 
 
 def _log_failure(task: asyncio.Task[None]) -> None:
@@ -389,67 +405,3 @@ def _log_failure(task: asyncio.Task[None]) -> None:
 
 def _removed() -> Refusal:
     return Refusal(Code.REMOVED, "The organiser has removed you from the tournament.")
-
-
-# Standings
-
-
-def unranked(entrant: StoredEntrant) -> Entrant:
-    return Entrant(entrant.name, entrant.kind, False, None, 0, 0.0, 0, None, entrant.removed)
-
-
-def rank(
-    entrants: Sequence[StoredEntrant], games: Sequence[StoredGame], lowest_wins: bool = False
-) -> list[Entrant]:
-    """Return a row for each entrant, the best first, without `connected` and `table`.
-
-    The finalists come first, as they were placed in the final. House bots and removed entrants
-    come last, with no rank, and nobody has one until one of the others has played a game through.
-    With many games this is too slow for the event loop.
-    """
-    played = [(game, game.result) for game in games if game.result]
-    results = [
-        GameResult(game.number, game.lineup, result.winners, result.scores, result.forfeited)
-        for game, result in played
-    ]
-    places = {
-        game.lineup[seat]: (place, seat)  # Finalists are seated by rank, so that decides a tie.
-        for game, result in played
-        if game.final
-        for seat, place in enumerate(result.places)
-    }
-    names = [entrant.name for entrant in entrants]
-    order = standings(names, results, lowest_wins=lowest_wins)
-    order.sort(key=lambda row: (row.entrant not in places, places.get(row.entrant)))
-    competing = {at for at, entrant in enumerate(entrants) if not (entrant.bot or entrant.removed)}
-    begun = any(row.games > row.forfeits for row in order if row.entrant in competing)
-    ranked: list[Entrant] = []
-    others: list[Entrant] = []
-    for standing in order:
-        entrant = entrants[standing.entrant]
-        row = evolve(
-            unranked(entrant),
-            games=standing.games,
-            wins=float(standing.wins),
-            forfeits=standing.forfeits,
-        )
-        if standing.entrant in competing:
-            ranked.append(evolve(row, rank=len(ranked) + 1 if begun else None))
-        else:
-            others.append(row)
-    return ranked + others
-
-
-def champion(ranking: Sequence[Entrant]) -> str | None:
-    """Return the name at the top of the last standings, if anyone is ranked."""
-    return next((row.name for row in ranking if row.rank == 1), None)
-
-
-def drawn_final(games: Sequence[StoredGame], champion: str | None) -> tuple[str, ...]:
-    """Return the finalists who drew for first place, if only the seeding made the champion."""
-    final = next((game.result for game in games if game.final), None) if champion else None
-    if final is None or champion not in final.names:
-        return ()
-    best = final.places[final.names.index(champion)]
-    level = tuple(name for seat, name in enumerate(final.names) if final.places[seat] == best)
-    return level if len(level) > 1 else ()

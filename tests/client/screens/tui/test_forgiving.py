@@ -119,4 +119,4 @@ async def test_an_entrant_sees_the_standings_and_then_a_table(server, monkeypatc
             await at_table(me)
             assert "hint" not in me.lines[-1]
             await me.press("q")
-            await me.sees("Go, and forfeit this game")
+            await me.sees("Leave only this game")

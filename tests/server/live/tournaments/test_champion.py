@@ -8,8 +8,8 @@ from marketday.link.store import Store
 from marketday.presenter.tournament import TournamentPresenter
 from marketday.screens import organiser
 from marketday_protocol.tournaments import ControlTournament, Organise, PlayedGame, TournamentInfo
-from marketday_server.live.journal.stored import StoredEntrant, StoredGame
-from marketday_server.live.tournaments.tournament import champion, drawn_final, rank
+from marketday_server.live.journal.stored import StoredEntrant, StoredGame, StoredTournament
+from marketday_server.live.tournaments.ranking import rank
 from tests.support.sessions import until
 from tests.support.tournaments import short_pack
 
@@ -53,5 +53,7 @@ def test_a_final_goes_to_its_winner_and_a_draw_to_the_higher_seed(winners, forfe
     places = tuple(1 if seat in winners else 2 for seat in (0, 1))
     result = PlayedGame(0, ("B", "A"), winners, (10, 20), forfeited, True, places, (10, 20))
     games = [StoredGame(0, (1, 0), True, "id", result)]
-    winner = champion(rank([StoredEntrant(name, "bot") for name in "AB"], games))
-    assert (winner, drawn_final(games, winner)) == (first, drawn)
+    entrants = tuple(StoredEntrant(name, "bot") for name in "AB")
+    stored = StoredTournament("T", "", short_pack(), 2, 1, {}, None, True, entrants=entrants)
+    ranking = rank(stored, games)
+    assert (ranking.champion, ranking.drawn_final) == (first, drawn)

@@ -128,7 +128,7 @@ async def test_nothing_at_its_tables_can_bend_a_game(server, event):
     assert await refused(anna, t.ControlTournament("end")) == Code.NOT_HOST
     outsider = await Raw.connect(server)
     assert await outsider.ask(r.Resume(anna._game_id, anna.token)) == Code.BAD_TOKEN
-    assert await outsider.ask(t.Enter(r.Player("Late"), event.code)) == Code.ALREADY_STARTED
+    assert await outsider.ask(t.Oversee(event.code)) == Code.NOT_HOST
     assert await outsider.ask(t.GetResults()) == Code.NOT_HOST
 
 
@@ -161,7 +161,7 @@ async def test_an_entrant_that_is_removed_later_forfeits_and_cannot_return(event
         await event.enter("Rude", token=rude.token)
 
 
-async def test_a_pause_stops_the_tables_and_an_end_drops_their_games(server, event):
+async def test_a_pause_stops_the_tables_and_an_end_drops_a_game_that_has_not_begun(server, event):
     await event.open(games=3, starts_at=2)
     anna = await event.enter("Anna")
     event.playing(await event.enter("Bo"))
@@ -183,6 +183,8 @@ async def test_a_pause_stops_the_tables_and_an_end_drops_their_games(server, eve
     [
         ({"games": 0}, "1 to 100 games"),
         ({"starts_at": 201}, "1 to 200 entrants"),
+        ({"minutes": 0}, "more than 0 minutes"),
+        ({"minutes": 601}, "at most 600"),
         ({"seats": 7}, "2 to 6 seats"),
         ({"options": {"first": 1}}, "first move rotates"),
     ],

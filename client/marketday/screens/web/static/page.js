@@ -170,8 +170,9 @@ const HANDLERS = {
     log.append(Object.assign(document.createElement("p"), { textContent: text }));
     if (log.childElementCount > MOST_ANNOUNCEMENTS) log.children[0].remove();
   },
-  download: ({ name, text }) => {
-    const href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
+  download: ({ name, data }) => {
+    const bytes = Uint8Array.from(atob(data), (letter) => letter.charCodeAt(0));
+    const href = URL.createObjectURL(new Blob([bytes], { type: "application/octet-stream" }));
     Object.assign(document.createElement("a"), { href, download: name }).click();
   },
 };
