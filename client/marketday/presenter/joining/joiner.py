@@ -67,7 +67,8 @@ class Joiner:
         options = self.options
         if options.learn and options.game:
             return await self.learn(options.game)
-        await self.introduce()
+        if options.solo:
+            await self.introduce()
         if options.solo and (request := options.request(self.player)):
             return await self._solo(request)
         if options.address:
@@ -218,16 +219,16 @@ class Joiner:
             return Host(address, connection.welcome.server, address.url, False, *lists)
 
     async def at_server(self, address: Address, options: JoinOptions) -> Presenter:
+        host = await self.look_at(address)
+        await self.introduce()
         if options.table and (options.enter or is_tournament_code(options.table)):
             return await self._enter(address, options.table, watch=options.watch)
-        host = await self.look_at(address)
         options.check_table(address, host.tables)
         if ticket := options.earlier_seat(self.store, self.player, host.id, host.tables):
             with suppress(Refusal):  # That seat is gone, so the command starts afresh.
                 return await self._join(address, ticket)
         if request := options.request(self.player):
             return await self._join_or_watch(address, request)
-        await self.introduce()
         chosen = await self._pick_at(host, options)
         return await (self._join(address, chosen.ticket) if chosen.ticket else self.go(chosen))
 

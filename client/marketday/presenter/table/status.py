@@ -44,7 +44,7 @@ def interruption(state: TableState) -> Status | None:
     """Return why the game is not simply waiting for the next move, if it is not."""
     table = state.table
     if table.adjourned:
-        text = _("{name} has closed for the night. The game is saved, and waits.")
+        text = _("{name} has closed for the night.")
         offers = allowed(action(state, "resume")) if state.connected else ()
         return Status(text.format(name=table.paused_by), offers=offers)
     if state.stopped:

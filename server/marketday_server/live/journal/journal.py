@@ -13,7 +13,7 @@ from threading import Thread
 from filelock import FileLock, Timeout
 
 from marketday_protocol import codec
-from marketday_protocol.errors import Code, MarketDayError, Refusal
+from marketday_protocol.errors import Code, MarketDayError, Refusal, UnknownTag
 from marketday_protocol.record import Turn
 from marketday_server.live.journal import database
 from marketday_server.live.journal.queries import Changes, Reader, SavedTable
@@ -36,8 +36,8 @@ _TAKE_IN_SECONDS = 3
 _COPY_TABLES = """
 BEGIN;
 INSERT OR IGNORE INTO packs SELECT * FROM old.packs;
-INSERT OR IGNORE INTO tables (number, id, pack, setup, open, record, ended, code)
-    SELECT number + {offset}, id, pack, setup, 0, record, ended, code FROM old.tables;
+INSERT OR IGNORE INTO tables (number, id, pack, setup, open, record, result, ended, code)
+    SELECT number + {offset}, id, pack, setup, 0, record, result, ended, code FROM old.tables;
 INSERT INTO moves SELECT number + {offset}, step, turn FROM old.moves
     WHERE number + {offset} IN (SELECT number FROM main.tables);
 COMMIT;
@@ -108,7 +108,8 @@ class Journal:
         try:
             yield self.read
         except (MarketDayError, LookupError, TypeError, sqlite3.Error) as error:
-            raise Refusal(Code.DAMAGED, f"The server cannot read that game: {error}") from None
+            code = Code.UNKNOWN_GAME if isinstance(error, UnknownTag) else Code.DAMAGED
+            raise Refusal(code, f"The server cannot read that game: {error}") from None
 
     # Changes
 

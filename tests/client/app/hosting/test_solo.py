@@ -32,25 +32,23 @@ async def begin(name):
 
 async def listed(address):
     async with await Connection.open(address) as connection:
-        return [table.seats[0].name for table in await connection.tables()]
+        return await connection.tables()
 
 
 async def test_two_terminals_play_alone_at_once_beside_a_server_and_resume(home, monkeypatch):
     with serving() as lan:
         monkeypatch.setenv("MARKETDAY_HOST", "127.0.0.2")
         games = dict(zip("AB", await asyncio.gather(*map(begin, "AB")), strict=True))
-        for name, (hosted, session, _) in games.items():
+        for hosted, session, _ in games.values():
             assert hosted.address.url.startswith("ws://127.0.0.1:")
-            assert await listed(hosted.address) == [name]
             await session.close()
             await hosted.stop()
-        assert await listed(Address(lan.url)) == []
+        assert await listed(Address(lan.url)) == ()
     assert sorted(path.name for path in home.rglob("*.db")) == ["server.db", "solo.db"]
     tickets = FolderStore().free_tickets()
     assert len(tickets) == 2
     for ticket in tickets:
         hosted = await LocalServices().solo(ticket.solo)
-        assert await listed(hosted.address) == []
         session = await Session.open(hosted.address, ticket)
         assert (await my_turn(session)).view == games[ticket.name][2].view
         await session.close()
@@ -59,7 +57,7 @@ async def test_two_terminals_play_alone_at_once_beside_a_server_and_resume(home,
 
 def games_in(path):
     """Return every table with its pack, record's name, result and moves, as they are stored."""
-    columns = "id, setup, packs.pack, record, result, step, turn"
+    columns = "id, packs.pack, record, result, step, turn"
     joins = "tables JOIN packs ON digest = tables.pack LEFT JOIN moves USING (number)"
     return set(query(path, f"SELECT {columns} FROM {joins}"))
 

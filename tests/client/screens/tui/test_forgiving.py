@@ -68,7 +68,7 @@ async def test_the_hosts_whole_menu_fits_and_closing_for_the_night_lets_them_lea
         assert all(row in me.text for row in ("Back to the game", "Nudge Søren", "Leave the"))
         await me.choose("Change or end the game")
         await me.choose("Close for the night")
-        await me.sees("Closed for the night, and saved. Play on: press p.")
+        await me.sees("Ana has closed for the night. Play on: press p.")
         await me.press("q")
         await me.reaches(HomeScreen)
 

@@ -34,7 +34,7 @@ async def test_arrows_and_enter_lead_from_launch_through_a_game_to_a_rematch(ser
             await me.press("down", "right", "down", "right", "right")
             await me.choose("Start the game")
             await me.sees("What shall the others call you?")
-            await me.press("enter")
+            await me.press("A", "enter")
             table = await play_by_arrows_and_enter(me)
 
             [past] = LocalServices().history()
@@ -58,7 +58,7 @@ async def test_friends_hear_of_a_rematch_and_it_starts_when_they_are_back(server
         soren.send(Auto())
         await play_on(soren)
         soren.rematch()
-        await me.click("A rematch is waiting")
+        await me.sees("Søren is ready to play again.")
         await me.click("Rematch")
         table = await at_table(me)
         assert (table.state.names, table.board.view.round) == (("Ana", "Søren"), 1)

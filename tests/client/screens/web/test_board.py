@@ -1,6 +1,5 @@
 """How a page draws a scene, with a skin and with none."""
 
-import json
 import re
 
 from marketday.game import MOST_SEATS
@@ -15,11 +14,13 @@ from marketday_protocol.games.auction import Pick
 from marketday_protocol.games.petshop import Buy, Done
 from marketday_protocol.record import Turn
 from tests.support.boards import known
+from tests.support.command import COMMAND
 from tests.support.own_games import game_file
 from tests.support.page_socket import PageSocket, alone_with_a_bot, host
 from tests.support.playing import deal
 from tests.support.positions import selling
 from tests.support.raw import play_until, seated, step
+from tests.support.server import serving
 
 
 def keys_drawn(referee, seat):
@@ -119,14 +120,17 @@ async def test_a_game_that_cannot_be_drawn_is_reported_once(server, monkeypatch,
     await page.in_phase("playing")
 
 
-async def test_a_seat_in_a_game_that_the_server_lacks_says_so_and_is_kept(server):
-    earlier = await alone_with_a_bot(server)
-    saved = json.loads(json.dumps(earlier.shown["saved"]).replace('"auction"', '"gone"'))
-    page = await PageSocket.open(server, saved=saved)
-    await page.until("without this game's file")
-    await page.do("home")
-    await page.until('data-do="go ')
-    assert "tickets" not in page.shown["saved"]
+async def test_a_seat_in_a_game_that_the_server_lacks_says_so_and_is_kept(tmp_path):
+    file = game_file(tmp_path)
+    with_game = {"command": [*COMMAND, "--game-file", str(file)]}
+    with serving(**with_game) as server:
+        earlier = await host(server, file.stem)
+    with serving() as server:
+        page = await PageSocket.open(server, earlier.shown["path"], saved=earlier.shown["saved"])
+        await page.until("without this game's file")
+    with serving(**with_game) as server:
+        page = await PageSocket.open(server, earlier.shown["path"], saved=earlier.shown["saved"])
+        await page.until("Start the game")
 
 
 async def test_a_game_against_bots_offers_the_tv_its_link(server):
