@@ -24,11 +24,10 @@ from marketday.presenter.table.state import TableState
 from marketday.screens.web.game_view import GameView
 from marketday.screens.web.home import join_by_code
 from marketday.screens.web.page import Dialog, Fields, Page, Phase, SetupScreen, Toast
-from marketday_protocol.analysis import Review
+from marketday.screens.web.review import open_review, show_moment
 from marketday_protocol.codec import from_json
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.model import POLLS, Move
-from marketday_protocol.record import Record
 from marketday_protocol.text import name_key, tidy
 
 T = TypeVar("T")
@@ -222,7 +221,7 @@ class TableScreen(SetupScreen):
             case "leave":
                 return self.leave()
             case "review" if record:
-                return self._review(record)
+                return open_review(page, record, self.state.seat)
             case "record" if record:
                 page.download(record_name(record), record.to_bytes())
             case "sheet" if self.game.board.beat:
@@ -236,17 +235,10 @@ class TableScreen(SetupScreen):
                 page.open(Dialog("table_menu", kind))
         return None
 
-    async def _review(self, record: Record) -> None:
-        page = self.page
-        page.open(Dialog("reviewing"))
-        async for step in page.services.review(record):
-            if not (page.dialog and page.dialog.name == "reviewing"):
-                return
-            if isinstance(step, Review):
-                replay = await asyncio.to_thread(page.services.replay, record)
-                page.open(Dialog("reviewed", (step, replay)))
-            else:
-                page.open(Dialog("reviewing", step))
+    def do_moment(self, argument: str, _fields: Fields) -> None:
+        """Show the moment "SEAT LETTER" in the open review."""
+        seat, _space, mark = argument.partition(" ")
+        show_moment(self.page, seat, mark)
 
     # Sharing the device
 

@@ -274,7 +274,9 @@ async def test_a_finished_game_is_reviewed(server):
     await page.in_phase("over")
     await page.act("review")
     await page.until("Only their own moves are judged: a bot made")
-    assert page.shown["dialog"].count('class="reviewed') == 2
+    await page.do("moment 0 Z")  # An unknown letter means the first.
+    await page.until("Steady chose")
+    assert 'class="board auction' in page.shown["dialog"]
 
 
 async def test_spectators_who_share_a_drawing_see_each_move_in_their_own_language(server):

@@ -4,7 +4,8 @@ from playwright.async_api import expect
 
 from marketday.screens.web import replay as replay_file
 from marketday_server.engine.verify import replay
-from tests.support.browser import IN_BROWSER, press
+from tests.client.screens.web.in_browser.test_access import FAULTS
+from tests.support.browser import AXE, IN_BROWSER, missing, move, play_to_the_end, press
 from tests.support.playing import deal, played_out
 from tests.support.tournaments import short_pack
 
@@ -22,3 +23,21 @@ async def test_a_replay_file_steps_from_batch_to_batch(room, tmp_path, monkeypat
         await expect(page.locator(".story")).to_contain_text(f"{name} bids")
     await page.keyboard.press("End")
     await expect(page.locator(".podium li")).to_have_count(2)
+
+
+async def test_a_reviews_chart_leads_to_each_position_on_the_board(server, room):
+    if not AXE.exists():
+        missing("no axe-core: run `npm ci --prefix .ci`")
+    options = {"script": AXE.read_text("utf-8"), "color_scheme": "dark"}
+    phone, _code = await room.host(server.port, "Anna", "auction", 4, **options)
+    await move(phone)
+    await play_to_the_end(phone)
+    await press(phone, "Review")
+    await phone.click(".whose button >> nth=1")
+    await expect(phone.locator("dialog h3")).to_contain_text("Steady")
+    for pin in reversed(await phone.locator(".pins button").all()):
+        await pin.click()
+        round = (await pin.get_attribute("aria-label")).partition(", ")[2]
+        await expect(phone.locator("dialog h3")).to_contain_text(f"{round}: Steady")
+        await expect(phone.locator(".position .auction .mine h2")).to_contain_text("Steady")
+    assert await phone.evaluate(FAULTS) == []
