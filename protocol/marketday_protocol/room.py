@@ -4,7 +4,7 @@ from typing import Literal
 
 from attrs import Factory, field, frozen
 
-from marketday_protocol.model import Pack, Scalar, Tag
+from marketday_protocol.model import Label, Pack, Scalar, Tag
 from marketday_protocol.notices import Notice
 from marketday_protocol.requests import Player, Request
 
@@ -146,6 +146,8 @@ class Place:
     """The names of this device's people who have a seat or an entry there."""
     over: bool = False
     """True for a tournament that has ended. The host is shown the latest, for their marks."""
+    pack: Label = field(factory=dict, hash=False)
+    """The pack's title, if it has one."""
 
 
 @frozen

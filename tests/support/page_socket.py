@@ -1,6 +1,7 @@
 """A page's websocket with no browser behind it."""
 
 import asyncio
+import base64
 import json
 import re
 from html import unescape
@@ -43,6 +44,11 @@ class PageSocket:
 
     async def do(self, intent, **fields):
         await self.websocket.send(json.dumps({"do": intent, "fields": fields}))
+
+    async def send_part(self, intent, name, data, at=0, size=None):
+        """Send a whole file, or with `size` a part of one."""
+        place = {"at": str(at), "size": str(len(data) if size is None else size)}
+        await self.do(intent, file=name, data=base64.b64encode(data).decode(), **place)
 
     async def act(self, action):
         """Do what the button for this action would, for the player whom the page shows."""

@@ -18,6 +18,7 @@ from marketday_protocol.record import Record
 from marketday_protocol.translation import _
 from marketday_server.arena.worker import WorkerPool, keep
 from marketday_server.engine.packs import default_pack
+from marketday_server.engine.packs.folders import MAX_ZIP_BYTES
 from marketday_server.engine.verify import replay
 
 
@@ -26,6 +27,7 @@ class LocalServices:
 
     history = staticmethod(past_games)
     default_pack = staticmethod(default_pack)
+    pack_bytes = MAX_ZIP_BYTES
     load_pack = staticmethod(packs.load_pack)
     read_pack = staticmethod(packs.read_pack)
 

@@ -94,10 +94,14 @@ class Services(Protocol):
 
     def replay(self, record: Path | Record) -> Replay: ...
 
-    def load_pack(self, path: Path) -> Pack: ...
+    pack_bytes: int
+    """The size of the largest file that may hold a pack."""
+
+    def load_pack(self, path: Path) -> Pack:
+        """Read a pack from a TOML file or a zip, and keep its pictures in the data folder."""
 
     def read_pack(self, data: bytes, name: str) -> Pack:
-        """Read a pack from the contents of a file with this name."""
+        """Do the same with the contents of a file with this name."""
 
     def review(self, record: Record) -> AsyncGenerator[Progress | Review, None]:
         """Review a game, and yield the progress and at last the Review."""

@@ -72,7 +72,7 @@ def at_table(host: Host, table: TableInfo, *, watch: bool) -> Destination:
     return Destination(
         "watch" if watch else "join",
         f"{host.id} {table.table}",
-        text.format(title=title_of(table.game), code=table.table),
+        text.format(title=title_of(table.game, table.pack), code=table.table),
         all_of(filter(None, names_at(table))),
         table.game,
         host.address,
@@ -94,7 +94,7 @@ def at_place(place: Place, address: Address | None = None) -> Destination:
         kind, text = "join", _("Join {title} at table {code}")
     else:
         kind, text = "watch", _("Watch {title} at table {code}")
-    label = text.format(title=title_of(place.game), code=place.code)
+    label = text.format(title=title_of(place.game, place.pack), code=place.code)
     return Destination(
         kind, place.code, label, all_of(place.names), place.game, address, code=place.code
     )
@@ -143,7 +143,7 @@ def _fits(table: TableInfo, options: JoinOptions) -> bool:
 
 
 def _entering(host: Host, info: TournamentInfo) -> Destination:
-    code, title = info.tournament, title_of(info.game)
+    code, title = info.tournament, title_of(info.game, info.pack)
     label = _("Tournament {code}: {title}").format(code=code, title=title)
     return Destination("enter", f"{host.id} {code}", label, "", info.game, host.address, code=code)
 

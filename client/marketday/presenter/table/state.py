@@ -107,7 +107,7 @@ class TableState:
 
     @property
     def game(self) -> Description[Any]:
-        return description_of(self.table.game)
+        return description_of(self.table.game, self.pack)
 
     @property
     def names(self) -> tuple[str, ...]:

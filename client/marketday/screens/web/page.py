@@ -1,7 +1,6 @@
 """One open page: the screen that it shows, and what has to be sent for it to show that."""
 
 import asyncio
-import base64
 import logging
 from abc import ABC, abstractmethod
 from base64 import b64encode
@@ -17,7 +16,9 @@ from marketday.presenter.forms import STAY, Cancelled, Choice, Form, LobbySetup,
 from marketday.presenter.joining.joiner import Presenter
 from marketday.presenter.services import Services
 from marketday.screens.web.browser_store import BrowserStore
+from marketday.screens.web.pictures import PictureQueue
 from marketday.screens.web.templating import render
+from marketday.screens.web.upload import Upload
 from marketday_protocol.codec import to_json
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.model import Scalar
@@ -123,6 +124,8 @@ class Page:
         self.dialog: Dialog | None = None
         self.toast: Toast | None = None
         self.targets: asyncio.Queue[Target] = asyncio.Queue()
+        self.pictures = PictureQueue()
+        self.upload = Upload(self._ask_for_part)
         self._changed = asyncio.Event()
         self._extras: dict[str, Any] = {}
         self._sent: dict[str, Any] = {}
@@ -183,6 +186,10 @@ class Page:
 
     def download(self, name: str, data: bytes) -> None:
         self._extras["download"] = {"name": name, "data": b64encode(data).decode()}
+        self.redraw()
+
+    def _ask_for_part(self, at: int | None) -> None:
+        self._extras["upload"] = at
         self.redraw()
 
     def fail(self, error: Exception) -> None:
@@ -255,6 +262,10 @@ class Page:
             return {}
         message |= {key: value for key, value in now.items() if self._sent.get(key) != value}
         self._sent |= now
+        if symbol := self.pictures.next_for(message.values()):
+            message["picture"] = symbol
+        if self.pictures:  # One goes with each message, so that the game does not wait for them.
+            self.redraw()
         if saved := self.store.take_changes():
             message["saved"] = saved
         return message
@@ -274,9 +285,6 @@ class Page:
 
 
 class SetupScreen(Screen, ABC):
-    PACK_BYTES = 129 * 2**10
-    """The most that a page sends of a pack's file: a little over what a pack may have."""
-
     @property
     @abstractmethod
     def setup(self) -> LobbySetup: ...
@@ -293,12 +301,10 @@ class SetupScreen(Screen, ABC):
         self.set_up(forms.changed(self.setup, key, picked(self.form, key, fields)))
 
     async def do_pack(self, _argument: str, fields: Fields) -> None:
-        if self.form.off:
-            raise MarketDayError(self.form.off)
+        services = self.page.services
         try:
-            data, name = base64.b64decode(fields.get("data", "")), fields.get("file", "")[:80]
-            pack = await asyncio.to_thread(self.page.services.read_pack, data, name)
-        except (ValueError, MarketDayError) as error:
+            if file := self.page.upload.add(fields, services.pack_bytes, self.form.off):
+                pack = await asyncio.to_thread(services.read_pack, *file)
+                self.set_up(self.setup.with_pack(pack))
+        except MarketDayError as error:
             await self.page.choose(Question(_("Sorry"), (Choice(STAY, _("OK")),), str(error)))
-        else:
-            self.set_up(self.setup.with_pack(pack))

@@ -57,7 +57,7 @@ _SECURITY = {
 }
 # Older Safaris do not count a websocket as 'self', so its address is given too.
 _POLICY = (
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
     "connect-src 'self' ws://{host} wss://{host}; "
     "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 )
@@ -284,6 +284,7 @@ async def handle(websocket: ServerConnection, services: Services, origin: str) -
         wanted = [store.preferences.language or "", *_text(opening, "languages").split(",")]
         language.use(language.best_of(wanted))
         app = App(Page(services, store, origin), _text(opening, "path"))
+        app.page.pictures.hold(_text(opening, "pictures").split(","))
         await run_until_first_ends(app.run(), _send(websocket, app.page), _receive(websocket, app))
     except (Malformed, TimeoutError):
         await websocket.close(CloseCode.POLICY_VIOLATION)

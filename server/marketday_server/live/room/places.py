@@ -146,6 +146,7 @@ def _stored(table: StoredTable, finished: bool = False) -> Entry:
         has_room=False,
         against_bots=setup.is_solo,
         visited=setup.visited,
+        pack=table.pack.title,
     )
     return Entry(place, frozenset(setup.people))
 
@@ -174,6 +175,7 @@ def _earlier_tournament(stored: StoredTournament) -> Entry:
         against_bots=False,
         visited=0,
         over=stored.phase == "over",
+        pack=stored.pack.title,
     )
     return Entry(place, frozenset(), is_tournament=True)
 

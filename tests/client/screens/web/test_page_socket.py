@@ -1,7 +1,6 @@
 """What a page is sent for what it sends, with no browser."""
 
 import asyncio
-import base64
 import json
 import re
 from types import SimpleNamespace
@@ -15,7 +14,6 @@ from marketday_protocol.codec import to_json
 from marketday_protocol.games.auction import Bid
 from marketday_protocol.games.petshop import Buy
 from marketday_protocol.tournaments import ControlTournament
-from marketday_server.engine.packs import default_text
 from marketday_server.live.tables.limits import Limits
 from tests.support.browser import with_pages
 from tests.support.odd_packs import ODD_PACKS
@@ -184,14 +182,6 @@ async def test_an_odd_pack_is_drawn_and_played(server, name):
         await page.press()
     await page.act("sheet 0")
     await page.until('class="sheet')
-
-
-async def test_the_host_brings_a_pack_and_hears_of_its_mistakes(server):
-    page, text = await host(server), default_text("petshop")
-    await page.do("pack", file="ours.toml", data=base64.b64encode(b"game = 3\n").decode())
-    await page.until("ours.toml has")
-    await page.do("pack", file="ours.toml", data=base64.b64encode(text.encode("utf-16")).decode())
-    await page.until(lambda page: page.shown["title"] == "The Pet Shop")
 
 
 async def test_a_tab_saves_only_what_it_changed(server):

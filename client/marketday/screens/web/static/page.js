@@ -5,6 +5,7 @@
 import { dialog, showDialog } from "./dialog.js";
 import { fit, morph, morphAndSlide } from "./morph.js";
 import { connect } from "./socket.js";
+import { uploader } from "./upload.js";
 
 const SLIDER_DELAY = 60;
 const MOST_ANNOUNCEMENTS = 8;
@@ -140,6 +141,10 @@ function lock(milliseconds) {
 
 // What the server sends, and what the player does.
 
+const upload = uploader(send);
+const sprite = /** @type {Element} */ (document.querySelector(".sprite"));
+const ownPictures = () => [...sprite.querySelectorAll("[data-own]")].map(({ id }) => id.replace("art-", "")).join();
+
 /** What to do with each key of a message. @type {Record<string, (value: any) => void>} */
 const HANDLERS = {
   reload: () => location.reload(),
@@ -164,6 +169,8 @@ const HANDLERS = {
     if (phase !== document.body.dataset.phase) part("main").scrollTop = 0;
     document.body.dataset.phase = phase;
   },
+  picture: (symbol) => sprite.insertAdjacentHTML("beforeend", symbol),
+  upload: (at) => upload.answered(at),
   sound: playSound,
   announce: (text) => {
     const log = part("announcements");
@@ -179,7 +186,7 @@ const HANDLERS = {
 
 const socket = connect({
   probeUrl: `/static/${version}/icon.svg`,
-  opening: () => ({ version, path: location.pathname, languages: navigator.languages.join(), saved: load() }),
+  opening: () => ({ version, path: location.pathname, languages: navigator.languages.join(), saved: load(), pictures: ownPictures() }),
   receive: (message) => {
     for (const [key, handle] of Object.entries(HANDLERS)) {
       if (key in message) handle(message[key]);
@@ -204,16 +211,6 @@ function send(intent, more = {}) {
   }
 }
 
-/** @param {HTMLInputElement} input */
-async function sendFile(input) {
-  const [file] = input.files || [];
-  if (!file) return;
-  const bytes = new Uint8Array(await file.slice(0, Number(input.dataset.most)).arrayBuffer());
-  const data = btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
-  send(input.dataset.file, { file: file.name, data });
-  input.value = "";
-}
-
 document.addEventListener("click", (event) => {
   allowSound();
   const button = event.target instanceof Element ? event.target.closest("button") : null;
@@ -229,7 +226,7 @@ document.addEventListener("keydown", (event) => {
 
 document.addEventListener("change", ({ target }) => {
   if (target instanceof HTMLSelectElement) send(target.dataset.change);
-  if (target instanceof HTMLInputElement && target.dataset.file) sendFile(target);
+  if (target instanceof HTMLInputElement && target.dataset.file) upload.start(target);
 });
 
 let sliding = 0;
