@@ -379,6 +379,8 @@ def _differences(state: TableState, kind: str, subject: Any) -> dict[str, Any]:
             return {"question": text.format(names=all_of(names))}
         case "bots":
             return {"off": permissions.why_not(state, "add_bot")}
+        case "votes" if state.vouch_requests or not state.playing:
+            return {"brief": _("answer")}
         case "votes" if state.seat is None:
             return {"brief": _("ask for a seat")}
         case "sheet":

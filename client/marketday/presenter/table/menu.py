@@ -84,6 +84,7 @@ def shortcuts(state: TableState) -> list[Action]:
         kinds.sort(key=lambda kind: kind != "auto_off")
     else:
         kinds = ["chat", "log", "menu"] if state.view else ["chat"]
+        kinds[:0] = ["votes"] * any(each.calls for each in status.open_questions(state))
     kinds += ["invite", "leave", "rules"]
     if state.solo:
         useless = ("chat", "invite", "" if _listed(state, "propose") else "votes")

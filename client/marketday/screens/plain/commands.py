@@ -307,10 +307,10 @@ def _qr(table: PlainTable, _text: str) -> None:
 
 
 async def _review(table: PlainTable, _text: str) -> None:
-    if not (finished := table.state.finished):
+    if not (record := table.state.record):
         raise InputError(_("The game is not over yet."))
     table.say(_("Reviewing the game…"))
-    services, record = table.joiner.services, finished.record
+    services = table.joiner.services
     async for step in services.review(record):
         if isinstance(step, Review):
             table.say(*telling.review_lines(step, services.replay(record), table.state.seat))

@@ -132,7 +132,9 @@ class PlainTable:
         yield from filter(None, [state.game.in_force(state.setup.options)])
         told = ("game", "seats", *state.game.house_rules)
         yield " ".join(f"{each}." for each in lobby_form(state).settings if each.key not in told)
-        yield from filter(None, (status.pack_note(state), *self.company()))
+        yield from filter(
+            None, (status.pack_note(state), result.scoreboard(table), *self.company())
+        )
 
     def _questions(self, before: TableState | None = None) -> Iterator[str]:
         """Return the open questions, or only those that are new to the player since `before`."""

@@ -16,6 +16,7 @@ from marketday.presenter.forms import Cancelled, Question
 from marketday.presenter.joining import leaving
 from marketday.presenter.joining.joiner import Joiner, Presenter
 from marketday.presenter.services import Services
+from marketday.presenter.table.actions import action
 from marketday.presenter.table.presenter import TablePresenter, TableUpdate
 from marketday.presenter.tournament import TournamentPresenter
 from marketday.screens.tui.home import HomeScreen
@@ -112,6 +113,10 @@ class MarketDay(BaseApp):
             for screen in self.screen_stack:
                 if isinstance(screen, TablePage) and screen.is_mounted:
                     screen.updated(update)
+            # In a game, the board has a line for the question. The lobby and the results have none.
+            state, top = presenter.state, self.screen
+            if update.calls_player and not state.playing and isinstance(top, TablePage):
+                top.choose(action(state, "votes"))
 
     @work(group="leaving", exclusive=True)
     async def leave(self, *, quit: bool) -> None:

@@ -11,7 +11,7 @@ from textual.widgets import Static
 from marketday.language import _
 from marketday.presenter.forms import LobbySetup, changed
 from marketday.presenter.joining.invitation import as_typed, is_loopback, join_command
-from marketday.presenter.table import menu, status
+from marketday.presenter.table import menu, result, status
 from marketday.presenter.table.actions import action, allowed
 from marketday.screens.tui.forms import PackPicker, form_rows
 from marketday.screens.tui.frame import LastLines
@@ -21,6 +21,7 @@ from marketday.screens.tui.widgets.menu import Menu, Row, caption
 from marketday.screens.tui.widgets.theme import seat_style
 from marketday_protocol.model import Scalar
 from marketday_protocol.notices import Occupant
+from marketday_protocol.record import Record
 
 _ROWS_AROUND_QR = 17
 """The bars, the invitation, the frame of the players, and a chat of one line."""
@@ -60,7 +61,8 @@ class LobbyScreen(TablePage):
 
     def redraw(self) -> None:
         super().redraw()
-        self.query_one("#invitation", Static).update(self._invitation())
+        wins = [text(line, "$gold") for line in [result.scoreboard(self.state.table)] if line]
+        self.query_one("#invitation", Static).update(Content("\n").join(wins + self._invitation()))
         self.query_one("#setup", Menu).show(self._setup_rows())
         seats = enumerate(self.state.table.seats)
         self.query_one("#players", Menu).show([self._seat_row(*seat) for seat in seats])
@@ -70,9 +72,9 @@ class LobbyScreen(TablePage):
             fits = rows <= self.size.height and len(code.lines[0]) <= self.size.width * 2 // 5
             code.display = fits and self.state.hosting
 
-    def _invitation(self) -> Content:
+    def _invitation(self) -> list[Content]:
         if not self.presenter.urls:
-            return Content()
+            return []
         (url, *others), code = self.presenter.urls, self.state.table.table
         words = _("Friends run marketday and choose table {code}. If they cannot see it:")
         before, _code, after = words.partition("{code}")
@@ -85,17 +87,27 @@ class LobbyScreen(TablePage):
             lines.append(Content.assemble(before, text(link, "bold"), after))
         if spare := [as_typed(url) for url in others if not is_loopback(url)]:
             lines.append(text(_("Other addresses: {list}").format(list="  ".join(spare)), "$muted"))
-        return Content("\n").join(lines)
+        return lines
 
     def _setup_rows(self) -> list[Row]:
         state = self.state
         settings = form_rows(menu.lobby_form(state, self.presenter.setup), self._change)
         if self.has_class("-tall"):
             settings[2:] = [caption(), *(evolve(row, detail=row.help) for row in settings[2:])]
-        start = [self.row_for(each) for each in allowed(action(state, "start"))]
+        ways_on = allowed(*(action(state, kind) for kind in ("start", "sit")))
+        start = [*map(self.row_for, ways_on or allowed(action(state, "second_table")))]
         kinds = ("invite", "leave") if self.presenter.page_link else ("leave",)
         last = [self.row_for(action(state, kind)) for kind in kinds]
+        if record := state.record:
+            last.insert(
+                0, Row("review", action(state, "review").label, partial(self._review, record))
+            )
         return [*start, *[caption()] * len(start), *settings, *last]
+
+    def _review(self, record: Record) -> None:
+        from marketday.screens.tui.review import ReviewScreen
+
+        self.app.push_screen(ReviewScreen(self.services, record, None))
 
     def _seat_row(self, seat: int, occupant: Occupant | None) -> Row:
         state = self.state

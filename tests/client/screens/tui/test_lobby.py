@@ -1,3 +1,4 @@
+import asyncio
 from contextlib import asynccontextmanager
 
 import pytest
@@ -11,6 +12,7 @@ from marketday_protocol.errors import Code
 from marketday_protocol.notices import Said
 from marketday_protocol.requests import Join, Open, Remove, Start
 from marketday_server.engine.packs import default_text
+from tests.support.plain import Person
 from tests.support.screens import Lent, friend, laptop, person
 from tests.support.sessions import until
 
@@ -149,3 +151,29 @@ async def test_a_host_alone_quits_without_questions(server):
         await me.press("q")
         await me.until(lambda: me.app.return_code == 0)
     assert (services.fate, FolderStore().free_tickets()) == ("stopped", [])
+
+
+async def test_the_lobby_asks_whether_a_new_device_is_a_players_and_lets_it_in(server):
+    async with laptop(server, options={"pace": 0}) as me:
+        await me.choose("Host a table")
+        await me.reaches(LobbyScreen)
+        code = me.app.presenter.state.table.table
+        lost = Person.joining(server.url, "Bo", table=code)
+        await me.sees("● Bo")
+        new = Person.joining(server.url, "Bo", table=code)
+        await new.hear("Is that you")
+        new.type("1")
+        await me.sees("Bo is back on another device")
+        await me.choose("Yes, that is Bo")
+        await new.hear(r"Bo \(you\)")
+        new.task.cancel()
+        await asyncio.gather(lost.task, new.task, return_exceptions=True)
+
+
+async def test_a_watcher_in_the_lobby_sits_down(server):
+    async with (
+        friend(server, Open(person("Søren"), "auction", 3)) as soren,
+        laptop(server, join=True, watch=True, table=soren.table.table) as me,
+    ):
+        await me.choose("Sit down")
+        await me.sees("● Ana")
