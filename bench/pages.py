@@ -1,106 +1,265 @@
-"""What a move costs the page: `python bench/pages.py [GAME] [MOVES]`.
+"""What the page costs a server: `bench/run pages [CHECK...]`. It prints a Markdown table.
 
-The server is a real `marketday serve`. First, its CPU time is taken for a move at a table of four
-phones, which press their main buttons. Then four seats are played over the wire, while 50 pages
-watch, each a websocket. A delay runs from sending a move to the arrival of the HTML that shows it,
-so it leaves out the browser's own drawing.
+Each server is a real `marketday serve`, and each page a websocket that sends the script's heartbeat.
+With BASELINE, that interpreter's server gets the same load. README.md describes the checks.
 """
 
 import asyncio
 import gc
 import json
 import os
+import re
 import sys
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack, asynccontextmanager, suppress
+from html import unescape
+from http.client import HTTPConnection
+from multiprocessing import get_context
 from pathlib import Path
+from random import Random
 from statistics import quantiles
-from time import perf_counter
-from typing import Any
+from time import monotonic
 
 import psutil
+from heavy import Table
+from websockets.exceptions import ConnectionClosed
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from tests.support.page_socket import PageSocket, guest, host
-from tests.support.raw import cheaply, seated, settle
+from tests.support.page_socket import PageSocket
 from tests.support.server import serving
 
-PAGES = 50
+PYTHONS = [sys.executable, *filter(None, [os.environ.get("BASELINE")])]
+SCALE = 0.1 if os.environ.get("BRIEF") else 1
+TABLES, FRONT_PAGES, SPECTATORS = (round(count * SCALE) for count in (75, 100, 300))
+THINKING = 0.8
+"""The seconds between two moves at one table, which outlast a move's usual beat."""
+CROWD_THINKING = 3
+"""The same at each of many tables."""
 
 
-async def cpu_for_a_move(server: Any, game: str, moves: int) -> float:
-    phones = [await host(server, game)]
-    await phones[0].do("set seats", seats="4")
-    code = phones[0].shown["path"].rpartition("/")[2]
-    phones += [await guest(server, code, name) for name in ("Bo", "Cy", "Di")]
-    await phones[0].press()
-    readers = [asyncio.create_task(note_arrivals(phone, [])) for phone in phones]
-    await asyncio.sleep(1)
-    process, made = psutil.Process(server.pid), 0
-    began = sum(process.cpu_times()[:2])
-    for _press in range(moves):
-        if phones[0].shown["phase"] == "over":
-            break
-        if mover := next((phone for phone in phones if phone.primary), None):
-            made += mover.primary.startswith("play")  # The others answer "Are you sure?".
-            await mover.do(mover.primary)
-        await asyncio.sleep(0.15)
-    seconds = sum(process.cpu_times()[:2]) - began
-    for phone, reader in zip(phones, readers, strict=True):
-        await phone.websocket.close()
-        await reader
-    return seconds / made
+class Browser(PageSocket):
+    """A page that keeps itself up to date, as the script does."""
+
+    @classmethod
+    async def visit(cls, server, path="/", **opening):
+        page = await cls.open(server, path, version=server.version, **opening)
+        page.changed = asyncio.Event()
+        server.tasks += map(asyncio.create_task, (page._read(), page._beat()))
+        return page
+
+    async def _read(self):
+        async for frame in self.websocket:
+            self.shown |= json.loads(frame)
+            self.changed.set()
+
+    async def _beat(self):
+        await asyncio.sleep(Random(id(self)).random())
+        with suppress(ConnectionClosed):
+            while True:
+                await self.websocket.send("{}")
+                await asyncio.sleep(1)
+
+    async def until(self, wanted):
+        async with asyncio.timeout(60):
+            while not (wanted(self) if callable(wanted) else wanted in self.html):
+                self.changed.clear()
+                await self.changed.wait()
+
+    async def move(self, random):
+        """Tap a piece, two times in three that one is on offer, and then the main button."""
+        offers = re.findall(r'data-do="(select [^"]*)" aria-pressed="false">', self.shown["main"])
+        if offers and random.random() < 2 / 3:
+            await self.do(unescape(random.choice(offers)))
+            await asyncio.sleep(0.2)
+        await self.press()
+        if (self.primary or "").startswith("answer"):  # "Are you sure?"
+            await self.press()
 
 
-async def watcher(server: Any, code: str) -> PageSocket:
-    saved = {"format": 1, "at": code, "watching": True}
-    page: PageSocket = await PageSocket.open(server, f"/t/{code}", saved=saved)
-    await page.in_phase("playing")
-    return page
+class Phones:
+    """A table of four phones, at the usual pace. No two tables have a name in common."""
+
+    @classmethod
+    async def seat(cls, server, game, number=0):
+        self, host = cls(), await Browser.visit(server)
+        self.phones, self.random, self.moves = [host], Random(number), 0
+        await host.until("Host a table")
+        await host.do(f"game {game}")
+        await host.do("open", name=f"Anna{number}")
+        await host.in_phase("waiting")
+        self.code = host.shown["path"].rpartition("/")[2]
+        await host.do("set seats", seats="4")
+        for name in ("Bo", "Cy", "Di"):
+            self.phones.append(guest := await Browser.visit(server, f"/t/{self.code}"))
+            await guest.until(lambda page: page.primary)
+            await guest.do(guest.primary, name=f"{name}{number}")
+            await guest.in_phase("waiting")
+        await host.press()
+        await host.in_phase("playing")
+        return self
+
+    async def play(self, seconds, thinking):
+        end = monotonic() + seconds
+        await asyncio.sleep(self.random.random() * thinking)
+        while monotonic() < end and self.phones[0].shown["phase"] == "playing":
+            movers = [phone for phone in self.phones if (phone.primary or "").startswith("play")]
+            await asyncio.sleep(thinking if movers else 0.05)
+            if movers:
+                await self.random.choice(movers).move(self.random)
+                self.moves += 1
 
 
-async def note_arrivals(page: PageSocket, arrivals: list[float]) -> None:
-    async for frame in page.websocket:
-        arrivals.append(perf_counter())
-        page.shown |= json.loads(frame)
+@asynccontextmanager
+async def started(python):
+    """Yield a server whose page has been loaded, as by a first visit."""
+    with ExitStack() as stack:
+        home = stack.enter_context(tempfile.TemporaryDirectory())
+        env = os.environ | {"MARKETDAY_HOME": home, "MARKETDAY_DISCOVERY": "off"}
+        start = serving(command=[python, "-m", "marketday"], env=env, cwd=home)
+        server = await asyncio.to_thread(stack.enter_context, start)
+        server.version, server.tasks = await asyncio.to_thread(page_version, server), []
+        try:
+            yield server
+        finally:
+            for task in server.tasks:
+                task.cancel()
+            await asyncio.gather(*server.tasks, return_exceptions=True)
 
 
-async def one_game(server: Any, game: str, moves: int) -> list[float]:
-    players = await seated(server, game, 4)
-    pages = [await watcher(server, players[0].code) for _ in range(PAGES)]
-    arrivals: list[list[float]] = [[] for _ in pages]
-    readers = [
-        asyncio.create_task(note_arrivals(*each)) for each in zip(pages, arrivals, strict=True)
-    ]
-    delays: list[float] = []
-    gc.disable()  # A pause of this process is no delay of the server's.
-    for _ in range(moves):
-        await asyncio.sleep(0.25)
-        await settle(*players)
-        if not (mover := next((player for player in players if player.prompt), None)):
-            break
-        seen, sent = [len(times) for times in arrivals], perf_counter()
-        await mover.play(cheaply(mover.prompt.moves()))
-        async with asyncio.timeout(10):
-            while any(len(times) == count for times, count in zip(arrivals, seen, strict=True)):  # noqa: ASYNC110
-                await asyncio.sleep(0.02)
-        delays += [times[count] - sent for times, count in zip(arrivals, seen, strict=True)]
-    for page, reader in zip(pages, readers, strict=True):
-        await page.websocket.close()
-        await reader
-    return delays
+def page_version(server):
+    http = HTTPConnection("127.0.0.1", server.port)
+    http.request("GET", "/")
+    return re.search(rb"/static/(\w+)/", http.getresponse().read())[1].decode()
 
 
-def main(game: str = "petshop", moves: str = "100") -> None:
-    with tempfile.TemporaryDirectory() as home:
-        os.environ |= {"MARKETDAY_HOME": home, "MARKETDAY_DISCOVERY": "off"}
-        with serving() as server:
-            seconds = asyncio.run(cpu_for_a_move(server, game, int(moves)))
-            print(f"{game}: {1000 * seconds:.1f} ms of the server's CPU for a move on four phones")
-            delays = asyncio.run(one_game(server, game, int(moves)))
-    cuts = [round(1000 * cut, 1) for cut in quantiles(delays, n=100)]
-    print(f"{game}: {len(delays) // PAGES} moves, p50 {cuts[49]} ms, p99 {cuts[98]} ms")
+async def cpu_seconds(server, *work):
+    process = psutil.Process(server.pid)
+    before = sum(process.cpu_times()[:2])
+    await asyncio.gather(*work)
+    return sum(process.cpu_times()[:2]) - before
+
+
+async def crowd(server):
+    return [await Phones.seat(server, "petshop", number) for number in range(TABLES)]
+
+
+# The checks. Each returns its figures by their headings.
+
+
+async def move(server, game):
+    table = await Phones.seat(server, game)
+    seconds = await cpu_seconds(server, table.play(45 * SCALE, THINKING))
+    return {f"A move at a table of four phones, {game}: CPU ms": 1000 * seconds / table.moves}
+
+
+async def front(server):
+    tables = [await Table.open(server.url, 4) for _ in range(TABLES)]
+
+    async def played(table, number):
+        await asyncio.sleep(CROWD_THINKING * number / TABLES)
+        for _move in range(3):
+            await table.move()
+            await asyncio.sleep(CROWD_THINKING)
+
+    async def share_of_a_core(*work):
+        began = monotonic()
+        return 100 * await cpu_seconds(server, *work) / (monotonic() - began)
+
+    async def at_rest_and_in_play():
+        await asyncio.sleep(1)
+        at_rest = await share_of_a_core(asyncio.sleep(8))
+        return at_rest, await share_of_a_core(*map(played, tables, range(TABLES)))
+
+    without = await at_rest_and_in_play()
+    for _page in range(FRONT_PAGES):
+        await (await Browser.visit(server)).until("Host a table")
+    figures = zip(("at rest", "in play"), await at_rest_and_in_play(), without, strict=True)
+    heading = f"{FRONT_PAGES} idle front pages, with {TABLES} tables {{}}: % of a core"
+    return {heading.format(how): total - tables for how, total, tables in figures}
+
+
+async def players(server):
+    playing = [table.play(12 * SCALE, CROWD_THINKING) for table in await crowd(server)]
+    return await beside(server, f"{4 * TABLES} pages that play", playing)
+
+
+async def spectators(server):
+    table = await Phones.seat(server, "petshop")
+    saved = {"format": 1, "at": table.code, "watching": True}
+    opening = [Browser.visit(server, f"/t/{table.code}", saved=saved) for _ in range(SPECTATORS)]
+    for page in await asyncio.gather(*opening):
+        await page.in_phase("playing")
+    return await beside(server, f"{SPECTATORS} pages that watch", [table.play(12 * SCALE, THINKING)])
+
+
+async def beside(server, load, playing):
+    """Time another table's moves from a process of its own, which the pages cannot hold up."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        await asyncio.wrap_future(pool.submit(delays_at, server.url, 0))
+        timing = asyncio.wrap_future(pool.submit(delays_at, server.url, 12 * SCALE))
+        began = monotonic()
+        busy = await cpu_seconds(server, timing, *playing) / (monotonic() - began)
+    p99 = quantiles(timing.result(), n=100, method="inclusive")[98]
+    return {
+        f"Another table's p99 delay, beside {load} the Pet Shop: ms": 1000 * p99,
+        "The server meanwhile: % of a core": 100 * busy,
+    }
+
+
+def delays_at(url, seconds):
+    """Return the delays of moves that are due 50 times a second. A late one counts its wait."""
+
+    async def timed():
+        table, began, delays = await Table.open(url, 4), monotonic(), []
+        for number in range(round(50 * seconds)):
+            due = began + number / 50
+            await asyncio.sleep(due - monotonic())
+            delays.append(monotonic() - due + await table.move())
+        return delays
+
+    gc.disable()
+    return asyncio.run(timed())
+
+
+async def run(check, python, *arguments):
+    async with started(python) as server:
+        return await check(server, *arguments)
+
+
+async def at_once(check, *arguments):
+    """Measure CPU time on all servers at once, so that a machine that drifts slows all alike."""
+    show(await asyncio.gather(*(run(check, python, *arguments) for python in PYTHONS)))
+
+
+async def in_turn(check):
+    show([await run(check, python) for python in PYTHONS])
+
+
+def show(results):
+    for heading in results[0]:
+        figures = [each[heading] for each in results]
+        ratios = [f"{figures[0] / other:.2f}" for other in figures[1:]]
+        print("|", " | ".join([heading, *(f"{each:.1f}" for each in figures), *ratios]), "|", flush=True)
+
+
+CHECKS = {
+    "move": lambda: asyncio.gather(at_once(move, "auction"), at_once(move, "petshop")),
+    "front": lambda: at_once(front),
+    "players": lambda: in_turn(players),
+    "spectators": lambda: in_turn(spectators),
+}
+
+
+async def main(names):
+    if not CHECKS.keys() >= set(names):
+        sys.exit(f"usage: run pages [{'|'.join(CHECKS)}]...")
+    columns = ["", "This checkout", "Baseline", "Ratio"][: 2 * len(PYTHONS)]
+    print("|", " | ".join(columns), "|\n" + "|---" * len(columns) + "|")
+    for name in names or CHECKS:
+        await CHECKS[name]()
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    asyncio.run(main(sys.argv[1:]))
