@@ -1,6 +1,6 @@
 """What the page costs a server: `bench/run pages [CHECK...]`. It prints a Markdown table.
 
-Each server is a real `marketday serve`, and each page a websocket that sends the script's heartbeat.
+Each server is a real `marketday serve`, and each page a websocket with no browser.
 With BASELINE, that interpreter's server gets the same load. README.md describes the checks.
 """
 
@@ -45,17 +45,21 @@ class Browser(PageSocket):
     @classmethod
     async def visit(cls, server, path="/", **opening):
         page = await cls.open(server, path, version=server.version, **opening)
-        page.changed = asyncio.Event()
+        page.changed, page.hears_heartbeats = asyncio.Event(), False
         server.tasks += map(asyncio.create_task, (page._read(), page._beat()))
         return page
 
     async def _read(self):
         async for frame in self.websocket:
             self.shown |= json.loads(frame)
+            self.hears_heartbeats |= frame == "{}"
             self.changed.set()
 
     async def _beat(self):
-        await asyncio.sleep(Random(id(self)).random())
+        """Ask for a heartbeat each second, as the script of a server that sends none does."""
+        await asyncio.sleep(3 + Random(id(self)).random())
+        if self.hears_heartbeats:
+            return
         with suppress(ConnectionClosed):
             while True:
                 await self.websocket.send("{}")
@@ -69,7 +73,8 @@ class Browser(PageSocket):
 
     async def move(self, random):
         """Tap a piece, two times in three that one is on offer, and then the main button."""
-        offers = re.findall(r'data-do="(select [^"]*)" aria-pressed="false">', self.shown["main"])
+        board = re.sub(r'(?s)<li [^>]*class="off.*?</li>', "", self.shown["main"])
+        offers = re.findall(r'data-do="(select [^"]*)" aria-pressed="false"(?! aria-dis)', board)
         if offers and random.random() < 2 / 3:
             await self.do(unescape(random.choice(offers)))
             await asyncio.sleep(0.2)
@@ -191,7 +196,9 @@ async def spectators(server):
     opening = [Browser.visit(server, f"/t/{table.code}", saved=saved) for _ in range(SPECTATORS)]
     for page in await asyncio.gather(*opening):
         await page.in_phase("playing")
-    return await beside(server, f"{SPECTATORS} pages that watch", [table.play(12 * SCALE, THINKING)])
+    return await beside(
+        server, f"{SPECTATORS} pages that watch", [table.play(12 * SCALE, THINKING)]
+    )
 
 
 async def beside(server, load, playing):
@@ -241,7 +248,12 @@ def show(results):
     for heading in results[0]:
         figures = [each[heading] for each in results]
         ratios = [f"{figures[0] / other:.2f}" for other in figures[1:]]
-        print("|", " | ".join([heading, *(f"{each:.1f}" for each in figures), *ratios]), "|", flush=True)
+        print(
+            "|",
+            " | ".join([heading, *(f"{each:.1f}" for each in figures), *ratios]),
+            "|",
+            flush=True,
+        )
 
 
 CHECKS = {

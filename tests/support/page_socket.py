@@ -22,12 +22,14 @@ class PageSocket:
         """The latest value of each key that the server has sent."""
         self.frames = []
 
+    @staticmethod
+    async def connect(server, origin=None):
+        origin = origin or f"http://127.0.0.1:{server.port}"
+        return await connect(server.url, subprotocols=["marketday.page"], origin=origin, proxy=None)
+
     @classmethod
     async def open(cls, server, path="/", origin=None, **opening):
-        origin = origin or f"http://127.0.0.1:{server.port}"
-        page = cls(
-            await connect(server.url, subprotocols=["marketday.page"], origin=origin, proxy=None)
-        )
+        page = cls(await cls.connect(server, origin))
         await page.websocket.send(json.dumps({"version": version(), "path": path} | opening))
         return page
 

@@ -4,7 +4,7 @@ import asyncio
 import gc
 import os
 import signal
-from collections.abc import Callable, Coroutine, Sequence
+from collections.abc import AsyncIterator, Callable, Coroutine, Sequence
 from contextlib import suppress
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING
 from attrs import evolve
 
 from marketday.link.files import accept_invitation, lan_journal, last_port, write_server_file
-from marketday_protocol.codec import DEFAULT_PORT
+from marketday_protocol.codec import DEFAULT_PORT, Frame
+from marketday_protocol.errors import Refusal
 from marketday_server.live.network.awake import keep_awake
 from marketday_server.live.network.server import Server, Settings, serve
 from marketday_server.live.network.websocket import Pages
@@ -31,7 +32,7 @@ class WebMount:
     """The page on a server. Its modules are not loaded before the first visit."""
 
     def __init__(self) -> None:
-        self.pages = Pages(_SUBPROTOCOL, self._respond, self._handle)
+        self.pages = Pages(_SUBPROTOCOL, self._respond, self._handle, self._refuse)
         self.urls: Sequence[str] = ()
         """These are the server's URLs, once it listens. The likeliest for a friend is first."""
         self._loading: asyncio.Task[None] | None = None
@@ -51,7 +52,10 @@ class WebMount:
         return site.respond(request)
 
     async def _handle(
-        self, websocket: "ServerConnection", connect: Callable[[], "InProcessConnection"]
+        self,
+        websocket: "ServerConnection",
+        frames: AsyncIterator[Frame],
+        connect: Callable[[], "InProcessConnection"],
     ) -> None:
         await self._load()
         from marketday.app.web_services import WebServices
@@ -62,7 +66,13 @@ class WebMount:
         origin = websocket.request.headers.get("Origin", "") if websocket.request else ""
         if self.urls and (not origin or is_loopback(origin)):
             origin = page_link(self.urls[0])  # No phone reaches the host's own "localhost".
-        await site.handle(websocket, WebServices(connect), origin)
+        await site.handle(websocket, frames, WebServices(connect), origin)
+
+    async def _refuse(self, websocket: "ServerConnection", refusal: Refusal) -> None:
+        await self._load()
+        from marketday.screens.web import site
+
+        await site.refuse(websocket, refusal)
 
 
 def lan_settings() -> Settings:

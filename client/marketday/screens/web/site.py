@@ -4,7 +4,7 @@ import asyncio
 import inspect
 import json
 import re
-from collections.abc import Coroutine, Iterator, Mapping
+from collections.abc import AsyncIterator, Coroutine, Iterator, Mapping
 from contextlib import contextmanager, nullcontext, suppress
 from contextvars import copy_context
 from functools import cache
@@ -37,7 +37,7 @@ from marketday.screens.web.table import TableScreen
 from marketday.screens.web.templating import environment
 from marketday.screens.web.tournament import TournamentScreen
 from marketday.screens.web.tv import TvScreen
-from marketday_protocol.codec import parse_json
+from marketday_protocol.codec import Frame, parse_json
 from marketday_protocol.errors import Code, Malformed, MarketDayError, Refusal, ServerRefusal
 from marketday_protocol.text import clean, quoted
 from marketday_protocol.tournaments import is_tournament_code, normal_code
@@ -62,8 +62,8 @@ _POLICY = (
     "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 )
 _HOST = re.compile(r"[\w.-]+(:\d+)?", re.ASCII)
-_MESSAGES_A_SECOND = 40
-_OPEN_SECONDS = 10
+_to_json = json.JSONEncoder(ensure_ascii=False).encode
+_HEARTBEAT = "{}"
 RETRY = 1.5
 """Seconds before a page tries again to reach a server that is too busy."""
 
@@ -254,7 +254,7 @@ def respond(request: Request) -> Response:
     if prefix == f"/static/{version()}" and name in assets():
         asset, cache_control = assets()[name], "max-age=31536000, immutable"
     elif ROUTE.fullmatch(path):
-        asset = _shell(language.best_of(re.split("[,;]", header("Accept-Language")[:200])))
+        asset = _shell(_language_asked_for(request))
     else:
         status, asset = HTTPStatus.NOT_FOUND, Asset("text/plain", b"There is no such page.\n")
     zipped = "gzip" in header("Accept-Encoding")
@@ -272,24 +272,39 @@ def respond(request: Request) -> Response:
     return Response(status.value, status.phrase, Headers(headers), body)
 
 
-async def handle(websocket: ServerConnection, services: Services, origin: str) -> None:
+async def handle(
+    websocket: ServerConnection, frames: AsyncIterator[Frame], services: Services, origin: str
+) -> None:
     """Serve one page until its socket closes. `origin` is where other devices find the pages."""
     try:
-        async with asyncio.timeout(_OPEN_SECONDS):
-            opening = _read(await websocket.recv())
+        opening = _read(await anext(frames))
         if opening.get("version") != version():
-            await websocket.send(json.dumps({"reload": True}))
+            await websocket.send(_to_json({"reload": True}))
             return
         store = BrowserStore(opening.get("saved"))
         wanted = [store.preferences.language or "", *_text(opening, "languages").split(",")]
         language.use(language.best_of(wanted))
         app = App(Page(services, store, origin), _text(opening, "path"))
         app.page.pictures.hold(_text(opening, "pictures").split(","))
-        await run_until_first_ends(app.run(), _send(websocket, app.page), _receive(websocket, app))
-    except (Malformed, TimeoutError):
+        talk = _send(websocket, app.page), _beat(websocket), _receive(websocket, frames, app)
+        await run_until_first_ends(app.run(), *talk)
+    except Malformed:
         await websocket.close(CloseCode.POLICY_VIOLATION)
     except ConnectionClosed:
         pass
+
+
+async def refuse(websocket: ServerConnection, refusal: Refusal) -> None:
+    """Give a page the sentence that it shows until it is let back in."""
+    assert websocket.request is not None
+    language.use(_language_asked_for(websocket.request))
+    with suppress(ConnectionClosed):
+        await websocket.send(_to_json({"offline": error_text(refusal)}))
+
+
+def _language_asked_for(request: Request) -> str:
+    wanted = ",".join(request.headers.get_all("Accept-Language"))
+    return language.best_of(re.split("[,;]", wanted[:200]))
 
 
 def warm_up() -> None:
@@ -304,26 +319,28 @@ async def _send(websocket: ServerConnection, page: Page) -> None:
     """Send one message at a time, so a slow page costs no memory: it gets later states."""
     while True:
         if message := await page.next_message():
-            await websocket.send(json.dumps(message, ensure_ascii=False))
+            await websocket.send(_to_json(message))
 
 
-async def _receive(websocket: ServerConnection, app: App) -> None:
-    second, count = 0, 0
-    async for frame in websocket:
-        now = int(monotonic())
-        second, count = now, count * (now == second) + 1
-        if count > _MESSAGES_A_SECOND:
-            raise Malformed("too many messages")
+async def _beat(websocket: ServerConnection) -> None:
+    """Send a heartbeat on each whole second, so that the server wakes once for all its pages."""
+    while True:
+        await asyncio.sleep(1.5 - (monotonic() + 0.5) % 1)
+        await websocket.send(_HEARTBEAT)
+
+
+async def _receive(websocket: ServerConnection, frames: AsyncIterator[Frame], app: App) -> None:
+    async for frame in frames:
         message = _read(frame)
         if "do" not in message:
-            await websocket.send("{}")  # The answer to a heartbeat.
+            await websocket.send(_HEARTBEAT)  # The page has woken, and asks if its socket lives.
             continue
         fields = message.get("fields")
         fields = fields if isinstance(fields, dict) else {}
         app.do(_text(message, "do"), {name: _text(fields, name) for name in fields})
 
 
-def _read(frame: str | bytes) -> dict[str, Any]:
+def _read(frame: Frame) -> dict[str, Any]:
     with suppress(UnicodeError):
         if isinstance(frame, str) and isinstance(message := parse_json(frame), dict):
             return message

@@ -4,8 +4,8 @@ import asyncio
 import socket
 import sqlite3
 import ssl
-from collections.abc import AsyncIterator, Callable, Mapping
-from contextlib import AsyncExitStack, asynccontextmanager, closing
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping
+from contextlib import AsyncExitStack, aclosing, asynccontextmanager, closing, contextmanager
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -33,6 +33,7 @@ from marketday_server.live.network.websocket import (
     Pages,
     RequestFilter,
     WebSocketClient,
+    limited_frames,
     remote_address,
     with_request_timeout,
 )
@@ -49,29 +50,49 @@ class Gateway:
 
     def __init__(self, room: Room, password: str) -> None:
         self._room = room
-        self._lobby = lobby = room.lobby
+        self._lobby = room.lobby
         self._password = PasswordCheck(password)
-        limits = lobby.resources.limits
-        self._clients = AddressQuota("connections", limits.connections_per_address)
+        self._limits = limits = room.lobby.resources.limits
+        self._sockets = AddressQuota("connections", limits.connections_per_address)
         self._in_process: set[asyncio.Task[None]] = set()
 
-    async def serve(self, client: ClientHandler) -> None:
+    async def serve_client(self, websocket: websockets.ServerConnection) -> None:
         """Serve a client until it disconnects, or reject it if there are too many."""
-        resources = self._lobby.resources
-        connected, limit = resources.outbox.connected, resources.limits.connections
+        client = WebSocketClient(websocket, self._room)
         try:
-            if len(connected) >= limit:
-                raise past_limit(limit, "connections to this server")
-            self._clients.take(client, client.address)
+            with self._counted(websocket):
+                await self.serve(client)
         except Refusal as refusal:
             await client.reject(refusal)
-            return
+
+    async def serve_page(self, websocket: websockets.ServerConnection, pages: Pages) -> None:
+        """Serve a page. It is one connection, however many it makes within this process."""
+        connect = partial(self.connect, remote_address(websocket))
+        try:
+            with self._counted(websocket):
+                async with aclosing(limited_frames(websocket, self._limits)) as frames:
+                    await pages.handle(websocket, frames, connect)
+        except Refusal as refusal:
+            await pages.refuse(websocket, refusal)
+            await websocket.close(CloseCode.TRY_AGAIN_LATER, refusal.text)
+
+    @contextmanager
+    def _counted(self, websocket: websockets.ServerConnection) -> Iterator[None]:
+        if len(self._sockets) >= self._limits.connections:
+            raise past_limit(self._limits.connections, "connections to this server")
+        self._sockets.take(websocket, remote_address(websocket))
+        try:
+            yield
+        finally:
+            self._sockets.release(websocket)
+
+    async def serve(self, client: ClientHandler) -> None:
+        connected = self._lobby.resources.outbox.connected
         connected.add(client)
         try:
             await client.serve(self._password)
         finally:
             connected.remove(client)
-            self._clients.release(client)
 
     def connect(self, address: str) -> InProcessConnection:
         """Connect from this process, on behalf of the peer with this IP address."""
@@ -170,20 +191,12 @@ async def _accept_websockets(
     settings: Settings, sock: socket.socket, room: Room, gateway: Gateway
 ) -> AsyncIterator[None]:
     limits, pages, lobby = settings.limits, settings.pages, room.lobby
-    open_pages = AddressQuota("pages", limits.connections_per_address)
 
     async def handle(websocket: websockets.ServerConnection) -> None:
-        if not pages or websocket.subprotocol != pages.subprotocol:
-            await gateway.serve(WebSocketClient(websocket, room))
-            return
-        address = remote_address(websocket)
-        try:
-            open_pages.take(websocket, address)
-            await pages.handle(websocket, partial(gateway.connect, address))
-        except Refusal as refusal:
-            await websocket.close(CloseCode.TRY_AGAIN_LATER, refusal.code)
-        finally:
-            open_pages.release(websocket)
+        if pages and websocket.subprotocol == pages.subprotocol:
+            await gateway.serve_page(websocket, pages)
+        else:
+            await gateway.serve_client(websocket)
 
     subprotocols = [pages.subprotocol, *WIRE_FORMATS] if pages else WIRE_FORMATS
     allow_open_files(limits.connections + BACKLOG)

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import socket
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Sequence
 from functools import lru_cache
 from http import HTTPStatus
 from ipaddress import ip_address
@@ -20,9 +20,10 @@ from websockets.server import ServerProtocol
 from marketday_protocol.codec import WIRE_FORMATS, Frame
 from marketday_protocol.errors import Refusal
 from marketday_protocol.notices import Kind
-from marketday_server.live.network.handler import ClientHandler
+from marketday_server.live.network.handler import ClientHandler, RateLimit
 from marketday_server.live.network.in_process import InProcessConnection
 from marketday_server.live.room.room import Room
+from marketday_server.live.tables.limits import Limits, past_limit
 
 PING_SECONDS = 4
 """Pings are frequent, so that a table soon sees that a laptop has gone to sleep."""
@@ -110,8 +111,28 @@ class Pages:
     subprotocol: str
     respond: Callable[[ServerConnection, Request], Awaitable[Response]]
     """Answers a request that is not a websocket handshake."""
-    handle: Callable[[ServerConnection, Callable[[], InProcessConnection]], Awaitable[None]]
-    """Serves a websocket with `subprotocol`, given a way to connect as that peer."""
+    handle: Callable[
+        [ServerConnection, AsyncIterator[Frame], Callable[[], InProcessConnection]], Awaitable[None]
+    ]
+    """Serves a websocket with `subprotocol`, given its frames and a way to connect as that peer."""
+    refuse: Callable[[ServerConnection, Refusal], Awaitable[None]]
+    """Tells a page which limit it is past, before its websocket is closed."""
+
+
+async def limited_frames(
+    websocket: ServerConnection, limits: Limits
+) -> AsyncGenerator[Frame, None]:
+    """Yield a page's frames, of which the first is its hello. Raises Refusal past a limit."""
+    try:
+        async with asyncio.timeout(limits.hello):
+            hello = await websocket.recv()
+    except TimeoutError:
+        raise past_limit(limits.hello, "seconds to say hello") from None
+    yield hello
+    rate = RateLimit(limits.messages)
+    async for frame in websocket:
+        rate.spend(0)  # A long frame is a part of a file, which the server has asked for.
+        yield frame
 
 
 class RequestFilter:

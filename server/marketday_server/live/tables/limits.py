@@ -42,6 +42,9 @@ class AddressQuota:
         self._used: Counter[str] = Counter()
         self._addresses: dict[Hashable, str] = {}
 
+    def __len__(self) -> int:
+        return len(self._addresses)
+
     def take(self, thing: Hashable, address: str) -> None:
         """Count a thing against an address. Raises Refusal."""
         if self._used[address] >= self._limit:

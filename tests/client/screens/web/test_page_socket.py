@@ -3,7 +3,7 @@
 import asyncio
 import json
 import re
-from types import SimpleNamespace
+from contextlib import suppress
 
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
@@ -11,6 +11,7 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from marketday.screens.web import site, tv
 from marketday_protocol import requests as r
 from marketday_protocol.codec import to_json
+from marketday_protocol.errors import Code
 from marketday_protocol.games.auction import Bid
 from marketday_protocol.games.petshop import Buy
 from marketday_protocol.tournaments import ControlTournament
@@ -18,7 +19,7 @@ from marketday_server.live.tables.limits import Limits
 from tests.support.browser import with_pages
 from tests.support.odd_packs import ODD_PACKS
 from tests.support.page_socket import PageSocket, alone_with_a_bot, guest, host
-from tests.support.raw import Raw, arrive, eventually, person, seated
+from tests.support.raw import Raw, arrive, person, seated
 from tests.support.tournaments import Event, hurry, short_pack
 
 
@@ -32,8 +33,8 @@ async def test_a_page_from_before_an_upgrade_is_told_to_reload(server):
     assert json.loads(await page.websocket.recv()) == {"reload": True}
 
 
-@pytest.mark.parametrize("frames", [["[1]"], ["{"], [b"\x00"], ["{}"] * 200])
-async def test_nonsense_or_a_flood_closes_only_that_socket(server, frames):
+@pytest.mark.parametrize("frames", [["[1]"], ["{"], [b"\x00"]])
+async def test_nonsense_closes_only_that_socket(server, frames):
     other, page = await host(server), await PageSocket.open(server)
 
     async def send_and_listen():
@@ -87,33 +88,51 @@ async def test_the_limits_cover_pages(tmp_path):
         assert len(server.lobby.tables) == 1
 
 
-@pytest.mark.parametrize("seated_before", [False, True])
-async def test_a_page_at_a_full_server_pauses_between_tries_and_keeps_its_place(
-    tmp_path, monkeypatch, seated_before
-):
-    pauses, go_on = asyncio.Queue(), asyncio.Event()
+async def refusal_of(page):
+    """Return what a page is told before the server closes it, for a while."""
+    with pytest.raises(ConnectionClosed, match="1013"):
+        await page.until(lambda page: False)
+    return page.shown["offline"]
 
-    async def pause(seconds):
-        pauses.put_nowait(seconds)
-        await go_on.wait()
 
-    monkeypatch.setattr(site, "asyncio", SimpleNamespace(**vars(asyncio) | {"sleep": pause}))
-    async with with_pages(tmp_path, limits=Limits(connections=3)) as server:
-        saved = None
-        if seated_before:
-            earlier = await alone_with_a_bot(server)
-            saved = earlier.shown["saved"]
-            await earlier.websocket.close()
-        connected = server.lobby.resources.outbox.connected
-        await eventually(lambda: len(connected) == seated_before)
-        others = [await Raw.connect(server) for _ in range(3 - seated_before)]
-        page = await PageSocket.open(server, saved=saved)
-        await page.until("limit of 3 connections")
-        assert await pauses.get() >= 1
-        await others[0].close()
-        await eventually(lambda: len(connected) < 3)
-        go_on.set()
-        await page.until(lambda page: page.shown["phase"] == "playing" if saved else page.primary)
+@pytest.mark.parametrize("path", ["/", "/tv", "/learn/auction"])
+async def test_a_page_is_one_connection_whatever_it_shows(tmp_path, path):
+    async with with_pages(tmp_path, limits=Limits(connections=2)) as server:
+        shared = await host(server)
+        await shared.share_with("Bo")
+        await (await PageSocket.open(server, path)).until(lambda page: page.html)
+        third = PageSocket(await PageSocket.connect(server))
+        assert "limit of 2 connections" in await refusal_of(third)
+        assert (await (await Raw.connect(server, hello=False)).next()).code == Code.LIMIT
+
+
+@pytest.mark.parametrize("path", ["/", "/learn/auction"])
+async def test_a_page_that_floods_is_told_the_limit(tmp_path, path):
+    async with with_pages(tmp_path, limits=Limits(messages=15)) as server:
+        page = await PageSocket.open(server, path)
+        await page.until(lambda page: page.primary)
+        with suppress(ConnectionClosed):
+            for _ in range(300):
+                await page.do("dismiss")
+        assert "limit of 15 messages a second" in await refusal_of(page)
+
+
+async def test_a_page_that_says_nothing_is_told_the_limit(tmp_path):
+    async with with_pages(tmp_path, limits=Limits(hello=0.5)) as server:
+        page = PageSocket(await PageSocket.connect(server))
+        assert "limit of 0.5 seconds to say hello" in await refusal_of(page)
+
+
+async def test_a_page_that_finds_too_many_spectators_keeps_its_place(tmp_path, monkeypatch):
+    monkeypatch.setattr(site, "RETRY", 0.05)
+    async with with_pages(tmp_path, limits=Limits(spectators=1)) as server:
+        code = (await seated(server))[0].code
+        other = await arrive(server, r.Watch("Cy", code))
+        saved = {"format": 2, "at": code, "watching": True}
+        page = await PageSocket.open(server, f"/t/{code}", saved=saved)
+        await page.until("limit of 1 spectators")
+        await other.close()
+        await page.in_phase("playing")
 
 
 @pytest.mark.usefixtures("quick_guesses")

@@ -26,7 +26,7 @@ async def respond(connection, request):
     return connection.respond(200, BODY)
 
 
-async def handle(websocket, connect):
+async def handle(websocket, _frames, connect):
     connection = connect()
     connection.send(r.Hello())
     await websocket.send(type(await anext(aiter(connection))).__name__)
@@ -34,7 +34,11 @@ async def handle(websocket, connect):
     connection.close()
 
 
-PAGES = Pages("page", respond, handle)
+async def refuse(_websocket, _refusal):
+    """Leave it to the closing frame, which has the refusal's text."""
+
+
+PAGES = Pages("page", respond, handle, refuse)
 
 
 async def fetch(server, host, pause=0):
@@ -120,10 +124,8 @@ async def test_one_address_cannot_use_up_the_connections(tmp_path):
     async with running(tmp_path, pages=PAGES, limits=Limits(connections_per_address=1)) as server:
         first = await Raw.connect(server)
         assert (await (await Raw.connect(server, hello=False)).next()).code == Code.LIMIT
-        async with dial(server, "localhost", ["page"]) as page:
-            assert await page.recv() == "Refused"
-            with pytest.raises(ConnectionClosed, match="limit"):
-                await (await dial(server, "localhost", ["page"])).recv()
+        with pytest.raises(ConnectionClosed, match="limit of 1 connections from one address"):
+            await (await dial(server, "localhost", ["page"])).recv()
         neighbour = server.connect("10.0.0.2")
         neighbour.send(r.Hello())
         assert isinstance(await anext(aiter(neighbour)), n.Welcome)
