@@ -329,7 +329,6 @@ def omitted(default: Any) -> Any:
     return field(default=default, metadata={"omitted": True})
 
 
-V = TypeVar("V", bound=View)
 P = ParamSpec("P")
 T = TypeVar("T")
 _new, _set = object.__new__, object.__setattr__
@@ -340,8 +339,8 @@ def interned(make: Callable[P, T]) -> Callable[P, T]:
     return cast(Callable[P, T], lru_cache(maxsize=4096, typed=True)(make))
 
 
-def changed(view: V, /, **changes: object) -> V:
-    """Return a changed copy of a view, much faster than `attrs.evolve`. Each move needs two."""
+def changed(view: T, /, **changes: object) -> T:
+    """Copy a view, or another class without slots, with changes, much faster than `evolve`."""
     before = view.__dict__
     values = {**before, **changes}  # `|` would keep a key-sharing dict, which is slower to read.
     if len(values) > len(before):

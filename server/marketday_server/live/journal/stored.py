@@ -100,7 +100,7 @@ class StoredDeal:
     """The terms' `seats` and `people` are stored here once a seat has changed hands."""
 
 
-@frozen
+@frozen(slots=False)  # So that `changed` can copy it, as each game does a dozen times.
 class TableSetup:
     """A table as it is set for one game, without its pack and its moves."""
 

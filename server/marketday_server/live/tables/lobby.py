@@ -51,7 +51,8 @@ class Lobby:
         self._by_code: dict[str, Table] = {}
         self._by_game: dict[str, Table] = {}
         """The tables by the ids of their present game and their last."""
-        self._indexed: dict[Table, tuple[list[str], list[str], set[str]]] = {}
+        self._indexed: dict[Table, tuple[TableSetup, list[str], list[str], set[str]]] = {}
+        """The setup by which each table was indexed, with its keys, games and people."""
         self._recalled: LiveGame | None = None
         """The game that was last asked for after its table had gone on to later ones."""
         self._per_address = AddressQuota("tables", limits.tables_per_address)
@@ -221,13 +222,14 @@ class Lobby:
 
     def _on_change(self, table: Table) -> None:
         """Keep the indexes current, and unload a table that nobody needs."""
-        self._index(table)
+        if table not in self._indexed or self._indexed[table][0] is not table.setup:
+            self._index(table)
         for listener in self.listeners:
             listener(table)
         if table.setup.tournament and not table.in_lobby:
             return
-        is_empty = not (table.setup.players or table.last)
-        if is_empty or (table.phase == "over" and not table.clients):
+        is_empty = not (table.seated or table.last or table.setup.players)
+        if is_empty or (not table.clients and table.phase == "over"):
             self.unload(table)
         elif table.clients:
             table.unload_timer.cancel()
@@ -240,7 +242,7 @@ class Lobby:
     def _index(self, table: Table) -> None:
         """Enter a table in the indexes as it is now, or take it out if it has left memory."""
         setup, is_in = table.setup, table.id in self.tables
-        keys, games, people = self._indexed.pop(table, ((), (), ()))
+        _, keys, games, people = self._indexed.pop(table, (None, (), (), ()))
         for index, entries in ((self.by_key, keys), (self._by_game, games)):
             for entry in entries:
                 index.pop(entry, None)
@@ -251,10 +253,11 @@ class Lobby:
         if is_in:
             keys = [seat.key for seat in setup.players if seat.key and seat.ready]
             games = [setup.id, *([table.last.stored.setup.id] if table.last else ())]
-            self._indexed[table] = keys, games, set(setup.people)
+            people = set(setup.people)
+            self._indexed[table] = setup, keys, games, people
             self.by_key.update(dict.fromkeys(keys, table))
             self._by_game.update(dict.fromkeys(games, table))
-            for person in setup.people:
+            for person in people:
                 self.by_person.setdefault(person, {})[table] = None
         if is_in and setup.quick and table.in_lobby:
             self.quick_matches[table] = None

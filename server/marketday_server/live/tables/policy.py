@@ -65,7 +65,7 @@ def role(table: TableState, client: Client) -> object:
 
 def follows_turns(client: Client) -> bool:
     """Return whether the client is told the rights that change with a move. A screen is not."""
-    return not client.is_bot if client.seat is not None else bool(client.identity or client.is_host)
+    return client.seat is not None or client.identity is not None or client.is_host
 
 
 def has_asked(table: TableState, client: Client, rule: str) -> bool:

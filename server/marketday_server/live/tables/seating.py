@@ -10,7 +10,7 @@ from attrs import evolve
 from marketday_protocol.deal import commit, random_value
 from marketday_protocol.errors import Code, Refusal
 from marketday_protocol.games import GAMES
-from marketday_protocol.model import GameOver
+from marketday_protocol.model import GameOver, changed
 from marketday_protocol.requests import NAME_LENGTH, Player
 from marketday_protocol.text import name_key, tidy
 from marketday_server.engine.house_bots import house_bot_name
@@ -110,9 +110,11 @@ def resized(seats: Seats, size: int) -> Seats:
     return tuple(kept)
 
 
-def moved(before: Seats, after: Seats, seat: int | None) -> int | None:
+def moved(before: Seats, after: Seats, seat: int) -> int | None:
     """Return the seat that the owner of an earlier one has now, if any."""
-    was = before[seat] if seat is not None and seat < len(before) else None
+    was = before[seat] if seat < len(before) else None
+    if was and seat < len(after) and after[seat] is was:
+        return seat
     owners = [each and each.owner for each in after]
     return owners.index(was.owner) if was and was.owner in owners else None
 
@@ -131,7 +133,7 @@ def rearranged(setup: TableSetup, seats: Seats) -> TableSetup:
         players = [at for at, seat in enumerate(seats) if seat and not seat.bot]
         heirs = sorted(players, key=lambda at: getattr(seats[at], "kind", "") != "person")
         opener = next(at for at in (moved(setup.seats, seats, opener), *heirs, 0) if at is not None)
-    return evolve(
+    return changed(
         setup,
         seats=seats,
         former=tuple(seat for seat in former if seat.owner not in owners)[-_MOST_FORMER:],
@@ -143,7 +145,8 @@ def rearranged(setup: TableSetup, seats: Seats) -> TableSetup:
 def seated(setup: TableSetup, seat: int, occupant: StoredSeat) -> TableSetup:
     """Return a setup with a seat filled. A name that is taken gets a number, and wins come back."""
     names = (other.name for at, other in enumerate(setup.seats) if other and at != seat)
-    occupant = evolve(occupant, name=unique_name(occupant.name, names))
+    if (name := unique_name(occupant.name, names)) != occupant.name:
+        occupant = evolve(occupant, name=name)
     for earlier in setup.former:
         if earlier.owner == occupant.owner:
             occupant = evolve(occupant, earlier_wins=earlier.earlier_wins)
@@ -164,7 +167,7 @@ def next_game(table: StoredTable, result: GameOver | None, number: int) -> Store
     seats = tuple(
         seat and seat.for_next_game(at, last.wins(at, result)) for at, seat in enumerate(last.seats)
     )
-    setup = evolve(
+    setup = changed(
         last,
         id=commit(last.id)[:16],  # It is the same each time that the finished game is loaded.
         last_id=last.id,

@@ -76,9 +76,8 @@ class Table(TableState):
 
     def update(self, pack: model.Pack | None = None, **changes: Any) -> None:
         """Change fields of the setup, and perhaps the pack."""
-        self.stored = StoredTable(
-            self.stored.number, evolve(self.setup, **changes), pack or self.stored.pack
-        )
+        setup = model.changed(self.setup, **changes)
+        self.stored = StoredTable(self.stored.number, setup, pack or self.stored.pack)
         self.store()
         self.announce()
 
@@ -112,16 +111,17 @@ class Table(TableState):
 
     def _rearrange(self, setup: TableSetup) -> None:
         """Take over a setup with other seats. Each client follows its seat, or loses it."""
-        before, self.stored = self.setup.seats, evolve(self.stored, setup=setup)
+        before, after = self.setup.seats, setup.seats
+        self.stored = StoredTable(self.stored.number, setup, self.stored.pack)
         with self.batch():
-            for client in self.clients:
-                asked = client.seat_request
-                if asked and seating.moved(before, setup.seats, asked.seat) != asked.seat:
-                    self.decline(client)
-                if (seat := seating.moved(before, setup.seats, client.seat)) != client.seat:
-                    client.seat = seat
+            for seat, asker in list(self.askers.items()):
+                if seating.moved(before, after, seat) != seat:
+                    self.decline(asker)
+            for was, client in list(self.seated.items()):
+                if (now := seating.moved(before, after, was)) != was:
+                    client.seat = now
                     if client not in self.at_result:
-                        self.send(notices.Seated(setup.id, setup.code, seat, None), client)
+                        self.send(notices.Seated(setup.id, setup.code, now, None), client)
             self.store()
             self.announce()
 
@@ -374,20 +374,26 @@ class Table(TableState):
         """Announce a change. `at_once` does so even in a batch, for notices that must follow it."""
         if self.game:
             self.game.refresh(self.stored, self.audience)
-        self.seated = {each.seat: each for each in self.clients if each.seat is not None}
-        self.askers = {each.seat_request.seat: each for each in self.clients if each.seat_request}
-        self._deciders = list(filter(policy.follows_turns, self.clients))
+        self.seated, self.askers, self._deciders = {}, {}, []
+        for client in self.clients:
+            if client.seat is not None:
+                self.seated[client.seat] = client
+            elif client.seat_request:
+                self.askers[client.seat_request.seat] = client
+            if not client.is_bot and policy.follows_turns(client):
+                self._deciders.append(client)
         self._unannounced = True
         if at_once or not self._batches:
             self._send_changes()
 
     def _send_changes(self) -> None:
         self._unannounced = False
-        self._send_rights(each for each in self.clients if each.seat is None or not each.is_bot)
         by_game: dict[LiveGame | None, list[Client]] = {}
         for client in self.clients:
             result = self.at_result.get(client)
             by_game.setdefault(result.game if result else None, []).append(client)
+        if told := [each for each in self.clients if each.seat is None or not each.is_bot]:
+            self._send_rights(told)
         for finished, clients in by_game.items():
             self.resources.outbox.send(clients, self.info(finished))
         if self.game:

@@ -80,8 +80,11 @@ class TableState:
     @property
     def spectators(self) -> list[Client]:
         shown = self.at_result
-        unseated = (client for client in self.clients if client.seat is None)
-        return [client for client in unseated if client not in shown or shown[client].seat is None]
+        return [
+            client
+            for client in self.clients
+            if client.seat is None and (client not in shown or shown[client].seat is None)
+        ]
 
     @property
     def has_room(self) -> bool:

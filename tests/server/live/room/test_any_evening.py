@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pytest
-from hypothesis import HealthCheck, event, settings
+from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
@@ -22,8 +22,9 @@ names, devices = st.sampled_from(NAMES), st.sampled_from(range(6))
 
 
 class Evenings(RuleBasedStateMachine):
-    def __init__(self):
+    def __init__(self, taken):
         super().__init__()
+        self.taken = taken
         self.folder, self.steps = TemporaryDirectory(), []
         self.evening = Evening(Path(self.folder.name, "evening"))
 
@@ -39,8 +40,7 @@ class Evenings(RuleBasedStateMachine):
             twin.check_no_dead_end()
 
     def teardown(self):
-        for kind in self.evening.tried:
-            event(f"took {kind}")
+        self.taken.update(self.evening.tried)
         with self.folder:
             self.evening.close()
 
@@ -101,6 +101,6 @@ class Evenings(RuleBasedStateMachine):
 @pytest.mark.timeout(0 if LONG else 120)
 def test_any_evening_keeps_its_promises():
     size = {"max_examples": LONG or 12, "stateful_step_count": 25 if LONG else 10}
-    run_state_machine_as_test(
-        Evenings, settings=settings(**size, suppress_health_check=[*HealthCheck])
-    )
+    taken, chosen = set(), settings(**size, suppress_health_check=[*HealthCheck])
+    run_state_machine_as_test(lambda: Evenings(taken), settings=chosen)
+    assert taken >= {"gather", "start", "play", "vouch", "rematch"}
