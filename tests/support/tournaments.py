@@ -3,6 +3,7 @@
 import asyncio
 from collections import Counter
 from contextlib import AsyncExitStack
+from types import SimpleNamespace
 
 from attrs import evolve
 
@@ -21,7 +22,7 @@ from marketday_protocol.tournaments import (
     WatchTournament,
 )
 from marketday_server.engine.packs import default_pack
-from marketday_server.live.tournaments import attendance, tournament
+from marketday_server.live.tournaments import attendance, timing, tournament
 from tests.support.raw import cheaply
 from tests.support.sessions import until
 
@@ -32,6 +33,13 @@ def hurry(monkeypatch, grace=60):
     monkeypatch.setattr(attendance, "BREAK", 0.05)
     monkeypatch.setattr(attendance, "GRACE", {"bot": grace, "person": grace})
     monkeypatch.setattr(attendance, "CLOCKS", {"bot": 500, "person": 600})
+
+
+def moved_date(monkeypatch):
+    """Return the date by which the bell rings. It stands still until the test adds to `now`."""
+    date = SimpleNamespace(now=2e9)
+    monkeypatch.setattr(timing, "time", lambda: date.now)
+    return date
 
 
 def short_pack():

@@ -101,9 +101,16 @@ class TournamentPresenter:
     @property
     def banner(self) -> str:
         """Return a few words to show beside any table: what kind of game it is, and the time."""
-        is_replay = self.table and self._shown and self._shown.replay
-        parts = (_("A finished game, shown again") if is_replay else "", self.time_left)
-        return " · ".join(filter(None, parts))
+        if not (self.table and self._shown and self._shown.replay):
+            return self.time_left
+        time_left = self.time_left if self.info.phase == "playing" else ""
+        return " · ".join(filter(None, (_("A finished game, shown again"), time_left)))
+
+    @property
+    def own_standing(self) -> str:
+        """Return the player's rank, which a long list may have out of sight."""
+        me = self._me
+        return _("You are number {rank}.").format(rank=me.rank) if me and me.rank else ""
 
     @property
     def time_left(self) -> str:
@@ -140,9 +147,10 @@ class TournamentPresenter:
             return Status(_("The final is being played."))
         if self.is_idle:
             return Status(_("You stopped moving, so you sit out until you are ready."), "turn")
-        progress = _("{played} of {all} games played.").format(
-            played=info.played, all=info.scheduled
+        text = (
+            _("Games played: {played}.") if info.minutes else _("{played} of {all} games played.")
         )
+        progress = text.format(played=info.played, all=info.scheduled)
         me = None if self.playing else self._me
         more = me is not None and (bool(info.seconds_left) or me.games < info.games - me.late)
         return Status(f"{progress} {_('Your next game starts by itself.') * more}".rstrip())
@@ -226,7 +234,7 @@ class TournamentPresenter:
             case Disconnected() | Reconnected():
                 self._connected = isinstance(event, Reconnected)
         update = self.table.receive(event) if self.table else None
-        if self.table and isinstance(event, Finished):
+        if self.table and isinstance(event, Finished) and not (self._shown and self.session.name):
             self.last_game = _result(self.table.state)
         return update
 

@@ -199,7 +199,8 @@ def status(info: TournamentInfo) -> str:
         return "The final is being played."
     if not info.scheduled:
         return "Starting."
-    return f"{info.played} of {info.scheduled} games played.{_time(info)}"
+    played = info.played if info.minutes else f"{info.played} of {info.scheduled}"
+    return f"{played} games played.{_time(info)}"
 
 
 def _time(info: TournamentInfo) -> str:

@@ -57,7 +57,7 @@ class PlainTournament:
                 told = (told[0], self._reader.table.state.standstill)
                 if isinstance(update.event, Finished):
                     standings_due = True
-                    say(presenter.last_game)
+                    say(*([presenter.last_game] if self._reader.table.state.me else []))
                     presenter.session.ready()  # Lines stay on the screen, so no break is needed.
             elif presenter.table is None and self._reader:
                 self._reader.stop()

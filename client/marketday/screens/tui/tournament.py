@@ -44,7 +44,8 @@ class TournamentScreen(Page):
             figures = text(_figures(row.score, row.wins, str(row.games)), style)
             lines.append(spread(name, figures, _WIDTH))
         self.query_one("#standings", Static).update(Content("\n").join(lines))
-        self.query_one("#latest", TextBar).show(text(presenter.last_game, "bold"))
+        latest = f"{presenter.last_game} {presenter.own_standing}".strip()
+        self.query_one("#latest", TextBar).show(text(latest, "bold"))
         self.show_status(presenter.status())
         between = presenter.table or presenter.is_idle
         waiting = between and presenter.session.name and presenter.info.phase != "over"

@@ -173,6 +173,7 @@ def standings(
 
     A tie goes to fewer forfeits, then to the higher rating (which, for equal wins, means stronger
     rivals), then to the better mean total, and last to the one that comes first in `names`.
+    With `scores` the rating is left out, since among the winless it favours the fewest games.
     One that forfeited every game comes after all that finished one, whatever its rating.
     """
     games = sorted(results, key=attrgetter("number"))
@@ -188,7 +189,9 @@ def standings(
 
     def merit(one: Standing) -> tuple[float, ...]:
         rating, total = one.rating.value, (one.mean_total or 0) * (-1 if lowest_wins else 1)
-        score = rating if by_rating else scores[one.entrant] if scores else one.wins
+        score = rating if by_rating else one.wins
+        if scores:
+            score, rating = scores[one.entrant], 0
         return (one.games > one.forfeits, one.games > 0, score, -one.forfeits, rating, total)
 
     ranked = sorted(unranked, key=merit, reverse=True)
