@@ -111,6 +111,7 @@ class Game(Generic[V, H]):
         score_name: str = N_("Points"),
         dials: Sequence[type[Move]] = (),
         cues: Mapping[type[Event], Cue] | None = None,
+        sums: Callable[[V, V, int], Sequence[int]] = lambda before, after, seat: (),
         version: int = 1,
     ) -> None:
         if not (isinstance(seats, range) and seats and 2 <= seats[0] <= seats[-1] <= MOST_SEATS):
@@ -146,6 +147,7 @@ class Game(Generic[V, H]):
             imagine=imagine or (lambda view, events, rng: cast(H, None)),
             reveals=tuple(reveals),
             abandon=lambda state: _ended(state, (), abandoned=True),
+            sums=sums,
         )
         self.spec.parts["DESCRIPTION"] = Description(
             title=title,

@@ -12,7 +12,7 @@ from marketday_protocol.translation import _
 
 DEFAULT_PACE = 0.7
 _MOST_SECONDS = {"pace": 10, "clock": 3600}
-_SWITCHES = ("forgiving", "chat")
+_SWITCHES = ("forgiving", "chat", "sums")
 _TABLE_OPTIONS = (*_MOST_SECONDS, *_SWITCHES)
 _SPELLINGS: dict[str, Scalar] = {
     **dict.fromkeys(("true", "yes", "on"), True),

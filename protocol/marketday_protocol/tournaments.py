@@ -1,5 +1,6 @@
 """The requests and notices of tournaments. Their games are played with the ordinary ones."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 from attrs import Factory, field, frozen
@@ -295,6 +296,9 @@ class PlayedGame:
     """The places and the scores are by seat, as in the game's `Result`."""
     reasons: tuple[ForfeitReason, ...] = ()
     """The reason for each of `forfeited`."""
+    sums_right: tuple[int, ...] = ()
+    sums_done: tuple[int, ...] = ()
+    """With the option `sums`, each seat's sums that were right at the first try, and all it did."""
 
 
 @frozen
@@ -308,3 +312,13 @@ class Results(Notice):
 OrganiserRequest = (
     ControlTournament | AddHouseEntrant | RemoveEntrant | GetResults | GetTournamentRecord
 )
+
+
+def sums_by_name(games: Iterable[PlayedGame]) -> dict[str, tuple[int, int]]:
+    """Return each player's sums that were right at the first try, and all that they did."""
+    totals: dict[str, tuple[int, int]] = {}
+    for game in games:
+        for name, right, done in zip(game.names, game.sums_right, game.sums_done, strict=False):
+            so_far = totals.get(name, (0, 0))
+            totals[name] = so_far[0] + right, so_far[1] + done
+    return totals

@@ -23,6 +23,7 @@ from marketday_protocol.notices import Notice, TableInfo
 from marketday_protocol.record import Record, read_record
 from marketday_protocol.requests import Join, Open, Play, QuickMatch, Request, Watch
 from marketday_protocol.room import Gather, Introduced, VouchRequests
+from marketday_protocol.sums import SumNotice
 
 JoinRequest = QuickMatch | Open | Join | Gather | Watch | Ticket
 """A session joins a table by one of these. It adds the player's token and commitment itself."""
@@ -285,6 +286,8 @@ class Session:
             case notices.Said() | notices.Suggestion() | notices.Countdown() | notices.Stalled():
                 self._events.put_nowait(notice)
             case notices.Polls() | notices.Nudged() | notices.Stopping() | notices.TablePack():
+                self._events.put_nowait(notice)
+            case SumNotice():
                 self._events.put_nowait(notice)
             case notices.Rights() | VouchRequests():
                 self.rights = notice.actions if isinstance(notice, notices.Rights) else self.rights

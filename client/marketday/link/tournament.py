@@ -15,6 +15,7 @@ from marketday_protocol.codec import as_dict, to_json
 from marketday_protocol.errors import Code, MarketDayError, Refusal
 from marketday_protocol.notices import Notice
 from marketday_protocol.requests import Play
+from marketday_protocol.sums import SumNotice
 from marketday_protocol.tournaments import Enter, Organise, Oversee, TournamentInfo, WatchTournament
 
 TournamentRequest = Enter | WatchTournament | Organise | Oversee
@@ -41,6 +42,8 @@ class TournamentSession(Session):
         """This is the entrant's name, as the standings have it."""
         self._request = request
         self._token = token
+        self._adding_up = False
+        """The entrant is at a game's last sum, so the link outlasts the tournament's end."""
         credentials.pending = request
         super().__init__(connection, credentials)
 
@@ -86,6 +89,11 @@ class TournamentSession(Session):
         """Ask for the next game. That ends a break or idleness, and forfeits a running game."""
         self.send(tournaments.LeaveGame(self._game_id or ""))
 
+    def sum_is_done(self) -> None:
+        """Say that the player has left their sum, and get the standings again."""
+        self._adding_up = False
+        self._see_tournament(self.tournament)
+
     def forget(self) -> None:
         """Delete the token, so that the same request from a later process is a new one."""
         self._token.forget()
@@ -108,6 +116,9 @@ class TournamentSession(Session):
             case tournaments.Featured() | tournaments.Forfeited() | tournaments.CalledOff():
                 self._forget_table()
                 self._events.put_nowait(notice)
+            case SumNotice(asked):
+                self._adding_up |= asked.final and asked.right is None
+                self._events.put_nowait(notice)
             case tournaments.Overheard() | tournaments.Waits():
                 self._events.put_nowait(notice)
             case notices.Ended() if isinstance(self._request, Enter):
@@ -119,12 +130,20 @@ class TournamentSession(Session):
             case _:
                 super()._receive(notice)
 
+    def _forget_table(self) -> None:
+        super()._forget_table()
+        self._adding_up = False
+
     def _see_tournament(self, info: TournamentInfo) -> None:
         self.tournament = info
         if self._joining:
             self._on_joined()
         self._events.put_nowait(info)
-        if info.phase == "over" and not isinstance(self._request, Organise | Oversee):
+        if (
+            info.phase == "over"
+            and not isinstance(self._request, Organise | Oversee)
+            and not self._adding_up
+        ):
             self.forget()
             self._task.cancel()
             self._connection.abort()

@@ -23,12 +23,21 @@ from marketday.presenter.scene import (
     Zone,
     amount_in,
 )
+from marketday.presenter.sums import (
+    Cash,
+    Unsolved,
+    sheet_without,
+    text_without,
+    usual_headings,
+    zones_without,
+)
 from marketday_protocol.analysis import PLAYOUTS_LED, PLAYOUTS_WON, Moment, Reason
 from marketday_protocol.deal import Proof, shuffled
 from marketday_protocol.games import GAMES, Part
 from marketday_protocol.games.outside import authors_mistake
 from marketday_protocol.model import Event, GameOver, Label, Move, Pack, Prompt, Scalar, View
 from marketday_protocol.result import result_of
+from marketday_protocol.sums import Sum
 from marketday_protocol.text import clean
 
 T = TypeVar("T")
@@ -48,6 +57,7 @@ class Table(Generic[V]):
     """The decision that the viewer can make now."""
     happening: tuple[Event, ...] = ()
     """While a `Cue` holds the table, the move's events so far. `view` is from before the move."""
+    unsolved: Unsolved = ()
 
 
 @frozen
@@ -105,6 +115,10 @@ class SheetPage(Generic[V]):
     @property
     def title(self) -> str:
         return _(self._title)
+
+    def shown(self, table: Table[V]) -> list[Sheet]:
+        """Return the sheets without the answers to open sums."""
+        return [sheet_without(table.unsolved, sheet) for sheet in self.sheets(table)]
 
 
 @frozen
@@ -200,6 +214,9 @@ class Description(Generic[V]):
     """Returns whether the table has voted to finish when this round ends."""
     worth: Callable[[V], tuple[int, ...]] = scores
     """Returns each seat's figure for the chart of a game."""
+    sum_headings: Callable[[Sum, V], Sequence[str]] = usual_headings
+    """Returns what each amount is, in one of the sums that the rules set."""
+    cash: Cash = Cash()  # noqa: RUF009 - it is frozen
     lesson: Callable[[Any], Lesson] | None = None
     """Given the default pack, returns the lesson."""
     summary_for: Callable[[Any], str] = _nothing
@@ -297,7 +314,8 @@ class Description(Generic[V]):
         if table.prompt is None or table.prompt.allows(move):
             return ""
         pieces = (piece for piece in self._described(table).pieces() if piece.move == move)
-        return self._reason(move, next(pieces, None), table.view, table.prompt)
+        reason = self._reason(move, next(pieces, None), table.view, table.prompt)
+        return text_without(table.unsolved, table.view, reason)
 
     def option(self, move: Move, table: Table[V]) -> Option:
         """Return a move with its words. A game is asked to name only legal moves and amounts."""
@@ -308,6 +326,7 @@ class Description(Generic[V]):
     def scene(self, table: Table[V]) -> Scene:
         """Return the game's scene, completed with what is alike in every game."""
         scene, view = self._described(table), table.view
+        zones = zones_without(table.unsolved, scene.zones)
         awaited = () if table.happening else view.to_move
         seats = [Seat(name, at == view.seat, at in awaited) for at, name in enumerate(table.names)]
         if view.result:
@@ -322,7 +341,7 @@ class Description(Generic[V]):
                 seats[at] = evolve(seats[at], presence="forfeited", note=_("forfeited"))
         return evolve(
             scene,
-            zones=tuple([self._completed(zone, table) for zone in scene.zones]),
+            zones=tuple([self._completed(zone, table) for zone in zones]),
             status=_("The game is over.") if view.result else scene.status or _status(table),
             seats=tuple(seats),
             choice=self._choice(scene, table, table.prompt) if table.prompt else None,
@@ -362,7 +381,8 @@ class Description(Generic[V]):
         others = [move for move in legal if type(move) is not kind and move not in on_pieces]
         buttons = tuple([self.option(move, table) for move in others])
         default = next((b for b in buttons if b.verb.default), None) or self.option(legal[0], table)
-        dial = Dial(amounts, kind, self.verb(kind)) if kind else None
+        hides_top = bool(amounts) and (table.view.seat, amounts[-1]) in table.unsolved
+        dial = Dial(amounts, kind, self.verb(kind), hides_top) if kind else None
         secret = self.decides_in_secret(table.view)
         return Choice(prompt, buttons, pieces, dial, default.move, default, secret)
 

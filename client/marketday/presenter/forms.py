@@ -165,7 +165,7 @@ def preferences_form(liked: Preferences, *keys: str) -> Form:
 def settings(setup: LobbySetup, names: Sequence[str]) -> list[Setting]:
     """Return the game and the seats, then the house rules, then the rest. `names` are by seat."""
     game, spec = description_of(setup.game, setup.pack), GAMES[setup.game]
-    options = settle_options(spec, setup.seats, {"forgiving": True}) | setup.options
+    options = settle_options(spec, setup.seats, {"forgiving": True, "sums": False}) | setup.options
 
     def option(key: str, name: str, explanation: str, values: dict[Scalar, str]) -> Setting:
         value = options[key]
@@ -185,6 +185,7 @@ def settings(setup: LobbySetup, names: Sequence[str]) -> list[Setting]:
     starters: dict[Scalar, str] = {None: _("drawn by lot"), **dict(enumerate(names))}
     first = _("Who starts. If nobody is named, lots are drawn.")
     pace, clock = (seconds_on_offer(key, options[key]) for key in _SECONDS)
+    switch: dict[Scalar, str] = {False: _("no"), True: _("yes")}
     forgiving = (
         _("Moves can be taken back, and games ended early.")
         if options["forgiving"]
@@ -197,7 +198,8 @@ def settings(setup: LobbySetup, names: Sequence[str]) -> list[Setting]:
         option("first", _("First player"), first, starters),
         option("pace", _("Pace"), _("The seconds between automatic moves."), pace),
         option("clock", _("Clock"), _("The seconds for each decision. 0 is no limit."), clock),
-        option("forgiving", _("Forgiving"), forgiving, {False: _("no"), True: _("yes")}),
+        option("forgiving", _("Forgiving"), forgiving, switch),
+        option("sums", _("Do the sums"), _("Each player works out their own money."), switch),
     ]
 
 

@@ -12,7 +12,14 @@ from marketday.presenter.services import Sheets
 from marketday.presenter.tournament import note
 from marketday_protocol.deal import random_value
 from marketday_protocol.model import Scalar
-from marketday_protocol.tournaments import Awaited, Entrant, Organise, PlayedGame, TournamentInfo
+from marketday_protocol.tournaments import (
+    Awaited,
+    Entrant,
+    Organise,
+    PlayedGame,
+    TournamentInfo,
+    sums_by_name,
+)
 
 _MINUTES = (5, 10, 15, 20, 25, 30, 35, 40, 45, 60, 90)
 _GAMES = (1, 2, 3, 4, 5, 10, 20)
@@ -100,7 +107,13 @@ def attendance(info: TournamentInfo) -> str:
 
 def marks(info: TournamentInfo, games: Sequence[PlayedGame]) -> Sheets:
     """Return a sheet with a row for each entrant, and one with a row for each seat of each game."""
-    entrants = [_entrant_cells(each) for each in info.entrants if each.kind != "house"]
+    sums = sums_by_name(games)
+    headings = (_("Sums right at the first try"), _("Sums done")) if sums else ()
+    entrants = [
+        _entrant_cells(each) | dict(zip(headings, sums.get(each.name, (0, 0)), strict=False))
+        for each in info.entrants
+        if each.kind != "house"
+    ]
     seats = [
         {
             _("Game"): game.number + 1,

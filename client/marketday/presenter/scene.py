@@ -12,6 +12,8 @@ from marketday_protocol.model import Move, Prompt
 
 Value = int | str
 """A figure or a few words. `language.written` makes text of it, with the currency of a `Money`."""
+HIDDEN = "?"
+"""This stands for an amount that its owner has yet to work out."""
 
 
 def _texts(texts: Iterable[str]) -> tuple[str, ...]:
@@ -151,6 +153,8 @@ class Dial:
     move: Callable[[int], Move]
     """Makes the move for an amount."""
     verb: Verb
+    hides_top: bool = False
+    """The highest amount is the answer to the player's sum, so it is not shown unless chosen."""
 
     def amount_of(self, move: Move | None) -> int | None:
         """Return the amount of a move of the dial's kind, legal or not, and None for any other."""

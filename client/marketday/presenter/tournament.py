@@ -80,9 +80,9 @@ class TournamentPresenter:
     @property
     def playing(self) -> bool:
         """Return whether there is a game to show. If not, the standings are shown."""
-        return (
-            self.table is not None and not self.table.state.finished and self.info.phase != "over"
-        )
+        table = self.table
+        is_over = table is None or table.state.finished or self.info.phase == "over"
+        return not is_over or bool(table and table.sums.holds_result)
 
     @property
     def title(self) -> str:
@@ -212,7 +212,8 @@ class TournamentPresenter:
                 raise error
             case TournamentInfo():
                 self.info = event
-                if self.playing and not self._shown and self._me and self._me.table is None:
+                running = self.playing and self.table and not self.table.sums.holds_result
+                if running and not self._shown and self._me and self._me.table is None:
                     # The game ended, or was forfeited, while the link was down.
                     self.table, self.last_game = None, ""
                 return self._pass_on_news()
@@ -228,6 +229,7 @@ class TournamentPresenter:
             case TableInfo() if self._table_due:
                 request = Watch(self.session.name or "", event.table)
                 self.table = TablePresenter(self.session, request, self.store, table=event)
+                self.table.sums.on_close = self.session.sum_is_done
                 self._table_due = False
                 self._pass_on_news()
                 return TableUpdate(NewTable(), self.table.state, ())

@@ -139,7 +139,17 @@ def _guarded(rules: AnyRules) -> AnyRules:
         start=partial(_guarded_step, rules, rules.start),
         play=partial(_guarded_step, rules, partial(_play_keeping_prompts, rules)),
         abandon=partial(_guarded_step, rules, rules.abandon),
+        sums=partial(_guarded_sums, rules),
     )
+
+
+def _guarded_sums(rules: AnyRules, before: View, after: View, seat: int) -> Sequence[int]:
+    """Return a seat's sum, or none after a fault. The move has been made, so it must stand."""
+    try:
+        return codec.unpack(codec.pack(tuple(rules.sums(before, after, seat))), tuple[int, ...])
+    except Exception:
+        log.exception("`sums` of %s must return whole numbers.", rules.spec.name)
+        return []
 
 
 def _play_keeping_prompts(

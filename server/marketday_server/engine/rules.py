@@ -86,6 +86,8 @@ class Rules(Generic[V, H]):
     """Ends the game now, with no winner."""
     finish: Callable[[State[V, H]], State[V, H]] | None = None
     """Makes this round the last, in a game that allows it."""
+    sums: Callable[[V, V, int], Sequence[int]] = lambda before, after, seat: ()
+    """Given the public views round a move, returns the amounts that a seat may add up, if any."""
     earlier: "tuple[Rules[V, H], ...]" = ()
     """The rules of every earlier released version, by which stored games still replay."""
 

@@ -23,6 +23,7 @@ from marketday_protocol.errors import Code, MarketDayError, Refusal
 from marketday_protocol.notices import RecordLines, Refused
 from marketday_protocol.record import read_record
 from marketday_protocol.requests import Request
+from marketday_protocol.sums import ADDING_UP
 from marketday_protocol.tournaments import PlayedGame, TournamentInfo
 from marketday_server.arena.competition.export import SheetFiles
 from marketday_server.arena.competition.standings import GameResult
@@ -53,6 +54,8 @@ async def organise(
 
     async def play_and_save() -> None:
         await console.follow(entrants_url)
+        if request.options.get("sums"):  # The last game's last sums belong in the marks.
+            await _wait_for_entrants_to_leave(session, ADDING_UP)
         games = await fetch_games(session)
         if record:
             await save_records(session, games, record)
@@ -95,17 +98,20 @@ def _save_sheets(sheets: SheetFiles, info: TournamentInfo, games: Sequence[Playe
     ]
     ranked = [(e.rank, e.name, e.games, e.wins, e.forfeits) for e in info.entrants if e.rank]
     more = {"score": {each.name: each.score for each in info.entrants}} if info.par else {}
+    if sums := tournaments.sums_by_name(games):
+        for at, heading in enumerate(("sums_right", "sums")):
+            more[heading] = {name: counts[at] for name, counts in sums.items()}
     try:
         sheets.save(names, played, ranked, more=more)
     except MarketDayError as error:
         raise MarketDayError(f"{error} Then run the command again to get the results.") from None
 
 
-async def _wait_for_entrants_to_leave(session: TournamentSession) -> None:
+async def _wait_for_entrants_to_leave(session: TournamentSession, seconds: float = _LINGER) -> None:
     """Give the entrants a moment to get the last standings, after which they hang up."""
     events = aiter(session)
     with suppress(TimeoutError, StopAsyncIteration):
-        async with asyncio.timeout(_LINGER):
+        async with asyncio.timeout(seconds):
             while any(e.connected and e.kind != "house" for e in session.tournament.entrants):
                 await anext(events)
 

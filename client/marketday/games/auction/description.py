@@ -14,12 +14,13 @@ from attrs import evolve
 from marketday.games.auction import hindsight, words
 from marketday.language import N_, Money, _, current, label, money, ngettext
 from marketday.language.typed import Phrase, names_of
-from marketday.presenter import description
+from marketday.presenter import description, sums
 from marketday.presenter.description import Cue, Description, Round, Table, awaited_names
 from marketday.presenter.scene import Field, Obstacle, Piece, Row, Scene, Sheet, Verb, Zone
 from marketday_protocol.games import auction
 from marketday_protocol.games.auction import AuctionPack, AuctionView, Bid, Bids, Pick
 from marketday_protocol.model import Event, Pass
+from marketday_protocol.sums import Sum
 
 E = TypeVar("E", bound=Event)
 GRADES = 5
@@ -280,6 +281,15 @@ def score_sheets(table: Table[AuctionView]) -> list[Sheet]:
     return sheets
 
 
+def sum_headings(asked: Sum, view: AuctionView) -> list[str]:
+    """Return what a sum's amounts are. The last sum is the player's sheet."""
+    if not asked.final:
+        return sums.usual_headings(asked, view)
+    challenge = [_("Challenge")] * view.options.challenges
+    cheques = [_("Cheque")] * (len(asked.amounts) - 1 - len(challenge))
+    return [_("Money left"), *cheques, *challenge]
+
+
 def worth(view: AuctionView) -> tuple[int, ...]:
     """Return each seat's total, with its unsold products at the prices paid for them."""
     return tuple(
@@ -322,5 +332,7 @@ DESCRIPTION = Description(
     decides_in_secret=lambda view: view.stage == "selling",
     round=round_of,
     worth=worth,
+    sum_headings=sum_headings,
+    cash=sums.Cash(coins=(1, 2), notes=(5, 10, 20, 50, 100)),
     lesson=words.lesson,
 )

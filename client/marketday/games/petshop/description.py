@@ -18,6 +18,7 @@ from marketday.language.typed import Phrase, names_of
 from marketday.presenter import description
 from marketday.presenter.description import Cue, Description, SheetPage, Table, awaited_names
 from marketday.presenter.scene import Field, Piece, Row, Scene, Sheet, Verb, Zone
+from marketday.presenter.sums import Cash
 from marketday_protocol.games import petshop
 from marketday_protocol.games.petshop import Buy, Customer, Done, PetShopPack, PetShopView, Sell
 from marketday_protocol.model import Event, GameOver, Pass, Undone
@@ -372,5 +373,6 @@ DESCRIPTION = Description(
     aftermath=hindsight.aftermath,
     luck=hindsight.luck,
     is_last_round=lambda view: view.last_round,
+    cash=Cash(coins=(1, 2, 5, 10, 20), notes=(50, 100, 200, 500, 1000)),
     lesson=words.lesson,
 )

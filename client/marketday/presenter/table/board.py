@@ -8,12 +8,15 @@ import asyncio
 from collections import deque
 from collections.abc import Callable, Iterable
 from time import monotonic
+from typing import Any
 
 from attrs import evolve
 
 from marketday.language import _
 from marketday.presenter.beats import Beat
+from marketday.presenter.description import Table
 from marketday.presenter.scene import Choice, Presence, Scene, Seat, Zone
+from marketday.presenter.sums import Unsolved
 from marketday.presenter.table.state import TableState
 from marketday_protocol.model import Move, Prompt
 from marketday_protocol.notices import Occupant
@@ -111,6 +114,10 @@ class Board(Playhead):
         super().__init__(tell)
         self.shared = False
         """Others look at this device too, so secrets are shown only while the player decides."""
+        self.beside: list[Board] = []
+        """The boards of the others who play on this device."""
+        self.unsolved: int | None = None
+        """The answer to the player's open sum, which the board hides."""
         self._state = state
         self._selected: tuple[int, Move] | None = None
         """The chosen move and its prompt's id, which others' moves do not change."""
@@ -123,6 +130,18 @@ class Board(Playhead):
         self._described: tuple[Beat, object, Scene] | None = None
 
     @property
+    def answers(self) -> Unsolved:
+        """The answers that this device must not show."""
+        every = ((board._state().seat, board.unsolved) for board in (self, *self.beside))
+        return tuple([(at, it) for at, it in every if at is not None and it is not None])
+
+    @property
+    def table(self) -> Table[Any]:
+        """The table of the beat on show."""
+        assert self.beat is not None, "there is no board before the deal"
+        return evolve(self.beat.table, unsolved=self.answers)
+
+    @property
     def prompt(self) -> Prompt | None:
         """The decision that the player can make, once the board has caught up with it."""
         state, shown = self._state(), self.beat and self.beat.table.prompt
@@ -133,13 +152,13 @@ class Board(Playhead):
         state, beat, prompt = self._state(), self.beat, self.prompt
         assert beat is not None, "there is no board before the deal"
         hidden = self.shared and prompt is None
-        key = prompt is None, hidden, state.names
+        key = prompt is None, hidden, state.names, self.answers
         if self._described is None or self._described[0] is not beat or self._described[1] != key:
             view = beat.table.view.without_secrets() if hidden else beat.table.view
-            table = evolve(beat.table, view=view, names=state.names, prompt=prompt)
+            table = evolve(self.table, view=view, names=state.names, prompt=prompt)
             self._described = beat, key, evolve(beat, table=table).scene()
         scene = self._described[2]
-        choice = scene.choice and self._as_chosen(scene, scene.choice, beat)
+        choice = scene.choice and self._as_chosen(scene, scene.choice)
         tried = choice.asked if choice and not state.lesson else None
         seats = [_with_presence(seat, state, at) for at, seat in enumerate(scene.seats)]
         return evolve(
@@ -181,11 +200,11 @@ class Board(Playhead):
         self.arrange(on=False)
         self._selected = self._asked = None
 
-    def _as_chosen(self, scene: Scene, choice: Choice, beat: Beat) -> Choice:
+    def _as_chosen(self, scene: Scene, choice: Choice) -> Choice:
         """Return the choice with what the player has chosen or tried, and what a lesson wants."""
         state, prompt, step = self._state(), choice.prompt.id, self._state().lesson_step
         if self._selected and self._selected[0] == prompt:
-            choice = evolve(choice, chosen=state.game.option(self._selected[1], beat.table))
+            choice = evolve(choice, chosen=state.game.option(self._selected[1], self.table))
         key = self._asked[1] if self._asked and self._asked[0] == prompt else step and step.shows
         asked = next((p for p in scene.pieces() if p.key == key and p.why_not), None)
         return evolve(choice, asked=asked, taught=step.moves if step else ())

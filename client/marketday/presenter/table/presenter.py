@@ -1,6 +1,7 @@
 """One player's presenter at a table: it keeps the state, and turns what they do into requests."""
 
 from collections.abc import AsyncIterator, Callable, Sequence
+from typing import Any
 
 from attrs import evolve, frozen
 
@@ -9,15 +10,17 @@ from marketday.link.events import Confirmed, Dismissed, NewTable, SessionEvent, 
 from marketday.link.session import JoinRequest, Session
 from marketday.link.store import Store, Ticket
 from marketday.presenter.beats import beats
-from marketday.presenter.description import Lesson
+from marketday.presenter.description import Lesson, Table
 from marketday.presenter.forms import LobbySetup
 from marketday.presenter.services import Hosted
+from marketday.presenter.sums import text_without
 from marketday.presenter.table import permissions
 from marketday.presenter.table.actions import Action, NotAllowed, action
 from marketday.presenter.table.board import Board
 from marketday.presenter.table.messages import Message, messages, news_in, returns, told_in
 from marketday.presenter.table.state import TableState
 from marketday.presenter.table.status import new_questions
+from marketday.presenter.table.sum_pad import SumPad
 from marketday_protocol import requests
 from marketday_protocol.model import Move
 from marketday_protocol.notices import TableInfo
@@ -63,6 +66,7 @@ class TablePresenter:
         self.log: list[Message] = []
         """The chat at this table, and the events that its board has shown."""
         self.board = Board(lambda: self.state, lambda beat: self.log.extend(told_in(beat)))
+        self.sums = SumPad(session, self.board, lambda: self.state)
         self.busy = False
         """The server has yet to deal with the last action."""
         self._solo = solo
@@ -82,6 +86,11 @@ class TablePresenter:
     def setup(self) -> LobbySetup:
         """The set-up as it was last asked for, so that quick changes build on each other."""
         return self._wanted_setup or self.state.setup
+
+    @property
+    def known(self) -> Table[Any]:
+        """What the player knows of the game, less the answer to their sum. There must be a view."""
+        return evolve(self.state.known, unsolved=self.board.answers)
 
     @property
     def page_link(self) -> str:
@@ -115,6 +124,7 @@ class TablePresenter:
                 if before.autoplay_after != "off":
                     self.perform(action(self.state, "forced"))
         self.state = self.state.after(event)
+        self.sums.receive(event, before)
         if isinstance(event, TableInfo):
             self._fetch_pack()
         told = tuple(messages(before, self.state, event))
@@ -134,7 +144,9 @@ class TablePresenter:
             return ""
         if move in self._confirmed or move == state.hinted or state.lesson:
             return ""
-        return state.game.slip(move, state.view, state.decision)
+        assert state.view is not None
+        slip = state.game.slip(move, state.view, state.decision)
+        return text_without(self.board.answers, state.view, slip)
 
     def play(self, move: Move, prompt: int | None = None) -> None:
         """Make a move. `prompt` is the one that the player saw. Raises NotAllowed."""
@@ -147,7 +159,7 @@ class TablePresenter:
         assert state.prompt is not None
         if prompt not in (None, state.prompt.id):
             raise NotAllowed(_("The game has moved on, so that move was not made."))
-        if reason := state.game.refusal(move, state.known):
+        if reason := state.game.refusal(move, self.known):
             raise NotAllowed(reason)
         if self.doubt(move):
             self._confirmed.add(move)
@@ -180,6 +192,10 @@ class TablePresenter:
             self.state = evolve(self.state, autoplay=sends.moves, autoplay_after=after)
         elif isinstance(sends, requests.Configure):
             self._wanted_setup = LobbySetup(sends.game, sends.seats, sends.options)
+        self.await_server()
+
+    def await_server(self) -> None:
+        """Be `busy` until the server has dealt with all that has been sent."""
         self.busy = True
         self.session.confirm()
 

@@ -18,7 +18,7 @@ from marketday.presenter.table.permissions import is_listed
 from marketday.presenter.table.state import TableState
 from marketday.screens.plain import telling
 from marketday.screens.plain.moves import read_rearrangement
-from marketday.screens.plain.table import PlainTable
+from marketday.screens.plain.table import SUM, PlainTable
 from marketday_protocol.analysis import Review
 from marketday_protocol.games import GAMES
 from marketday_protocol.model import POLLS, Scalar
@@ -70,6 +70,8 @@ def commands(table: PlainTable) -> Iterator[Command]:
     yield Command(_BOARD, _tells(_board), N_("the fields of your board"), "", "game", arranges)
     to_field = N_("PIECE to FIELD")
     yield Command(_MOVE, _rearrange, N_("rearrange your board"), to_field, "game", arranges)
+    sums = bool(state.table.options.get("sums"))
+    yield Command(SUM, PlainTable.answer_sum, N_("answer your sum"), N_("NUMBER"), "any", sums)
     yield from _OWN_COMMANDS
 
 
@@ -282,7 +284,7 @@ def _is_on(text: str) -> bool:
 
 
 def _read_page(page: SheetPage[Any], table: PlainTable, name: str) -> None:
-    table.say(*telling.sheet_lines(page.sheets(table.state.known), name))
+    table.say(*telling.sheet_lines(page.shown(table.presenter.known), name))
 
 
 def _boards(table: PlainTable) -> list[Zone]:

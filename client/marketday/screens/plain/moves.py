@@ -12,7 +12,7 @@ import attrs
 from marketday.language import _, number, one_of
 from marketday.language.typed import InputError, Phrase, key, matching, names_of, read_amount
 from marketday.presenter.description import Table, description_of
-from marketday.presenter.scene import Choice, Piece, Zone, amount_in
+from marketday.presenter.scene import HIDDEN, Choice, Piece, Zone, amount_in
 from marketday.screens.plain.telling import face, names_for, not_found, short_names
 from marketday_protocol.games import GAMES
 from marketday_protocol.model import Move, Pack, Pass
@@ -83,6 +83,9 @@ class TypedMoves:
         if dial:
             way = _('"{verb}" and a number: {choices}') if by_verb else _("a number: {choices}")
             amounts = one_of(_in_runs([str(amount) for amount in dial.amounts]))
+            if dial.hides_top:
+                lowest = number(dial.amounts[0]) if dial.amounts[1:] else HIDDEN
+                amounts = _("{low} to {high}").format(low=lowest, high=HIDDEN)
             ways.append(way.format(verb=dial.verb.typed, choices=amounts))
         either = _("{one}, or {other}")
         choices = reduce(lambda one, other: either.format(one=one, other=other), ways)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from inspect import isawaitable
 
 from marketday.language import _, refusal_text
-from marketday.language.typed import NO, YES, InputError
+from marketday.language.typed import NO, YES, InputError, read_amount
 from marketday.link.join_options import shell_command
 from marketday.presenter.joining.invitation import as_typed
 from marketday.presenter.table.actions import KINDS, NotAllowed
@@ -14,7 +14,7 @@ from marketday.presenter.table.presenter import TableUpdate
 from marketday.presenter.tasks import run_until_first_ends
 from marketday.screens.plain.commands import Command, Quit, commands, find_command
 from marketday.screens.plain.console import CURSOR
-from marketday.screens.plain.table import PlainTable
+from marketday.screens.plain.table import SUM, PlainTable
 from marketday_protocol.errors import MarketDayError, Refusal
 from marketday_protocol.text import closest, quoted
 
@@ -84,6 +84,8 @@ class Reader:
                 console.say(CURSOR + line)
             await self.obey(line)
         await self._play_out()
+        if self.table.presenter.sums.holds_result:  # Nobody is left to answer it.
+            self.table.answer_sum("?")
 
     # Acting on a line
 
@@ -126,6 +128,13 @@ class Reader:
 
     def _move(self, line: str) -> None:
         table, state, moves = self.table, self.table.state, self.table.moves
+        if table.presenter.sums.is_open and read_amount(line, table.pack.currency) is not None:
+            if not state.decision:
+                table.answer_sum(line)
+                return
+            if not table.console.scripted:  # It may have been typed before the turn came.
+                text = _('For your sum, type "{sum} {line}". For a move, put its word first.')
+                raise InputError(text.format(sum=SUM, line=line))
         if not moves.is_move(line):
             unknown = _("{line} is not a move or a command.").format(line=quoted(line))
             guess = closest(line, [str(command.phrase) for command in commands(table)])

@@ -8,6 +8,7 @@ from typing import Any
 from attrs import evolve
 
 from marketday.language import _, all_of, ngettext
+from marketday.language.typed import InputError, Phrase, read_amount
 from marketday.link.events import Finished, NewTable, Step
 from marketday.presenter.joining.invitation import join_command
 from marketday.presenter.joining.joiner import Joiner
@@ -23,12 +24,14 @@ from marketday.screens.plain.moves import TypedMoves
 from marketday.screens.plain.telling import reminders, scene_lines, standings, with_round_title
 from marketday_protocol.model import POLLS, Move, Pack, Proposed, Vote
 from marketday_protocol.notices import Countdown, Refused, Suggestion, TableInfo
+from marketday_protocol.sums import SumNotice
 
 _WARNING = 10
 """The seconds left at which a player is warned."""
 _RECAP = 12
 """The number of events that are told to someone who arrives in the middle of a game."""
 
+SUM = Phrase("sum,answer")
 Confirmable = Callable[[], Awaitable[None] | None]
 
 
@@ -49,6 +52,9 @@ class PlainTable:
         self._warning: asyncio.TimerHandle | None = None
         self._timed: int | None = None
         """The last prompt whose time has been told."""
+        self._held_back: list[str] = []
+        """The lines that tell the game's end, while the player's last sum is open."""
+        self._sum_told = False
 
     @property
     def state(self) -> TableState:
@@ -57,7 +63,7 @@ class PlainTable:
     @property
     def scene(self) -> Scene:
         """The table as it stands. There must be a view."""
-        return self.state.game.scene(evolve(self.state.known, prompt=self.state.decision))
+        return self.state.game.scene(evolve(self.presenter.known, prompt=self.state.decision))
 
     @property
     def pack(self) -> Pack:
@@ -65,7 +71,7 @@ class PlainTable:
 
     @property
     def moves(self) -> TypedMoves:
-        return TypedMoves(self.pack, self.state.known if self.state.view else None)
+        return TypedMoves(self.pack, self.presenter.known if self.state.view else None)
 
     def perform(self, kind: str, subject: Any = None) -> None:
         """Perform one of the presenter's actions. Raises NotAllowed."""
@@ -100,6 +106,9 @@ class PlainTable:
 
     def look(self) -> Iterator[str]:
         state = self.state
+        yield from self.sum_question()
+        if self.presenter.sums.holds_result:
+            return
         table = scene_lines(self.scene) if state.view else list(self._lobby())
         yield from (*table, *self._questions())
         yield from (line for line in self.what_now() if line not in table)
@@ -108,7 +117,9 @@ class PlainTable:
 
     def what_now(self) -> Iterator[str]:
         state = self.state
-        if step := state.lesson_step:
+        if self.presenter.sums.holds_result:
+            yield from self.sum_question()
+        elif step := state.lesson_step:
             yield self._with_words(step.tip, step.moves[0])
         elif state.decision and not status.interruption(state):
             yield from reminders(scene := self.scene)
@@ -116,6 +127,32 @@ class PlainTable:
         else:
             now = status.status(state)
             yield _with_offers(now.text, now.offers)
+
+    def sum_question(self) -> Iterator[str]:
+        if (pad := self.presenter.sums).is_open:
+            how = _('Type "{sum}" and your answer, or "{sum} ?" to be shown.').format(sum=SUM)
+            yield f"{pad.story} {pad.question} {how}"
+
+    def answer_sum(self, text: str) -> None:
+        """Answer the open sum, or with no text hear it again. Raises InputError."""
+        pad = self.presenter.sums
+        if not pad.is_open:
+            raise InputError(_("You have no sum to do."))
+        amount = read_amount(text, self.pack.currency)
+        if amount is None and text != "?":
+            self.say(*self.sum_question())
+            return
+        pad.answer(amount)
+        self.presenter.await_server()
+        self._tell_verdict()
+
+    def _tell_verdict(self) -> None:
+        pad = self.presenter.sums
+        if pad.sum and not pad.is_open:
+            lines = [pad.verdict, *map(str, pad.working), *self._held_back]
+            pad.go_on()
+            self.say(*lines, *(self.what_now() if self.state.decision else ()))
+            self._held_back.clear()
 
     def company(self) -> Iterator[str]:
         state = self.state
@@ -149,7 +186,19 @@ class PlainTable:
             return  # The tip has said what to type.
         if isinstance(update.event, Suggestion | Refused):
             self.hint_due = False
-        if lines := list(self._lines(update)):
+        pad, lines = self.presenter.sums, list(self._lines(update))
+        if isinstance(update.event, SumNotice | NewTable):
+            self._sum_told = False
+            self._tell_verdict()
+        asks = isinstance(update.event, Step) and pad.is_open and not self._sum_told
+        if pad.holds_result and isinstance(update.event, Step | Finished):
+            # The sentence on the winner is the step's last, and it has their total.
+            at = max(0, len(lines) - 1) if isinstance(update.event, Step) else 0
+            lines, self._held_back = lines[:at], self._held_back + lines[at:]
+        if asks:
+            self._sum_told = True
+            lines += [line for line in self.sum_question() if line not in lines]
+        if lines:
             self.say(*lines)
         if update.calls_player and self.presenter.store.preferences.bell:
             self.console.ring()

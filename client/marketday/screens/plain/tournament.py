@@ -55,7 +55,10 @@ class PlainTournament:
             if update and self._reader:
                 self._reader.tell(update)
                 told = (told[0], self._reader.table.state.standstill)
-                if isinstance(update.event, Finished):
+                ended = isinstance(update.event, Finished)
+                if ended and presenter.playing and self._console.scripted:
+                    self._reader.table.answer_sum("?")  # A script would never see its result.
+                if ended and not presenter.playing:
                     standings_due = True
                     say(*([presenter.last_game] if self._reader.table.state.me else []))
                     presenter.session.ready()  # Lines stay on the screen, so no break is needed.

@@ -18,6 +18,7 @@ from marketday.presenter.table.presenter import TablePresenter, TableUpdate
 from marketday.presenter.table.state import TableState
 from marketday.screens.tui.boards.board import Board
 from marketday.screens.tui.frame import BoardArea, LastLines, LatestLine, styled
+from marketday.screens.tui.sums import SumDialog
 from marketday.screens.tui.table_page import TablePage
 from marketday.screens.tui.widgets.bars import NOTHING, Key, KeyBar, TextBar, badge, text
 from marketday.screens.tui.widgets.dialogs import confirm
@@ -29,7 +30,7 @@ _LAST_LOOK = 1.5
 
 class TableScreen(TablePage):
     AUTO_FOCUS = "Board"
-    BINDINGS = [("enter", "results")]
+    BINDINGS = [("enter", "results"), ("equals_sign", "sum")]
 
     def __init__(self, presenter: TablePresenter, services: Services) -> None:
         super().__init__(presenter, services)
@@ -64,6 +65,7 @@ class TableScreen(TablePage):
     def on_mount(self) -> None:
         self.set_class(self.state.lesson is not None, "-lesson")
         self.presenter.board.watch(lambda _beat: self.board.update())
+        self.presenter.sums.on_change = self.board.update
         self.set_interval(1, self._tick)
 
     def updated(self, update: TableUpdate) -> None:
@@ -99,7 +101,20 @@ class TableScreen(TablePage):
             self.tell(Message(str(reason), "refusal"))
         self.redraw()
 
+    def action_sum(self) -> None:
+        self.presenter.sums.take_up()
+        self._show_sum()
+
+    def _show_sum(self) -> None:
+        """Open, redraw or close the sum's dialog. It waits for any other dialog to be closed."""
+        if isinstance(top := self.app.screen, SumDialog):
+            if top.is_mounted:
+                top.redraw()
+        elif self.presenter.sums.in_front and self.is_active and not self.has_class("-typing"):
+            self.app.push_screen(SumDialog(self.presenter))
+
     def on_board_changed(self) -> None:
+        self._show_sum()
         self._narrate()
         self._call_player()
         self._guide()
@@ -140,7 +155,8 @@ class TableScreen(TablePage):
 
     @property
     def _at_the_end(self) -> bool:
-        return self.state.finished is not None and self.presenter.board.settled
+        presenter = self.presenter
+        return bool(self.state.finished) and presenter.board.settled and not presenter.sums.sum
 
     def _conclude(self) -> None:
         if not (self._results_shown or self.state.lesson):
@@ -177,7 +193,7 @@ class TableScreen(TablePage):
         self._latest.ask(*_question_line(state))
         usual = status.Status(self.board.status, "turn" if self.offered else "calm")
         self.show_status(_with_key(status.interruption(state) or usual))
-        keys = self.board.keys
+        keys = [Key("=", _("your sum"))] * self.presenter.sums.is_due + self.board.keys
         if self._at_the_end:
             keys = [Key("Enter", _("leave") if state.lesson else _("results"))]
         self.show_keys(keys, self.board.side_keys)

@@ -106,8 +106,8 @@ class TablePage(Page):
         """Return the dialog for an action that only opens something."""
         state = self.state
         match chosen.kind:
-            case "sheet" if beat := self.presenter.board.beat:
-                return SheetDialog(state.game.pages[int(chosen.target)], beat.table)
+            case "sheet" if self.presenter.board.beat:
+                return SheetDialog(state.game.pages[int(chosen.target)], self.presenter.board.table)
             case "log":
                 return log_page([styled(each, state.names) for each in self.presenter.log])
             case "rules":

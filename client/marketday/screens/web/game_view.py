@@ -27,7 +27,7 @@ class GameView:
     def __init__(
         self, page: Page, presenter: TablePresenter, on_beat: Callable[[], None] = lambda: None
     ) -> None:
-        self.presenter, self.board = presenter, presenter.board
+        self.presenter, self.board, self.sums = presenter, presenter.board, presenter.sums
         self.speaks = True
         """Of several seats on one device, only one tells what all of them hear."""
         self.dial_verb: Verb | None = None
@@ -41,6 +41,7 @@ class GameView:
         """How much of the log a screen reader has been given."""
         self._had_turn = False
         self.board.watch(self._show)
+        self.sums.on_change = page.redraw
 
     @property
     def state(self) -> TableState:
@@ -54,7 +55,8 @@ class GameView:
     def phase(self) -> Phase:
         if self.board.beat is None:
             return "waiting"
-        return "over" if self.state.finished and self.board.settled else "playing"
+        is_over = self.state.finished and self.board.settled and not self.sums.holds_result
+        return "over" if is_over else "playing"
 
     @property
     def offline(self) -> str:
@@ -78,8 +80,7 @@ class GameView:
     @property
     def public(self) -> Table[Any]:
         """The table on show, for its sheets. A shared device's has no secrets."""
-        assert self.board.beat is not None
-        table = self.board.beat.table
+        table = self.board.table
         view = table.view.without_secrets() if self.board.shared else table.view
         return evolve(table, view=view, names=self.state.names)
 
@@ -123,10 +124,14 @@ class GameView:
         page, log = self._page, self.presenter.log
         if beat or self.state.finished:
             page.redraw()
+        if self.sums.in_front and self.sums.holds_result and page.dialog:
+            page.open(None)  # An open sheet would show the total.
         if beat is None:
             return
+        # The sentence on the winner has their total, which someone here may be adding up.
+        ends = beat.table.view.result and self.state.table.options.get("sums") and self.state.me
         for message in log[self._announced :][-_MOST_ANNOUNCED:]:
-            if message.kind == "event" and self.speaks:
+            if message.kind == "event" and self.speaks and not ends:
                 page.announce(message.text)
         choice = self.scene.choice if self.board.prompt else None
         page.sound("turn" if choice and not self._had_turn else beat.sound * self.speaks)

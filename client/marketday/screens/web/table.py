@@ -164,9 +164,30 @@ class TableScreen(SetupScreen):
             self.game.presenter.play(move)
         self.page.redraw()
 
+    def do_sum(self, key: str, _fields: Fields) -> None:
+        """Press a key of the sum's keypad, or one of its buttons."""
+        pad = self.game.sums
+        if self.covered or not pad.is_due:
+            return
+        match key:
+            case "erase":
+                pad.type(pad.typed[:-1])
+            case "check" if pad.typed:
+                pad.answer(int(pad.typed))
+            case "show":
+                pad.answer(None)
+            case "open":
+                pad.take_up()
+            case "on":
+                pad.go_on()
+                self._pass_device()
+            case _ if _item(range(10), key) is not None:
+                pad.type(pad.typed + str(int(key)))
+        self.page.redraw()
+
     def _select(self, move: Move) -> None:
         if self.game.board.prompt:
-            why_not = self.state.game.refusal(move, self.state.known)
+            why_not = self.state.game.refusal(move, self.game.presenter.known)
             self.page.notify(Toast(why_not) if why_not else None)
             if not why_not:
                 self.game.board.select(move)
@@ -300,7 +321,7 @@ class TableScreen(SetupScreen):
     def _pass_device(self) -> None:
         """Turn to whoever is needed most. The player who has the device keeps it in a tie."""
         if len(self.views) > 1 and not self.page.dialog:
-            needed = max((self.game, *self.views), key=lambda view: _need(view.state))
+            needed = max((self.game, *self.views), key=_need)
             if needed is not self.game and self.page.toast and self.page.toast.kind == "refusal":
                 self.page.notify(None)  # It may name a secret card.
             self.game = needed
@@ -331,6 +352,7 @@ class TableScreen(SetupScreen):
         """Save the seats, so that the page comes back here after a reload or a sleep."""
         for view in self.views:
             view.board.shared |= len(self.views) > 1  # It ends when the last player has the device.
+            view.board.beside = [other.board for other in self.views if other is not view]
         states = [view.state for view in self.views]
         names = tuple(state.own_name for state in states if state.me or state.late)
         if not (self.state.lesson or self.page.home == "/host"):
@@ -344,8 +366,14 @@ def _item(items: Sequence[T], index: str) -> T | None:
     return items[int(index)] if known else None
 
 
-def _need(state: TableState) -> tuple[bool, ...]:
+def _need(view: GameView) -> tuple[bool, ...]:
     """Rank how much a player is needed. A poll may lapse with the next move, so it is first."""
+    state = view.state
     polled = any(not action(state, "vote_yes", poll).off for poll in POLLS)
     asked = any(question.calls for question in status.open_questions(state))
-    return polled, bool(state.decision), asked or (state.in_lobby and state.hosting)
+    return (
+        polled,
+        bool(state.decision),
+        view.sums.holds_result,
+        asked or (state.in_lobby and state.hosting),
+    )

@@ -14,6 +14,7 @@ from marketday.presenter import organising, review
 from marketday.presenter.description import description_of
 from marketday.presenter.names import names_at, names_in
 from marketday.presenter.review import Chart
+from marketday.presenter.sums import signed
 from marketday.presenter.table import actions, menu, permissions, result, status
 from marketday.screens.web import assets
 from marketday_protocol.codec import to_json
@@ -55,7 +56,7 @@ def environment() -> Environment:
     )
     modules = (actions, menu, organising, permissions, result, review, status)
     pictures = (assets.picture, assets.picture_of, assets.pawn, assets.initials, assets.sprite)
-    own = (figure, qr_code, chart_line, reused, skin)
+    own = (figure, qr_code, chart_line, reused, signed, skin)
     named = (*modules, *pictures, *own, description_of, names_at, names_in, to_json)
     env.globals |= {each.__name__.rpartition(".")[2]: each for each in named}
     env.globals |= {name: getattr(language, name) for name in language.__all__}

@@ -112,6 +112,16 @@ def abandon(state: Position) -> Outcome[AuctionView, Hidden]:
     return _end(state.public, state.hidden, result), (result,)
 
 
+def sums(before: AuctionView, after: AuctionView, seat: int) -> tuple[int, ...]:
+    """Return the seat's total with its last price or cheque, or at the end its whole sheet."""
+    if after.result:
+        cheques = (entry.cheque or 0 for entry in after.sheet[seat])
+        drawn = (each.amount for each in after.challenges if each.seat == seat)
+        return after.money[seat], *cheques, *drawn
+    change = after.total(seat) - before.total(seat)
+    return (before.total(seat), change) if change else ()
+
+
 def _next_round(view: AuctionView, hidden: Hidden, events: list[Event]) -> Position:
     if view.stage == "buying" and hidden.products and any(view.money):
         return _lay_products(votes.next_round(view, events), hidden, events)
@@ -252,5 +262,6 @@ RULES = rules.Rules(
     is_simultaneous=is_simultaneous,
     abandon=abandon,
     secrets=secrets,
+    sums=sums,
     reveals=(auction.ProductsLaid, auction.ChequesLaid, auction.Revealed, auction.ChallengeDrawn),
 )

@@ -114,6 +114,12 @@ def finish(state: Position) -> Position:
     return State(changed(state.public, last_round=True), state.hidden)
 
 
+def sums(before: PetShopView, after: PetShopView, seat: int) -> tuple[int, ...]:
+    """Return the seat's money with what a customer has just paid. A buyer needs to see theirs."""
+    paid = after.money[seat] - before.money[seat]
+    return (before.money[seat], paid) if paid > 0 else ()
+
+
 def can_serve(shop: Shop, customer: Customer) -> bool:
     wants = customer.wants
     for tile in wants:  # noqa: SIM110 - runs on most moves, and all() is twice as slow
@@ -258,4 +264,5 @@ RULES = Rules(
     abandon=abandon,
     reveals=(petshop.CustomerDrawn,),
     finish=finish,
+    sums=sums,
 )

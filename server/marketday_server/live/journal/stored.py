@@ -12,6 +12,7 @@ from marketday_protocol.options import house_rules
 from marketday_protocol.record import Turn
 from marketday_protocol.requests import Autoplay
 from marketday_protocol.result import result_of
+from marketday_protocol.sums import Sum
 from marketday_protocol.tournaments import ForfeitReason, PlayedGame, TournamentPhase
 from marketday_server.engine.referee import Referee
 
@@ -67,6 +68,10 @@ class StoredSeat:
     """The circle of the devices that may see the seat's secrets while it has no decision open."""
     returned: Return | None = None
     ready: bool = True
+    sum: Sum | None = None
+    """The latest sum that the seat was set."""
+    sums_right: int = 0
+    sums_done: int = 0
 
     @property
     def owner(self) -> str:

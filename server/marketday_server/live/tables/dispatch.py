@@ -11,6 +11,7 @@ from marketday_protocol.model import POLLS, Move, Propose, Vote
 from marketday_protocol.notices import Nudged, Receipt, Said, TablePack, Tables
 from marketday_protocol.options import settle_options, spell
 from marketday_protocol.rights import REASONS
+from marketday_protocol.sums import AnswerSum
 from marketday_protocol.text import tidy
 from marketday_server.engine.packs import checked_options
 from marketday_server.engine.rules import rules_of
@@ -95,6 +96,11 @@ def _handle_at_table(table: Table, client: Client, request: r.Request) -> None:
         case r.Resync():
             game, seat = result or (_game(table), client.seat)
             game.catch_up(client, seat)
+        case AnswerSum():
+            game, seat = result or (_game(table), client.seat)
+            if seat is None:
+                raise Refusal(*REASONS["no_seat"])
+            table.answer_sum(game, seat, request)
         case r.Leave():
             joining.leave(table, client)
         case r.Chat():

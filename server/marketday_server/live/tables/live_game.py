@@ -11,6 +11,7 @@ from marketday_protocol.errors import Code, Refusal
 from marketday_protocol.model import Move, Prompt
 from marketday_protocol.notices import Ended, Polls, RecordLines, Refused, Suggestion
 from marketday_protocol.record import Automatic, Turn
+from marketday_protocol.sums import SumNotice
 from marketday_server.engine.house_bots import STAND_IN, is_slow
 from marketday_server.engine.referee import Referee
 from marketday_server.live.journal.stored import StoredSeat, StoredTable
@@ -31,8 +32,8 @@ BotReason = Literal["house", "clock"] | Automatic
 
 
 class GameListener(Protocol):
-    def on_move(self) -> None:
-        """A move has been made, and is about to be sent."""
+    def on_move(self, before: model.View | None) -> None:
+        """A move is about to be sent. `before` is given for a decision that people can follow."""
 
     def on_end(self) -> None:
         """The game's last move has been sent."""
@@ -78,7 +79,7 @@ class LiveGame:
     def refresh(self, stored: StoredTable, clients: Sequence[Client]) -> None:
         """Take over the table's current setup and clients."""
         self.stored, self._clients = stored, clients
-        self._seats = seats = cast(Sequence[StoredSeat], stored.setup.seats)
+        seats = self._seats
         self.veiled = self._updates.veiled = {
             each.seat
             for each in clients
@@ -93,10 +94,16 @@ class LiveGame:
         if allowed != self._clock.allowed if self._clock else any(allowed):
             self._clock = Clock(allowed)
 
+    @property
+    def _seats(self) -> Sequence[StoredSeat]:
+        return cast(Sequence[StoredSeat], self.stored.setup.seats)
+
     def catch_up(self, client: Client, seat: int | None) -> None:
         """Send the game so far, as this seat knows it."""
-        self._updates.send_snapshot(client, seat)
         send = partial(self._resources.outbox.send, (client,))
+        if seat is not None and (asked := self._seats[seat].sum):
+            send(SumNotice(asked))
+        self._updates.send_snapshot(client, seat)
         if self._polls:
             send(self._polls)
         if self.referee.public.result:
@@ -131,10 +138,11 @@ class LiveGame:
         referee, resources = self.referee, self._resources
         is_busy = self._held or self._thought or self._thinking or self._timed_out
         begun = self._decisions_begun() if is_busy else ()
+        before = referee.public if turn.move.prompted and not self.bell else None
         events = referee.play(turn)
         self._store(turn)
         if self._listener:
-            self._listener.on_move()
+            self._listener.on_move(before)
         if not self.bell:
             self._updates.send_update(self._clients, events)
         elif referee.public.result:

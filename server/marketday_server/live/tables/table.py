@@ -12,11 +12,12 @@ from marketday_protocol import model, notices
 from marketday_protocol.deal import commit, random_value, utc_now
 from marketday_protocol.errors import Code, Refusal
 from marketday_protocol.record import Turn
+from marketday_protocol.sums import AnswerSum, SumNotice
 from marketday_server.engine.house_bots import STAND_IN
 from marketday_server.engine.referee import Referee
 from marketday_server.engine.rules import replaced
 from marketday_server.live.journal.stored import StoredDeal, StoredSeat, StoredTable, TableSetup
-from marketday_server.live.tables import policy, seating
+from marketday_server.live.tables import policy, seating, sums
 from marketday_server.live.tables.client import Client, SeatRequest
 from marketday_server.live.tables.live_game import LiveGame
 from marketday_server.live.tables.resources import Resources
@@ -340,10 +341,35 @@ class Table(TableState):
             if occupant and occupant.stand_in:
                 game.play(Turn(seat, self._hand_over()))
 
-    def on_move(self) -> None:
-        """Tell the people what a move has changed about their rights."""
+    def on_move(self, before: model.View | None) -> None:
+        """Tell the people what a move has changed about their rights, and set their sums."""
+        if before and self.game and self.setup.options.get("sums"):
+            self._store_sums(self.game, sums.set_by_move(self.setup, before, self.game.referee))
         if self._deciders:
             self._send_rights(self._deciders)
+
+    def answer_sum(self, game: LiveGame, seat: int, given: AnswerSum) -> None:
+        """Mark an answer, in the running game or in one whose result is still on show."""
+        occupant = game.stored.setup.seats[seat]
+        assert occupant is not None
+        self._store_sums(game, {seat: sums.marked(occupant, given)})
+        if game is not self.game:
+            self.announce()  # A tournament adds it to the game's result.
+
+    def _store_sums(self, game: LiveGame, changed: dict[int, StoredSeat]) -> None:
+        """Journal these seats and send each its sum. Nobody else hears of it."""
+        if not changed:
+            return
+        game.stored = sums.with_seats(game.stored, changed)
+        if game is self.game:
+            self.stored = game.stored
+            self.store()
+        else:
+            self.resources.journal.save(game.stored, finished=True)
+        for client in self.clients:
+            shown, seat = self.at_result.get(client) or (self.game, client.seat)
+            if shown is game and seat in changed and (asked := changed[seat].sum):
+                self.send(SumNotice(asked), client)
 
     def on_end(self) -> None:
         """Store the finished game, and set the table for the next."""

@@ -11,6 +11,7 @@ from attrs import evolve
 from marketday_protocol.errors import Code, Refusal
 from marketday_protocol.notices import Absence, Said
 from marketday_protocol.record import Turn
+from marketday_protocol.sums import ADDING_UP, Sum
 from marketday_protocol.tournaments import CalledOff, Forfeited, ForfeitReason
 from marketday_server.arena.competition.pairing import with_latecomer
 from marketday_server.arena.competition.schedule import Lineup
@@ -22,6 +23,7 @@ from marketday_server.live.tables.seating import unique_name
 from marketday_server.live.tables.table import Table
 from marketday_server.live.tournaments import timing
 from marketday_server.live.tournaments.attendance import (
+    BREAK,
     NO_SHOW,
     Attendance,
     Availability,
@@ -69,6 +71,8 @@ class Games:
         self._began_at: dict[int, float] = {}
         self._playing: dict[int, int] = {}
         """The number of each entrant's running game."""
+        self._open_sums: dict[int, Sum] = {}
+        """Each entrant's last sum of a game. Nobody waits for it, so it goes on to the next."""
         self._interrupted: set[int] = set()
         """The running games that an outage or a restart has paused until their players are back."""
 
@@ -317,6 +321,7 @@ class Games:
                     absence=_ABSENCES["clock" if client else "absent"] if forfeits else None,
                     clock=cast(float, self.stored.options["clock"]) or self._attendance[at].clock,
                     circle=client.circle if client else entrant.circle,
+                    sum=self._open_sums.pop(at, None),
                 )
             )
         return tuple(seats)
@@ -354,7 +359,10 @@ class Games:
 
     def _on_table_change(self, number: int, table: Table) -> None:
         """Store a game's result, in the same commit as its last move."""
-        if table.phase != "over" or self.running.pop(number, None) is None:
+        if table.phase != "over":
+            return
+        if self.running.pop(number, None) is None:
+            self._note_sums(number, table)
             return
         assert table.last is not None
         game, referee = self.all[number], table.last.referee
@@ -369,11 +377,33 @@ class Games:
         for entrant in [each for each in entrants_of(game) if self._playing.get(each) == number]:
             del self._playing[entrant]
             self._attendance[entrant].finish_game(forfeited=game.lineup.index(entrant) in forfeited)
+        for at, seat in zip(game.lineup, seats, strict=True):
+            if at is not None and seat.sum and seat.sum.final and seat.sum.right is None:
+                self._open_sums[at] = seat.sum
+                if self._by_the_clock:  # There the others are seated without the entrant.
+                    self._attendance[at].resting = ADDING_UP
+        self._note_sums(number, table)
         # A player who had to ask for the record might be at the next table by then.
         for each in self._attendance:
             if each.client and each.client in table.at_result:
                 table.last.send_record(each.client)
         self._on_change()
+
+    def _note_sums(self, number: int, table: Table) -> None:
+        """Bring the sums in a finished game's result up to date, as the last ones come after it."""
+        game = self.all[number]
+        if not (self.stored.options.get("sums") and table.last and game.result):
+            return
+        seats = cast(tuple[StoredSeat, ...], table.last.stored.setup.seats)
+        right, done = zip(*[(seat.sums_right, seat.sums_done) for seat in seats], strict=True)
+        if done != game.result.sums_done:
+            self._save(evolve(game, result=evolve(game.result, sums_right=right, sums_done=done)))
+            self.finished[self.finished.index(game)] = self.all[number]
+        for entrant, seat in zip(game.lineup, seats, strict=True):
+            is_marked = seat.sum and seat.sum.right is not None
+            if entrant is not None and is_marked and self._open_sums.pop(entrant, None):
+                present = self._attendance[entrant]
+                present.resting = min(present.resting, 2 * BREAK)  # There is a working to read.
 
 
 def _decisions(table: Table) -> Iterable[Turn]:

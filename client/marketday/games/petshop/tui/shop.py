@@ -8,7 +8,7 @@ from textual.geometry import Region
 from marketday.games.petshop.tui.layout import Fields, Layout
 from marketday.language import Money
 from marketday.presenter.names import shortened
-from marketday.presenter.scene import Piece, Zone
+from marketday.presenter.scene import Piece, Value, Zone
 from marketday.screens.tui.boards import parts
 from marketday.screens.tui.boards.canvas import Canvas
 from marketday.screens.tui.boards.lettering import (
@@ -35,7 +35,7 @@ def draw_shop(stage: Stage, layout: Layout, seat: int) -> None:
     amount = f" {value_text(money, 13)} "
     draw_seat(stage, walls, seat, walls.width - span(amount) - 3)
     canvas.flush_right(walls.right - 1, walls.y, amount, "gold bold")
-    _footer(stage, walls, shop, money)
+    _footer(stage, walls, shop, money if isinstance(money, int) else 0)
     cursor = stage.cursor.index if stage.cursor and stage.cursor.zone == shop.key else None
     used = max((at + 1 for at, tile in enumerate(shop.pieces) if tile), default=0)
     fields = layout.fields(seat, max(used, (cursor or 0) + 1), shop.size, cursor or 0)
@@ -46,10 +46,11 @@ def draw_shop(stage: Stage, layout: Layout, seat: int) -> None:
         _board(stage, fields, shop, cursor)
 
 
-def _money_shown(stage: Stage, shop: Zone) -> Money:
+def _money_shown(stage: Stage, shop: Zone) -> Value:
     """During a sale, the money is counted up as the coins arrive."""
     money = shop.fields[0].value
-    assert isinstance(money, Money)
+    if not isinstance(money, Money):  # The player has yet to work it out.
+        return money
     sales = [c for c in stage.zone("customer") if "sold" in c.marks and c.owner == shop.owner]
     takings = sum(card.number or 0 for card in sales)
     return Money(money.pack, money + blend(0, takings, during(stage.progress, 0.6, 0.95)))

@@ -209,7 +209,7 @@ def draw_buttons(stage: Stage, line: Region, *, brief: bool = False, centred: bo
 def draw_notches(stage: Stage, line: Region) -> None:
     """Draw the dial's legal amounts in a row."""
     canvas, choice = stage.canvas, stage.scene.choice
-    if not (choice and (dial := choice.dial)):
+    if not (choice and (dial := choice.dial)) or dial.hides_top:
         return
     amounts, chosen = dial.amounts, dial.amount_of(choice.chosen.move)
     pitch = max(len(str(amounts[0])), len(str(amounts[-1]))) + 2

@@ -51,7 +51,7 @@ class SheetDialog(ScrollDialog):
     """One of a game's pages of sheets. The key that opens it closes it too."""
 
     def __init__(self, page: SheetPage[Any], table: Table[Any]) -> None:
-        super().__init__(page.title, Sheets(page.sheets(table)))
+        super().__init__(page.title, Sheets(page.shown(table)))
         self._key = page.key
 
     def on_key(self, event: events.Key) -> None:
