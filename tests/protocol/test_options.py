@@ -38,7 +38,7 @@ def test_options_read_as_people_type_them(typed, key, value):
         ("chalenges=true", "did you mean challenges?"),
         (
             "reshuffle=true",
-            "choose first, raise_over, cheques, challenges, pace, clock, forgiving or chat.",
+            "choose first, raise_over, cheques, challenges, pace, clock, forgiving, chat or sums.",
         ),
         ("raise_over=all", 'any or highest, not "all"'),
         ("challenges=1", "false or true"),

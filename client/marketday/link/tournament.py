@@ -139,11 +139,8 @@ class TournamentSession(Session):
         if self._joining:
             self._on_joined()
         self._events.put_nowait(info)
-        if (
-            info.phase == "over"
-            and not isinstance(self._request, Organise | Oversee)
-            and not self._adding_up
-        ):
+        stays = self._adding_up or isinstance(self._request, Organise | Oversee)
+        if info.phase == "over" and not stays:
             self.forget()
             self._task.cancel()
             self._connection.abort()
