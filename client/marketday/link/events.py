@@ -1,6 +1,7 @@
 """The events that a session yields, and the copy of the game from which its steps come."""
 
 from enum import Enum, auto
+from functools import lru_cache
 from pathlib import Path
 
 from attrs import frozen
@@ -9,7 +10,7 @@ from marketday_protocol.deal import Terms
 from marketday_protocol.diff import patch
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.games import GAMES
-from marketday_protocol.model import Event, GameOver, Prompt, View
+from marketday_protocol.model import Event, GameOver, Pack, Prompt, View, changed
 from marketday_protocol.notices import Notice, Snapshot, Update
 from marketday_protocol.record import Record
 
@@ -96,6 +97,12 @@ SessionEvent = (
 )
 
 
+@lru_cache(maxsize=64)
+def _interned(pack: Pack) -> Pack:
+    """Return one object for all equal packs, so that a server's pages share what is drawn of it."""
+    return pack
+
+
 class GameMirror:
     def __init__(self, terms: Terms) -> None:
         self.terms = terms
@@ -110,7 +117,8 @@ class GameMirror:
         heard = len(self.events)
         rewound = snapshot.events[:heard] != tuple(self.events)
         self.events = list(snapshot.events)
-        self.view, self.prompt, self._step = snapshot.view, snapshot.prompt, snapshot.step
+        self.view = changed(snapshot.view, pack=_interned(snapshot.view.pack))
+        self.prompt, self._step = snapshot.prompt, snapshot.step
         self.recorded &= not rewound
         missed = snapshot.events[0 if rewound else heard :]
         return Step(missed, self.view, self.prompt, snapshot.step == 0 and not heard, rewound)

@@ -4,11 +4,12 @@ A description explains the rules and never enforces one. All its text is plain, 
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, Generic, TypeVar
+from functools import lru_cache, wraps
+from typing import Any, Generic, TypeVar, cast
 
 from attrs import Factory, evolve, frozen
 
-from marketday.language import N_, Money, _, all_of, label
+from marketday.language import N_, Money, _, all_of, current, label
 from marketday.language.typed import Phrase
 from marketday.presenter.scene import (
     Choice,
@@ -35,16 +36,27 @@ from marketday_protocol.analysis import PLAYOUTS_LED, PLAYOUTS_WON, Moment, Reas
 from marketday_protocol.deal import Proof, shuffled
 from marketday_protocol.games import GAMES, Part
 from marketday_protocol.games.outside import authors_mistake
-from marketday_protocol.model import Event, GameOver, Label, Move, Pack, Prompt, Scalar, View
+from marketday_protocol.model import (
+    Event,
+    GameOver,
+    Label,
+    Move,
+    Pack,
+    Prompt,
+    Scalar,
+    View,
+    changed,
+)
 from marketday_protocol.result import result_of
 from marketday_protocol.sums import Sum
 from marketday_protocol.text import clean
 
 T = TypeVar("T")
 V = TypeVar("V", bound=View)
+F = TypeVar("F", bound=Callable[..., object])
 
 
-@frozen
+@frozen(slots=False)
 class Table(Generic[V]):
     """One player's knowledge of a game, which is all that a description is given."""
 
@@ -146,6 +158,24 @@ class Lesson:
     ending: str
 
 
+def cached(function: F) -> F:
+    """Cache a function of a pack and other hashable values, in each language.
+
+    A part of a scene that a move leaves alone is then the same object, for all who see it alike.
+    With the pack's identity in the key, the cache never has to compare two equal packs.
+    """
+
+    @lru_cache(maxsize=1024)
+    def by_language(_language: str, _identity: int, *arguments: object) -> object:
+        return function(*arguments)
+
+    @wraps(function)
+    def looked_up(pack: Pack, *arguments: object) -> object:
+        return by_language(current(), id(pack), pack, *arguments)
+
+    return cast(F, looked_up)
+
+
 def stacked(secret: str, pile: str, cards: Sequence[T]) -> tuple[T, ...]:
     """Return the order for a pack from which this secret's shuffle deals `cards` in turn."""
     places = shuffled(Proof(secret, (None, None)).seed, pile, range(len(cards)))
@@ -176,6 +206,7 @@ def _nothing(*_arguments: object) -> str:
 
 _CUES: Mapping[type[Event], Cue] = {GameOver: Cue(2.5, "win")}
 _USUAL_CUE = Cue(0.3)
+_seat = lru_cache(maxsize=1024)(Seat)
 
 
 @frozen(kw_only=True)
@@ -328,7 +359,7 @@ class Description(Generic[V]):
         scene, view = self._described(table), table.view
         zones = zones_without(table.unsolved, scene.zones)
         awaited = () if table.happening else view.to_move
-        seats = [Seat(name, at == view.seat, at in awaited) for at, name in enumerate(table.names)]
+        seats = [_seat(name, at == view.seat, at in awaited) for at, name in enumerate(table.names)]
         if view.result:
             end = result_of(view)
             seats = [
@@ -339,7 +370,7 @@ class Description(Generic[V]):
             ]
             for at in end.forfeited:
                 seats[at] = evolve(seats[at], presence="forfeited", note=_("forfeited"))
-        return evolve(
+        return changed(
             scene,
             zones=tuple([self._completed(zone, table) for zone in zones]),
             status=_("The game is over.") if view.result else scene.status or _status(table),
@@ -369,7 +400,9 @@ class Description(Generic[V]):
             return piece
 
         title = zone.title or ("" if zone.owner is None else table.names[zone.owner])
-        return evolve(zone, title=title, pieces=tuple(map(explained, zone.pieces)))
+        pieces = tuple(map(explained, zone.pieces) if table.prompt else zone.pieces)
+        is_complete = (title, pieces) == (zone.title, zone.pieces)
+        return zone if is_complete else evolve(zone, title=title, pieces=pieces)
 
     def _choice(self, scene: Scene, table: Table[V], prompt: Prompt) -> Choice:
         """Return the legal moves as pieces, a dial and buttons, so that none is out of reach."""

@@ -44,7 +44,7 @@ class Obstacle:
     """The keys of the pieces that stand in the way."""
 
 
-@frozen
+@frozen(cache_hash=True)
 class Piece:
     """A card, a tile or a token. It keeps its key when it changes zone, so it can be animated."""
 
@@ -85,7 +85,7 @@ class Piece:
         return bool(self.why_not) and not (self.obstacle and self.obstacle.kind == "surpassed")
 
 
-@frozen
+@frozen(cache_hash=True)
 class Zone:
     """A part of the table, such as a hand, a pile or a player's shop."""
 
@@ -239,7 +239,7 @@ class Choice:
 Presence = Literal["", "bot", "stand_in", "left", "away", "auto", "forced", "forfeited"]
 
 
-@frozen
+@frozen(cache_hash=True)
 class Seat:
     """The player in a seat."""
 
@@ -260,7 +260,7 @@ class Seat:
     clock_runs: bool = False
 
 
-@frozen
+@frozen(slots=False)
 class Scene:
     """All that a board shows at one instant. Market Day adds `seats` and `choice` to a game's."""
 

@@ -258,7 +258,7 @@ async def queue():
     """A watched board, whose beats are named by their one sentence and last a long time."""
     table, told = known(deal("auction", first=0)), []
     state = SimpleNamespace(pace=1, decision=table.prompt, halted=False)
-    board = Board(lambda: state, lambda beat: told.append(beat.sentences[0].text))
+    board = Board(state, lambda beat: told.append(beat.sentences[0].text))
     board.watch(lambda _beat: None)
 
     def beat(name, *, holds=False, seconds=600):

@@ -6,16 +6,15 @@ zones: a bid and the product that it would take, or a turned pick and its cheque
 """
 
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import TypeVar
 
 from attrs import evolve
 
 from marketday.games.auction import hindsight, words
-from marketday.language import N_, Money, _, current, label, money, ngettext
+from marketday.language import N_, Money, _, label, money, ngettext
 from marketday.language.typed import Phrase, names_of
 from marketday.presenter import description, sums
-from marketday.presenter.description import Cue, Description, Round, Table, awaited_names
+from marketday.presenter.description import Cue, Description, Round, Table, awaited_names, cached
 from marketday.presenter.scene import Field, Obstacle, Piece, Row, Scene, Sheet, Verb, Zone
 from marketday_protocol.games import auction
 from marketday_protocol.games.auction import AuctionPack, AuctionView, Bid, Bids, Pick
@@ -29,7 +28,7 @@ GRADES = 5
 
 def describe(table: Table[AuctionView]) -> Scene:
     view = table.view
-    players = [_player(table, seat) for seat in range(view.seats)]
+    players = _players(table)
     if view.stage == "buying":
         middle, rule = _buying(table), _("The highest bid takes the best product.")
     elif view.stage == "selling":
@@ -78,26 +77,23 @@ def _happening(table: Table[AuctionView], kind: type[E]) -> list[E]:
     return [event for event in table.happening if isinstance(event, kind)]
 
 
+@cached
 def _product(pack: AuctionPack, product: int) -> Piece:
-    return _products(pack, current(), id(pack))[product - 1]
-
-
-@lru_cache(maxsize=256)
-def _products(pack: AuctionPack, _language: str, _identity: int) -> tuple[Piece, ...]:
-    """Return each product's piece. With its identity in the key, no two packs are compared."""
-    labels = tuple(map(label, pack.products))
-    return tuple(
-        Piece(
-            f"product {product}",
-            label(name),
-            product,
-            pack.picture(product),
-            colour=(product - 1) * GRADES // len(labels),
-            aliases=(str(product), *names_of(name)),
-            among=labels,
-        )
-        for product, name in enumerate(pack.products, 1)
+    name, labels = pack.products[product - 1], _labels(pack)
+    return Piece(
+        f"product {product}",
+        label(name),
+        product,
+        pack.picture(product),
+        colour=(product - 1) * GRADES // len(labels),
+        aliases=(str(product), *names_of(name)),
+        among=labels,
     )
+
+
+@cached
+def _labels(pack: AuctionPack) -> tuple[str, ...]:
+    return tuple(map(label, pack.products))
 
 
 # Buying
@@ -107,45 +103,62 @@ def _buying(table: Table[AuctionView]) -> tuple[Zone, ...]:
     view, sales = table.view, _happening(table, auction.ProductBought)
     bids = {seat: bid for seat, bid in enumerate(view.bids) if bid}
     bids |= {sale.seat: sale.price for sale in sales}
-    bidders = sorted(bids, key=bids.__getitem__, reverse=True)
-    cheapest, products = _cheapest_bids(table), []
+    cheapest, lots = _cheapest_bids(table), []
     for rank, product in enumerate(view.products):
-        taken = _("would take {product}").format(product=words.named(view.pack, product))
-        piece = evolve(_product(view.pack, product), move=cheapest.get(rank), detail=taken)
-        if table.prompt and piece.move is None and (found := _obstacle(view, rank)):
-            piece = evolve(piece, obstacle=found[0], why_not=found[1])
-        sold = bool(sales) and rank < len(bidders)
-        products.append(evolve(piece, note=_("SOLD"), marks=("sold",)) if sold else piece)
-    plates: list[Piece | None] = [
-        Piece(
-            f"bid {seat}",
-            number=Money(view.pack, bids[seat]),
-            owner=seat,
-            note=_("passed") if view.out[seat] else "",
-            detail=_("now takes {product}").format(product=words.named(view.pack, product)),
-            comes_from=f"player {seat}",
-        )
-        for seat, product in zip(bidders, view.products, strict=False)
-    ]
-    plates += [None] * (len(products) - len(plates))
+        obstacle = _obstacle(view, rank) if table.prompt and rank not in cheapest else None
+        sold = bool(sales) and rank < len(bids)
+        lots.append(_lot(view.pack, product, cheapest.get(rank), obstacle, sold))
+    bidders = tuple(sorted(bids.items(), key=lambda each: each[1], reverse=True))
     return (
-        Zone("products", _("Up for auction"), pieces=tuple(products)),
-        Zone("bids", _("Bids"), pieces=tuple(plates), spoken=_standing_bids(table, bidders)),
+        Zone("products", _("Up for auction"), pieces=tuple(lots)),
+        _bids(view.pack, table.names, view.products, bidders, view.bids, view.out),
     )
 
 
-def _standing_bids(table: Table[AuctionView], bidders: list[int]) -> str:
-    """Return each bid in words, with the product that it would take now."""
-    view, told = table.view, []
-    for seat, product in zip(bidders, view.products, strict=False):
+@cached
+def _lot(
+    pack: AuctionPack, product: int, bid: Bid | None, why: tuple[Obstacle, str] | None, sold: bool
+) -> Piece:
+    taken = _("would take {product}").format(product=words.named(pack, product))
+    obstacle, why_not = why or (None, "")
+    lot = evolve(
+        _product(pack, product), move=bid, detail=taken, obstacle=obstacle, why_not=why_not
+    )
+    return evolve(lot, note=_("SOLD"), marks=("sold",)) if sold else lot
+
+
+@cached
+def _bids(
+    pack: AuctionPack,
+    names: tuple[str, ...],
+    products: tuple[int, ...],
+    bidders: tuple[tuple[int, int], ...],
+    standing: tuple[int, ...],
+    out: tuple[bool, ...],
+) -> Zone:
+    """Return the zone "bids". `bidders` has each seat with its bid or its price, the best first."""
+    plates: list[Piece | None] = [None] * len(products)
+    told = []
+    for rank, ((seat, amount), product) in enumerate(zip(bidders, products, strict=False)):
+        taken = words.named(pack, product)
+        plates[rank] = Piece(
+            f"bid {seat}",
+            number=Money(pack, amount),
+            owner=seat,
+            note=_("passed") if out[seat] else "",
+            detail=_("now takes {product}").format(product=taken),
+            comes_from=f"player {seat}",
+        )
         text = (
             _("{name} has passed at {amount} for {product}")
-            if view.out[seat]
+            if out[seat]
             else _("{name} offers {amount} for {product}")
         )
-        bid, taken = money(view.pack, view.bids[seat]), words.named(view.pack, product)
-        told.append(text.format(name=table.names[seat], amount=bid, product=taken))
-    return _("As it stands, {bids}.").format(bids="; ".join(told)) if told else ""
+        told.append(
+            text.format(name=names[seat], amount=money(pack, standing[seat]), product=taken)
+        )
+    spoken = _("As it stands, {bids}.").format(bids="; ".join(told)) if told else ""
+    return Zone("bids", _("Bids"), pieces=tuple(plates), spoken=spoken)
 
 
 def _cheapest_bids(table: Table[AuctionView]) -> dict[int, Bid]:
@@ -187,33 +200,42 @@ def _obstacle(view: AuctionView, rank: int) -> tuple[Obstacle, str] | None:
 
 
 def _selling(table: Table[AuctionView]) -> tuple[Zone, ...]:
-    view, sales = table.view, _sales(table)
-    payees = [sale.seat for sale in sales] + [None] * view.seats
-    cheques = [
-        Piece(f"cheque {view.round} {rank}", _("Cheque"), Money(view.pack, amount), owner=payee)
-        for rank, (amount, payee) in enumerate(zip(view.cheques, payees, strict=False))
-    ]
-    turned = [_pick(view, sale.seat, sale.product, face_down=False) for sale in sales]
-    down = [
-        _pick(view, seat, view.pick if seat == view.seat else None, face_down=True)
-        if view.hand(seat) and seat not in view.to_move
+    view, pack, sales = table.view, table.view.pack, _sales(table)
+    turned = [_pick(pack, view.round, sale.seat, sale.product, False) for sale in sales]
+    down = (
+        _pick(pack, view.round, seat, view.pick if seat == view.seat else None, True)
+        if seat not in view.to_move and view.hand(seat)
         else None
         for seat in range(view.seats)
-    ]
+    )
     return (
-        Zone("cheques", _("Cheques on the table"), pieces=tuple(cheques)),
+        _cheques(pack, view.round, view.cheques, sales),
         Zone("picks", _("Put down"), pieces=tuple(turned or down)),
     )
 
 
+@cached
+def _cheques(
+    pack: AuctionPack, round: int, amounts: tuple[int, ...], sales: tuple[auction.Sale, ...]
+) -> Zone:
+    payees = [sale.seat for sale in sales] + [None] * len(amounts)
+    cheques = [
+        Piece(f"cheque {round} {rank}", _("Cheque"), Money(pack, amount), owner=payee)
+        for rank, (amount, payee) in enumerate(zip(amounts, payees, strict=False))
+    ]
+    return Zone("cheques", _("Cheques on the table"), pieces=tuple(cheques))
+
+
 def _sales(table: Table[AuctionView]) -> tuple[auction.Sale, ...]:
-    return next((revealed.sales for revealed in _happening(table, auction.Revealed)), ())
+    revealed = _happening(table, auction.Revealed)
+    return revealed[0].sales if revealed else ()
 
 
-def _pick(view: AuctionView, seat: int, product: int | None, *, face_down: bool) -> Piece:
+@cached
+def _pick(pack: AuctionPack, round: int, seat: int, product: int | None, face_down: bool) -> Piece:
     """Return a seat's pick. Its key names the seat, as only its owner knows the product."""
-    face = _product(view.pack, product) if product else Piece(f"player {seat}")
-    key = f"pick {view.round} {seat}"
+    face = _product(pack, product) if product else Piece(f"player {seat}")
+    key = f"pick {round} {seat}"
     return evolve(face, key=key, face_down=face_down, owner=seat, comes_from=face.key)
 
 
@@ -234,35 +256,57 @@ def _challenges(view: AuctionView) -> Iterator[Zone]:
 # The players
 
 
-def _player(table: Table[AuctionView], seat: int) -> Zone:
-    view, pack = table.view, table.view.pack
-    down = {view.pick, *(sale.product for sale in _sales(table))}
-    hand = [_product(pack, product) for product in view.hand(seat) if product not in down]
-    if seat == view.seat and view.stage == "selling":
-        hand = [evolve(piece, move=Pick(piece.number or 0)) for piece in hand]
+def _players(table: Table[AuctionView]) -> Iterator[Zone]:
+    view, sold = table.view, [sale.product for sale in _sales(table)]
+    down, notes = {view.pick, *sold}, _latest(table)
+    for seat, name in enumerate(table.names):
+        hand = tuple([product for product in view.hand(seat) if product not in down])
+        figures: tuple[int, ...] = (view.money[seat],)
+        if view.stage != "buying":
+            figures += view.earned(seat), view.total(seat)
+        sits_out = view.stage == "buying" and view.out[seat] and not view.bids[seat]
+        note = _("sits out") if sits_out else notes.get(seat, "")
+        picks = seat == view.seat and view.stage == "selling"
+        yield _player(view.pack, seat, name, hand, figures, note, picks)
+
+
+@cached
+def _player(
+    pack: AuctionPack,
+    seat: int,
+    name: str,
+    hand: tuple[int, ...],
+    figures: tuple[int, ...],
+    note: str,
+    picks: bool,
+) -> Zone:
+    pieces = [_product(pack, product) for product in hand]
+    if picks:
+        pieces = [evolve(piece, move=Pick(piece.number or 0)) for piece in pieces]
+    labels = {"money": _("Money"), "cheques": _("Cheques"), "total": _("Total")}
     fields = [
-        Field(_("Money"), Money(pack, view.money[seat]), "money"),
-        Field(_("Cheques"), Money(pack, view.earned(seat)), "cheques"),
-        Field(_("Total"), Money(pack, view.total(seat)), "total"),
+        Field(labels[key], Money(pack, n), key) for key, n in zip(labels, figures, strict=False)
     ]
-    fields = fields[:1] if view.stage == "buying" else fields
-    return Zone(f"player {seat}", "", seat, tuple(fields), tuple(hand), _latest(table, seat))
+    return Zone(f"player {seat}", name, seat, tuple(fields), tuple(pieces), note)
 
 
-def _latest(table: Table[AuctionView], seat: int) -> str:
-    """Return how the seat's last round went. It stays for those who looked away."""
-    view, pack = table.view, table.view.pack
-    if view.stage == "buying" and view.out[seat] and not view.bids[seat]:
-        return _("sits out")
-    if table.happening:
-        return ""  # It would be taken for the outcome of the round on show.
-    for event in reversed(table.events):
-        if isinstance(event, auction.ProductBought) and event.seat == seat:
-            return _("paid {amount}").format(amount=money(pack, event.price))
-        if isinstance(event, auction.Revealed):
-            got = (money(pack, sale.cheque) for sale in event.sales if sale.seat == seat)
-            return next((_("got {amount}").format(amount=amount) for amount in got), "")
-    return ""
+def _latest(table: Table[AuctionView]) -> dict[int, str]:
+    """Return how each seat's last round went. It stays for those who looked away."""
+    notes: dict[int, str] = {}
+    # While the table is held, a note would be taken for the outcome of the round on show.
+    for event in () if table.happening else reversed(table.events):
+        if type(event) is auction.ProductBought or type(event) is auction.Revealed:
+            notes = _outcomes(table.view.pack, event) | notes
+            if type(event) is auction.Revealed or len(notes) == table.view.seats:
+                break
+    return notes
+
+
+@cached
+def _outcomes(pack: AuctionPack, event: auction.ProductBought | auction.Revealed) -> dict[int, str]:
+    if isinstance(event, auction.ProductBought):
+        return {event.seat: _("paid {amount}").format(amount=money(pack, event.price))}
+    return {s.seat: _("got {amount}").format(amount=money(pack, s.cheque)) for s in event.sales}
 
 
 def score_sheets(table: Table[AuctionView]) -> list[Sheet]:

@@ -7,17 +7,23 @@ that holds it.
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from itertools import takewhile
 
 from attrs import evolve
 
 from marketday.games.petshop import hindsight, words
-from marketday.language import N_, Money, _, current, label, money, ngettext, number, written
+from marketday.language import N_, Money, _, label, money, ngettext, number, written
 from marketday.language.typed import Phrase, names_of
 from marketday.presenter import description
-from marketday.presenter.description import Cue, Description, SheetPage, Table, awaited_names
-from marketday.presenter.scene import Field, Piece, Row, Scene, Sheet, Verb, Zone
+from marketday.presenter.description import (
+    Cue,
+    Description,
+    SheetPage,
+    Table,
+    awaited_names,
+    cached,
+)
+from marketday.presenter.scene import Field, Obstacle, Piece, Row, Scene, Sheet, Verb, Zone
 from marketday.presenter.sums import Cash
 from marketday_protocol.games import petshop
 from marketday_protocol.games.petshop import Buy, Customer, Done, PetShopPack, PetShopView, Sell
@@ -36,8 +42,7 @@ def describe(table: Table[PetShopView]) -> Scene:
     else:
         middle = tuple(_winning_sale(table))
     title = _("This is the last round.") if view.last_round else _("Round {round}")
-    shops = [_shop(table, seat) for seat in range(view.seats)]
-    return Scene(title.format(round=view.round), (*middle, *shops), _status(table))
+    return Scene(title.format(round=view.round), (*middle, *_shops(table)), _status(table))
 
 
 def _status(table: Table[PetShopView]) -> str:
@@ -62,8 +67,9 @@ def _status(table: Table[PetShopView]) -> str:
     return text.format(tiles=tiles, amount=money(view.pack, amount))
 
 
-def _tile(pack: PetShopPack, tile: str, key: str, *marks: str, comes_from: str = "") -> Piece:
-    offer = _offers(pack, current(), id(pack))[tile]
+@cached
+def _tile(pack: PetShopPack, tile: str, key: str, comes_from: str = "", *marks: str) -> Piece:
+    offer = _offers(pack)[tile]
     return Piece(
         key,
         offer.label,
@@ -95,48 +101,75 @@ def _is_sold(table: Table[PetShopView]) -> bool:
 # The shops
 
 
-def _shop(table: Table[PetShopView], seat: int) -> Zone:
-    view, pack = table.view, table.view.pack
-    wants = view.customer.wants if view.customer else ()
-    sells = _is_sold(table) and seat in view.to_move
+def _shops(table: Table[PetShopView]) -> Iterator[Zone]:
+    view, last = table.view, table.events[-1] if table.events else None
+    wants, sold = view.customer.wants if view.customer else (), _is_sold(table)
+    for seat, name in enumerate(table.names):
+        moved = last if type(last) is petshop.Rearranged and last.seat == seat else None
+        tiles = _tiles(
+            view.pack, seat, view.shops[seat], wants, sold and seat in view.to_move, moved
+        )
+        facts = view.shops[seat], view.money[seat], _doing(view, seat), seat == view.seat
+        yield _shop(view.pack, seat, name, tiles, *facts, bool(view.result))
+
+
+@cached
+def _tiles(
+    pack: PetShopPack,
+    seat: int,
+    shop: tuple[str | None, ...],
+    wants: tuple[str, ...],
+    sells: bool,
+    moved: petshop.Rearranged | None,
+) -> tuple[Piece | None, ...]:
     tiles: list[Piece | None] = []
-    for field, (tile, copy) in enumerate(_copies(view.shops[seat])):
+    for field, (tile, copy) in enumerate(_copies(shop)):
         wanted = copy <= wants.count(tile)
         if tile is None or (wanted and sells):
             tiles.append(None)
-        else:
-            key, origin = _key(seat, field, tile), _origin(table, seat, field, tile)
-            tiles.append(_tile(pack, tile, key, *["wanted"] * wanted, comes_from=origin))
+            continue
+        origin = f"offer {tile}"
+        if moved and field in (moved.field, moved.to):
+            origin = _key(seat, moved.field + moved.to - field, tile)
+        tiles.append(_tile(pack, tile, _key(seat, field, tile), origin, *["wanted"] * wanted))
+    return tuple(tiles)
+
+
+@cached
+def _shop(
+    pack: PetShopPack,
+    seat: int,
+    name: str,
+    tiles: tuple[Piece | None, ...],
+    held: tuple[str | None, ...],
+    cash: int,
+    doing: str,
+    is_own: bool,
+    is_over: bool,
+) -> Zone:
     goal = pack.tile(pack.winning_tile)
-    fields = [Field(_("Money"), Money(pack, view.money[seat]), "money")]
-    if goal.id not in view.shops[seat] and not view.result:
-        short = Money(pack, max(0, goal.price - view.money[seat]))
+    fields = [Field(_("Money"), Money(pack, cash), "money")]
+    if goal.id not in held and not is_over:
+        short = Money(pack, max(0, goal.price - cash))
         to_save = _("To save for {tile}").format(tile=words.phrase(goal, 1))
-        fields.append(Field(to_save, short, "short", evolve(_offer(view, goal), move=None)))
+        fields.append(Field(to_save, short, "short", evolve(_offers(pack)[goal.id], move=None)))
     spoken = (
         _("You have {money}, and your shop holds {tiles}.")
-        if seat == view.seat
+        if is_own
         else _("{name} has {money}, and a shop that holds {tiles}.")
     )
-    cash, held = money(pack, view.money[seat]), words.counted(pack, view.tiles(seat))
+    counted = words.counted(pack, filter(None, held)) or _("nothing")
     return Zone(
         f"shop {seat}",
-        owner=seat,
-        fields=tuple(fields),
-        pieces=tuple(tiles),
-        note=_doing(view, seat),
+        name,
+        seat,
+        tuple(fields),
+        tiles,
+        note=doing,
         size=pack.fields,
-        rearrange=petshop.Rearrange if seat == view.seat and not view.result else None,
-        spoken=spoken.format(name=table.names[seat], money=cash, tiles=held or _("nothing")),
+        rearrange=petshop.Rearrange if is_own and not is_over else None,
+        spoken=spoken.format(name=name, money=money(pack, cash), tiles=counted),
     )
-
-
-def _origin(table: Table[PetShopView], seat: int, field: int, tile: str) -> str:
-    """Return where a tile that is new in this field has come from."""
-    match table.events[-1:]:
-        case [petshop.Rearranged(mover, one, other)] if mover == seat and field in (one, other):
-            return _key(seat, one + other - field, tile)
-    return f"offer {tile}"
 
 
 def _doing(view: PetShopView, seat: int) -> str:
@@ -166,14 +199,18 @@ def _prices(view: PetShopView) -> Zone:
 
 
 def _offer(view: PetShopView, tile: petshop.Tile) -> Piece:
-    offer = _offers(view.pack, current(), id(view.pack))[tile.id]
     if (found := words.obstacle(view, tile)) is None:
-        return offer
+        return _offers(view.pack)[tile.id]
     obstacle, brief, sentence = found
     if obstacle.kind == "copies":
         fields = (field for field, held in enumerate(view.shops[view.me]) if held == tile.id)
         obstacle = evolve(obstacle, causes=tuple([_key(view.me, at, tile.id) for at in fields]))
-    return evolve(offer, why_not=sentence, note=brief, obstacle=obstacle)
+    return _withheld(view.pack, tile.id, obstacle, brief, sentence)
+
+
+@cached
+def _withheld(pack: PetShopPack, tile: str, obstacle: Obstacle, brief: str, sentence: str) -> Piece:
+    return evolve(_offers(pack)[tile], why_not=sentence, note=brief, obstacle=obstacle)
 
 
 def _basket(table: Table[PetShopView]) -> Iterator[Zone]:
@@ -188,12 +225,9 @@ def _basket(table: Table[PetShopView]) -> Iterator[Zone]:
     yield Zone("basket", pieces=tuple(tiles), size=view.pack.buys_per_round, spoken="")
 
 
-@lru_cache(maxsize=1024)
-def _offers(pack: PetShopPack, _language: str, _identity: int) -> dict[str, Piece]:
-    """Return the price list's pieces by tile, which every scene needs and no move changes.
-
-    With the pack's identity in the key, the cache never has to compare two equal packs.
-    """
+@cached
+def _offers(pack: PetShopPack) -> dict[str, Piece]:
+    """Return the price list's pieces by tile, which every scene needs and no move changes."""
     labels = tuple([label(tile.name) for tile in pack.tiles])
     return {
         tile.id: Piece(
@@ -236,7 +270,7 @@ def _customers(table: Table[PetShopView], customer: Customer) -> tuple[Zone, ...
         key = f"want {view.drawn} {len(wants)}"
         if _is_sold(table):  # The tile keeps its key, and so travels from the shop to the card.
             key = _key(holder, fields[copy - 1], tile)
-        wants.append(_tile(pack, tile, key, "held" if copy <= len(fields) else "lacking"))
+        wants.append(_tile(pack, tile, key, "", "held" if copy <= len(fields) else "lacking"))
     drawn = Field(_("Customers this round"), ((view.drawer or 0) - view.starter) % view.seats + 1)
     spoken = _("{name} has a customer who wants {tiles} and pays {amount}.")
     spoken = spoken.format(name=table.names[holder], tiles=card.detail, amount=written(card.number))

@@ -11,11 +11,12 @@ them from a `menu`, from a status's offers, or from `action` and `every`. When o
 """
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any, Literal
 
 from attrs import evolve, frozen
 
-from marketday.language import N_, _, all_of, ngettext
+from marketday.language import N_, _, all_of, current, ngettext
 from marketday.language.typed import Phrase
 from marketday.presenter.forms import seconds_on_offer
 from marketday.presenter.names import bot_levels
@@ -256,10 +257,7 @@ def action(state: TableState, kind: str, subject: Any = None) -> Action:
     """
     row = KINDS[kind]
     name = row.subjects(state).get(subject, str(subject)) if row.subjects else ""
-    label, detail, question, brief = (
-        text and _(text).format(name=name)
-        for text in (row.label, row.detail, row.question, row.brief)
-    )
+    label, detail, question, brief = _texts(kind, name, current())
     sends = _request(state, kind, subject)
     right = "cover" if isinstance(sends, requests.StandInForIdle) else kind
     is_table_matter = sends and not isinstance(sends, Vouch)
@@ -278,7 +276,15 @@ def action(state: TableState, kind: str, subject: Any = None) -> Action:
         row.typed,
         state.seat,
     )
-    return evolve(usual, **_differences(state, kind, subject))
+    differences = _differences(state, kind, subject)
+    return evolve(usual, **differences) if differences else usual
+
+
+@lru_cache(maxsize=1024)
+def _texts(kind: str, name: str, _language: str) -> list[str]:
+    row = KINDS[kind]
+    texts = row.label, row.detail, row.question, row.brief
+    return [text and _(text).format(name=name) for text in texts]
 
 
 def every(state: TableState, kind: str) -> list[Action]:

@@ -18,7 +18,7 @@ from marketday.presenter.description import Table
 from marketday.presenter.scene import Choice, Presence, Scene, Seat, Zone
 from marketday.presenter.sums import Unsolved
 from marketday.presenter.table.state import TableState
-from marketday_protocol.model import Move, Prompt
+from marketday_protocol.model import Move, Prompt, changed
 from marketday_protocol.notices import Occupant
 
 _FAR_BEHIND = 8
@@ -110,15 +110,15 @@ class Playhead:
 class Board(Playhead):
     """A player's board, with their choice and with who is present."""
 
-    def __init__(self, state: Callable[[], TableState], tell: Callable[[Beat], None]) -> None:
+    def __init__(self, state: TableState, tell: Callable[[Beat], None]) -> None:
         super().__init__(tell)
+        self.state = state
         self.shared = False
         """Others look at this device too, so secrets are shown only while the player decides."""
         self.beside: list[Board] = []
         """The boards of the others who play on this device."""
         self.unsolved: int | None = None
         """The answer to the player's open sum, which the board hides."""
-        self._state = state
         self._selected: tuple[int, Move] | None = None
         """The chosen move and its prompt's id, which others' moves do not change."""
         self._asked: tuple[int, str] | None = None
@@ -132,36 +132,36 @@ class Board(Playhead):
     @property
     def answers(self) -> Unsolved:
         """The answers that this device must not show."""
-        every = ((board._state().seat, board.unsolved) for board in (self, *self.beside))
+        every = ((board.state.seat, board.unsolved) for board in (self, *self.beside))
         return tuple([(at, it) for at, it in every if at is not None and it is not None])
 
     @property
     def table(self) -> Table[Any]:
         """The table of the beat on show."""
         assert self.beat is not None, "there is no board before the deal"
-        return evolve(self.beat.table, unsolved=self.answers)
+        return changed(self.beat.table, unsolved=self.answers)
 
     @property
     def prompt(self) -> Prompt | None:
         """The decision that the player can make, once the board has caught up with it."""
-        state, shown = self._state(), self.beat and self.beat.table.prompt
+        state, shown = self.state, self.beat and self.beat.table.prompt
         return shown if shown == state.decision and not state.halted else None
 
     @property
     def scene(self) -> Scene:
-        state, beat, prompt = self._state(), self.beat, self.prompt
+        state, beat, prompt = self.state, self.beat, self.prompt
         assert beat is not None, "there is no board before the deal"
         hidden = self.shared and prompt is None
         key = prompt is None, hidden, state.names, self.answers
         if self._described is None or self._described[0] is not beat or self._described[1] != key:
             view = beat.table.view.without_secrets() if hidden else beat.table.view
-            table = evolve(self.table, view=view, names=state.names, prompt=prompt)
-            self._described = beat, key, evolve(beat, table=table).scene()
+            table = changed(self.table, view=view, names=state.names, prompt=prompt)
+            self._described = beat, key, Beat(table, beat.sentences).scene()
         scene = self._described[2]
         choice = scene.choice and self._as_chosen(scene, scene.choice)
         tried = choice.asked if choice and not state.lesson else None
         seats = [_with_presence(seat, state, at) for at, seat in enumerate(scene.seats)]
-        return evolve(
+        return changed(
             scene,
             status=tried.why_not if tried else scene.status,
             seats=tuple(seats),
@@ -172,7 +172,7 @@ class Board(Playhead):
 
     def select(self, move: Move) -> None:
         """Choose a move for the open prompt, without making it. It need not be legal."""
-        if prompt := self._state().prompt:
+        if prompt := self.state.prompt:
             self._selected, self._asked = (prompt.id, move), None
 
     def ask_why_not(self, key: str) -> None:
@@ -202,10 +202,12 @@ class Board(Playhead):
 
     def _as_chosen(self, scene: Scene, choice: Choice) -> Choice:
         """Return the choice with what the player has chosen or tried, and what a lesson wants."""
-        state, prompt, step = self._state(), choice.prompt.id, self._state().lesson_step
+        state, prompt, step = self.state, choice.prompt.id, self.state.lesson_step
         if self._selected and self._selected[0] == prompt:
             choice = evolve(choice, chosen=state.game.option(self._selected[1], self.table))
         key = self._asked[1] if self._asked and self._asked[0] == prompt else step and step.shows
+        if not (key or step):
+            return choice
         asked = next((p for p in scene.pieces() if p.key == key and p.why_not), None)
         return evolve(choice, asked=asked, taught=step.moves if step else ())
 
@@ -216,7 +218,7 @@ class Board(Playhead):
         return keys.index(self._lifted) if self._lifted in keys else None
 
     def _seconds_for(self, beat: Beat) -> float:
-        return super()._seconds_for(beat) * min(self._state().pace, _SLOWEST)
+        return super()._seconds_for(beat) * min(self.state.pace, _SLOWEST)
 
 
 def _rearranged(scene: Scene) -> Zone | None:

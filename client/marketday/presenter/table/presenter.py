@@ -22,7 +22,7 @@ from marketday.presenter.table.state import TableState
 from marketday.presenter.table.status import new_questions
 from marketday.presenter.table.sum_pad import SumPad
 from marketday_protocol import requests
-from marketday_protocol.model import Move
+from marketday_protocol.model import Move, changed
 from marketday_protocol.notices import TableInfo
 from marketday_protocol.room import Gather
 
@@ -63,10 +63,9 @@ class TablePresenter:
         self.store = store
         self.urls = urls
         self.resumed = isinstance(request, Ticket)
-        self.log: list[Message] = []
+        log: list[Message] = []
+        self.log = log
         """The chat at this table, and the events that its board has shown."""
-        self.board = Board(lambda: self.state, lambda beat: self.log.extend(told_in(beat)))
-        self.sums = SumPad(session, self.board, lambda: self.state)
         self.busy = False
         """The server has yet to deal with the last action."""
         self._solo = solo
@@ -77,10 +76,20 @@ class TablePresenter:
         """The doubtful moves that the player has made in this game. None is asked about twice."""
         name = request.name if isinstance(request, Ticket | requests.Watch) else request.player.name
         filled = isinstance(request, requests.Open) and len(request.bots) + 1 >= request.seats
-        self.state = TableState(
+        state = TableState(
             session.table, session.seat, name, late, lesson=lesson, rights=session.rights
         )
+        self.board = Board(state, lambda beat: log.extend(told_in(beat)))
+        self.sums = SumPad(session, self.board)
         self._join_table(table, starts_itself=filled)
+
+    @property
+    def state(self) -> TableState:
+        return self.board.state
+
+    @state.setter
+    def state(self, state: TableState) -> None:
+        self.board.state = state
 
     @property
     def setup(self) -> LobbySetup:
@@ -90,7 +99,7 @@ class TablePresenter:
     @property
     def known(self) -> Table[Any]:
         """What the player knows of the game, less the answer to their sum. There must be a view."""
-        return evolve(self.state.known, unsolved=self.board.answers)
+        return changed(self.state.known, unsolved=self.board.answers)
 
     @property
     def page_link(self) -> str:
@@ -120,7 +129,7 @@ class TablePresenter:
             case NewTable():
                 self._join_table(None, starts_itself=False)
                 self.board.clear()
-                self.log = [message for message in self.log if message.kind == "chat"]
+                self.log[:] = [message for message in self.log if message.kind == "chat"]
                 if before.autoplay_after != "off":
                     self.perform(action(self.state, "forced"))
         self.state = self.state.after(event)
@@ -163,7 +172,7 @@ class TablePresenter:
             raise NotAllowed(reason)
         if self.doubt(move):
             self._confirmed.add(move)
-        self.state = evolve(state, answered=True)
+        self.state = changed(state, answered=True)
         self.session.play(move, state.prompt.id)
         self.board.hurry()
 

@@ -18,7 +18,7 @@ from marketday.presenter.description import Description, Lesson, LessonStep, Tab
 from marketday.presenter.forms import LobbySetup
 from marketday.presenter.names import names_at
 from marketday_protocol import notices
-from marketday_protocol.model import Event, Motion, Move, Pack, Prompt, View
+from marketday_protocol.model import Event, Motion, Move, Pack, Prompt, View, changed
 from marketday_protocol.notices import Occupant, Polls, TableInfo
 from marketday_protocol.options import DEFAULT_PACE
 from marketday_protocol.record import Record
@@ -53,7 +53,7 @@ class TimeLeft:
 _NO_POLLS = Polls((), ())
 
 
-@frozen
+@frozen(slots=False)
 class TableState:
     table: TableInfo
     seat: int | None
@@ -236,18 +236,18 @@ class TableState:
         if state.clock.seconds and state.view and state.view.result:
             seconds = ()  # The server sends no countdown after the last move.
         clock = state.clock.updated(seconds, running=running)
-        return state if clock is state.clock else evolve(state, clock=clock)
+        return state if clock is state.clock else changed(state, clock=clock)
 
     def _with(self, event: SessionEvent) -> "TableState":
         match event:
             case TableInfo():
                 description_of(event.game)
-                return evolve(self, table=event)
+                return changed(self, table=event)
             case notices.Suggestion() if self.prompt and event.prompt == self.prompt.id:
-                return evolve(self, hinted=event.move)
+                return changed(self, hinted=event.move)
             case Step():
                 same_prompt = not is_new_prompt(self, event)
-                return evolve(
+                return changed(
                     self,
                     view=event.view,
                     events=event.events if event.rewound else self.events + event.events,
@@ -257,11 +257,11 @@ class TableState:
                     finished=None if event.rewound else self.finished,
                 )
             case notices.Refused() if self.prompt and event.prompt == self.prompt.id:
-                return evolve(self, answered=False)
+                return changed(self, answered=False)
             case Disconnected() | Reconnected():
                 # A server that is still stalled says so again.
                 back = isinstance(event, Reconnected)
-                return evolve(
+                return changed(
                     self,
                     connected=back,
                     stalled=None,
@@ -269,21 +269,21 @@ class TableState:
                     stopped=self.stopped and not back,
                 )
             case notices.Stopping():
-                return evolve(self, stopped=True)
+                return changed(self, stopped=True)
             case notices.Rights(actions):
-                return evolve(self, rights=actions)
+                return changed(self, rights=actions)
             case VouchRequests(requests):
-                return evolve(self, vouch_requests=requests)
+                return changed(self, vouch_requests=requests)
             case LastRecord(record):
-                return evolve(self, last_record=record)
+                return changed(self, last_record=record)
             case Polls():
-                return evolve(self, polls=event)
+                return changed(self, polls=event)
             case notices.TablePack(pack):
-                return evolve(self, table_pack=pack)
+                return changed(self, table_pack=pack)
             case notices.Stalled(reason):
-                return evolve(self, stalled=reason)
+                return changed(self, stalled=reason)
             case Finished():
-                return evolve(self, finished=event)
+                return changed(self, finished=event)
         return self
 
 

@@ -26,14 +26,14 @@ _RESERVE = 15
 
 
 class SumPad:
-    def __init__(self, session: Session, board: Board, state: Callable[[], TableState]) -> None:
+    def __init__(self, session: Session, board: Board) -> None:
         self.sum: Sum | None = None
         """The sum that is open, or whose verdict the player has yet to leave."""
         self.typed = ""
         self.on_change: Callable[[], None] = lambda: None
         """A screen's function, which is called when the sum steps aside by itself."""
         self.on_close: Callable[[], None] = lambda: None
-        self._session, self._board, self._state = session, board, state
+        self._session, self._board = session, board
         self._sent: AnswerSum | None = None
         self._aside = False
         self._events_before = 0
@@ -58,7 +58,7 @@ class SumPad:
     @property
     def holds_result(self) -> bool:
         """Return whether the game is over, and its result must wait for the sum."""
-        view = self._state().view
+        view = self._board.state.view
         return bool(self.sum and self.sum.final and view and view.result)
 
     @property
@@ -74,7 +74,7 @@ class SumPad:
     @property
     def rows(self) -> list[tuple[str, Money]]:
         """Each amount, with what it is."""
-        state, asked = self._state(), self._asked
+        state, asked = self._board.state, self._asked
         assert state.view is not None
         amounts = (Money(state.view.pack, amount) for amount in asked.amounts)
         return list(zip(state.game.sum_headings(asked, state.view), amounts, strict=True))
@@ -106,7 +106,7 @@ class SumPad:
         if self._asked.right is not False:
             return []
         headings, pack = [heading for heading, _amount in self.rows], self.rows[0][1].pack
-        return list(sums.working(self._asked, headings, self._state().game.cash, pack))
+        return list(sums.working(self._asked, headings, self._board.state.game.cash, pack))
 
     # What the player does
 
@@ -173,7 +173,7 @@ class SumPad:
 
     def _watch_the_time(self) -> None:
         """Tell the board what to hide, and set the time at which a waiting turn gets the screen."""
-        state, board = self._state(), self._board
+        state, board = self._board.state, self._board
         board.unsolved = self._asked.answer if self.is_open and not self._asked.final else None
         if self._timer:
             self._timer.cancel()
