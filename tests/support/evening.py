@@ -18,6 +18,12 @@ from tests.support.raw import cheaply
 from tests.support.room import INVITATION, OPTIONS, House
 
 _MOST_PRESSES = 40
+_KINDS = (
+    *("chat", "hint", "nudge", "hold_rematch", "add_bot", "vouch", "answer_seat", "ask_seat"),
+    *("vote", "withdraw", "propose", "undo", "finish", "play", "set_clock", "cover", "stand_in"),
+    *("join", "destination", "listed", "watch", "rematch", "remove", "configure", "gather"),
+    *("pause", "adjourn", "abandon", "open", "start", "auto"),
+)
 
 
 class Evening(House):
@@ -114,8 +120,15 @@ class Evening(House):
                 self._reach_a_game(tab)
                 self.check()
 
+    def check_every_offer(self):
+        """Have each tab take each kind of offer that it has, those that change the least first."""
+        for kind in _KINDS:
+            for tab in list(self.tabs):
+                if requests := self._offers(tab).get(kind):
+                    self._take(tab, kind, _pick(requests, self.tried[kind]))
+        self.check()
+
     def _check_rights(self):
-        """An offer is accepted only if it is still true. `_take` tries the offers themselves."""
         for tab in self.tabs:
             if table := self.lobby.table_of(tab.link):
                 assert tab.rights == policy.rights(table, tab.link), "An offer is out of date."
@@ -212,6 +225,7 @@ class Evening(House):
             action, _, target = key.partition(" ")
             if not reason:
                 offers[action] += _requests(tab, action, target)
+        assert offers.keys() <= set(_KINDS)
         return {kind: requests for kind, requests in offers.items() if requests}
 
     def _tap(self, tab, kind, which):

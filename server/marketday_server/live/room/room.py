@@ -20,7 +20,7 @@ from marketday_server.live.room import places
 from marketday_server.live.room.door import Door
 from marketday_server.live.room.people import People
 from marketday_server.live.room.places import Entry, Places
-from marketday_server.live.tables import joining, seating
+from marketday_server.live.tables import dispatch, joining, seating
 from marketday_server.live.tables.client import Client
 from marketday_server.live.tables.table import Table
 from marketday_server.live.tables.timers import Timer
@@ -58,6 +58,8 @@ class Room:
 
     def handle(self, client: Client, request: r.Request) -> bool:
         """Carry out a request and return True, or else refuse it, changing nothing."""
+        if type(request) is r.Play:  # Nearly every request.
+            return dispatch.handle(self.lobby, client, request)
         try:
             if isinstance(request, _RoomRequest):
                 self._carry_out(client, request)

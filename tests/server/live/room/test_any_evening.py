@@ -26,18 +26,19 @@ class Evenings(RuleBasedStateMachine):
         super().__init__()
         self.taken = taken
         self.folder, self.steps = TemporaryDirectory(), []
-        self.evening = Evening(Path(self.folder.name, "evening"))
+        self.evening = Evening(Path(self.folder.name))
 
     def do(self, step, *arguments):
         self.steps.append((step, arguments))
         step(self.evening, *arguments)
         self.evening.check()
-        # Looking for a dead end changes the evening, so it is done in a twin with the same steps.
-        with Evening(Path(self.folder.name, f"twin {len(self.steps)}")) as twin:
-            for earlier, its_arguments in self.steps:
-                earlier(twin, *its_arguments)
-                twin.check()
-            twin.check_no_dead_end()
+        # These checks change the evening, so each is made in a twin that has taken the same steps.
+        for check in (Evening.check_every_offer, Evening.check_no_dead_end):
+            with TemporaryDirectory() as folder, Evening(Path(folder)) as twin:
+                for earlier, its_arguments in self.steps:
+                    earlier(twin, *its_arguments)
+                    twin.check()
+                check(twin)
 
     def teardown(self):
         self.taken.update(self.evening.tried)
@@ -100,7 +101,7 @@ class Evenings(RuleBasedStateMachine):
 
 @pytest.mark.timeout(0 if LONG else 120)
 def test_any_evening_keeps_its_promises():
-    size = {"max_examples": LONG or 12, "stateful_step_count": 25 if LONG else 10}
+    size = {"max_examples": LONG or 8, "stateful_step_count": 25 if LONG else 10}
     taken, chosen = set(), settings(**size, suppress_health_check=[*HealthCheck])
     run_state_machine_as_test(lambda: Evenings(taken), settings=chosen)
     assert taken >= {"gather", "start", "play", "vouch", "rematch"}

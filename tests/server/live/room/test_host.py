@@ -106,7 +106,7 @@ def test_a_tournaments_entrants_are_renamed_and_removed(house):
     host.ask(room.RemovePerson("Anna"))
     assert [entrant.name for entrant in tournament.stored.entrants] == ["Bo", "Cy"]
     assert host.ask(room.EndPlace(tournament.stored.code.lower())) is None
-    assert (tournament.stored.phase, host.room.places) == ("over", ())
+    assert (tournament.stored.phase, host.places[tournament.stored.code].over) == ("over", True)
 
 
 @pytest.mark.parametrize("in_memory", [True, False])
