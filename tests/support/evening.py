@@ -238,7 +238,9 @@ class Evening(House):
         if isinstance(request, room.Vouch) and request.yes:
             self._note_vouch(tab, request.id)
         refusal = tab.ask(request)
-        assert refusal is None, f"An offer was refused with {refusal}: {request}"
+        # These also come unasked: a request for a seat lapses, or the last player is removed.
+        is_unasked = refusal == Code.DECLINED or (kind, refusal) == ("remove", Code.UNKNOWN_TABLE)
+        assert refusal is None or is_unasked, f"An offer was refused with {refusal}: {request}"
         self._check_secrets()
 
     def _note_vouch(self, voucher, number):

@@ -1,6 +1,7 @@
 """Guests who send anything that is well-formed, and the checks that a server stays sound."""
 
 import asyncio
+from contextlib import suppress
 
 from websockets.asyncio.client import connect
 
@@ -8,7 +9,7 @@ from marketday_protocol import codec
 from marketday_protocol import notices as n
 from marketday_protocol import requests as r
 from marketday_protocol.deal import commit
-from marketday_protocol.errors import Code
+from marketday_protocol.errors import Code, Refusal
 from marketday_protocol.games.petshop import Rearrange
 from marketday_protocol.model import (
     POLLS,
@@ -185,6 +186,8 @@ def audit_every_request(monkeypatch):
     handle = dispatch.handle
 
     def audited(lobby, guest, request):
+        with suppress(Refusal):  # Bringing a table into memory is no change.
+            list(dispatch._loading(lobby, guest, request))
         before, table = _state(lobby, guest), lobby.table_of(guest)
         idle = guest.seat is not None and table.occupant(guest.seat).absence == "idle"
         done = handle(lobby, guest, request)

@@ -178,10 +178,16 @@ class Reader:
         for table_id, saved in reversed(changed.items()):
             if saved and saved.table.setup.code == code:
                 return table_id
-        # Before format 4, the code of a table that was not in memory could be given again.
-        query = "SELECT id FROM tables WHERE code = ? ORDER BY record IS NULL DESC, number DESC"
-        row = self._db.execute(f"{query} LIMIT 1", (code,)).fetchone()
+        # The code of a table without people can be given again once it has left memory.
+        order = "people IS NULL, record IS NOT NULL, number DESC"
+        query = f"SELECT id FROM tables WHERE code = ? ORDER BY {order} LIMIT 1"
+        row = self._db.execute(query, (code,)).fetchone()
         return row[0] if row and row[0] not in changed else None
+
+    def codes_with_people(self) -> set[str]:
+        """Return the codes of the tables that people have, as they were committed."""
+        rows = self._db.execute("SELECT code FROM tables WHERE people IS NOT NULL")
+        return {code for (code,) in rows}
 
     def tables_with_people(self, person: str = "") -> Iterator[SavedTable]:
         """Yield the latest game of each table at which this person, or any, has a seat or had."""

@@ -5,6 +5,7 @@ import logging
 import os
 import random
 from collections.abc import Callable, Generator, Iterator, Mapping
+from functools import cached_property
 from heapq import nsmallest
 from itertools import count
 from typing import Any, cast
@@ -72,12 +73,20 @@ class Lobby:
         """
         if len(self.tables) >= (limit := self.resources.limits.tables):
             raise past_limit(limit, "tables on this server")
-        code = next(code for code in random_codes() if not self.id_at(code))
+        code = next(
+            c for c in random_codes() if c not in self._by_code and c not in self._kept_codes
+        )
         new = TableSetup(id=os.urandom(8).hex(), code=code, **setup)
         if address:
             self._per_address.take(new.id, address)
         stored = StoredTable(next(self.resources.journal.numbers), new, pack)
         return self._add(Table(self.resources, stored))
+
+    @cached_property
+    def _kept_codes(self) -> set[str]:
+        """The codes of the stored tables that people have. Those of programs are given again."""
+        with self.resources.journal.reading() as read:
+            return read.codes_with_people()
 
     def add_unlisted(self, table: Table) -> None:
         """Take in a table that no code or list leads to. The caller must unload it."""
@@ -196,6 +205,8 @@ class Lobby:
             del self._by_code[table.setup.code]
         if table.setup.deal or table.setup.last_id or table.setup.people:
             table.store(shelved=True)
+            if table.setup.people or any(seat.person for seat in table.setup.former):
+                self._kept_codes.add(table.setup.code)
         else:
             self.resources.journal.delete(table.stored)
         self.resources.outbox.flush_soon()

@@ -132,6 +132,8 @@ def _in_particular(table: TableState, client: Client, action: str, target: Any) 
         yield from _about_a_seat(table, client, action, target)
     elif action in ("join", "rematch"):
         yield client.seat is None and not (table.has_room or table.has_seat(client)), "full"
+    elif action == "start":
+        yield not any(seat.ready or seat.person for seat in table.setup.players), "nobody"
     elif action == "add_bot":
         is_full = None not in seating.with_room(table.stored, for_person=False)
         yield is_full and (table.setup.quick or not table.unclaimed), "full"

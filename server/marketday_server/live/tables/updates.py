@@ -80,8 +80,9 @@ class UpdateSender:
     def _new_secrets(self) -> dict[int | None, tuple[Change, ...]]:
         """Return, by seat, the changes that only that seat may see."""
         new: dict[int | None, tuple[Change, ...]] = {}
+        secrets, state = self._referee.rules.secrets, self._state
         for seat, sent in enumerate(self._secrets):
-            if (own := self._secrets_of(seat)) != sent:
+            if (own := self._secrets_of(seat) if self.veiled else secrets(state, seat)) != sent:
                 self._secrets[seat] = own
                 new[seat] = assignments(self._state.public, own)
         return new

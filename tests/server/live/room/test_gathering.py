@@ -7,6 +7,7 @@ from marketday_protocol import tournaments as t
 from marketday_protocol.errors import Code
 from marketday_protocol.model import Abandon
 from marketday_server.live.room import room as server_room
+from marketday_server.live.tables import lobby
 from tests.support.room import DAY, HOUR
 
 
@@ -215,3 +216,18 @@ def test_a_long_list_is_cut_short_except_for_ones_own_places_and_for_the_host(ho
         house.wait(60)
     anna, _, cy, dea = (tab.code for tab in tabs)
     assert (set(tabs[0].places), len(house.host().places)) == ({anna, cy, dea}, 4)
+
+
+def test_a_stored_table_keeps_its_code_from_new_ones_only_if_it_has_people(house, monkeypatch):
+    monkeypatch.setattr(lobby, "random_codes", lambda: iter(["CCCC", "FFFF", "HHHH"]))
+    house.family("Anna", "Bo", start=True)
+    for restarts in (1, 2):
+        house.restart()
+        house.wait(HOUR)
+        if restarts == 2:
+            house.restart()
+        bot = house.connect()
+        bot.ask(r.Open(r.Player("Robo"), "auction", 2, {}, ("steady",)))
+        assert bot.code == "FFFF"
+    again = house.come("Bo")
+    assert (again.join("CCCC"), again.seat) == (None, 1)

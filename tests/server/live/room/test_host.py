@@ -122,3 +122,13 @@ def test_a_table_that_is_ended_stays_so(house, in_memory):
     again = house.come("Anna")
     assert (again.room.places, again.join(code)) == ((), Code.UNKNOWN_TABLE)
     assert house.host().ask(room.EndPlace(code)) == Code.UNKNOWN_TABLE
+
+
+def test_the_host_cannot_start_a_table_that_everyone_has_left(house):
+    people = house.family("Anna", "Bo", start=True)
+    house.play_until(people, lambda view: view.result)
+    (host := house.host()).ask(r.Watch("Host", people[0].code))
+    for tab in people:
+        assert host.rights["start"] == ""
+        tab.ask(r.Leave())
+    assert (host.rights["start"], host.ask(r.Start())) == ("nobody", Code.NOT_SEATED)
