@@ -182,6 +182,9 @@ class Session:
         """Hang up, and keep the seat for a later client."""
         self._task.cancel()
         await asyncio.wait([self._task])
+        if self._task.cancelled():
+            with suppress(asyncio.CancelledError):
+                self._task.result()  # The task lets go of its traceback, which holds this session.
         await self._connection.close()
         self._credentials.release()
 

@@ -39,7 +39,8 @@ def shown_names(names: Sequence[str], bots: Container[int]) -> tuple[str, ...]:
 def names_at(table: TableInfo) -> tuple[str, ...]:
     """Return the names to show for a table's seats. A free seat's is empty."""
     bots = [seat for seat, who in enumerate(table.seats) if who and who.kind == "house"]
-    return shown_names([who.name if who else "" for who in table.seats], bots)
+    names = tuple([who.name if who else "" for who in table.seats])
+    return shown_names(names, bots) if bots else names
 
 
 def names_in(record: Record) -> tuple[str, ...]:

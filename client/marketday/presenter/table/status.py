@@ -93,9 +93,9 @@ def open_questions(state: TableState, host: TableState | None = None) -> list[St
         Status(tally(state, motion), offers=allowed(*(action(state, to, rule) for to in answers)))
         for rule, motion in state.open_votes.items()
     ]
-    questions += filter(None, (seat_request(host or state, s) for s in range(len(state.names))))
-    asking = any(who and who.asked_by == state.own_name for who in state.table.seats)
-    if state.late and state.seat is None and not asking:
+    askers = {at: who.asked_by for at, who in enumerate(state.table.seats) if who and who.asked_by}
+    questions += filter(None, [seat_request(host or state, seat) for seat in askers])
+    if state.late and state.seat is None and state.own_name not in askers.values():
         offers = allowed(*every(state, "ask_seat"), action(state, "second_table"))
         if state.table.host is None:  # Nobody is there to answer.
             offers = offers[-1:]
@@ -116,8 +116,9 @@ def vouch_text(request: VouchRequest) -> str:
 
 def new_questions(before: TableState, now: TableState) -> list[Status]:
     """Return the questions that this player can answer now, and could not before."""
-    known = [each.offers for each in open_questions(before)]
-    return [each for each in open_questions(now) if each.calls and each.offers not in known]
+    asked = [each for each in open_questions(now) if each.calls]
+    known = [each.offers for each in open_questions(before)] if asked else []
+    return [each for each in asked if each.offers not in known]
 
 
 def tally(state: TableState, motion: Motion) -> str:

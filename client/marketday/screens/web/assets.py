@@ -65,6 +65,7 @@ def _fixed_picture(name: str) -> Markup:
     return _USE.format("icon" if _FILES[name].parent.name == "icons" else "picture", name)
 
 
+@cache
 def pawn(seat: int) -> Markup:
     """Return the animal that stands for a seat's player on every screen of the page."""
     return _USE.format("picture pawn", f"pawn_{seat}")

@@ -17,6 +17,7 @@ from marketday.presenter.review import Chart
 from marketday.presenter.sums import signed
 from marketday.presenter.table import actions, menu, permissions, result, status
 from marketday.screens.web import assets
+from marketday.screens.web.compiling import DirectEnvironment
 from marketday_protocol.codec import to_json
 from marketday_protocol.games import GAMES
 from marketday_protocol.requests import CHAT_LENGTH, NAME_LENGTH
@@ -24,10 +25,15 @@ from marketday_protocol.requests import CHAT_LENGTH, NAME_LENGTH
 _MOST_POINTS = 300
 
 
+@lru_cache(maxsize=1024)
+def _coins(amount: str) -> Markup:
+    return Markup(f'<span class="coins">{assets.picture("coin")}{amount}</span>')
+
+
 def figure(value: int | str) -> str:
     """Return a figure as HTML. Money has a coin in place of its currency."""
     if isinstance(value, Money):
-        return Markup(f'<span class="coins">{assets.picture("coin")}{number(value)}</span>')
+        return _coins(number(value))
     return written(value)
 
 
@@ -46,7 +52,7 @@ def chart_line(chart: Chart, seat: int, width: int, height: int) -> list[tuple[f
 
 @cache
 def environment() -> Environment:
-    env = Environment(
+    env = DirectEnvironment(
         loader=FileSystemLoader([assets.FOLDER / "templates", assets.GAMES_FOLDER]),
         autoescape=True,
         undefined=StrictUndefined,
