@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from attrs import evolve, frozen
 
-from marketday.language import Money, _, all_of, money, number
+from marketday.language import Money, _, all_of, money, ngettext, number
 from marketday.presenter.scene import HIDDEN, Sheet, Zone
 from marketday_protocol.model import Pack, View
 from marketday_protocol.sums import Sum
@@ -38,6 +38,14 @@ class Heap:
     count: int
     is_coin: bool
 
+    def __str__(self) -> str:
+        text = (
+            ngettext("a coin of {value}", "{count} coins of {value}", self.count)
+            if self.is_coin
+            else ngettext("a note of {value}", "{count} notes of {value}", self.count)
+        )
+        return text.format(count=number(self.count), value=money(self.value.pack, self.value))
+
 
 @frozen
 class Line:
@@ -47,12 +55,7 @@ class Line:
     heaps: tuple[Heap, ...]
 
     def __str__(self) -> str:
-        told = (
-            (_("{count} × {value} in coins") if each.is_coin else _("{count} × {value} in notes"))
-            .format(count=number(each.count), value=money(each.value.pack, each.value))
-            for each in self.heaps
-        )  # fmt: skip
-        return f"{self.text}: {all_of(told)}." if self.heaps else f"{self.text}."
+        return f"{self.text}: {all_of(map(str, self.heaps))}." if self.heaps else f"{self.text}."
 
 
 def usual_headings(asked: Sum, _view: View) -> list[str]:

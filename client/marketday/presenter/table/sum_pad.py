@@ -69,7 +69,11 @@ class SumPad:
 
     @property
     def question(self) -> str:
-        return _("What is your total?") if self._asked.final else _("How much does that make?")
+        if self.holds_result:
+            return _("What is your total?")
+        if self._asked.final:  # In a tournament, the next game does not wait for it.
+            return _("What was your total in the last game?")
+        return _("How much does that make?")
 
     @property
     def rows(self) -> list[tuple[str, Money]]:
@@ -81,8 +85,10 @@ class SumPad:
 
     @property
     def story(self) -> str:
-        """The rows as sentences."""
-        return " ".join(f"{heading} {money(it.pack, abs(it))}." for heading, it in self.rows)
+        """The rows as sentences. On a sheet, no heading says whether an amount was paid."""
+        final = self._asked.final
+        told = ((heading, money(it.pack, it if final else abs(it))) for heading, it in self.rows)
+        return " ".join(f"{heading} {amount}." for heading, amount in told)
 
     @property
     def figures(self) -> str:
@@ -174,7 +180,8 @@ class SumPad:
     def _watch_the_time(self) -> None:
         """Tell the board what to hide, and set the time at which a waiting turn gets the screen."""
         state, board = self._board.state, self._board
-        board.unsolved = self._asked.answer if self.is_open and not self._asked.final else None
+        of_this_game = self.is_open and (self.holds_result or not self._asked.final)
+        board.unsolved = self._asked.answer if of_this_game else None
         if self._timer:
             self._timer.cancel()
         if self._aside or not (self.sum and state.view and state.decision) or state.halted:

@@ -14,7 +14,7 @@ from marketday.presenter.table.presenter import TableUpdate
 from marketday.presenter.tasks import run_until_first_ends
 from marketday.screens.plain.commands import Command, Quit, commands, find_command
 from marketday.screens.plain.console import CURSOR
-from marketday.screens.plain.table import SUM, PlainTable
+from marketday.screens.plain.table import SHOW, SUM, PlainTable
 from marketday_protocol.errors import MarketDayError, Refusal
 from marketday_protocol.text import closest, quoted
 
@@ -85,7 +85,7 @@ class Reader:
             await self.obey(line)
         await self._play_out()
         if self.table.presenter.sums.holds_result:  # Nobody is left to answer it.
-            self.table.answer_sum("?")
+            self.table.answer_sum(str(SHOW))
 
     # Acting on a line
 

@@ -31,7 +31,7 @@ _WARNING = 10
 _RECAP = 12
 """The number of events that are told to someone who arrives in the middle of a game."""
 
-SUM = Phrase("sum,answer")
+SUM, SHOW = Phrase("sum,answer"), Phrase("show,show me")
 Confirmable = Callable[[], Awaitable[None] | None]
 
 
@@ -130,7 +130,8 @@ class PlainTable:
 
     def sum_question(self) -> Iterator[str]:
         if (pad := self.presenter.sums).is_open:
-            how = _('Type "{sum}" and your answer, or "{sum} ?" to be shown.').format(sum=SUM)
+            how = _('Type "{sum}" and your answer, or "{sum} {show}" to be shown.')
+            how = how.format(sum=SUM, show=SHOW)
             yield f"{pad.story} {pad.question} {how}"
 
     def answer_sum(self, text: str) -> None:
@@ -139,7 +140,7 @@ class PlainTable:
         if not pad.is_open:
             raise InputError(_("You have no sum to do."))
         amount = read_amount(text, self.pack.currency)
-        if amount is None and text != "?":
+        if amount is None and not SHOW.matches(text):
             self.say(*self.sum_question())
             return
         pad.answer(amount)
@@ -187,7 +188,9 @@ class PlainTable:
         if isinstance(update.event, Suggestion | Refused):
             self.hint_due = False
         pad, lines = self.presenter.sums, list(self._lines(update))
-        if isinstance(update.event, SumNotice | NewTable):
+        if isinstance(update.event, NewTable):  # The next game has not waited for the sum.
+            lines, self._held_back = self._held_back + lines, []
+        if isinstance(update.event, SumNotice):
             self._sum_told = False
             self._tell_verdict()
         asks = isinstance(update.event, Step) and pad.is_open and not self._sum_told

@@ -14,7 +14,7 @@ from marketday.presenter.tournament import TournamentPresenter, minutes_left
 from marketday.screens.plain.commands import Quit
 from marketday.screens.plain.console import Console
 from marketday.screens.plain.reader import Reader
-from marketday.screens.plain.table import PlainTable
+from marketday.screens.plain.table import SHOW, PlainTable
 
 _MOST_TOLD = 10
 
@@ -57,7 +57,7 @@ class PlainTournament:
                 told = (told[0], self._reader.table.state.standstill)
                 ended = isinstance(update.event, Finished)
                 if ended and presenter.playing and self._console.scripted:
-                    self._reader.table.answer_sum("?")  # A script would never see its result.
+                    self._reader.table.answer_sum(str(SHOW))  # A script would never see its result.
                 if ended and not presenter.playing:
                     standings_due = True
                     say(*([presenter.last_game] if self._reader.table.state.me else []))

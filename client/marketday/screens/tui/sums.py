@@ -18,10 +18,7 @@ from marketday.screens.tui.widgets.dialogs import Dialog
 class SumDialog(Dialog):
     """It stays for as long as the presenter has the sum in front. See `TableScreen._show_sum`."""
 
-    DEFAULT_CSS = """
-    SumDialog #box { width: 76; }
-    SumDialog #turn { margin: 1 1 0 1; }
-    """
+    DEFAULT_CSS = "SumDialog #turn { margin: 1 1 0 1; }"
 
     def __init__(self, presenter: TablePresenter) -> None:
         super().__init__(_("Do the sums"))

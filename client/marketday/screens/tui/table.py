@@ -106,11 +106,12 @@ class TableScreen(TablePage):
         self._show_sum()
 
     def _show_sum(self) -> None:
-        """Open, redraw or close the sum's dialog. It waits for any other dialog to be closed."""
+        """Open, redraw or close the sum's dialog. Only the last sum covers another dialog."""
+        pad, is_free = self.presenter.sums, self.is_active and not self.has_class("-typing")
         if isinstance(top := self.app.screen, SumDialog):
             if top.is_mounted:
                 top.redraw()
-        elif self.presenter.sums.in_front and self.is_active and not self.has_class("-typing"):
+        elif pad.in_front and (is_free or pad.holds_result):
             self.app.push_screen(SumDialog(self.presenter))
 
     def on_board_changed(self) -> None:

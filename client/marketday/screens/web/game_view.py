@@ -129,9 +129,13 @@ class GameView:
         if beat is None:
             return
         # The sentence on the winner has their total, which someone here may be adding up.
-        ends = beat.table.view.result and self.state.table.options.get("sums") and self.state.me
+        ends = beat.table.view.result and (self.sums.holds_result or self.board.beside)
         for message in log[self._announced :][-_MOST_ANNOUNCED:]:
-            if message.kind == "event" and self.speaks and not ends:
+            if (
+                message.kind == "event"
+                and self.speaks
+                and not (ends and self.state.table.options.get("sums"))
+            ):
                 page.announce(message.text)
         choice = self.scene.choice if self.board.prompt else None
         page.sound("turn" if choice and not self._had_turn else beat.sound * self.speaks)

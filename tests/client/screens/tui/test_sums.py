@@ -20,3 +20,10 @@ async def test_a_sum_can_be_put_aside_and_shows_its_working(server):
         await me.press("enter")
         await me.sees("Søren's turn")
         assert "A$ 53" in me.text
+
+
+async def test_a_shop_is_drawn_without_its_money(server):
+    async with with_soren(server, "petshop") as (me, _soren):
+        me.app.presenter.board.unsolved = 50
+        me.screen.redraw()
+        await me.until(lambda: me.text.count(" 50 kr ") == 1 and " ? " in me.text)
