@@ -1,15 +1,16 @@
 """Doing the sums: what is asked, what is hidden meanwhile, and that nothing waits for it."""
 
 import pytest
-from attrs import evolve
 
 from marketday.presenter import sums
 from marketday.presenter.table import sum_pad
 from marketday.presenter.table.actions import NotAllowed
+from marketday_protocol.games import named_game
 from marketday_protocol.games.auction import Bid
 from marketday_protocol.model import Pass
 from marketday_protocol.sums import Sum
 from marketday_server.engine.packs import default_pack
+from tests.support.own_games import game_file
 from tests.support.raw import cheaply, eventually
 
 
@@ -97,7 +98,7 @@ async def test_each_sum_of_a_game_comes_to_the_servers_money_and_no_round_has_tw
     while not (ana.state.finished and pad.sum is None):
         await eventually(lambda: ana.state.decision or ana.state.finished)
         if pad.sum:
-            asked.append(evolve(pad.sum))
+            asked.append(pad.sum)
             if game == "auction":
                 assert pad.sum.answer == ana.state.view.total(0)
             pad.answer(pad.sum.answer)
@@ -108,3 +109,18 @@ async def test_each_sum_of_a_game_comes_to_the_servers_money_and_no_round_has_tw
             await ana.play(cheaply(ana.state.decision.moves()))
     assert 0 < len(asked) == len({each.round for each in asked})
     assert asked[-1].final == (game == "auction")
+
+
+@pytest.mark.parametrize(
+    ("amounts", "figures"), [("(a.points[s] + 2, -2)", "2 − 2 = ?"), ("(0.5, 1)", None)]
+)
+async def test_a_game_of_ones_own_sets_sums_and_a_faulty_one_plays_on(
+    room, tmp_path, amounts, figures
+):
+    edits = {"    score=score,": f"    score=score,\n    sums=lambda b, a, s: {amounts},"}
+    ana, _bo = await room.family(named_game(game_file(tmp_path, edits=edits)).name, sums=True)
+    await ana.play(ana.state.decision.moves()[0])
+    pad, scene = ana.presenter.sums, ana.presenter.board.scene
+    assert (pad.sum and pad.figures) == figures
+    own = [field.value for zone in scene.zones if zone.owner == 0 for field in zone.fields]
+    assert own == ["?" if figures else 0]
