@@ -56,7 +56,7 @@ async def chromium():
         path = next(filter(None, map(shutil.which, known)), None)
         if path is None:
             missing("no browser: install Chromium, or run `playwright install chromium`")
-        rules = f"--host-resolver-rules=MAP {NAME} 127.0.0.1, MAP * ~NOTFOUND"
+        rules = f"--host-resolver-rules=MAP {NAME} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
         flags = [rules, "--no-proxy-server", "--disable-gpu", f"--disable-features={_UNWANTED}"]
         browser = await playwright.chromium.launch(executable_path=path, args=flags)
         yield browser

@@ -38,6 +38,11 @@ class PageSocket:
         return "".join(self.shown.get(part, "") for part in PARTS)
 
     @property
+    def visible(self):
+        """The HTML without the words that are kept ready for other choices."""
+        return unescape(re.sub(' data-labels="[^"]*"', "", self.html))
+
+    @property
     def primary(self):
         """The intent of the main button, if the page waits for its player."""
         intents = re.findall(r'data-primary data-do="([^"]*)"', self.html)
@@ -71,7 +76,7 @@ class PageSocket:
     async def until(self, wanted):
         """`wanted` is a test of the page, or else text that it must show."""
         async with asyncio.timeout(PATIENCE):
-            while not (wanted(self) if callable(wanted) else wanted in unescape(self.html)):
+            while not (wanted(self) if callable(wanted) else wanted in self.visible):
                 self.frames.append(await self.websocket.recv())
                 message = json.loads(self.frames[-1])
                 self.shown |= message | {"saved": self.shown["saved"] | message.get("saved", {})}

@@ -35,12 +35,18 @@ class WebMount:
         self.pages = Pages(_SUBPROTOCOL, self._respond, self._handle, self._refuse)
         self.urls: Sequence[str] = ()
         """These are the server's URLs, once it listens. The likeliest for a friend is first."""
+        self._by_name = ""
         self._loading: asyncio.Task[None] | None = None
 
     async def _load(self) -> None:
         def load() -> None:
+            from marketday.link.address import page_link
+            from marketday.presenter.joining.invitation import local_name_url
+
+            if self.urls and (url := local_name_url(self.urls[0])):
+                self._by_name = page_link(url)
             import_module("marketday.app.web_services")
-            import_module("marketday.screens.web.site").warm_up()
+            import_module("marketday.screens.web.site").warm_up(self._by_name)
 
         self._loading = self._loading or asyncio.create_task(asyncio.to_thread(load))
         await asyncio.shield(self._loading)
@@ -49,7 +55,7 @@ class WebMount:
         await self._load()
         from marketday.screens.web import site
 
-        return site.respond(request)
+        return site.respond(request, self._by_name)
 
     async def _handle(
         self,

@@ -1,6 +1,7 @@
 """What a page shows of one presenter's table, for players, spectators and the TV alike."""
 
 import asyncio
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
@@ -12,15 +13,20 @@ from marketday.link.events import Finished, NewTable
 from marketday.presenter.beats import Beat
 from marketday.presenter.description import Table
 from marketday.presenter.review import Chart, worth_chart
-from marketday.presenter.scene import Scene, Verb
+from marketday.presenter.scene import Choice, Scene, Verb
 from marketday.presenter.table import status
 from marketday.presenter.table.presenter import TablePresenter, TableUpdate
 from marketday.presenter.table.state import TableState
 from marketday.presenter.table.status import Status
 from marketday.screens.web.page import Page, Phase, Toast
+from marketday_protocol.codec import from_json, to_json
 from marketday_protocol.errors import MarketDayError
+from marketday_protocol.model import Move
 
 _MOST_ANNOUNCED = 8
+_MOST_LABELS = 200
+"""On a longer dial, the words for a higher amount wait for the server."""
+_PLACE = re.compile(r"-1|[0-9]{1,9}")
 
 
 class GameView:
@@ -40,6 +46,10 @@ class GameView:
         self._announced = 0
         """How much of the log a screen reader has been given."""
         self._had_turn = False
+        code, log = page.left_behind
+        same_table = code == self.state.table.table
+        self._earlier_chat = [each for each in log if each.kind == "chat" and same_table]
+        self._take_up_chat()
         self.board.watch(self._show)
         self.sums.on_change = page.redraw
 
@@ -93,9 +103,38 @@ class GameView:
         view = [each for each in astuple(table.view, recurse=False) if each is not table.view.pack]
         return state, len(self.state.events), view, table.happening, self.presenter.log[-1:]
 
+    def labels(self, choice: Choice) -> dict[str, str]:
+        """Return the main button's words for each thing that `move_for` may be given.
+
+        With these the page shows a choice at once, and need not wait for the server.
+        """
+        moves = {"-1": choice.default} if choice.dial else {}
+        if dial := choice.dial:
+            moves |= {str(at): dial.move(n) for at, n in enumerate(dial.amounts[:_MOST_LABELS])}
+        offered = [each.move for each in choice.pieces] + [each.move for each in choice.buttons]
+        moves |= {to_json(move): move for move in offered if move}
+        name, view = self.state.game.name_move, self.state.view
+        return {text: name(move, view) for text, move in moves.items()}
+
+    def move_for(self, text: str) -> Move | None:
+        """Read a move, or a place on the dial, where -1 is the default. Raises Malformed."""
+        if not _PLACE.fullmatch(text):
+            return from_json(text, Move, self.state.table.game)
+        choice, place = self.scene.choice if self.board.prompt else None, int(text)
+        if not (choice and choice.dial and place < len(choice.dial.amounts)):
+            return None
+        return choice.default if place < 0 else choice.dial.move(choice.dial.amounts[place])
+
+    def _take_up_chat(self) -> None:
+        """Put the chat from before a change of language back, once the log has been told anew."""
+        if self.state.view or self.state.in_lobby:
+            self.presenter.log += self._earlier_chat
+            self._earlier_chat = []
+
     async def follow(self, update: TableUpdate) -> None:
         """Take in an update. Its events are told when the board shows them."""
         before, state, page = update.before, self.state, self._page
+        self._take_up_chat()
         if isinstance(update.event, NewTable):
             self._announced, self.dial_verb = len(self.presenter.log), None
         if state.hinted and not (before.hinted or state.lesson):  # A learner does the choosing.

@@ -4,7 +4,7 @@ import asyncio
 import logging
 from abc import ABC, abstractmethod
 from base64 import b64encode
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import Any, ClassVar, Literal, TypeAlias, TypeVar
 
 from attrs import frozen
@@ -15,6 +15,7 @@ from marketday.presenter import forms
 from marketday.presenter.forms import STAY, Cancelled, Choice, Form, LobbySetup, Question
 from marketday.presenter.joining.joiner import Presenter
 from marketday.presenter.services import Services
+from marketday.presenter.table.messages import Message
 from marketday.screens.web.browser_store import BrowserStore
 from marketday.screens.web.pictures import PictureQueue
 from marketday.screens.web.templating import render
@@ -120,6 +121,10 @@ class Page:
         """The path in the browser's address bar, which leads back here after a reload."""
         self.typed_code = ""
         """The last code that led nowhere. The front page shows it again, to be mended."""
+        self.handled = ""
+        """The serial of the last intent. The page shows its own choices until it hears this."""
+        self.left_behind: tuple[str, Sequence[Message]] = ("", ())
+        """The code and the log of the table at which the language was last changed."""
         self.screen: Screen | None = None
         self.dialog: Dialog | None = None
         self.toast: Toast | None = None
@@ -201,7 +206,11 @@ class Page:
     # The presenter's questions
 
     async def wait(self, text: str, work: Awaitable[T]) -> T:
-        working, closed = asyncio.ensure_future(work), self.ask(Dialog("waiting", text))
+        return await self.wait_behind(Dialog("waiting", text), work)
+
+    async def wait_behind(self, dialog: Dialog, work: Awaitable[T]) -> T:
+        """Show a dialog until the work is done. Closing it stops the work, and raises Cancelled."""
+        working, closed = asyncio.ensure_future(work), self.ask(dialog)
         try:
             await asyncio.wait((working, closed), return_when=asyncio.FIRST_COMPLETED)
             if closed.done():
@@ -271,8 +280,10 @@ class Page:
         return message
 
     def _rendered(self, screen: Screen) -> dict[str, Any]:
-        dialog = self.dialog
-        return screen.parts() | {
+        dialog, parts = self.dialog, screen.parts()
+        if parts:
+            parts = parts | {"handled": self.handled}
+        return parts | {
             "dialog": render("dialogs.html", dialog.name, screen, dialog.subject) if dialog else "",
             "toast": render("parts.html", "toast", self.toast) if self.toast else "",
             "phase": screen.phase,

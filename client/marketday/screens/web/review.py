@@ -40,16 +40,17 @@ async def open_review(page: Page, record: Record, seat: int | None) -> None:
         players = player_reviews(review, replay, seat)
         return OpenReview(record.terms.game, chances_chart(review, replay), players, players[0])
 
-    page.open(Dialog("reviewing"))
-    async with aclosing(page.services.review(record)) as steps:
-        async for step in steps:
-            if isinstance(step, Review):
-                dialog = Dialog("reviewed", await asyncio.to_thread(worded, step))
-            else:
-                dialog = Dialog("reviewing", step)
-            if not (page.dialog and page.dialog.name == "reviewing"):
-                return
-            page.open(dialog)
+    async def reviewed() -> OpenReview:
+        async with aclosing(page.services.review(record)) as steps:
+            async for step in steps:
+                if isinstance(step, Review):
+                    review = step
+                elif page.dialog and page.dialog.name == "reviewing":
+                    page.dialog = Dialog("reviewing", step)
+                    page.redraw()
+        return await asyncio.to_thread(worded, review)
+
+    page.open(Dialog("reviewed", await page.wait_behind(Dialog("reviewing"), reviewed())))
 
 
 def show_moment(page: Page, seat: str, mark: str) -> None:

@@ -9,8 +9,10 @@ from contextlib import contextmanager, nullcontext, suppress
 from contextvars import copy_context
 from functools import cache
 from http import HTTPStatus
+from ipaddress import ip_address
 from time import monotonic
 from typing import Any
+from urllib.parse import urlsplit
 
 from websockets.asyncio.server import ServerConnection
 from websockets.datastructures import Headers
@@ -95,7 +97,10 @@ class App:
         method = getattr(self.page.screen, f"do_{verb}", None) or getattr(self, f"do_{verb}", None)
         with self._reported():
             if method and inspect.iscoroutine(working := method(argument, fields)):
-                self._start(working) if len(self._tasks) <= _MOST_AT_ONCE else working.close()
+                if len(self._tasks) > _MOST_AT_ONCE:
+                    working.close()
+                    raise MarketDayError(_("The page is busy. Try again in a moment."))
+                self._start(working)
 
     # What every screen offers
 
@@ -120,6 +125,8 @@ class App:
             self.page.store.remember(**{key: value})
             if key == "language":
                 language.switch(str(value))
+                if isinstance(screen, TableScreen):
+                    self.page.left_behind = screen.state.table.table, screen.game.presenter.log
                 # Come back in, so that the log and a lesson are told anew.
                 if self.page.store.saved.at or isinstance(screen, TableScreen):
                     self.page.go(self.page.path)
@@ -242,8 +249,11 @@ class App:
         await asyncio.gather(*self._tasks, return_exceptions=True)
 
 
-def respond(request: Request) -> Response:
-    """Return a file. No request changes anything, so a link's preview takes no seat."""
+def respond(request: Request, by_name: str) -> Response:
+    """Return a file. No request changes anything, so a link's preview takes no seat.
+
+    `by_name` is the server's .local link, for a browser that opens no socket to a bare address.
+    """
 
     def header(name: str) -> str:
         return ",".join(request.headers.get_all(name))
@@ -254,7 +264,8 @@ def respond(request: Request) -> Response:
     if prefix == f"/static/{version()}" and name in assets():
         asset, cache_control = assets()[name], "max-age=31536000, immutable"
     elif ROUTE.fullmatch(path):
-        asset = _shell(_language_asked_for(request))
+        link = by_name if _is_lan_address(header("Host")) else ""
+        asset = _shell(_language_asked_for(request), link)
     else:
         status, asset = HTTPStatus.NOT_FOUND, Asset("text/plain", b"There is no such page.\n")
     zipped = "gzip" in header("Accept-Encoding")
@@ -307,11 +318,11 @@ def _language_asked_for(request: Request) -> str:
     return language.best_of(re.split("[,;]", wanted[:200]))
 
 
-def warm_up() -> None:
+def warm_up(by_name: str) -> None:
     """Do what is slow the first time. Call it in a thread, so that no table waits for it."""
     for name in environment().list_templates(["html"]):
         environment().get_template(name)
-    for asset in (*map(_shell, language.LANGUAGES), *assets().values()):
+    for asset in (*(_shell(code, by_name) for code in language.LANGUAGES), *assets().values()):
         assert asset.compressed
 
 
@@ -337,6 +348,7 @@ async def _receive(websocket: ServerConnection, frames: AsyncIterator[Frame], ap
             continue
         fields = message.get("fields")
         fields = fields if isinstance(fields, dict) else {}
+        app.page.handled = _text(message, "serial")[:16]
         app.do(_text(message, "do"), {name: _text(fields, name) for name in fields})
 
 
@@ -351,10 +363,17 @@ def _text(message: Mapping[str, Any], key: str) -> str:
     return clean(value) if isinstance(value := message.get(key), str) else ""
 
 
+def _is_lan_address(host: str) -> bool:
+    try:
+        return ip_address(urlsplit(f"//{host}").hostname or "").is_private
+    except ValueError:
+        return False
+
+
 @cache
-def _shell(code: str) -> Asset:
+def _shell(code: str, by_name: str) -> Asset:
     def rendered() -> str:
         language.use(code)
-        return environment().get_template("shell.html").render(version=version())
+        return environment().get_template("shell.html").render(version=version(), by_name=by_name)
 
     return Asset("text/html; charset=utf-8", copy_context().run(rendered).encode())

@@ -25,7 +25,6 @@ from marketday.screens.web.game_view import GameView
 from marketday.screens.web.home import join_by_code
 from marketday.screens.web.page import Dialog, Fields, Page, Phase, SetupScreen, Toast
 from marketday.screens.web.review import open_review, show_moment
-from marketday_protocol.codec import from_json
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.model import POLLS, Move
 from marketday_protocol.text import name_key, tidy
@@ -124,21 +123,15 @@ class TableScreen(SetupScreen):
 
     # Moves
 
-    def do_select(self, move: str, _fields: Fields) -> None:
-        self._select(from_json(move, Move, self.state.table.game))
-
-    def do_slide(self, _argument: str, fields: Fields) -> None:
-        """Choose the dial's amount at the slider's place, or below the lowest the default move."""
-        choice = self.game.scene.choice if self.game.board.prompt else None
-        if choice and (dial := choice.dial):
-            amount = _item(dial.amounts, fields.get("slider", ""))
-            self._select(choice.default if amount is None else dial.move(amount))
+    def do_select(self, text: str, _fields: Fields) -> None:
+        if move := self.game.move_for(text):
+            self._select(move)
 
     def do_play(self, argument: str, _fields: Fields) -> Awaitable[None] | None:
         """Play "SEAT.PROMPT MOVE". The seat is named, as two on a device may have equal prompts."""
         seen, _space, text = argument.partition(" ")
-        move, prompt = from_json(text, Move, self.state.table.game), self.game.board.prompt
-        if prompt is None or seen != f"{self.state.seat}.{prompt.id}" or self.covered:
+        move, prompt = self.game.move_for(text), self.game.board.prompt
+        if not (move and prompt) or seen != f"{self.state.seat}.{prompt.id}" or self.covered:
             return None  # It was tapped twice, or just as the table moved on.
         self.page.notify(None)
         play, self._moved_last = partial(self.game.presenter.play, move, prompt.id), self.game

@@ -19,7 +19,7 @@ from marketday_server.live.tables.limits import Limits
 from tests.support.browser import with_pages
 from tests.support.odd_packs import ODD_PACKS
 from tests.support.page_socket import PageSocket, alone_with_a_bot, guest, host
-from tests.support.raw import Raw, arrive, person, seated
+from tests.support.raw import Raw, arrive, eventually, person, seated
 from tests.support.tournaments import Event, hurry, short_pack
 
 
@@ -55,7 +55,6 @@ async def test_intents_that_make_no_sense_change_nothing(server):
     for verb in (
         "play",
         "select",
-        "slide",
         "act",
         "dialog",
         "sheet",
@@ -64,8 +63,8 @@ async def test_intents_that_make_no_sense_change_nothing(server):
         "set",
         "x",
     ):
-        for argument in ("", "9" * 5000, '1 {"type": "bid", "amount": []}'):
-            await page.do(f"{verb} {argument}", slider="²")
+        for argument in ("²", "9" * 5000, '1 {"type": "bid", "amount": []}'):
+            await page.do(f"{verb} {argument}")
     await page.act("sheet 0")
     await page.until("Money left")
     await page.do("close")
@@ -288,6 +287,30 @@ async def test_a_finished_game_is_reviewed(server):
     assert 'class="board auction' in page.shown["dialog"]
 
 
+async def test_a_cancelled_review_stops_and_holds_nothing_up(server, monkeypatch):
+    running = set()
+
+    async def endless(_services, _record):
+        running.add(asyncio.current_task())
+        try:
+            yield await asyncio.Future()
+        finally:
+            running.remove(asyncio.current_task())
+
+    monkeypatch.setattr("marketday.app.web_services.WebServices.review", endless)
+    page = await alone_with_a_bot(server, pack=short_pack())
+    await page.act("auto")
+    await page.answer("yes")
+    await page.in_phase("over")
+    for _ in range(5):
+        await page.act("review")
+        await eventually(lambda: running)
+        await page.do("close")
+        await eventually(lambda: not running)
+    await page.act("leave")
+    await page.in_phase("home")
+
+
 async def test_spectators_who_share_a_drawing_see_each_move_in_their_own_language(server):
     players = await seated(server, seats=2)
     saved = {"format": 1, "at": players[0].code, "watching": True}
@@ -303,10 +326,16 @@ async def test_spectators_who_share_a_drawing_see_each_move_in_their_own_languag
         assert 'data-key="bid 0"' in page.html
 
 
-async def test_the_language_is_switched_in_a_game_and_kept(server):
+async def test_the_language_is_switched_in_a_game_and_kept_and_so_is_the_chat(server):
     page = await alone_with_a_bot(server, "petshop")
+    await page.do("chat", text="Mine is the rabbit")
+    await page.act("chat")
+    await page.until(lambda page: "Mine is the rabbit" in page.shown["dialog"])
     await page.do("prefer language", language='"da"')
-    await page.until("Runde 1")
+    await page.until(lambda page: "Runde 1" in page.shown["header"] and not page.shown["dialog"])
+    await page.act("chat")
+    await page.until(lambda page: page.shown["dialog"])
+    assert page.shown["dialog"].count("Mine is the rabbit") == 1
     again = await PageSocket.open(server, saved=page.shown["saved"])
     await again.until("Runde 1")
 

@@ -16,10 +16,20 @@ export function morph(part, html) {
 
 /** Shrink a board that is too tall, as a TV cannot scroll. @param {HTMLElement} part */
 export function fit(part) {
+  const lent = lentToQuestions(part);
+  part.style.setProperty("--lent", `${lent}px`);
   for (const scale of FITS) {
     part.style.setProperty("--fit", String(scale));
-    if (!part.querySelector(".board") || part.scrollHeight <= part.clientHeight) return;
+    if (!part.querySelector(".board") || part.scrollHeight <= part.clientHeight + lent + 1) return;
   }
+}
+
+/** The height that questions take from a board, which then scrolls, so that no piece moves. @param {Element} part */
+function lentToQuestions(part) {
+  const questions = /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll("footer > .question"));
+  const beneath = [...questions].filter((each) => each.getBoundingClientRect().top >= part.getBoundingClientRect().bottom);
+  const gap = (/** @type {Element} */ each) => parseFloat(getComputedStyle(each.parentElement || each).rowGap);
+  return beneath.reduce((sum, each) => sum + each.offsetHeight + gap(each), 0);
 }
 
 /** As `morph`, with the pieces seen to move. @param {HTMLElement} part @param {string} html */
@@ -87,7 +97,5 @@ function morphNode(node, wanted) {
   const value = wanted instanceof HTMLSelectElement ? wanted.value : "";
   morphChildren(node, wanted);
   if (node instanceof HTMLSelectElement) node.value = value;
-  if (node instanceof HTMLInputElement && node.type === "range" && !node.matches(":active")) {
-    node.value = node.defaultValue;
-  }
+  if (node instanceof HTMLInputElement && node.type === "range") node.value = node.defaultValue;
 }

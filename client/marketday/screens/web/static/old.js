@@ -10,9 +10,12 @@ addEventListener("load", function () {
 // Each rule that lays out a box gains one that tells the children, and the cascade does the rest.
 
 var MARGINS =
-  "* { --flex: 0; --column: 0; --wraps: 0; --row-gap: 0px; --column-gap: 0px; margin:" +
-  " calc(var(--row-gap) * var(--flex) * max(var(--column), var(--wraps)) / 2)" +
-  " calc(var(--column-gap) * var(--flex) * (1 - var(--column)) / 2); }";
+  "@media all { * { --flex: 0; --column: 0; --row-gap: 0px; --column-gap: 0px; --wraps: 0; --before: 1; --after: 1;" +
+  " --x: calc(var(--column-gap) * var(--flex) * (1 - var(--column)) / 2);" +
+  " --y: calc(var(--row-gap) * var(--flex) * max(var(--column), var(--wraps)) / 2);" +
+  " margin: var(--y) calc(var(--x) * var(--after)) var(--y) calc(var(--x) * var(--before)); }" +
+  // A row has no gap at its ends. A picture may have bare text beside it, which is not a child.
+  " :first-child:not(svg) { --before: 0; } :last-child:not(svg) { --after: 0; } }";
 
 /** @param {CSSStyleSheet | CSSMediaRule} sheet */
 function passGapsToChildren(sheet) {
@@ -28,8 +31,11 @@ function passGapsToChildren(sheet) {
       style.rowGap && "--row-gap:" + style.rowGap,
       style.columnGap && "--column-gap:" + style.columnGap,
     ].filter(Boolean);
+    var boxes = rule.selectorText.split(",").filter(function (selector) {
+      return !/::/.test(selector);
+    });
     if (rule.selectorText === "*") sheet.insertRule(MARGINS, at + 1);
-    else if (told.length) sheet.insertRule(rule.selectorText.replace(/,|$/g, " > *$&") + "{" + told.join(";") + "}", at + 1);
+    else if (told.length && boxes.length) sheet.insertRule(boxes.join(" > *,") + " > * {" + told.join(";") + "}", at + 1);
   }
 }
 

@@ -1,10 +1,14 @@
 // The page shows what the server sends, and sends what the player does. It knows no game.
 //
 // An element's data-do, data-enter, data-change, data-input or data-file is the intent that it sends.
+// A button's data-step moves the slider beside it.
 
+import { choicesHandled, choose, underChoices } from "./choices.js";
 import { dialog, showDialog } from "./dialog.js";
 import { fit, morph, morphAndSlide } from "./morph.js";
 import { connect } from "./socket.js";
+import { addSpareEntry, load, onBack, setPath, store } from "./storage.js";
+import { tap, tapsHandled, watchButtons } from "./taps.js";
 import { uploader } from "./upload.js";
 
 const SLIDER_DELAY = 60;
@@ -13,31 +17,6 @@ const MOST_ANNOUNCEMENTS = 8;
 /** @param {string} id */
 const part = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 const { version } = document.body.dataset;
-
-// What the browser keeps for the server: the player's name, preferences and seats.
-// Where storage is blocked, the tab's own history entry keeps it, which outlasts a reload.
-
-const STORAGE_KEY = "marketday";
-
-/** @returns {object | null} */
-function load() {
-  try {
-    return JSON.parse(localStorage.getItem(STORAGE_KEY) || "null") || history.state;
-  } catch {
-    return history.state;
-  }
-}
-
-/** @param {object} changes */
-function store(changes) {
-  const saved = { ...load(), ...changes };
-  history.replaceState(saved, "");
-  try {
-    localStorage.setItem(STORAGE_KEY, JSON.stringify(saved));
-  } catch {
-    // The history entry has it.
-  }
-}
 
 // Counts a table's clocks down between the server's messages.
 
@@ -97,48 +76,6 @@ function playSound(name) {
   }
 }
 
-// Keeps a finger from making a move that was not meant: the second half of a double tap, or a tap
-// on a button that changed its meaning just as the finger came down.
-
-const AFTER_TAP = 400;
-const AFTER_CHANGE = 250;
-const GUARDED = "[data-primary], [data-guarded]";
-
-let lockedUntil = 0;
-let meaning = "";
-let lockTimer = 0;
-
-/** Whether a click may go through. @param {Element} button @param {MouseEvent} click */
-function acceptTap(button, click) {
-  const byKeyboard = click.detail === 0;
-  if (button.hasAttribute("data-locked") && !byKeyboard) return false;
-  if (button.matches(GUARDED) && !byKeyboard) lock(AFTER_TAP);
-  return true;
-}
-
-/** Call it whenever the page has changed. */
-function guardButtons() {
-  const intent = (document.querySelector("[data-primary]") || document.body).getAttribute("data-do") || "";
-  // Choosing another move for the same prompt is the player's own doing.
-  const now = intent.split(" ", 2).join(" ");
-  lock(now === meaning ? 0 : AFTER_CHANGE);
-  meaning = now;
-}
-
-/** @param {number} milliseconds */
-function lock(milliseconds) {
-  lockedUntil = Math.max(lockedUntil, performance.now() + milliseconds);
-  const left = lockedUntil - performance.now();
-  for (const button of document.querySelectorAll(`${GUARDED}, [data-locked]`)) {
-    const locked = left > 1 && !button.hasAttribute("data-safe");
-    button.toggleAttribute("data-locked", locked);
-    if (locked) button.setAttribute("aria-disabled", "true");
-    else button.removeAttribute("aria-disabled");
-  }
-  clearTimeout(lockTimer);
-  if (left > 1) lockTimer = setTimeout(lock, left, 0);
-}
-
 // What the server sends, and what the player does.
 
 const upload = uploader(send);
@@ -148,11 +85,12 @@ const ownPictures = () => [...sprite.querySelectorAll("[data-own]")].map(({ id }
 /** What to do with each key of a message. @type {Record<string, (value: any) => void>} */
 const HANDLERS = {
   reload: () => location.reload(),
+  handled: (upTo) => handled(Number(upTo)),
   saved: store,
   kind: (kind) => (document.documentElement.className = kind),
   lang: (code) => (document.documentElement.lang = code),
   title: (title) => (document.title = title),
-  path: (path) => history.replaceState(history.state, "", path),
+  path: setPath,
   offline: (text) => (part("offline").textContent = text),
   header: (html) => morph(part("header"), html),
   toast: (html) => morph(part("toast"), html),
@@ -164,6 +102,7 @@ const HANDLERS = {
   dialog: (html) => {
     morph(dialog, html);
     showDialog(Boolean(html));
+    if (html) addSpareEntry();
   },
   phase: (phase) => {
     if (phase !== document.body.dataset.phase) part("main").scrollTop = 0;
@@ -184,60 +123,111 @@ const HANDLERS = {
   },
 };
 
+/** @param {() => void} change */
+const update = (change) => watchButtons(() => underChoices(change));
+
+/** Each intent has a serial, which the server sends back with the page that follows from it. */
+let serial = 0;
+
+/** @param {number} upTo */
+function handled(upTo) {
+  tapsHandled(upTo);
+  choicesHandled(upTo);
+}
+
 const socket = connect({
   probeUrl: `/static/${version}/icon.svg`,
   opening: () => ({ version, path: location.pathname, languages: navigator.languages.join(), saved: load(), pictures: ownPictures() }),
-  receive: (message) => {
-    for (const [key, handle] of Object.entries(HANDLERS)) {
-      if (key in message) handle(message[key]);
-    }
-    guardButtons();
-  },
-  changed: (online) => {
-    part("offline").hidden = online;
-    document.body.toggleAttribute("data-offline", !online);
-    if (!online) showDialog(false);
-  },
+  receive: (message) =>
+    update(() => {
+      for (const [key, handle] of Object.entries(HANDLERS)) {
+        if (key in message) handle(message[key]);
+      }
+    }),
+  changed: (link) =>
+    update(() => {
+      part("offline").hidden = link !== "lost";
+      part("blocked").hidden = link !== "blocked";
+      document.body.toggleAttribute("data-offline", link !== "online");
+      showDialog(false);
+      handled(Infinity); // A new socket knows nothing of what was sent on the last.
+    }),
 });
 
-/** @param {string | undefined} intent @param {Record<string, string>} more */
+/** Returns the intent's serial, or 0. @param {string | undefined} intent @param {Record<string, string>} more */
 function send(intent, more = {}) {
-  if (!intent) return;
+  if (!intent) return 0;
+  sendSlide();
   const inputs = /** @type {NodeListOf<HTMLInputElement>} */ (document.querySelectorAll("input[name], select"));
   const fields = Object.fromEntries([...inputs].map(({ name, value }) => [name, value]));
-  socket.send({ do: intent, fields: { ...fields, ...more } });
+  serial += 1;
+  socket.send({ do: intent, fields: { ...fields, ...more }, serial: String(serial) });
   for (const input of inputs) {
     if ("clear" in input.dataset && input.dataset.enter === intent) input.value = "";
   }
+  return serial;
+}
+
+/** The slider's last place, until it is sent. @type {import("./choices.js").Choice | null} */
+let unsent = null;
+
+/** A drag is sent only now and then, but shown all the way. @param {HTMLInputElement} slider */
+function slide(slider) {
+  if (!unsent) setTimeout(sendSlide, SLIDER_DELAY);
+  unsent = choose(slider, slider.dataset.input || "", slider.value);
+}
+
+function sendSlide() {
+  const choice = unsent;
+  unsent = null;
+  if (choice) choice.serial = send(`${choice.control.dataset.input} ${choice.value}`);
+}
+
+/** Returns the serial of what was sent, or 0. @param {HTMLButtonElement} button */
+function press(button) {
+  const { do: intent = "", step } = button.dataset;
+  const slider = step && button.parentElement && button.parentElement.querySelector("input");
+  if (slider && !slider.disabled) {
+    slider.valueAsNumber += Number(step);
+    slide(slider);
+  }
+  const sent = send(intent);
+  const [verb] = intent.split(" ", 1);
+  const chooses = verb === "select" || button.hasAttribute("aria-pressed");
+  if (sent && chooses) choose(button, verb, intent.slice(verb.length + 1)).serial = sent;
+  return sent;
+}
+
+/** Returns whether there was a dialog to close. */
+function closeDialog() {
+  return dialog.hasAttribute("open") && send("close") > 0;
 }
 
 document.addEventListener("click", (event) => {
   allowSound();
-  const button = event.target instanceof Element ? event.target.closest("button") : null;
-  if (button && acceptTap(button, event)) send(button.dataset.do);
+  tap(event, press);
 });
 
 document.addEventListener("keydown", (event) => {
-  if (event.key === "Escape" && dialog.hasAttribute("open")) send("close");
+  if (event.key === "Escape") closeDialog();
   if (event.key !== "Enter" || event.isComposing) return;
   if (event.repeat) event.preventDefault();
   else if (event.target instanceof HTMLInputElement) send(event.target.dataset.enter);
 });
 
 document.addEventListener("change", ({ target }) => {
-  if (target instanceof HTMLSelectElement) send(target.dataset.change);
+  if (target instanceof HTMLSelectElement && target.dataset.change) {
+    choose(target, target.dataset.change, target.value).serial = send(target.dataset.change);
+  }
   if (target instanceof HTMLInputElement && target.dataset.file) upload.start(target);
 });
 
-let sliding = 0;
 document.addEventListener("input", ({ target }) => {
-  if (!(target instanceof HTMLInputElement && target.dataset.input) || sliding) return;
-  sliding = setTimeout(() => {
-    sliding = 0;
-    send(target.dataset.input);
-  }, SLIDER_DELAY);
+  if (target instanceof HTMLInputElement && target.dataset.input) slide(target);
 });
 
+onBack(closeDialog);
+for (const link of part("blocked").querySelectorAll("a")) link.pathname = location.pathname;
 new ResizeObserver(() => fit(part("main"))).observe(part("main"));
 
 for (const waking of ["visibilitychange", "pageshow", "online"]) {

@@ -9,15 +9,18 @@ const MISSED_BEATS = 3;
 const BEATS_TO_OPEN = 10;
 const PROBE = 350;
 const PROBE_PATIENCE = 4000;
+const BEATS_TO_DOUBT = 4;
 const TRY_AGAIN_LATER = 1013;
 const BEATS_WHEN_FULL = 3;
+
+/** @typedef {"online" | "lost" | "blocked"} Link It is blocked while no socket has ever opened. */
 
 /**
  * @param {object} page
  * @param {string} page.probeUrl
  * @param {() => object} page.opening Returns the first message on each socket.
  * @param {(message: any) => void} page.receive
- * @param {(online: boolean) => void} page.changed
+ * @param {(link: Link) => void} page.changed
  */
 export function connect({ probeUrl, opening, receive, changed }) {
   /** @type {WebSocket | null} */
@@ -25,6 +28,15 @@ export function connect({ probeUrl, opening, receive, changed }) {
   let missed = 0;
   let beats = setInterval(beat, BEAT);
   let beatsToWait = 0;
+  let everOpened = false;
+  /** @type {Link | null} */
+  let link = null;
+
+  /** @param {Link} now */
+  function report(now) {
+    if (now !== link) changed(now);
+    link = now;
+  }
 
   /** @param {object} message */
   function send(message) {
@@ -43,15 +55,18 @@ export function connect({ probeUrl, opening, receive, changed }) {
   function open() {
     socket = new WebSocket(location.origin.replace("http", "ws"), "marketday.page");
     missed = MISSED_BEATS - BEATS_TO_OPEN;
-    socket.onopen = () => send(opening());
+    socket.onopen = () => {
+      everOpened = true;
+      send(opening());
+    };
     socket.onclose = ({ code }) => {
       if (code === TRY_AGAIN_LATER) beatsToWait = BEATS_WHEN_FULL;
       drop();
     };
     socket.onmessage = (event) => {
       missed = 0;
-      receive(JSON.parse(event.data));
-      changed(true);
+      report("online");
+      if (event.data !== "{}") receive(JSON.parse(event.data));
     };
   }
 
@@ -60,7 +75,7 @@ export function connect({ probeUrl, opening, receive, changed }) {
     socket.onclose = socket.onmessage = null;
     socket.close();
     socket = null;
-    changed(false);
+    if (everOpened) report("lost");
   }
 
   function beat() {
@@ -80,6 +95,7 @@ export function connect({ probeUrl, opening, receive, changed }) {
   }
 
   open();
+  setTimeout(() => everOpened || report("blocked"), BEATS_TO_DOUBT * BEAT);
   setInterval(probe, PROBE);
   return { send, check };
 }

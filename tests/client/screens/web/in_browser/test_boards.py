@@ -16,7 +16,7 @@ async def test_a_shop_is_arranged_by_touch_and_the_tv_shows_it_so(server, room):
     await move(phone)
     await press(phone, "Arrange my shop")
     await phone.get_by_role("button", name="fish food").tap()
-    await expect(phone.locator(".fields [aria-pressed]")).to_have_count(1)
+    await expect(phone.locator(".fields [aria-pressed=true]")).to_have_count(1)
     field = phone.locator(".fields button").nth(7)
     box = await field.bounding_box()
     assert min(box["width"], box["height"]) >= 44

@@ -66,17 +66,6 @@ async def test_a_phone_a_terminal_and_a_bot_play_to_the_end_under_the_tv(server,
     await expect(replay.locator(".podium li")).to_have_count(3)
 
 
-async def test_a_double_tap_buys_once_and_does_not_finish_buying(server, room):
-    phone, _code = await room.host(server.port, "Anna", "petshop", 2, has_touch=True)
-    await move(phone)
-    await phone.get_by_role("button", name="hay").tap()
-    await expect(phone.locator(PRIMARY)).to_contain_text("Buy")
-    await phone.dblclick(PRIMARY, delay=60)
-    await expect(phone.locator(".mine .coins")).to_have_text("45")
-    await phone.get_by_role("button", name="mouse").tap()
-    await expect(phone.locator(PRIMARY)).to_contain_text("mouse")
-
-
 async def test_a_bid_is_chosen_without_a_keyboard(server, room):
     phone, _code = await room.host(server.port, "Anna", "auction", 2, {"first": 0})
     await move(phone)
