@@ -5,7 +5,9 @@ neither holds all the frames of a long game.
 """
 
 import base64
+import gzip
 import hashlib
+import json
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
@@ -18,7 +20,8 @@ from marketday.screens.web.templating import render
 from marketday_protocol.record import Record
 
 BATCH = 500
-"""The number of frames that share one table of lines."""
+"""The number of frames that share one table of parts."""
+_BLOCK = re.compile(r"(?=<(?:div|section|ul|li)\b)")
 
 
 def replay_page(record: Record, steps: Iterable[Step]) -> Iterator[str]:
@@ -33,17 +36,18 @@ def replay_page(record: Record, steps: Iterable[Step]) -> Iterator[str]:
     yield render("replay.html", "opening", heading(record.terms), first, style, policy)
     frames, pictures = chain([first], frames), set[str]()
     while True:
-        # Frames are much alike, so each is stored as the numbers of its lines.
-        lines: dict[str, int] = {}
+        # Frames are much alike, so each is stored as the numbers of its parts.
+        parts: dict[str, int] = {}
         batch = [
-            [lines.setdefault(line.strip(), len(lines)) for line in str(frame).split("\n")]
+            [parts.setdefault(part, len(parts)) for part in _BLOCK.split(str(frame))]
             for frame in islice(frames, BATCH)
         ]
         if not batch:
             break
         count += len(batch)
-        pictures.update(*map(used_in, lines))
-        yield render("replay.html", "batch", list(lines), batch)
+        pictures.update(*map(used_in, parts))
+        packed = gzip.compress(json.dumps([list(parts), batch]).encode(), mtime=0)
+        yield render("replay.html", "batch", base64.b64encode(packed).decode())
     yield sprite_of(sorted(pictures))
     yield render("replay.html", "closing", count, BATCH, script)
 

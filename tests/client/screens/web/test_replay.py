@@ -10,5 +10,5 @@ def test_a_replay_file_is_written_before_the_rest_of_the_game_is_read(monkeypatc
     record = played_out(deal("auction", 4)).record()
     steps = replay(record)
     _opening, batch = islice(page.replay_page(record, steps), 2)
-    assert " bids " in batch
+    assert "data-frames" in batch
     assert len(list(steps)) >= len(list(record.turns())) - 5

@@ -10,22 +10,29 @@ const main = byId("main");
 const place = /** @type {HTMLInputElement} */ (byId("place"));
 const play = byId("play");
 
-const batches = document.querySelectorAll("script[type='application/json']");
+const batches = document.querySelectorAll("[data-frames]");
 let playing = 0;
 
 /** Return a frame's HTML, from the batch that holds it. @param {number} number */
-function frame(number) {
+async function frame(number) {
   const size = Number(place.dataset.batch);
-  /** @type {{lines: string[], frames: number[][]}} */
-  const { lines, frames } = JSON.parse(batches[Math.floor(number / size)].innerHTML);
-  return frames[number % size].map((line) => lines[line]).join("\n");
+  const text = batches[Math.floor(number / size)].getAttribute("data-frames") || "";
+  const packed = new Blob([Uint8Array.from(atob(text), (byte) => byte.charCodeAt(0))]);
+  // eslint-disable-next-line compat/compat -- A replay file is opened on a computer.
+  const unpacked = packed.stream().pipeThrough(new DecompressionStream("gzip"));
+  /** @type {[string[], number[][]]} */
+  const [parts, frames] = await new Response(unpacked).json();
+  return frames[number % size].map((part) => parts[part]).join("");
 }
 
 /** @param {number} by */
-function step(by) {
+async function step(by) {
   place.valueAsNumber += by;
   if (place.value === place.max) setPlaying(false);
-  morphAndSlide(main, frame(place.valueAsNumber));
+  const number = place.valueAsNumber;
+  const html = await frame(number);
+  // A later step may have overtaken this one.
+  if (number === place.valueAsNumber) morphAndSlide(main, html);
 }
 
 /** @param {boolean} on */
