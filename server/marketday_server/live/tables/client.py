@@ -58,6 +58,11 @@ class Client(ABC):
     def circle(self) -> str | None:
         return self.identity.circle if self.identity else None
 
+    @property
+    def is_screen(self) -> bool:
+        """Return whether the client only watches, and is nobody: a TV, or a program."""
+        return self.seat is None and self.identity is None and not self.is_host
+
     @abstractmethod
     def write(self, frame: Frame) -> None:
         """Send a frame without waiting."""

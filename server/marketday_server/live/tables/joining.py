@@ -32,11 +32,12 @@ def arrive(
     is_here = table is lobby.table_of(client)
     if seat is None or not is_here:
         check_free(lobby, client)
-    # Whoever joins the table at which their last seat waits takes that seat.
-    joins_again = isinstance(request, r.Join) and is_here and client.seat is not None
-    if (isinstance(request, r.Rematch) or (joins_again and seat is None)) and not (
-        table and seat is not None and table.setup.deal
-    ):
+    # A program may also `join` the rematch, with a new token, from the seat that waits for it.
+    joins_again = (
+        isinstance(request, r.Join) and is_here and seat is None and client.seat is not None
+    )
+    is_playing = table and seat is not None and not table.in_lobby
+    if (isinstance(request, r.Rematch) or joins_again) and not is_playing:
         _get_ready(lobby, table, client, seat, newcomer, token)
     elif table and seat is not None:
         _return_to_seat(lobby, table, client, seat, newcomer, token)

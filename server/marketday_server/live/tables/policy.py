@@ -9,11 +9,13 @@ from typing import Any
 
 from marketday_protocol.errors import Refusal
 from marketday_protocol.model import POLLS, Motion
+from marketday_protocol.notices import Rights
 from marketday_protocol.options import spell
 from marketday_protocol.rights import REASONS
 from marketday_protocol.text import name_key
 from marketday_server.live.tables import seating
 from marketday_server.live.tables.client import Client
+from marketday_server.live.tables.outbox import Outbox
 from marketday_server.live.tables.table_state import TableState, switched_off
 
 _IN_LOBBY = ("start", "configure", "add_bot", "remove")
@@ -57,15 +59,18 @@ def rights(table: TableState, client: Client) -> dict[str, str]:
     return found
 
 
-def role(table: TableState, client: Client) -> object:
-    """Return a key that is the same for clients whose rights are."""
-    who = (client.is_host, client.identity is None, table.has_seat(client))
-    return client.seat, table.at_result.get(client), who
-
-
-def follows_turns(client: Client) -> bool:
-    """Return whether the client is told the rights that change with a move. A screen is not."""
-    return client.seat is not None or client.identity is not None or client.is_host
+def send_rights(table: TableState, clients: Iterable[Client], outbox: Outbox) -> None:
+    """Send the rights that have changed. Clients that are alike share one notice."""
+    alike: dict[object, list[Client]] = {}
+    for client in clients:
+        who = (client.is_host, client.identity is None, table.has_seat(client))
+        alike.setdefault((client.seat, table.at_result.get(client), who), []).append(client)
+    for group in alike.values():
+        now = rights(table, group[0])
+        if behind := [client for client in group if client.rights != now]:
+            outbox.send(behind, Rights(now))
+        for client in group:
+            client.rights = now
 
 
 def has_asked(table: TableState, client: Client, rule: str) -> bool:
@@ -86,7 +91,7 @@ def _first(checks: Checks) -> str:
 
 
 def _targets(table: TableState, client: Client, action: str) -> Iterable[int | str | None]:
-    if action == "nudge" and not follows_turns(client):
+    if action == "nudge" and client.is_screen:  # Or hundreds would need new rights at each move.
         return ()
     if action in _ABOUT_A_SEAT:
         return range(len(table.setup.seats))

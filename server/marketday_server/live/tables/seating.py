@@ -55,6 +55,18 @@ def claim(player: Player, identity: Identity | None) -> tuple[str, StoredSeat]:
     return token, StoredSeat(name, "person" if player.person else "bot", key, commitment)
 
 
+def taken_by(seat: StoredSeat, who: Identity, token: str | None, *, in_game: bool) -> StoredSeat:
+    """Return a seat once a device has sat down in it. In a game, its secrets stay another's."""
+    circle, key, returned = seat.circle if in_game else who.circle, seat.key, seat.returned
+    if seat.person and token:
+        key = commit(token) if circle == who.circle else None  # A token alone shows the secrets.
+    if who.standing == "unvouched" and who.circle != seat.circle:
+        returned = "unvouched"
+    elif who.standing != "unvouched" and returned == "unvouched":
+        returned = "retaken"
+    return evolve(seat, circle=circle, key=key, returned=returned)
+
+
 def house_seat(bot: str) -> StoredSeat:
     bot = house_bot_name(bot)
     return StoredSeat(bot.title(), "house", bot=bot)

@@ -1,7 +1,7 @@
 """One table: the changes to its seats and its clients, and the steps from one game to the next."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from time import time
 from typing import Any
@@ -51,8 +51,6 @@ class Table(TableState):
         self._unannounced = False
         self._values: dict[int, str] = {}
         self._reveal_timer = Timer(resources.timers)
-        self._deciders: list[Client] = []
-        """The clients whose rights a move can change."""
         if referee:
             self.game = LiveGame(resources, stored, referee, self)
             if referee.public.result:
@@ -216,17 +214,8 @@ class Table(TableState):
         client.name = occupant.name
         client.seated_as(occupant.kind)
         if identity := client.identity:
-            changes: dict[str, Any] = {} if self.game else {"circle": identity.circle}
-            if occupant.person and token:
-                # A token alone shows the seat's secrets, so a new device's does not count yet.
-                is_known = identity.circle == changes.get("circle", occupant.circle)
-                changes["key"] = commit(token) if is_known else None
-            if identity.standing == "unvouched" and identity.circle != occupant.circle:
-                changes["returned"] = "unvouched"
-            elif identity.standing != "unvouched" and occupant.returned == "unvouched":
-                changes["returned"] = "retaken"
-            self.update_seat(seat, **changes)
-            self.update(visited=int(time()))
+            taken = seating.taken_by(occupant, identity, token, in_game=self.game is not None)
+            self.update(seats=replaced(self.setup.seats, seat, taken), visited=int(time()))
             for asker in list(self.askers.values()):
                 if asker.identity and asker.identity.person == identity.person:
                     self.decline(asker)  # Or their other device would get a second seat.
@@ -267,6 +256,7 @@ class Table(TableState):
         with self.batch():
             for client in self.clients:
                 self.dismiss(client, Code.UNKNOWN_TABLE, "The table has been closed.")
+        self._unannounced = False  # Or the end of a caller's batch would start the timers again.
         self.unload_timer.cancel()
         self._reveal_timer.cancel()
         if self.game:
@@ -345,8 +335,8 @@ class Table(TableState):
         """Tell the people what a move has changed about their rights, and set their sums."""
         if before and self.game and self.setup.options.get("sums"):
             self._store_sums(self.game, sums.set_by_move(self.setup, before, self.game.referee))
-        if self._deciders:
-            self._send_rights(self._deciders)
+        if self.followers:
+            policy.send_rights(self, self.followers, self.resources.outbox)
 
     def answer_sum(self, game: LiveGame, seat: int, given: AnswerSum) -> None:
         """Mark an answer, in the running game or in one whose result is still on show."""
@@ -400,14 +390,7 @@ class Table(TableState):
         """Announce a change. `at_once` does so even in a batch, for notices that must follow it."""
         if self.game:
             self.game.refresh(self.stored, self.audience)
-        self.seated, self.askers, self._deciders = {}, {}, []
-        for client in self.clients:
-            if client.seat is not None:
-                self.seated[client.seat] = client
-            elif client.seat_request:
-                self.askers[client.seat_request.seat] = client
-            if not client.is_bot and policy.follows_turns(client):
-                self._deciders.append(client)
+        self._index_clients()
         self._unannounced = True
         if at_once or not self._batches:
             self._send_changes()
@@ -419,25 +402,13 @@ class Table(TableState):
             result = self.at_result.get(client)
             by_game.setdefault(result.game if result else None, []).append(client)
         if told := [each for each in self.clients if each.seat is None or not each.is_bot]:
-            self._send_rights(told)
+            policy.send_rights(self, told, self.resources.outbox)
         for finished, clients in by_game.items():
             self.resources.outbox.send(clients, self.info(finished))
         if self.game:
             self.game.schedule()
         for listener in tuple(self.listeners):
             listener(self)
-
-    def _send_rights(self, clients: Iterable[Client]) -> None:
-        """Send the rights that have changed. Clients that are alike share one notice."""
-        alike: dict[object, list[Client]] = {}
-        for client in clients:
-            alike.setdefault(policy.role(self, client), []).append(client)
-        for group in alike.values():
-            rights = policy.rights(self, group[0])
-            if behind := [client for client in group if client.rights != rights]:
-                self.resources.outbox.send(behind, notices.Rights(rights))
-            for client in group:
-                client.rights = rights
 
     def _send_terms(self, clients: tuple[Client, ...], game: LiveGame | None) -> None:
         terms = game.referee.terms if game else self.stored.terms()

@@ -40,6 +40,8 @@ class TableState:
         self.seated: dict[int, Client] = {}
         self.askers: dict[int, Client] = {}
         """The client in each seat, and the spectator who asks for each."""
+        self.followers: list[Client] = []
+        """The clients that are told the rights which change with a move."""
         self.at_result: dict[Client, ShownResult] = {}
 
     @property
@@ -117,6 +119,16 @@ class TableState:
             if seat and not (seat.bot or at in self.seated)
             if setup.quick or not (seat.ready or seat.person)
         ]
+
+    def _index_clients(self) -> None:
+        self.seated, self.askers, self.followers = {}, {}, []
+        for client in self.clients:
+            if client.seat is not None:
+                self.seated[client.seat] = client
+            elif client.seat_request:
+                self.askers[client.seat_request.seat] = client
+            if not (client.is_bot or client.is_screen):
+                self.followers.append(client)
 
     def has_seat(self, client: Client) -> bool:
         """Return whether the client's person has a seat, on this connection or not."""

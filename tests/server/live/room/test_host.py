@@ -8,6 +8,7 @@ from marketday_protocol import tournaments as t
 from marketday_protocol.errors import Code
 from marketday_protocol.model import PlayerChanged
 from marketday_server.engine.verify import verify
+from tests.support.journals import query
 from tests.support.room import HOUR, INVITATION
 
 
@@ -132,3 +133,11 @@ def test_the_host_cannot_start_a_table_that_everyone_has_left(house):
         assert host.rights["start"] == ""
         tab.ask(r.Leave())
     assert (host.rights["start"], host.ask(r.Start())) == ("nobody", Code.NOT_SEATED)
+
+
+def test_the_bots_at_a_table_that_is_ended_stop_playing(house):
+    anna = house.come("Anna")
+    anna.ask(r.Open(anna.player(), "auction", 2, {"first": 1, "pace": 10}, ("steady",)))
+    assert house.host().ask(room.EndPlace(anna.code)) is None
+    house.wait(60)
+    assert query(house.folder / "server.db", "SELECT count(*) FROM moves") == [(0,)]
