@@ -14,6 +14,7 @@ import tempfile
 from contextlib import AsyncExitStack
 from html import unescape
 from pathlib import Path
+from statistics import mean
 from typing import Any
 
 import psutil
@@ -23,7 +24,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from tests.support.server import serving
 
-CHANGES = 10
+CHANGES = 20
 
 
 async def script(server: Any, request: dict[str, Any]) -> tuple[ClientConnection, str]:
@@ -59,40 +60,38 @@ async def phone(server: Any, version: str, code: str, name: str) -> ClientConnec
 
 async def measure(server: Any, entrants: int) -> tuple[float, float]:
     """Return the seconds of CPU and the bytes for one change."""
-    received = 0
-    process = psutil.Process(server.pid)
+    process, pages = psutil.Process(server.pid), []
 
-    async def count(page: ClientConnection) -> None:
-        nonlocal received
-        async for frame in page:
-            received += len(str(frame).encode())
-
-    async def until_quiet() -> None:
-        before = None
-        while before != (before := (received, round(sum(process.cpu_times()[:2]), 1))):  # noqa: ASYNC110
-            await asyncio.sleep(1.2)
+    async def bytes_until(page: ClientConnection, *, away: bool) -> int:
+        received = 0
+        async with asyncio.timeout(60):
+            while True:
+                received += len((frame := str(await page.recv())).encode())
+                if "standings" in frame and away == ("away" in frame):
+                    return received
 
     opening = {"type": "organise", "token": "t" * 16, "game": "auction", "seats": 4, "games": 2}
-    async with asyncio.TaskGroup() as readers, AsyncExitStack() as links:
+    async with AsyncExitStack() as links:
         organiser, code = await script(server, opening)
+        await links.enter_async_context(organiser)
         entry = {"type": "enter", "tournament": code, "player": {"name": "A", "token": "a" * 16}}
         first, version = (await script(server, entry))[0], await page_version(server)
-        await links.enter_async_context(organiser)
         names = [f"Pupil {number}" for number in range(1, entrants)]
         for at in range(0, len(names), 20):
             batch = (phone(server, version, code, name) for name in names[at : at + 20])
-            for page in await asyncio.gather(*batch):
-                readers.create_task(count(await links.enter_async_context(page)))
-        await until_quiet()
-        received, began = 0, sum(process.cpu_times()[:2])
-        for _ in range(CHANGES // 2):
-            await first.close()
-            await until_quiet()
-            first, _code = await script(server, entry)
-            await until_quiet()
-        cost = (sum(process.cpu_times()[:2]) - began) / CHANGES, received / CHANGES
+            pages += [await links.enter_async_context(it) for it in await asyncio.gather(*batch)]
+        costs = []
+        for change in range(2 + CHANGES):  # The first two clear what the entries left behind.
+            await asyncio.sleep(0.6)  # The standings are sent at most twice a second.
+            began, away = sum(process.cpu_times()[:2]), change % 2 == 0
+            if away:
+                await first.close()
+            else:
+                first, _code = await script(server, entry)
+            received = await asyncio.gather(*(bytes_until(page, away=away) for page in pages))
+            costs.append((sum(process.cpu_times()[:2]) - began, sum(received)))
         await first.close()
-    return cost
+    return mean(cost[0] for cost in costs[2:]), mean(cost[1] for cost in costs[2:])
 
 
 def main(command: str = "marketday", *sizes: str) -> None:

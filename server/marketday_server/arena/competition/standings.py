@@ -9,7 +9,6 @@ from collections.abc import Collection, Iterable, Sequence
 from itertools import product
 from math import exp, floor, fsum, log, sqrt
 from operator import attrgetter
-from statistics import median_low
 
 from attrs import Factory, evolve, frozen
 
@@ -199,8 +198,12 @@ def standings(
 
 
 def par_of(games: Iterable[int]) -> int:
-    """Return the usual number of games, from those of each entrant that has played."""
-    return median_low([count for count in games if count] or [1])
+    """Return the number of games that two thirds have reached, of the entrants that have played.
+
+    A higher par would reward speed, and a lower one stalling: see bench/ranking.py.
+    """
+    counts = sorted(count for count in games if count)
+    return counts[len(counts) // 3] if counts else 1
 
 
 def score_at_par(wins: float, games: int, par: int, late: float) -> float:

@@ -18,7 +18,7 @@ from marketday_server.live.tournaments.ranking import Ranking, rank, unranked
 
 WHOLE_LIST = 40
 """A person gets every row up to this many entrants. More would cost the square of the phones."""
-_LEADERS = 5
+_LEADERS = 3
 _NEIGHBOURS = 1
 
 

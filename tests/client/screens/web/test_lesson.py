@@ -6,7 +6,6 @@ from base64 import b64decode
 from collections import defaultdict
 from contextlib import AsyncExitStack, closing
 from io import BytesIO
-from statistics import median_low
 
 from attrs import evolve
 from openpyxl import load_workbook
@@ -190,7 +189,7 @@ async def test_a_class_ends_on_time_and_the_marks_agree_with_the_records(tmp_pat
     counted = {name: row for name, row in recount(records).items() if "House bot" not in name}
     assert {row[1]: (row[4], row[3], row[5]) for row in standings} == counted
     assert sorted(counted) == sorted([*PUPILS, "Bot 1", "Bot 2"])
-    par = median_low(games for games, _, _ in counted.values())
+    par = sorted(games for games, _, _ in counted.values())[10]
     missed = defaultdict(int, {LATE: par * 3 // MINUTES})
     assert {row[1]: round(row[2], 4) for row in standings} == {
         name: round(wins * par / max(games, par - missed[name] / 2), 4)

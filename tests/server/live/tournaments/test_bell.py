@@ -204,7 +204,7 @@ async def test_a_person_gets_part_of_a_long_list_and_a_bot_all(server, event, mo
     await phone.ask(Introduce("d" * 16, "Anna"))
     await phone.send(t.Enter(r.Player("Anna", person=True), event.code))
     info = await phone.until(t.TournamentInfo)
-    assert [row.name for row in info.entrants] == ["B0", "B1", "B2", "B3", "B4", "B8", "Anna"]
+    assert [row.name for row in info.entrants] == ["B0", "B1", "B2", "B8", "Anna"]
     whole = await until(bots[0], t.TournamentInfo, lambda info: info.entered == 10)
     assert (info.entered, len(whole.entrants)) == (10, 10)
 
