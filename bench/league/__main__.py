@@ -1,14 +1,16 @@
-"""Measures the house bots, and prints the tables of docs/opponents.md."""
+"""Measures the house bots, searches for exploits, and fits `expert`. See bench/README.md."""
 
 import argparse
 import gc
+import inspect
 from itertools import pairwise
 
 import calibration
 import exploits
+import fitting
 import variants
 from play import heading, row, score
-from rivals import OWN, held_out, house, one_liners
+from rivals import OWN, house, one_liners, simple
 
 from marketday_protocol.games import named_game
 from marketday_server.engine.house_bots import HOUSE_BOTS
@@ -18,12 +20,11 @@ from marketday_server.engine.rules import rules_of
 def table(game, games, seed, seats=(2, 4), rivals=()):
     """`expert` against each rival, and `steady` on the same deals."""
     heading("Rival", "Seats", "`expert`", "`steady`", "ms")
-    for name, rival in (OWN[game].TUNING | held_out(game)).items():
+    for name, rival in simple(game).items():
         for size in seats if name in rivals or not rivals else ():
             expert = score(game, house(game, "expert"), rival, size, games, seed)
             steady = score(game, house(game, "steady"), rival, size, games, seed)
-            label = name + " *" * (name in held_out(game))
-            row(label, size, expert, steady, f"{expert.ms_a_move:.1f}")
+            row(name, size, expert, steady, f"{expert.ms_a_move:.1f}")
 
 
 def one_line(game, games, seed):
@@ -62,18 +63,27 @@ REPORTS = {
     "variants": variants.report,
 }
 
+FITS = {"fit": fitting.report, "fit-chances": calibration.fit}
+
 parser = argparse.ArgumentParser(prog="python bench/league", description=__doc__)
-parser.add_argument("report", choices=REPORTS)
+parser.add_argument("report", choices=REPORTS | FITS)
 parser.add_argument("--game", help="only this game, which for `levels` may be a file")
 parser.add_argument("--games", type=int, default=1000, help="for each figure")
 parser.add_argument("--seed", default="2026")
-parser.add_argument("--seats", type=int, nargs="+", choices=(2, 4), help="of the table, only these")
-parser.add_argument("--rivals", nargs="+", help="of the table, only these")
+parser.add_argument("--seats", type=int, nargs="+", help="for `table`, `exploit` and `fit`")
+parser.add_argument("--rivals", nargs="+", help="for `table`: only these")
+parser.add_argument("--search", type=int, help="for `exploit`: whole games, by default 20,000")
 arguments = parser.parse_args()
-only = {key: value for key in ("seats", "rivals") if (value := getattr(arguments, key))}
-if only and arguments.report != "table":
-    parser.error("--seats and --rivals are for the table")
+command = (REPORTS | FITS)[arguments.report]
+given = {name: value for name, value in vars(arguments).items() if value is not None}
+taken = inspect.signature(command).parameters
+if spare := sorted(given.keys() - taken.keys() - {"report", "games"}):
+    parser.error(f"{arguments.report} takes no --{spare[0]}")
+given = {name: value for name, value in given.items() if name in taken}
 gc.set_threshold(50_000)
-for game in [named_game(arguments.game).name] if arguments.game else OWN:
-    print(f"\n{game}, {arguments.games} games each")
-    REPORTS[arguments.report](game, arguments.games, arguments.seed, **only)
+if arguments.report in FITS:
+    command(**given)
+else:
+    for game in [named_game(arguments.game).name] if arguments.game else OWN:
+        print(f"\n{game}, {arguments.games} games each")
+        command(**given | {"game": game})

@@ -214,13 +214,11 @@ class Child(Rival):
         return at(legal, view.cheques[0] / max(view.pack.cheques))
 
 
-TUNING = {
+SIMPLE = {
     "miser": Miser,
     "spendthrift": Spendthrift,
     "even spender": EvenSpender,
     "imitator": Imitator,
-}
-HELD_OUT = {
     "fraction": Fraction,
     "valuer": Valuer,
     "late spender": LateSpender,

@@ -1,15 +1,18 @@
 """Whether positions that are given a chance to win are won that often."""
 
 from collections import defaultdict
+from math import log
 from random import Random
 from statistics import fmean
 
+from families import maximise
 from play import heading, play, row
 from rivals import OWN, house
 
 from marketday_server.engine.house_bots import analyst_of
 from marketday_server.engine.rules import rules_of
 from marketday_server.engine.verify import replay
+from marketday_server.games.auction.analysis.outlook import outlook
 
 POSITIONS = 8
 """Drawn from each game."""
@@ -55,3 +58,15 @@ def report(game, games, seed):
     heading("Chance given", "Chances", "Mean given", "Won")
     for band, (count, given, won) in banded(game, positions(game, games, seed)).items():
         row(f"{20 * band} to {20 * band + 20}", count, round(100 * given), round(100 * won))
+
+
+def fit(games, seed):
+    """Print the Auction's `DOUBTS` under which the games' winners were likeliest."""
+    seen = [(outlook(events, view), won) for events, view, won in positions("auction", games, seed)]
+
+    def log_likelihood(point):
+        doubts = point.tolist()
+        pairs = (pair for at, won in seen for pair in zip(at.chances(doubts), won, strict=True))
+        return sum(share * log(chance) for chance, share in pairs if share)
+
+    print(maximise(lambda points, _: map(log_likelihood, points), [0.5, 0.5], 10, 0).round(2))

@@ -187,13 +187,11 @@ class Child(Rival):
         return self.rng.choice(new if new and self.rng.random() < 0.7 else tiles)
 
 
-TUNING = {
+SIMPLE = {
     "miser": Miser,
     "spendthrift": Spendthrift,
     "fraction": Fraction,
     "card counter": CardCounter,
-}
-HELD_OUT = {
     "collector": Collector,
     "imitator": Imitator,
     "niche": Niche,

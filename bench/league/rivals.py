@@ -30,5 +30,5 @@ def one_liners(game):
     } | {name: one_liner(choose) for name, choose in OWN[game].ONE_LINERS.items()}
 
 
-def held_out(game):
-    return {"random": house(game, "random")} | OWN[game].HELD_OUT
+def simple(game):
+    return {"random": house(game, "random")} | OWN[game].SIMPLE

@@ -257,17 +257,17 @@ REASONS = {
     "small_gap": ("gain",),
     "worth_bidding": ("product", "gain"),
     "cannot_be_outbid": ("product",),
+    "make_them_pay": ("product", "cost"),
     "too_dear": ("product", "gain", "cost"),
     "rivals_will_raise": ("product",),
-    "money_buys_more_later": ("rounds",),
+    "over_budget": ("cost", "money", "rounds"),
     "keep_for_later_rounds": ("rounds", "worth"),
     "bid_is_enough": ("product",),
     "sure_cheque": ("cheque",),
-    "likely_cheque": ("cheque",),
+    "just_enough": ("product",),
     "high_stakes": ("high", "low"),
     "low_stakes": ("high", "low"),
     "outmatched": (),
-    "keep_them_guessing": (),
 }
 """The codes of a `Reason`, each with the names of its numbers."""
 

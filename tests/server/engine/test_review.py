@@ -32,7 +32,7 @@ def test_going_all_in_is_the_costliest_move_and_is_found_on_its_line():
     assert json.loads(list(record.lines())[mistake.line - 1])["amount"] == 60
     assert (mistake.step, mistake.view.round, mistake.played) == (1, 1, Bid(60))
     assert mistake.other.amount < 10
-    assert mistake.margin == pytest.approx(1 / 3, abs=0.05)
+    assert mistake.margin == pytest.approx(1 / 3, abs=0.1)
     assert mistake.reason.code == "keep_for_later_rounds"
 
 

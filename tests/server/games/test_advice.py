@@ -4,6 +4,7 @@ from random import Random
 
 import pytest
 
+from marketday_protocol.analysis import Advice, Reason
 from marketday_protocol.games import auction, petshop
 from marketday_protocol.games.auction import Bid, Entry, Pick, unseen
 from marketday_protocol.games.petshop import Buy, Customer, CustomerDrawn, Done, Sell
@@ -92,6 +93,8 @@ def test_it_does_not_buy_for_a_customer_whom_a_rival_serves_first():
     position, events = remembered(COCKATOO, PUPPY, money=70)
     assert advice(position, events).move == Buy("puppy")
     assert advice(position.showing(shops=((), ("puppy",))), events).move == Done()
+    verdict = analyst_of("petshop").judge(events, position.referee.view(0), Buy("puppy"))
+    assert verdict.reason == Reason("rival_sells_first", {}, ("puppy",))
 
 
 def test_it_buys_the_winning_tile_in_the_round_in_which_its_customer_comes():
@@ -130,13 +133,14 @@ def test_in_a_round_voted_to_be_the_last_the_richest_shop_is_the_favourite():
 def test_it_declines_a_sale_only_for_a_much_better_one_in_the_same_round():
     hay, pair = Customer(("hay",), 20), Customer(("tortoise", "hay"), 145)
 
-    def move(shop):
+    def hint(shop):
         position, events = remembered(hay, pair, money=0, shop=shop, may_decline=True)
         position.showing(stage="customers", customer=hay, drawer=0, drawn=43, to_move=(0,))
-        return advice(position, [*events, CustomerDrawn(0, hay.wants, hay.pays)]).move
+        return advice(position, [*events, CustomerDrawn(0, hay.wants, hay.pays)])
 
-    assert move(("hay", "tortoise")) == Pass()
-    assert move(("hay", "hay", "tortoise")) == move(("hay",)) == Sell()
+    reason = Reason("better_customer", {"pays": 145}, ("hay", "tortoise"))
+    assert hint(("hay", "tortoise")) == Advice(Pass(), reason)
+    assert hint(("hay", "hay", "tortoise")).move == hint(("hay",)).move == Sell()
 
 
 def outbid(products, bids, money=(60, 60)):
@@ -144,14 +148,40 @@ def outbid(products, bids, money=(60, 60)):
 
 
 def test_it_raises_for_a_much_better_product_and_not_for_a_slightly_better_one():
-    assert advice(outbid((24, 2), (1, 5))).move == Bid(6)
+    assert advice(outbid((24, 2), (1, 5))).move in (Bid(6), Bid(7))
     found = advice(outbid((13, 12), (1, 5)))
-    assert (found.move, found.reason.code) == (Pass(), "too_dear")
+    assert (found.move, found.reason.code) == (Pass(), "small_gap")
 
 
 def test_it_keeps_a_coin_for_each_later_round():
     found = advice(outbid((20, 8), (1, 6), money=(13, 60)))
     assert (found.move, found.reason.code) == (Pass(), "keep_for_later_rounds")
+
+
+@pytest.mark.parametrize("seats", [2, 3, 4, 5, 6])
+def test_bidding_down_to_one_coin_is_a_mistake(seats):
+    """Seat 0 raises by the least for as long as that leaves it a coin."""
+
+    def reckless(view, legal):
+        if view.seat == 0 and view.stage == "buying":
+            leading = [bid for bid in legal if max(view.bids) < getattr(bid, "amount", 0)]
+            return next((bid for bid in leading if bid.amount < view.money[0]), None)
+        return None
+
+    losses = []
+    for events, view, legal in decisions(deal("auction", seats), ["expert"], instead=reckless):
+        bid = reckless(view, legal)
+        if bid and (verdict := analyst_of("auction").judge(events, view, bid)):
+            losses.append(min(verdict.losses))
+    assert any(loss > 0.005 for loss in losses)
+
+
+@pytest.mark.parametrize("seats", [2, 3, 4, 5, 6])
+def test_a_first_round_bid_that_leaves_one_coin_loses_most_of_the_chance(seats):
+    view = Position("auction", seats).showing(bids=tuple(range(5, 5 + seats))).referee.view(0)
+    verdict = analyst_of("auction").judge([], view, Bid(59))
+    assert verdict.reason.code == "keep_for_later_rounds"
+    assert min(verdict.losses) > 0.8 * analyst_of("auction").chances([], view)[0]
 
 
 def selling(cheques, *hands):

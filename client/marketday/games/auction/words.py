@@ -205,7 +205,7 @@ def explain(reason: Reason, view: AuctionView) -> str:
     pack = view.pack
     numbers, rounds = reason.numbers, reason.numbers.get("rounds", 0)
     sentence = {
-        "open_low": _("Every bid is paid, so start low: you can still raise."),
+        "open_low": _("Every bid is paid, even a losing one, so start with the least."),
         "small_gap": _(
             "The best product here should fetch only about {gain} more than the poorest, "
             "so spend little."
@@ -214,20 +214,21 @@ def explain(reason: Reason, view: AuctionView) -> str:
             "Product {product} should fetch about {gain} more than what you would get otherwise."
         ),
         "cannot_be_outbid": _("Nobody can take product {product} from you at this price."),
+        "make_them_pay": _("To take product {product} from you, someone must bid {cost} or more."),
         "bid_is_enough": _(
-            "As things stand this bid is enough for product {product}, and every bid is paid."
+            "As things stand you get product {product} without going higher, and every bid is paid."
         ),
         "too_dear": _(
             "Product {product} should fetch only about {gain} more, "
             "and would cost you at least {cost} more."
         ),
         "rivals_will_raise": _(
-            "The others may well go higher for product {product}, "
+            "Someone can afford to go higher for product {product}, "
             "and you would pay your bid anyway."
         ),
-        "money_buys_more_later": ngettext(
-            "Your money should buy more in the last round of buying.",
-            "Your money should buy more in the {rounds} rounds of buying still to come.",
+        "over_budget": ngettext(
+            "{cost} is a lot to bid when your {money} must last {rounds} round of buying.",
+            "{cost} is a lot to bid when your {money} must last {rounds} rounds of buying.",
             rounds,
         ),
         "keep_for_later_rounds": ngettext(
@@ -236,8 +237,8 @@ def explain(reason: Reason, view: AuctionView) -> str:
             rounds,
         ),
         "sure_cheque": _("Whatever the others pick, this gets you at least {cheque}."),
-        "likely_cheque": _(
-            "Against what the others are likely to pick, this should be enough for {cheque}."
+        "just_enough": _(
+            "Someone may pick product {product}, and this is your weakest product that beats it."
         ),
         "high_stakes": _(
             "The cheques run from {low} to {high}, so a strong product earns a lot now."
@@ -247,11 +248,7 @@ def explain(reason: Reason, view: AuctionView) -> str:
             "so keep your stronger products for later."
         ),
         "outmatched": _(
-            "Someone will probably pick a stronger product, so give up a weak one "
-            "and keep the rest."
-        ),
-        "keep_them_guessing": _(
-            "Several picks are about as good here, and varying them keeps the others guessing."
+            "Someone holds a stronger product, so give up your weakest and keep the rest."
         ),
     }.get(reason.code, "")
     values = {key: money(pack, amount) for key, amount in numbers.items()}

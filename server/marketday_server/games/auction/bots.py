@@ -3,8 +3,7 @@
 from marketday_protocol.bot import Bot
 from marketday_protocol.games.auction import AuctionView, Bid, Pick
 from marketday_protocol.model import Move, Pass
-from marketday_server.games.auction.analysis.bidding import bid_over
-from marketday_server.games.auction.analysis.worth import rounds_to_come
+from marketday_server.games.auction.analysis.position import bid_over, rounds_to_come
 
 MOST_BUDGETS = 1.7
 """The highest bid, in rounds' shares of the bot's money, unless it keeps being outbid."""
@@ -73,19 +72,21 @@ def _times_outbid(view: AuctionView) -> int:
 
 
 def _opening(view: AuctionView, limit: float) -> int:
-    opening = bid_over(view.bids, max(0, int(limit * OPENING_SHARE)))
-    return opening if opening <= view.money[view.me] else bid_over(view.bids, 0)
+    ranked = sorted(view.bids, reverse=True)
+    opening = bid_over(ranked, max(0, int(limit * OPENING_SHARE)))
+    return opening if opening <= view.money[view.me] else bid_over(ranked, 0)
 
 
 def _raise(view: AuctionView, limits: list[float]) -> int:
     """Return the best bargain among the covers, or 0 to pass."""
-    bids, mine, step = view.bids, view.bids[view.me], max(0, int(limits[0] / RAISES))
+    bids, mine = sorted(view.bids, reverse=True), view.bids[view.me]
+    step = max(0, int(limits[0] / RAISES))
 
     def bargain(amount: int) -> float:
         return limits[sum([bid > amount for bid in bids])] - amount
 
     least = max(bids) if view.options.raise_over == "highest" else 0
-    covers = [bid_over(bids, max(bid + step, least)) for bid in bids if bid > mine]
+    covers = [bid_over(bids, max(bid + step, least)) for bid in view.bids if bid > mine]
     best = max(covers, key=bargain)
     # The standing bid is paid anyway, but to count on that is to raise by one for ever.
     return best if bargain(best) > max(0, bargain(mine)) else 0

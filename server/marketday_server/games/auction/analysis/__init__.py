@@ -2,33 +2,48 @@
 
 from collections.abc import Sequence
 from random import Random
+from statistics import fmean
 
 from marketday_protocol.analysis import Advice
 from marketday_protocol.games import auction
 from marketday_protocol.games.auction import AuctionView, Bid, Pick, unseen
 from marketday_protocol.model import Event, Move, Pass, changed
 from marketday_server.engine.analyst import Analyst, Verdict
-from marketday_server.games.auction.analysis.bidding import Bidder, limits
+from marketday_server.engine.rules import State
+from marketday_server.games.auction import rules
+from marketday_server.games.auction.analysis.bidding import bid_mix
+from marketday_server.games.auction.analysis.outlook import buyers_totals, outlook
 from marketday_server.games.auction.analysis.picking import LikelyPick, Picker, likely_picks
-from marketday_server.games.auction.analysis.worth import Worth, outlook
+from marketday_server.games.auction.analysis.position import position_of, scale_of
+from marketday_server.games.auction.analysis.reasons import (
+    reason_to_bid,
+    reason_to_pick,
+    weakest_equal,
+)
 
 REVIEW_ITERATIONS = 64
-OTHER_DEALS = 32
+OTHER_DEALS, NEXT_DEALS = 32, 8
+CRITICS_ERROR = 0.05
+"""How far the critic may be out on what a bid costs, in stakes."""
 
 
 def chances(events: Sequence[Event], view: AuctionView) -> tuple[float, ...]:
-    return outlook(events, view).chances()
+    return tuple(outlook(events, view).chances())
 
 
 def advise(events: Sequence[Event], view: AuctionView, rng: Random) -> Advice:
     products, cheques = unseen(view, events)
     if view.stage == "selling":
         picker = Picker(view, cheques, likely_picks(events, view))
-        [product] = rng.choices(picker.hand, picker.mix)
-        return Advice(Pick(product), picker.reason(product))
-    bidder = Bidder(view, Worth(view, products), limits(events, view))
-    amount = bidder.best()
-    return Advice(Bid(amount) if amount else Pass(), bidder.reason(amount))
+        product = weakest_equal(view, *rng.choices(picker.hand, picker.mix))
+        return Advice(Pick(product), reason_to_pick(view, product))
+    mix = bid_mix(at := position_of(view, products))
+    [amount] = rng.choices(list(mix), list(mix.values()))
+    return Advice(_bid_or_pass(amount), reason_to_bid(at, amount))
+
+
+def _bid_or_pass(amount: int) -> Move:
+    return Bid(amount) if amount else Pass()
 
 
 def judge(events: Sequence[Event], view: AuctionView, played: Move) -> Verdict | None:
@@ -38,16 +53,28 @@ def judge(events: Sequence[Event], view: AuctionView, played: Move) -> Verdict |
 
 
 def _judge_bid(events: Sequence[Event], view: AuctionView, played: int) -> Verdict | None:
-    """Judge a bid as the expert does, with money worth less and more, and with nothing learned."""
-    worth, learned = Worth(view, unseen(view, events)[0]), limits(events, view)
-    bidders = [Bidder(view, worth, learned, thrift) for thrift in (1.0, 0.6, 1.6)]
-    bidders.append(Bidder(view, worth, limits((), view)))
-    better = bidders[0].best()
-    if better == played:
+    """Judge a bid that the expert would not make by the critic's values after both."""
+    mix = bid_mix(at := position_of(view, unseen(view, events)[0]))
+    if played in mix:
         return None
-    costs = [bidder.plan(better).value - bidder.plan(played).value for bidder in bidders]
-    reason = bidders[0].reason(better, played)
-    return Verdict(Bid(better) if better else Pass(), reason, _losses(events, view, costs))
+    better = max(mix, key=mix.__getitem__)
+    cost = _lead_after(events, view, better) - _lead_after(events, view, played)
+    error = CRITICS_ERROR * scale_of(view.pack, view.seats).stake
+    losses = _losses(events, view, [cost - error, cost + error])
+    return Verdict(_bid_or_pass(better), reason_to_bid(at, better, played), losses)
+
+
+def _lead_after(events: Sequence[Event], view: AuctionView, amount: int) -> float:
+    """Return the seat's expected lead over the mean rival after a bid, whatever is dealt next."""
+    rng, leads = Random(view.round), []
+    for _ in range(NEXT_DEALS):
+        state = State(view, rules.imagine(view, events, rng))
+        after, news = rules.play(state, view.me, _bid_or_pass(amount))
+        totals = buyers_totals([*events, *news], after.public)
+        leads.append(totals.pop(view.me) - fmean(totals))
+        if after.public.round == view.round:
+            break
+    return fmean(leads)
 
 
 def _judge_pick(events: Sequence[Event], view: AuctionView, played: int) -> Verdict | None:
@@ -62,17 +89,16 @@ def _judge_pick(events: Sequence[Event], view: AuctionView, played: int) -> Verd
         product: [lead * (picker.values[place] - picker.values[at]) for picker in pickers]
         for place, product in enumerate(hand)
     }
-    better = max(costs, key=lambda product: min(costs[product]))
-    if better == played:
+    better = weakest_equal(view, max(costs, key=lambda product: min(costs[product])))
+    if better == weakest_equal(view, played):
         return None
-    reason = pickers[0].reason(better, played)
-    return Verdict(Pick(better), reason, _losses(events, view, costs[better]))
+    return Verdict(Pick(better), reason_to_pick(view, better), _losses(events, view, costs[better]))
 
 
 def _losses(events: Sequence[Event], view: AuctionView, costs: list[float]) -> tuple[float, ...]:
     """Turn losses of money into losses of chance."""
     before = outlook(events, view)
-    return tuple(before.chance(view.me, 0) - before.chance(view.me, -cost) for cost in costs)
+    return tuple(before.loss(view.me, cost) for cost in costs)
 
 
 def other_cards(events: Sequence[Event], view: AuctionView) -> list[tuple[Event, AuctionView]]:

@@ -18,11 +18,10 @@ from math import log
 from operator import mul
 from typing import NamedTuple
 
-from marketday_protocol.analysis import Reason
 from marketday_protocol.games.auction import AuctionPack, AuctionView, ChequesLaid, Revealed
 from marketday_protocol.model import Event
 from marketday_server.engine.analyst import count_distribution, normalised, posteriors, softmax
-from marketday_server.games.auction.analysis.worth import expected_range
+from marketday_server.games.auction.analysis.position import expected_range
 
 CURVE = 0.5
 """How much more a strong product gains than a weak one from waiting for the right cheques."""
@@ -135,38 +134,15 @@ class Picker:
         rivals: Mapping[int, LikelyPick],
         iterations: int = ITERATIONS,
     ) -> None:
-        self._view = view
-        self._hands = {seat: view.hand(seat) for seat in (view.me, *rivals)}
-        self.hand = self._hands[view.me]
-        self._usual_range = expected_range(tuple(cheques_to_come), view.seats)
-        self._reveal = PickPayoffs(self._hands, view.cheques, self._usual_range / (view.seats - 1))
-        self._mixes = best_mixes(self._reveal, view.me, rivals, iterations)
-        likeliest = max(self._mixes[view.me])
-        self.mix = [p if p >= RARE * likeliest else 0.0 for p in self._mixes[view.me]]
+        hands = {seat: view.hand(seat) for seat in (view.me, *rivals)}
+        gap = expected_range(tuple(cheques_to_come), view.seats) / (view.seats - 1)
+        reveal = PickPayoffs(hands, view.cheques, gap)
+        mixes = best_mixes(reveal, view.me, rivals, iterations)
+        self.hand, likeliest = hands[view.me], max(mixes[view.me])
+        self.mix = [p if p >= RARE * likeliest else 0.0 for p in mixes[view.me]]
         """The weight with which to pick each product in the hand."""
-        self.values = self._reveal.payoffs(view.me, self._mixes)
+        self.values = reveal.payoffs(view.me, mixes)
         """The earnings of each pick, less what the product would have earned later."""
-
-    def reason(self, product: int, instead: int | None = None) -> Reason:
-        """Return why `product` is a good pick, or why it is better than the pick `instead`."""
-        view, place = self._view, self.hand.index(product)
-        ranks = count_distribution(self._reveal.beaten(view.me, self._mixes)[place])
-        stronger = [hand for s, hand in self._hands.items() if s != view.me and hand[-1] > product]
-        if not stronger:
-            return Reason("sure_cheque", {"cheque": view.cheques[0]})
-        stakes = {"high": view.cheques[0], "low": view.cheques[-1]}
-        high_stakes = view.cheques[0] - view.cheques[len(ranks) - 1] > self._usual_range
-        strong = 2 * place >= len(self.hand) if instead is None else product > instead
-        if strong and high_stakes:
-            return Reason("high_stakes", stakes)
-        if not strong and view.cheques[0] - view.cheques[-1] < self._usual_range:
-            return Reason("low_stakes", stakes)
-        likely = next(rank for rank, chance in enumerate(accumulate(ranks)) if chance >= 0.5)
-        if likely and not strong:
-            return Reason("outmatched")
-        if instead is None and likely and sum(map(bool, self.mix)) > 1:
-            return Reason("keep_them_guessing")
-        return Reason("likely_cheque", {"cheque": view.cheques[likely]})
 
 
 def best_mixes(
