@@ -101,7 +101,7 @@ async def test_a_connection_in_process_needs_the_password_and_then_sits_like_any
         anna.send(r.Hello("sesame"))
         anna.send(r.Open(person("An\x1bna"), "auction", 2))
         notices = aiter(anna)
-        assert [type(await anext(notices)) for _ in range(2)] == [n.Welcome, n.Seated]
+        assert [type(await anext(notices)) for _ in range(3)] == [n.Welcome, n.Seated, n.Rights]
         assert (await anext(notices)).seats[0].name == "Anna"
         anna.close()
         [table] = server.lobby.tables.values()
