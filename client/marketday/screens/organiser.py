@@ -199,8 +199,9 @@ def status(info: TournamentInfo) -> str:
         return "The final is being played."
     if not info.scheduled:
         return "Starting."
-    played = info.played if info.minutes else f"{info.played} of {info.scheduled}"
-    return f"{played} games played.{_time(info)}"
+    if info.minutes:
+        return f"Games played: {info.played}.{_time(info)}"
+    return f"{info.played} of {info.scheduled} games played.{_time(info)}"
 
 
 def _time(info: TournamentInfo) -> str:

@@ -260,7 +260,7 @@ def action(state: TableState, kind: str, subject: Any = None) -> Action:
     label, detail, question, brief = _texts(kind, name, current())
     sends = _request(state, kind, subject)
     right = "cover" if isinstance(sends, requests.StandInForIdle) else kind
-    is_table_matter = sends and not isinstance(sends, Vouch)
+    is_table_matter = kind == "chat" or (sends and not isinstance(sends, Vouch))
     off = permissions.why_not(state, right, subject) if is_table_matter else ""
     usual = Action(
         kind,

@@ -64,7 +64,7 @@ class PlainTournament:
                     presenter.session.ready()  # Lines stay on the screen, so no break is needed.
             elif presenter.table is None and self._reader:
                 self._reader.stop()
-                if self._reader.table.state.me and not self._reader.table.state.finished:
+                if presenter.session.name and not self._reader.table.state.finished:
                     say(presenter.last_game)
                 self._reader, standings_due = None, True
             elif standings_due or told != (presenter.info.phase, presenter.standstill):

@@ -10,7 +10,7 @@ from marketday.presenter.tournament import TournamentPresenter
 from marketday.screens.tui.widgets.bars import Key, KeyBar, TextBar, spread, text
 from marketday.screens.tui.widgets.base_app import Page
 
-_WIDTH = 72
+_WIDTH = 64
 
 
 class TournamentScreen(Page):
@@ -34,7 +34,8 @@ class TournamentScreen(Page):
     def redraw(self) -> None:
         presenter = self._presenter
         title = self.query_one("#title", TextBar)
-        title.show(text(presenter.title, "bold $gold"), text(presenter.time_left, "bold"))
+        own = f"{presenter.own_standing}  {presenter.time_left}".strip()
+        title.show(text(presenter.title, "bold $gold"), text(own, "bold"))
         heading = _figures(_("Score") if presenter.info.par else "", _("Wins"), _("Games"))
         lines = [*(text(rule, "$muted") for rule in presenter.rules)]
         lines.append(spread(Content(), text(heading, "$muted"), _WIDTH))
@@ -44,8 +45,7 @@ class TournamentScreen(Page):
             figures = text(_figures(row.score, row.wins, str(row.games)), style)
             lines.append(spread(name, figures, _WIDTH))
         self.query_one("#standings", Static).update(Content("\n").join(lines))
-        latest = f"{presenter.last_game} {presenter.own_standing}".strip()
-        self.query_one("#latest", TextBar).show(text(latest, "bold"))
+        self.query_one("#latest", TextBar).show(text(presenter.last_game, "bold"))
         self.show_status(presenter.status())
         between = presenter.table or presenter.is_idle
         waiting = between and presenter.session.name and presenter.info.phase != "over"
@@ -61,4 +61,4 @@ class TournamentScreen(Page):
 
 
 def _figures(*figures: str) -> str:
-    return "".join(f"{figure:>10}" for figure in figures if figure)
+    return "".join(f"{figure:>9}" for figure in figures if figure)

@@ -189,8 +189,7 @@ class Games:
         for entrant in [each for each in entrants_of(game) if self._playing.get(each) == number]:
             del self._playing[entrant]
             self._attendance[entrant].timeouts = 0
-        table.update(closed=True)
-        self._lobby.resources.outbox.send(self._unload(table), CalledOff())
+        self._lobby.resources.outbox.send(self._unload(table, closed=True), CalledOff())
         self._on_change()
 
     def stop(self) -> None:
@@ -202,13 +201,14 @@ class Games:
         self._interrupted.clear()
         self.queue = Queue(self._availability)
 
-    def _unload(self, table: Table) -> list[Client]:
+    def _unload(self, table: Table, *, closed: bool = False) -> list[Client]:
         """Take a table out of memory, and return the entrants' clients that were there."""
         entrants = {each.client for each in self._attendance}
         clients = [client for client in table.clients if client in entrants]
         with table.batch():
             for client in clients:
                 table.detach(client)
+            table.update(closed=closed)
         self._lobby.unload(table)
         return clients
 

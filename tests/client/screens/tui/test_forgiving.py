@@ -118,5 +118,9 @@ async def test_an_entrant_sees_the_standings_and_then_a_table(server, monkeypatc
             event.organiser.send(ControlTournament("start"))
             await at_table(me)
             assert "hint" not in me.lines[-1]
+            assert "chat" not in me.lines[-1]
             await me.press("q")
             await me.sees("Leave only this game")
+            await me.press("down", "enter")
+            await me.sees("Robo wins the tournament")
+            assert "1 forfeit (left a game)" in me.text
