@@ -39,6 +39,8 @@ def wire_schema() -> Schema:
 def _describe(kind: Any, definitions: dict[str, Schema]) -> Schema:
     """Return the schema of one type. Those that have a name go into `definitions`."""
     origin, arguments = get_origin(kind), get_args(kind)
+    if kind is Any:
+        return {}
     if kind in _SCALARS:
         return {"type": _SCALARS[kind]}
     if kind in _FIXED:

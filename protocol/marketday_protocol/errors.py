@@ -64,6 +64,8 @@ class Code(StrEnum):
     RULES_FAILED = auto()
     NAME_TAKEN = auto()
     NOT_VOUCHED = auto()
+    UNKNOWN_EDITION = auto()
+    NOT_MAKER = auto()
     OTHER = auto()
     """This code also stands for any code from a later release."""
 

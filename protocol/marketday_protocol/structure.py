@@ -12,7 +12,7 @@ from typing import Any, Literal, Union, get_args, get_origin
 
 import attrs
 
-from marketday_protocol import notices, requests, room, sums, tournaments
+from marketday_protocol import editions, notices, requests, room, sums, tournaments
 from marketday_protocol.errors import Code, Malformed, UnknownTag
 from marketday_protocol.games import GAMES, OWN_GAMES, lacking
 from marketday_protocol.model import COMMON_TYPES, Event, Move, Pack, Prompt, Tagged, View, types_in
@@ -27,6 +27,7 @@ _TYPES = (
     *types_in(tournaments.__name__, Request, Notice),
     *types_in(room.__name__, Request, Notice),
     *types_in(sums.__name__, Request, Notice),
+    *types_in(editions.__name__, Request, Notice),
     *COMMON_TYPES,
     *(kind for game in OWN_GAMES for kind in (game.pack, game.view, *game.types)),
 )

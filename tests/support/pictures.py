@@ -5,6 +5,11 @@ from io import BytesIO
 
 from PIL import Image
 
+from marketday.link.connection import Connection
+from marketday_protocol.editions import NewEdition
+from marketday_protocol.room import Introduce
+from marketday_server.engine.packs import read_edition
+
 
 def image_file(colour="red", size=(40, 30), kind="PNG", mode="RGB", **saving):
     return saved(Image.new(mode, size, colour), kind, **saving)
@@ -46,3 +51,10 @@ Rex = { price = 3, stock = 8, picture = "puppy" }
 Unicorn = { price = 12, stock = 8, picture = "\U0001f984" }
 """
 UNICORN_ZIP = zip_file({"zoo.toml": UNICORN, "fluffy.png": image_file()})
+
+
+async def keep_edition(server):
+    """Mia gives her zoo to a server."""
+    async with await Connection.open(server.address) as connection:
+        await connection.ask(Introduce("the phone that Mia has", "Mia"))
+        await connection.ask(NewEdition(read_edition(UNICORN_ZIP, "zoo.zip").pack))

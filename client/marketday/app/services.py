@@ -4,13 +4,14 @@ import asyncio
 from collections.abc import AsyncGenerator
 from pathlib import Path
 
-from marketday.app import packs
+from marketday.app import editing, packs
 from marketday.app.history import past_games
 from marketday.app.hosting.server_process import HostedServer
 from marketday.app.records import read_record_file
 from marketday.link.address import Address
 from marketday.link.files import read_server_file
 from marketday.presenter.description import Lesson
+from marketday.presenter.editor import Editing
 from marketday.presenter.services import Hosted, Replay, Sheets
 from marketday_protocol.analysis import Progress, Review
 from marketday_protocol.errors import MarketDayError
@@ -30,6 +31,10 @@ class LocalServices:
     pack_bytes = MAX_ZIP_BYTES
     load_pack = staticmethod(packs.load_pack)
     read_pack = staticmethod(packs.read_pack)
+
+    @property
+    def editing(self) -> Editing:
+        return editing
 
     async def host(self) -> Hosted:
         return await HostedServer(None).start()

@@ -239,6 +239,8 @@ _BY_CODE = {
     Code.DECLINED: N_("The answer was no."),
     Code.NAME_TAKEN: N_("Someone here already has that name."),
     Code.NOT_VOUCHED: N_("Only your earlier device or the host can give you your place back."),
+    Code.UNKNOWN_EDITION: N_("That edition is not here. It may have been deleted."),
+    Code.NOT_MAKER: N_("Only its makers can change that edition. Ask one for its link."),
     Code.MALFORMED: N_("The server could not read that."),
     Code.HELLO_FIRST: N_("The server could not read that."),
     Code.BAD_REVEAL: N_("The server could not read that."),

@@ -9,7 +9,8 @@ its `values`, which can only be read if the form is `off`. When the player picks
 - in `solo_form`, keep `changed(setup, key, value)`, and at last call `joiner.play_bots(setup)`;
 - in `preferences_form`, call `store.remember(**{key: value})`.
 
-The setting "pack" has no values to choose among. A screen asks for a file, for `setup.with_pack`.
+The setting "pack" has no values to choose among. A screen offers `editions.on_offer` and a file,
+for `setup.with_pack`.
 """
 
 import os
@@ -63,6 +64,11 @@ class LobbySetup:
     @classmethod
     def of(cls, table: TableInfo) -> Self:
         return cls(table.game, len(table.seats), table.options)
+
+    @classmethod
+    def growing(cls, pack: Pack) -> "LobbySetup":
+        """Return the set-up of a table that plays this pack, and has a seat for whoever comes."""
+        return cls(grows=True).with_pack(pack).with_seats(0)
 
     def with_game(self, game: str) -> "LobbySetup":
         """Return the set-up for another game, with all that fits that game too."""
@@ -122,10 +128,11 @@ class Form:
 
 def table_form(setup: LobbySetup, names: Sequence[str], pack: Label | None, off: str = "") -> Form:
     """Return a table's form, given its seats' names and its pack's title. See `menu.lobby_form`."""
-    explanation = _("The cards and prices. A file can hold your own.")
-    file = Setting("pack", _("Pack"), explanation, {None: pack_name(pack)}, None)
+    explanation = _("The cards and prices: ours, or your own.")
+    file = Setting("pack", _("Edition"), explanation, {None: pack_name(pack)}, None)
     packs = [file] if has_packs(setup.game) else []
-    return Form(_("Settings"), (*settings(setup, names), *packs), off)
+    game, seats, *rest = settings(setup, names)
+    return Form(_("Settings"), (game, seats, *packs, *rest), off)
 
 
 def solo_form(setup: LobbySetup) -> Form:

@@ -8,6 +8,7 @@ from attrs import frozen
 
 from marketday.link.address import Address
 from marketday.presenter.description import Lesson
+from marketday.presenter.editor import Editing
 from marketday.presenter.names import shown_names
 from marketday_protocol.analysis import Progress, Review
 from marketday_protocol.model import Event, Pack, View
@@ -93,6 +94,9 @@ class Services(Protocol):
         """Return the games finished here, the newest first. Each is read as it is taken."""
 
     def replay(self, record: Path | Record) -> Replay: ...
+
+    @property
+    def editing(self) -> Editing: ...
 
     pack_bytes: int
     """The size of the largest file that may hold a pack."""

@@ -8,6 +8,7 @@ from attrs import frozen
 
 from marketday.language import N_, _, one_of
 from marketday.language.typed import NO, QUIT, YES, InputError, Phrase, choose, read_amount
+from marketday.presenter import editions
 from marketday.presenter.description import SheetPage, description_of
 from marketday.presenter.forms import Cancelled, Setting, changed, preferences_form, typed_path
 from marketday.presenter.joining import leaving
@@ -221,11 +222,19 @@ def _set(key: str, table: PlainTable, text: str) -> None:
     table.perform("configure", changed(table.presenter.setup, setting.key, value))
 
 
-def _load_pack(table: PlainTable, text: str) -> None:
+async def _load_pack(table: PlainTable, text: str) -> None:
+    """Choose an edition by its title, or read a file. With no text, list the editions."""
+    services = table.joiner.services
+    offers = await editions.at_table(services, table.presenter)
+    titles = {number: [each.title, str(number)] for number, each in enumerate(offers, 1)}
     if not text:
-        raise InputError(_("Follow that with the name of a pack's file."))
-    pack = table.joiner.services.load_pack(typed_path(text))
-    table.say(_("The pack has been read, and is sound."))
+        table.say(*(f"{n}. {each.title}. {each.detail}" for n, each in enumerate(offers, 1)))
+        raise InputError(_("Follow that with an edition's number or title, or a file's name."))
+    if number := choose(text, titles):
+        pack = await offers[number - 1].pack()
+    else:
+        pack = services.load_pack(typed_path(text))
+        table.say(_("The pack has been read, and is sound."))
     table.perform("configure", table.presenter.setup.with_pack(pack))
 
 
@@ -368,7 +377,9 @@ _OWN_COMMANDS = (
     Command(Phrase("game"), partial(_set, "game"), N_("change the game"), _NAME, "lobby"),
     Command(Phrase("seats"), partial(_set, "seats"), N_("change the seats"), N_("NUMBER"), "lobby"),
     Command(Phrase("first"), partial(_set, "first"), N_("say who starts"), _NAME, "lobby"),
-    Command(Phrase("pack"), _load_pack, N_("use the cards in a file"), N_("FILE"), "lobby"),
+    Command(
+        Phrase("pack,edition"), _load_pack, N_("choose an edition or a file"), N_("NAME"), "lobby"
+    ),
     Command(Phrase("look,l,status"), _tells(PlainTable.look), N_("how things stand")),
     Command(Phrase("who,players"), _tells(PlainTable.company), N_("who is at the table")),
     Command(Phrase("settings,options,house rules"), _tell_settings, N_("the house rules")),

@@ -111,7 +111,7 @@ class MarketDay(BaseApp):
             await self.show(TableScreen(presenter, self._joiner.services))
         else:
             for screen in self.screen_stack:
-                if isinstance(screen, TablePage) and screen.is_mounted:
+                if isinstance(screen, TablePage) and screen.is_mounted and self.is_running:
                     screen.updated(update)
             # In a game, the board has a line for the question. The lobby and the results have none.
             state, top = presenter.state, self.screen

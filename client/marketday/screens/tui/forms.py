@@ -1,18 +1,20 @@
 """The presenter's forms as rows of a menu, and the dialogs that hold one."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import islice
 from pathlib import Path
 
 from attrs import evolve
+from textual import work
 from textual.widgets import Static
 
 from marketday import language
 from marketday.language import _
-from marketday.presenter import forms
+from marketday.presenter import editions, forms
+from marketday.presenter.editions import Offer
 from marketday.presenter.forms import Form, LobbySetup, Setting
 from marketday.presenter.services import Services
 from marketday.screens.tui.widgets import dialogs
@@ -20,10 +22,9 @@ from marketday.screens.tui.widgets.bars import paragraph
 from marketday.screens.tui.widgets.dialogs import Ask, FormDialog, ScrollDialog, TextField
 from marketday.screens.tui.widgets.menu import Row, caption
 from marketday_protocol.errors import MarketDayError
-from marketday_protocol.model import Scalar
+from marketday_protocol.model import Pack, Scalar
 
 _MOST_ENTRIES = 2000
-_HOW_TO_START = "marketday pack show GAME > my.toml"
 
 
 def form_rows(form: Form, change: Callable[[str, Scalar], object]) -> list[Row]:
@@ -63,7 +64,8 @@ class SoloDialog(FormDialog):
 
     def _change(self, key: str, value: Scalar) -> None:
         if key == "pack":
-            self.app.push_screen(PackPicker(self._services, self._setup, self._keep))
+            offers = partial(editions.on_offer, self._services, self._setup.game, None)
+            self.app.push_screen(PackPicker(self._services, self._setup, offers, self._keep))
         else:
             self._keep(forms.changed(self._setup, key, value))
 
@@ -101,16 +103,31 @@ class PreferencesDialog(FormDialog):
 
 
 class PackPicker(FormDialog):
-    """A list of this computer's folders and pack files. `chosen` gets `setup` with the pack."""
+    """The editions on offer, and this computer's files. `chosen` gets `setup` with the pack."""
 
     def __init__(
-        self, services: Services, setup: LobbySetup, chosen: Callable[[LobbySetup], object]
+        self,
+        services: Services,
+        setup: LobbySetup,
+        find_offers: Callable[[], Awaitable[list[Offer]]],
+        chosen: Callable[[LobbySetup], object],
     ) -> None:
-        super().__init__(_("Choose a pack file"))
+        super().__init__(_("Choose an edition"))
+        self._find_offers = find_offers
+        self._offers: list[Offer] = []
         self._services, self._setup, self._chosen = services, setup, chosen
         self._folder = Path()
         with suppress(OSError):  # The folder may have been deleted under us.
             self._folder = Path.cwd()
+
+    def on_mount(self) -> None:
+        self._list_offers()
+
+    @work
+    async def _list_offers(self) -> None:
+        with suppress(MarketDayError):  # The files are on offer even if the link is down.
+            self._offers = await self._find_offers()
+            self.redraw()
 
     def rows(self) -> Sequence[Row]:
         folders, files = [], []
@@ -123,9 +140,10 @@ class PackPicker(FormDialog):
                     files.append(self._row(path, path.name, self._load))
                 elif path.is_dir():
                     folders.append(self._row(path, f"{path.name}/", self._enter))
-        advice = [caption(_("No pack here. To start one:")), caption(_HOW_TO_START), caption()]
         return [
-            *(files or advice),
+            *(Row(o.id, o.label, partial(self._take, o), o.detail) for o in self._offers),
+            caption(),
+            *files,
             Row("typed", _("Type a path…"), self._ask, help=str(self._folder)),
             self._row(self._folder.parent, "../", self._enter),
             *folders,
@@ -151,9 +169,20 @@ class PackPicker(FormDialog):
         try:
             pack = self._services.load_pack(path)
         except MarketDayError as error:
-            self.app.push_screen(
-                ScrollDialog(path.name, Static(paragraph(dialogs.explained(error))))
-            )
+            self._explain(path.name, error)
         else:
-            self.action_close()
-            self._chosen(self._setup.with_pack(pack))
+            self._finish(pack)
+
+    @work(exclusive=True, group="taking")
+    async def _take(self, offer: Offer) -> None:
+        try:
+            self._finish(await offer.pack())
+        except MarketDayError as error:
+            self._explain(offer.title, error)
+
+    def _explain(self, name: str, error: MarketDayError) -> None:
+        self.app.push_screen(ScrollDialog(name, Static(paragraph(dialogs.explained(error)))))
+
+    def _finish(self, pack: Pack) -> None:
+        self.action_close()
+        self._chosen(self._setup.with_pack(pack))

@@ -9,6 +9,7 @@ from textual.content import Content
 from textual.widgets import Static
 
 from marketday.language import _
+from marketday.presenter.editions import at_table
 from marketday.presenter.forms import LobbySetup, changed
 from marketday.presenter.joining.invitation import as_typed, is_loopback, join_command
 from marketday.presenter.table import menu, result, status
@@ -124,7 +125,8 @@ class LobbyScreen(TablePage):
 
     def _change(self, key: str, value: Scalar) -> None:
         if key == "pack":
-            self.app.push_screen(PackPicker(self.services, self.presenter.setup, self._configure))
+            setup, offers = self.presenter.setup, partial(at_table, self.services, self.presenter)
+            self.app.push_screen(PackPicker(self.services, setup, offers, self._configure))
         else:
             self._configure(changed(self.presenter.setup, key, value))
 

@@ -24,7 +24,15 @@ FOLDER = Path(__file__).parent
 GAMES_FOLDER = FOLDER.parents[1] / "games"
 _OF_SKINS = sorted(GAMES_FOLDER.glob("*/web/pictures/*.svg"))
 _FILES = {path.stem: path for path in (*sorted(FOLDER.glob("*/*.svg")), *_OF_SKINS)}
-_STYLES = ("base.css", "screens.css", "people.css", "tournament.css", "board.css", "sums.css")
+_STYLES = (
+    "base.css",
+    "screens.css",
+    "people.css",
+    "tournament.css",
+    "editor.css",
+    "board.css",
+    "sums.css",
+)
 _SVG = re.compile(r'<svg [^>]*(viewBox="[^"]*")[^>]*>(.*)</svg>', re.DOTALL)
 _USE = Markup('<svg class="{}" aria-hidden="true"><use href="#art-{}"/></svg>')
 _TEXT = Markup(

@@ -45,6 +45,9 @@ class RoomScreen(Screen):
 
     async def run(self) -> None:
         self.page.show(self)
+        await self.follow_room()
+
+    async def follow_room(self) -> None:
         async for refusal in self.room:
             if refusal:
                 self.page.notify(Toast(error_text(refusal)))
@@ -141,6 +144,10 @@ class HomeScreen(_Arrival, SetupScreen):
 
     def do_host(self, _argument: str, _fields: Fields) -> None:
         self.page.go("/host")
+
+    def do_editions(self, _argument: str, fields: Fields) -> None:
+        self._take_name(fields)
+        self.page.go("/editions")
 
     def do_back(self, code: str, _fields: Fields) -> None:
         if self.room.place(code):

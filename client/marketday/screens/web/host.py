@@ -48,6 +48,9 @@ class HostScreen(RoomScreen):
     def do_tournament(self, _argument: str, _fields: Fields) -> None:
         self.page.go("/host/t/new")
 
+    def do_editions(self, _argument: str, _fields: Fields) -> None:
+        self.page.go("/editions")
+
     def do_visit(self, code: str, _fields: Fields) -> None:
         if self.room.place(code):
             self.page.go(f"/host/t/{code}")

@@ -2,16 +2,19 @@
 
 import asyncio
 import logging
+import re
 from abc import ABC, abstractmethod
 from base64 import b64encode
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import Any, ClassVar, Literal, TypeAlias, TypeVar
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from marketday import language
 from marketday.language import _
-from marketday.presenter import forms
+from marketday.link.address import Address
+from marketday.presenter import editions, forms
+from marketday.presenter.description import title_of
 from marketday.presenter.forms import STAY, Cancelled, Choice, Form, LobbySetup, Question
 from marketday.presenter.joining.joiner import Presenter
 from marketday.presenter.services import Services
@@ -22,7 +25,7 @@ from marketday.screens.web.templating import render
 from marketday.screens.web.upload import Upload
 from marketday_protocol.codec import to_json
 from marketday_protocol.errors import MarketDayError
-from marketday_protocol.model import Scalar
+from marketday_protocol.model import Pack, Scalar
 
 T = TypeVar("T")
 Phase = Literal["home", "waiting", "playing", "over"]
@@ -92,10 +95,14 @@ class NoticeScreen(Screen):
 
 @frozen
 class Dialog:
-    """A macro of dialogs.html, and what it is given besides the screen."""
+    """A macro of a template, and what it is given besides the screen."""
 
     name: str
     subject: Any = None
+    template: str = "dialogs.html"
+
+    def html(self, screen: Screen) -> str:
+        return render(self.template, self.name, screen, self.subject)
 
 
 @frozen
@@ -193,6 +200,23 @@ class Page:
         self._extras["download"] = {"name": name, "data": b64encode(data).decode()}
         self.redraw()
 
+    async def download_pack(self, pack: Pack) -> None:
+        name = "-".join(re.findall(r"\w+", title_of(pack.tag.name, pack.title))) or pack.tag.name
+        self.download(f"{name}.zip", await asyncio.to_thread(self.services.editing.to_file, pack))
+
+    async def uploaded_pack(self, fields: Fields, off: str = "") -> Pack | None:
+        """Take a part of a file, and return its pack once it is whole and sound."""
+        try:
+            if file := self.upload.add(fields, self.services.pack_bytes, off):
+                return await asyncio.to_thread(self.services.read_pack, *file)
+        except MarketDayError as error:
+            await self.choose(Question(_("Sorry"), (Choice(STAY, _("OK")),), str(error)))
+        return None
+
+    async def address(self) -> Address:
+        """Return the address of the page's server, with the password that the player gave."""
+        return evolve((await self.services.host()).address, password=self.store.saved.password)
+
     def _ask_for_part(self, at: int | None) -> None:
         self._extras["upload"] = at
         self.redraw()
@@ -284,7 +308,7 @@ class Page:
         if parts:
             parts = parts | {"handled": self.handled}
         return parts | {
-            "dialog": render("dialogs.html", dialog.name, screen, dialog.subject) if dialog else "",
+            "dialog": dialog.html(screen) if dialog else "",
             "toast": render("parts.html", "toast", self.toast) if self.toast else "",
             "phase": screen.phase,
             "kind": screen.kind,
@@ -296,6 +320,9 @@ class Page:
 
 
 class SetupScreen(Screen, ABC):
+    _beneath: Dialog | None = None
+    """The dialog that the list of editions was opened from, if any."""
+
     @property
     @abstractmethod
     def setup(self) -> LobbySetup: ...
@@ -312,10 +339,15 @@ class SetupScreen(Screen, ABC):
         self.set_up(forms.changed(self.setup, key, picked(self.form, key, fields)))
 
     async def do_pack(self, _argument: str, fields: Fields) -> None:
-        services = self.page.services
-        try:
-            if file := self.page.upload.add(fields, services.pack_bytes, self.form.off):
-                pack = await asyncio.to_thread(services.read_pack, *file)
-                self.set_up(self.setup.with_pack(pack))
-        except MarketDayError as error:
-            await self.page.choose(Question(_("Sorry"), (Choice(STAY, _("OK")),), str(error)))
+        if pack := await self.page.uploaded_pack(fields, self.form.off):
+            self._take(pack)
+
+    async def do_edition(self, _argument: str, _fields: Fields) -> None:
+        page, self._beneath = self.page, self.page.dialog
+        offers = await editions.on_offer(page.services, self.setup.game, await page.address())
+        answer = await page.ask(Dialog("choice", offers, "editions.html"))
+        self._take(await editions.chosen(offers, answer).pack())
+
+    def _take(self, pack: Pack) -> None:
+        self.set_up(self.setup.with_pack(pack))
+        self.page.open(self._beneath)

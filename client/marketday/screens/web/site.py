@@ -29,7 +29,7 @@ from marketday.presenter.services import Services
 from marketday.presenter.table.presenter import TablePresenter
 from marketday.presenter.tasks import run_until_first_ends
 from marketday.presenter.tournament import TournamentPresenter
-from marketday.screens.web import organising
+from marketday.screens.web import editions, organising
 from marketday.screens.web.assets import Asset, assets, version
 from marketday.screens.web.browser_store import BrowserStore
 from marketday.screens.web.home import EntryScreen, HomeScreen, following_room, join_by_code
@@ -46,6 +46,7 @@ from marketday_protocol.tournaments import is_tournament_code, normal_code
 
 ROUTE = re.compile(
     r"/learn/(?P<lesson>\w{1,24})(?:/(?P<done>\d{1,2}))?"
+    r"|/editions(?P<edition>(?:/[\w%.~-]{1,500}){0,4})/?"
     r"|/(?P<host>host)(?:/t/(?P<visited>\w{1,16})|/(?P<invitation>\w{1,64}))?/?"
     r"|/(?:(?P<tv>tv)|t(?=/\w))?(?:/(?P<code>\w{1,16}))?/?",
     re.ASCII,
@@ -178,6 +179,10 @@ class App:
             return [await joiner.learn(route["lesson"], int(route["done"] or 0))]
         if route and route["host"]:
             return await self._host(route["visited"] or "", route["invitation"] or "")
+        if route and route["edition"] is not None:
+            async with following_room(page, joiner) as room:
+                await editions.show(page, joiner, room, route["edition"])
+            return []
         is_tv = bool(route and route["tv"])
         if code and code == saved.at and not is_tv and (saved.names or saved.watching):
             return await self._come_back(code, saved.names)

@@ -63,3 +63,9 @@ def own_pictures(pack: Pack) -> list[str]:
     """Return the names of the user's own pictures in a pack, each once."""
     values = schema.values_of(schema.Picture, format_of(pack.tag.name).table, pack)
     return [name for name in dict.fromkeys(values) if OWN_PICTURE.fullmatch(name)]
+
+
+def cover(pack: Pack) -> str:
+    """Return the picture that stands for a pack: its last, of the user's own if it has any."""
+    every = schema.values_of(schema.Picture, format_of(pack.tag.name).table, pack)
+    return ["", *every, *own_pictures(pack)][-1]

@@ -73,6 +73,7 @@ _TO_3 = """
 _TO_4 = """
 CREATE TABLE people (id TEXT PRIMARY KEY, person BLOB NOT NULL);
 CREATE TABLE hosts (key TEXT PRIMARY KEY);      -- the hashes of the host's devices' tokens
+CREATE TABLE editions (id TEXT PRIMARY KEY, edition BLOB NOT NULL);
 ALTER TABLE tables ADD COLUMN code TEXT;
 ALTER TABLE tables ADD COLUMN people TEXT;      -- in a table's latest game: its people's ids
 ALTER TABLE tables ADD COLUMN visited INTEGER;

@@ -18,6 +18,7 @@ from marketday_protocol.record import Turn
 from marketday_server.live.journal import database
 from marketday_server.live.journal.queries import Changes, Reader, SavedTable
 from marketday_server.live.journal.stored import (
+    StoredEdition,
     StoredGame,
     StoredPerson,
     StoredTable,
@@ -146,6 +147,12 @@ class Journal:
 
     def save_host(self, key: str) -> None:
         self._changes.hosts.append(key)
+
+    def save_edition(self, edition: StoredEdition) -> None:
+        self._changes.editions[edition.id] = edition
+
+    def delete_edition(self, edition: StoredEdition) -> None:
+        self._changes.editions[edition.id] = None
 
     def _uncommitted(self) -> Changes:
         return self._committing.followed_by(self._changes) if self._committing else self._changes

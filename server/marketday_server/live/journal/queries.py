@@ -13,10 +13,11 @@ from attrs import Factory, define, evolve
 
 from marketday_protocol import codec
 from marketday_protocol.errors import Malformed, MarketDayError
-from marketday_protocol.model import ForfeitSeat, HandOver, Pack
+from marketday_protocol.model import OWN_PICTURE, ForfeitSeat, HandOver, Pack
 from marketday_protocol.record import Turn, file_name
 from marketday_server.engine.referee import Referee
 from marketday_server.live.journal.stored import (
+    StoredEdition,
     StoredGame,
     StoredPerson,
     StoredTable,
@@ -30,6 +31,9 @@ INSERT INTO tables (number, id, pack, setup, open, record, ended, code, people, 
 ON CONFLICT (number) DO UPDATE SET pack = excluded.pack, setup = excluded.setup,
     open = excluded.open, record = excluded.record, ended = coalesce(ended, excluded.ended),
     people = excluded.people, visited = excluded.visited
+"""
+_SAVE_EDITION = """
+INSERT INTO editions VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET edition = excluded.edition
 """
 _MOVES_AT_ONCE = 64
 """Each statement makes the writer wait for the interpreter's lock, so moves share one."""
@@ -53,6 +57,7 @@ class Changes:
     tournament_games: dict[tuple[str, int], StoredGame] = Factory(dict)
     people: dict[str, StoredPerson | None] = Factory(dict)
     hosts: list[str] = Factory(list)
+    editions: dict[str, StoredEdition | None] = Factory(dict)
 
     def __bool__(self) -> bool:
         return bool(self.moves) or self._has_more_than_moves
@@ -60,7 +65,7 @@ class Changes:
     @property
     def _has_more_than_moves(self) -> bool:
         tournaments = self.tournaments or self.tournament_games
-        return bool(self.tables or tournaments or self.people or self.hosts)
+        return bool(self.tables or tournaments or self.people or self.hosts or self.editions)
 
     def followed_by(self, later: "Changes") -> "Changes":
         return Changes(
@@ -70,6 +75,7 @@ class Changes:
             self.tournament_games | later.tournament_games,
             self.people | later.people,
             self.hosts + later.hosts,
+            self.editions | later.editions,
         )
 
     def write(self, db: sqlite3.Connection) -> None:
@@ -103,6 +109,11 @@ class Changes:
                 db.execute("INSERT INTO people VALUES (?, ?)", (person_id, codec.pack(person)))
         for key in self.hosts:
             db.execute("INSERT OR IGNORE INTO hosts VALUES (?)", (key,))
+        for edition_id, edition in self.editions.items():
+            if edition:
+                db.execute(_SAVE_EDITION, (edition_id, codec.pack(edition)))
+            else:
+                db.execute("DELETE FROM editions WHERE id = ?", (edition_id,))
 
 
 def _write_table(db: sqlite3.Connection, table: StoredTable, is_open: bool, finished: bool) -> None:
@@ -214,6 +225,28 @@ class Reader:
 
     def hosts(self) -> set[str]:
         return {key for (key,) in self._db.execute("SELECT key FROM hosts")}
+
+    def editions(self) -> list[StoredEdition]:
+        """Return the editions as they were committed, the oldest first."""
+        editions = []
+        for data in self._column("editions", "edition"):
+            with suppress(MarketDayError, TypeError):  # One damaged row must not hide the rest.
+                editions.append(codec.unpack(data, StoredEdition))
+        return editions
+
+    def pictures(self) -> set[str]:
+        """Return the names of the users' pictures that any stored pack or draft holds."""
+        columns = (("packs", "pack"), ("tournaments", "tournament"), ("editions", "edition"))
+        rows = chain.from_iterable(self._column(*each) for each in columns)
+        return {name for data in rows for name in OWN_PICTURE.findall(data.decode("latin-1"))}
+
+    def _column(self, table: str, column: str) -> list[bytes]:
+        """Return a column's values. A journal that has not been migrated may lack its table."""
+        if not self._db.execute("SELECT 1 FROM sqlite_master WHERE name = ?", (table,)).fetchone():
+            return []
+        return [
+            data for (data,) in self._db.execute(f"SELECT {column} FROM {table} ORDER BY rowid")
+        ]
 
     def turns(self, table: StoredTable) -> Iterator[Turn]:
         moves = self._uncommitted().moves

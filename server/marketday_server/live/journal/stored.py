@@ -1,7 +1,7 @@
 """Everything as it is stored. Fields are kept by position: add them last, with a default."""
 
 from collections.abc import Iterable
-from typing import Literal
+from typing import Any, Literal
 
 from attrs import asdict, evolve, field, frozen
 
@@ -292,3 +292,21 @@ class StoredGame:
         names, final = referee.terms.seats, self.final
         played = PlayedGame(self.number, names, totals=end.totals, final=final, **asdict(result))
         return evolve(self, result=evolve(played, reasons=reasons))
+
+
+@frozen
+class StoredMaker:
+    person: str
+    circle: str
+
+
+@frozen
+class StoredEdition:
+    id: str
+    key: str = field(repr=False)
+    """The secret in the edition's link. Its makers are shown it, so it is not hashed."""
+    pack: Pack
+    """The draft as it was when it last had no mistakes."""
+    values: dict[str, Any]
+    """The draft. A release that adds a key to a pack's format must add it to these."""
+    makers: tuple[StoredMaker, ...] = ()

@@ -13,6 +13,7 @@ from collections.abc import Awaitable
 from marketday_protocol import requests as r
 from marketday_protocol import tournaments as t
 from marketday_protocol.codec import WIRE_FORMATS, Frame, WireFormat
+from marketday_protocol.editions import GetEdition, ListEditions, NewEdition, OpenEdition
 from marketday_protocol.errors import Code, Malformed, Refusal
 from marketday_protocol.notices import Notice, Refused, Welcome
 from marketday_protocol.room import FollowRoom, Gather, Introduce
@@ -34,7 +35,7 @@ _BURST_SECONDS = 2
 _HEAVY = (
     *(r.AskSeat, r.GetPack, r.GetRecord, r.ListTables, r.Resume, r.Resync, r.Watch),
     *(t.Enter, t.GetResults, t.ListTournaments, t.Organise, t.WatchTournament),
-    *(FollowRoom, Gather, Introduce),
+    *(FollowRoom, Gather, Introduce, GetEdition, ListEditions, NewEdition, OpenEdition),
 )
 _HEAVY_COST = 10
 _BYTES_A_MESSAGE = 8 * 2**10
@@ -262,6 +263,8 @@ def _check_large(subprotocol: str, frame: Frame, game: str) -> Refusal | None:
         request = _decode(WIRE_FORMATS[subprotocol], frame, game)
         if isinstance(request, r.Open | r.Configure | t.Organise | Gather) and request.pack:
             check_pack(rules_of(request.game), request.pack)
+        elif isinstance(request, NewEdition):
+            check_pack(rules_of(request.pack.tag.name), request.pack)
     except Refusal as refusal:
         return refusal
     return None

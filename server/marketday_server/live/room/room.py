@@ -9,6 +9,7 @@ from attrs import evolve
 
 from marketday_protocol import requests as r
 from marketday_protocol import room as wire
+from marketday_protocol.editions import EditionRequest
 from marketday_protocol.errors import Code, Refusal
 from marketday_protocol.games import GAMES
 from marketday_protocol.rights import REASONS
@@ -18,6 +19,7 @@ from marketday_server.engine.rules import rules_of
 from marketday_server.live.journal.stored import StoredPerson
 from marketday_server.live.room import places
 from marketday_server.live.room.door import Door
+from marketday_server.live.room.editions import Editions
 from marketday_server.live.room.people import People
 from marketday_server.live.room.places import Entry, Places
 from marketday_server.live.tables import dispatch, joining, seating
@@ -46,6 +48,7 @@ class Room:
         self._accept_invitation = accept_invitation
         self._places = Places(directory)
         self._door = Door(self.lobby, self.people, self._places)
+        self._editions = Editions(self.lobby.resources, self.people)
         self._outbox, timers = self.lobby.resources.outbox, self.lobby.resources.timers
         self._followers: dict[Client, wire.RoomInfo | None] = {}
         """Those who follow the room, each with the last notice that it was sent."""
@@ -66,6 +69,9 @@ class Room:
                 self._outbox.flush_soon()
                 self._changed()
                 return True
+            if isinstance(request, EditionRequest):
+                self._editions.handle(client, request, self._door.devices.get(client, ""))
+                return True
             if isinstance(request, wire.Gather):
                 request = self._gathering(client, request)
         except Refusal as refusal:
@@ -76,6 +82,7 @@ class Room:
     def disconnect(self, client: Client) -> None:
         self.directory.disconnect(client)
         self.lobby.detach(client)
+        self._editions.disconnect(client)
         self._followers.pop(client, None)
         self._wanted.pop(client, None)
         if client in self._door.devices:

@@ -16,6 +16,7 @@ class Limits:
     tables: int = 5_000
     tables_per_address: int = 2_000
     people: int = 10_000
+    editions: int = 200
     tournaments: int = 100
     tournaments_per_address: int = 20
     spectators: int = 500

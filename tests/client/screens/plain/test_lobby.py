@@ -5,6 +5,7 @@ import pytest
 from marketday.link.store import FolderStore
 from marketday_protocol.errors import MarketDayError
 from tests.support.packs import edited
+from tests.support.pictures import keep_edition
 from tests.support.server import running
 
 
@@ -78,6 +79,15 @@ async def test_the_host_loads_a_pack_and_the_guest_plays_with_it(lobby, tmp_path
     )
     ana.type("start")
     await bo.hear("You have €1,200")
+
+
+async def test_editions_are_listed_and_chosen_by_title_or_number(lobby, server):
+    ana, bo = lobby
+    await keep_edition(server)
+    await ana.ask("edition", r"1\. Mia's Zoo\. By Mia")
+    for line, title in {"edition mia's zoo": "Mia's Zoo", "edition 3": "The Easy Pet Shop"}.items():
+        ana.type(line)
+        await bo.hear(title)
 
 
 async def test_with_no_table_named_the_only_one_is_joined(lobby, person):

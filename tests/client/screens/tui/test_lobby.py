@@ -12,6 +12,7 @@ from marketday_protocol.errors import Code
 from marketday_protocol.notices import Said
 from marketday_protocol.requests import Join, Open, Remove, Start
 from marketday_server.engine.packs import default_text
+from tests.support.pictures import keep_edition
 from tests.support.plain import Person
 from tests.support.screens import Lent, friend, laptop, person
 from tests.support.sessions import until
@@ -104,13 +105,22 @@ async def test_a_pack_file_is_chosen_and_a_faulty_one_is_explained(server, tmp_p
     (tmp_path / "box/ours.toml").write_text(default_text("auction"), "utf-8")
     (tmp_path / "torn.toml").write_text('game = "auction"\nstart_mony = 5')
     async with hosting(server) as (me, soren):
-        await me.click("Pack")
+        await me.click("Edition")
         await me.choose("torn.toml")
         await me.sees("│   line 2, start_mony")
         await me.press("enter")
         await me.choose("box/")
         await me.choose("ours.toml")
         await me.until(lambda: soren.table.game == "auction")
+
+
+async def test_an_edition_that_the_server_keeps_is_chosen_by_its_title(server):
+    await keep_edition(server)
+    async with hosting(server) as (me, soren):
+        await me.click("Edition")
+        await me.sees("By Mia")
+        await me.choose("Mia's Zoo")
+        await me.until(lambda: soren.table.pack == {"en": "Mia's Zoo"})
 
 
 @pytest.mark.parametrize(

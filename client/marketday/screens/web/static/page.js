@@ -9,6 +9,7 @@ import { fit, morph, morphAndSlide } from "./morph.js";
 import { connect } from "./socket.js";
 import { addSpareEntry, load, onBack, setPath, store } from "./storage.js";
 import { tap, tapsHandled, watchButtons } from "./taps.js";
+import { typist } from "./typing.js";
 import { uploader } from "./upload.js";
 
 const SLIDER_DELAY = 60;
@@ -79,6 +80,7 @@ function playSound(name) {
 // What the server sends, and what the player does.
 
 const upload = uploader(send);
+const typing = typist(send);
 const sprite = /** @type {Element} */ (document.querySelector(".sprite"));
 const ownPictures = () => [...sprite.querySelectorAll("[data-own]")].map(({ id }) => id.replace("art-", "")).join();
 
@@ -143,6 +145,7 @@ const socket = connect({
       for (const [key, handle] of Object.entries(HANDLERS)) {
         if (key in message) handle(message[key]);
       }
+      typing.show();
     }),
   changed: (link) =>
     update(() => {

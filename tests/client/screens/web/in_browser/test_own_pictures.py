@@ -32,6 +32,7 @@ async def test_a_picture_in_a_zip_shows_on_the_phone_and_on_the_tv(room, tmp_pat
     async with with_pages(tmp_path / "served") as server:
         phone, _code = await room.host(server.port, "Anna", "petshop", 2)
         file = {"name": "zoo.zip", "mimeType": "application/zip", "buffer": zipped}
+        await phone.click("[data-do=edition]")
         await phone.set_input_files("[data-file=pack]", file)
         tv = await room.device(server.port, "/tv", TV)
         await expect(tv.locator("h1")).to_contain_text("Mia's Zoo")
