@@ -12,8 +12,10 @@ import sys
 import tempfile
 from collections import Counter
 from contextlib import asynccontextmanager
+from itertools import product
 from pathlib import Path
 
+from marketday_protocol.games import GAMES
 from tests.support.browser import PRIMARY, Room, chromium, move, with_pages
 from tests.support.relay import Relay
 
@@ -145,11 +147,14 @@ async def _main(taps, seed=0):
         os.environ |= {"MARKETDAY_HOME": folder, "MARKETDAY_HOST": "127.0.0.1"}
         os.environ["MARKETDAY_DISCOVERY"] = "off"
         done = Counter()
-        async with with_pages(Path(folder)) as server, chromium() as browser:
-            for game in ("auction", "petshop"):
-                for sharing in ((), ("Bo",)):
-                    async with Room(browser) as room, at_a_table(room, server, game, sharing) as at:
-                        done += await wander(at, taps // 4, seed)
+        for number, (game, sharing) in enumerate(product(GAMES, ((), ("Bo",)))):
+            async with (
+                with_pages(Path(folder, str(number))) as server,
+                chromium() as browser,
+                Room(browser) as room,
+                at_a_table(room, server, game, sharing) as thumb,
+            ):
+                done += await wander(thumb, taps // (2 * len(GAMES)), seed)
     print(f"{done.total()} first taps did {len(done)} kinds of thing, and no second tap did harm:")
     print(", ".join(f"{kind} {count}" for kind, count in done.most_common()))
 

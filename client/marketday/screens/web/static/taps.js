@@ -15,7 +15,7 @@ const GUARDED = "button:not([aria-pressed]):not([data-safe])";
 /** When each button took on its place and meaning. @type {WeakMap<Element, number>} */
 const changedAt = new WeakMap();
 /** The last tap. `answered` is when the server dealt with it, if it was on a guarded button. */
-let last = { x: 0, y: 0, time: -Infinity, guarded: false, serial: 0, answered: 0 };
+let last = { x: 0, y: 0, time: -Infinity, button: /** @type {Element | null} */ (null), guarded: false, serial: 0, answered: 0 };
 /** @type {PointerEvent | null} */
 let fingerDown = null;
 let timer = 0;
@@ -48,11 +48,10 @@ export function tap(click, press) {
   const guarded = button !== null && button.matches(GUARDED);
   fingerDown = null;
   // A second half does not prolong the wait, or steady tapping would never get through.
-  const slipped = began < last.time + DOUBLE_TAP && Math.hypot(x - last.x, y - last.y) < FINGER;
-  if (guarded && (slipped || began < doubleTapEnds(button))) return;
+  if (guarded && (began < doubleTapEnds(button) || slippedOffChoice(x, y, began))) return;
   const meant = button !== null && !(guarded && began < noticedAt(button));
   const serial = meant ? press(button) : 0;
-  last = { x, y, time, guarded, serial, answered: guarded && serial ? Infinity : 0 };
+  last = { x, y, time, button, guarded, serial, answered: guarded && serial ? Infinity : 0 };
   showLocks();
 }
 
@@ -71,6 +70,12 @@ function doubleTapEnds(button) {
   const suspect = last.guarded || (changedAt.get(button) || 0) > last.time;
   if (!suspect || !covers(button.getBoundingClientRect(), last.x, last.y, FINGER)) return 0;
   return Math.max(last.time + DOUBLE_TAP, last.answered + TO_NOTICE);
+}
+
+/** Whether a double tap on a choice has strayed onto its neighbour. @param {number} x @param {number} y @param {number} time */
+function slippedOffChoice(x, y, time) {
+  const near = time < last.time + DOUBLE_TAP && Math.hypot(x - last.x, y - last.y) < FINGER;
+  return near && last.button !== null && covers(last.button.getBoundingClientRect(), x, y, FINGER);
 }
 
 /** Tell screen readers and robots which buttons are waiting. They look no different. */
