@@ -16,7 +16,7 @@ from marketday.link.join_options import JoinOptions
 from marketday.link.session import Session
 from marketday.link.store import Store
 from marketday.presenter.joining import destinations
-from marketday.presenter.joining.joiner import Joiner
+from marketday.presenter.joining.finder import Finder
 from marketday_protocol import codec
 from marketday_protocol.errors import Code, MarketDayError
 from marketday_protocol.games import GAME_FILES, GAMES, named_game
@@ -222,7 +222,7 @@ async def test_a_terminal_sees_the_table_and_is_given_the_link_and_no_seat(
             assert not organiser.tournament.entrants
         await anna.close()
         monkeypatch.delitem(GAMES._specs, game)
-        host = await Joiner(JoinOptions(), LocalServices(), Store(), None).look_at(address)
+        host = await Finder(JoinOptions(), LocalServices(), Store(), None).look_at(address)
     assert host.tables[0].seats[1] is None
     listed = destinations.at_server(host, JoinOptions(), ())
     assert [each.kind for each in listed if game in each.label] == ["enter", "join"]

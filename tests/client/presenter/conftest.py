@@ -11,7 +11,7 @@ from marketday.app.services import LocalServices
 from marketday.link.address import Address
 from marketday.link.join_options import JoinOptions
 from marketday.link.store import Store
-from marketday.presenter.joining.joiner import Joiner
+from marketday.presenter.joining.finder import Finder
 from marketday.presenter.table.actions import action
 from marketday_server.live.network.server import Gateway
 from marketday_server.live.room.room import Room
@@ -64,7 +64,7 @@ async def room(tmp_path):
 
         def joiner(name, **options):
             asker = SimpleNamespace(interactive=True, choose=first_choice, wait=lambda _, it: it)
-            return Joiner(JoinOptions(name=name, **options), LocalServices(), Store(), asker)
+            return Finder(JoinOptions(name=name, **options), LocalServices(), Store(), asker)
 
         def follow(presenter):
             people.append(Person(presenter))

@@ -1,3 +1,4 @@
+import asyncio
 import os
 from types import SimpleNamespace
 
@@ -10,8 +11,10 @@ from marketday.link.join_options import JoinOptions
 from marketday.link.store import FolderStore
 from marketday.presenter.forms import Cancelled, LobbySetup, typed_path
 from marketday.presenter.joining import destinations, leaving
-from marketday.presenter.joining.joiner import Joiner
+from marketday.presenter.joining.finder import Finder
+from marketday.presenter.table import status
 from marketday_protocol.errors import MarketDayError
+from tests.support.raw import eventually
 
 
 def joiner(answer="yes", **options):
@@ -19,7 +22,7 @@ def joiner(answer="yes", **options):
         return answer
 
     asker = SimpleNamespace(interactive=True, choose=choose)
-    return Joiner(JoinOptions(name="Ana", **options), LocalServices(), FolderStore(), asker)
+    return Finder(JoinOptions(name="Ana", **options), LocalServices(), FolderStore(), asker)
 
 
 async def test_a_code_in_place_of_an_address_finds_its_table(server):
@@ -73,3 +76,29 @@ async def test_a_hosted_server_that_fails_names_a_log_that_says_why(home):
 @pytest.mark.parametrize("typed", ["'{}/our box.toml' ", '"{}/our box.toml"', r"{}/our\ box.toml"])
 def test_a_dragged_file_is_found(tmp_path, typed):
     assert typed_path(typed.format(tmp_path)) == tmp_path / "our box.toml"
+
+
+async def test_two_who_each_open_the_first_table_sit_together(room):
+    both_see_no_table = asyncio.Barrier(2)
+
+    async def choose(question):
+        await both_see_no_table.wait()
+        return question.choices[0].id
+
+    terminals = [room.joiner(name) for name in ("Ana", "Bo")]
+    for terminal in terminals:
+        terminal.asker.choose = choose
+    arriving = (each.at_server(room.address, each.options) for each in terminals)
+    ana, bo = map(room.follow, await asyncio.gather(*arriving))
+    assert ana.state.table.table == bo.state.table.table
+
+
+async def test_a_running_game_on_the_list_gives_ones_seat_back_or_offers_a_bots(room):
+    ana, _bo = await room.family(bots=1)
+    cy = await room.arrive("Cy")
+    [late] = status.open_questions(cy.state)
+    assert [offer.kind for offer in late.offers] == ["ask_seat", "second_table"]
+    arriving = asyncio.create_task(room.arrive("ana"))
+    await eventually(lambda: ana.state.vouch_requests)
+    ana.do("let_in", ana.state.vouch_requests[0])
+    assert (await arriving).state.seat == 0

@@ -37,7 +37,7 @@ async def _same_or_other(name: str, asker: Asker) -> Claim:
     if not asker.interactive:
         return "same"
     choices = (
-        Choice("same", _("Yes, that is me"), _("You get your seat back.")),
+        Choice("same", _("Yes, that is me")),
         Choice("other", _("No, I am another {name}").format(name=name), _("You get a number.")),
     )
     text = _("Someone here is already called {name}. Is that you?").format(name=name)

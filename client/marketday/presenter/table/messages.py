@@ -99,7 +99,7 @@ def _table_changes(before: TableState, now: TableState) -> Iterator[Message]:
             if asked and asked != status.seat_request(before, seat):
                 yield _as_message(asked)
     if new.spectators > old.spectators:
-        yield Message(status.spectators(now))
+        yield Message(status.spectators(now), "table" if now.playing else "status")
     if new.options.get("clock") != old.options.get("clock") and now.playing:
         yield Message(action(now, "clock", new.options.get("clock") or 0).label + ".")
     if before.seat is None and now.seat is not None:

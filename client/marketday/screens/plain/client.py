@@ -13,7 +13,8 @@ from marketday.link.store import FolderStore
 from marketday.presenter.forms import STAY, Cancelled, Choice, Question
 from marketday.presenter.joining import destinations, leaving
 from marketday.presenter.joining.destinations import Destination
-from marketday.presenter.joining.joiner import Joiner, Presenter
+from marketday.presenter.joining.finder import Finder
+from marketday.presenter.joining.joiner import Presenter
 from marketday.presenter.joining.leaving import close_server, stops_server
 from marketday.presenter.services import Services
 from marketday.presenter.tournament import TournamentPresenter
@@ -39,7 +40,7 @@ def run(options: JoinOptions, services: Services) -> None:
 
 async def play(options: JoinOptions, services: Services, console: Console) -> None:
     """Find a table, and stay for as long as the player does. Raises MarketDayError."""
-    joiner, stop = Joiner(options, services, FolderStore(), ConsoleAsker(console)), False
+    joiner, stop = Finder(options, services, FolderStore(), ConsoleAsker(console)), False
     console.say(*joiner.store.damaged_files())
     try:
         with suppress(Cancelled):
@@ -125,7 +126,7 @@ class ConsoleAsker:
         return line
 
 
-async def find_table(joiner: Joiner, console: Console) -> Presenter:
+async def find_table(joiner: Finder, console: Console) -> Presenter:
     """Go where the command line says, or else offer a list. Raises MarketDayError or Cancelled."""
     asker = joiner.asker
     assert isinstance(asker, ConsoleAsker)
@@ -143,7 +144,7 @@ async def find_table(joiner: Joiner, console: Console) -> Presenter:
         asker.may_look_again = False
 
 
-async def _by_menu(joiner: Joiner, console: Console) -> Presenter | None:
+async def _by_menu(joiner: Finder, console: Console) -> Presenter | None:
     """Offer the list once, and go there. Return None to have the list offered again."""
     console.say(*filter(None, [joiner.lesson_offer()]))
     await joiner.introduce()
@@ -159,7 +160,7 @@ async def _by_menu(joiner: Joiner, console: Console) -> Presenter | None:
     return None
 
 
-async def _destinations(joiner: Joiner, console: Console) -> list[Destination]:
+async def _destinations(joiner: Finder, console: Console) -> list[Destination]:
     options = joiner.options
     own = destinations.unfinished_games(joiner.store, options)
     offered = own[:_MOST_LISTED]

@@ -14,7 +14,8 @@ from marketday.link.events import NewTable, Step
 from marketday.link.join_options import JoinOptions
 from marketday.presenter.forms import Cancelled, Question
 from marketday.presenter.joining import leaving
-from marketday.presenter.joining.joiner import Joiner, Presenter
+from marketday.presenter.joining.finder import Finder
+from marketday.presenter.joining.joiner import Presenter
 from marketday.presenter.services import Services
 from marketday.presenter.table.actions import action
 from marketday.presenter.table.presenter import TablePresenter, TableUpdate
@@ -39,7 +40,7 @@ class MarketDay(BaseApp):
     def __init__(self, options: JoinOptions, services: Services) -> None:
         super().__init__()
         self.presenter: Presenter | None = None
-        self._joiner = Joiner(options, services, self.store, DialogAsker(self))
+        self._joiner = Finder(options, services, self.store, DialogAsker(self))
 
     async def on_mount(self) -> None:
         for problem in self.store.damaged_files():

@@ -21,7 +21,8 @@ from marketday.presenter.description import description_of, title_of
 from marketday.presenter.forms import Cancelled, LobbySetup
 from marketday.presenter.joining import destinations, leaving
 from marketday.presenter.joining.destinations import Destination
-from marketday.presenter.joining.joiner import Joiner, Presenter
+from marketday.presenter.joining.finder import Finder
+from marketday.presenter.joining.joiner import Presenter
 from marketday.presenter.services import PastGame, Services
 from marketday.presenter.table.result import bot_shares, name_totals, wins_line
 from marketday.screens.tui.forms import PreferencesDialog, SoloDialog
@@ -42,7 +43,7 @@ class HomeScreen(Page):
     BINDINGS = [("question_mark", "rules"), ("q", "quit")]
 
     def __init__(
-        self, joiner: Joiner, go: Callable[[Callable[[], Awaitable[Presenter]]], object]
+        self, joiner: Finder, go: Callable[[Callable[[], Awaitable[Presenter]]], object]
     ) -> None:
         """`go` is given the way to the table that the player has chosen."""
         super().__init__()
@@ -90,7 +91,7 @@ class HomeScreen(Page):
         row = self.focused.row if isinstance(self.focused, Menu) else None
         pointed = self._listed.get(row.id) if row else None
         if pointed and pointed.table and key.key == "w":
-            self._go(self._joiner.go, evolve(pointed, kind="watch"))
+            self._go(partial(self._joiner.go, watch=True), pointed)
         elif pointed and pointed.ticket and key.key == "x":
             self._ask(leaving.forget_game(self._joiner, pointed.ticket))
 
