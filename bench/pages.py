@@ -22,11 +22,12 @@ from statistics import quantiles
 from time import monotonic
 
 import psutil
-from heavy import Table
+from websockets.asyncio.client import connect
 from websockets.exceptions import ConnectionClosed
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
+from marketday_protocol.codec import JSON
 from tests.support.page_socket import PageSocket
 from tests.support.server import serving
 
@@ -116,6 +117,38 @@ class Phones:
                 self.moves += 1
 
 
+class Programs:
+    """A Pet Shop of four programs that never buy. They speak JSON, which every version reads."""
+
+    @classmethod
+    async def seat(cls, url):
+        self, request = cls(), {"type": "open", "game": "petshop", "seats": 4}
+        self.prompts = {}
+        for _seat in range(4):
+            link = await connect(url, subprotocols=[JSON], proxy=None)
+            await link.send(json.dumps({"type": "hello"}))
+            await link.send(json.dumps(request | {"player": {"name": "P"}}))
+            request = {"type": "join", "table": (await self.notice(link, "seated"))["table"]}
+            self.prompts[link] = None
+        for link in self.prompts:
+            self.prompts[link] = (await self.notice(link, "snapshot"))["prompt"]
+        return self
+
+    @staticmethod
+    async def notice(link, kind):
+        while (notice := json.loads(await link.recv()))["type"] != kind:
+            assert notice["type"] != "refused", notice
+        return notice
+
+    async def move(self):
+        """Make a move, and wait until every seat has heard of it."""
+        mover, prompt = next(pair for pair in self.prompts.items() if pair[1])
+        self.prompts[mover], move = None, prompt["legal"][-1]
+        await mover.send(json.dumps({"type": "play", "move": move, "prompt": prompt["id"]}))
+        for link, before in self.prompts.items():
+            self.prompts[link] = (await self.notice(link, "update")).get("prompt") or before
+
+
 @asynccontextmanager
 async def started(python):
     """Yield a server whose page has been loaded, as by a first visit."""
@@ -160,7 +193,7 @@ async def move(server, game):
 
 
 async def front(server):
-    tables = [await Table.open(server.url, 4) for _ in range(TABLES)]
+    tables = [await Programs.seat(server.url) for _ in range(TABLES)]
 
     async def played(table, number):
         await asyncio.sleep(CROWD_THINKING * number / TABLES)
@@ -219,11 +252,12 @@ def delays_at(url, seconds):
     """Return the delays of moves that are due 50 times a second. A late one counts its wait."""
 
     async def timed():
-        table, began, delays = await Table.open(url, 4), monotonic(), []
+        table, began, delays = await Programs.seat(url), monotonic(), []
         for number in range(round(50 * seconds)):
             due = began + number / 50
             await asyncio.sleep(due - monotonic())
-            delays.append(monotonic() - due + await table.move())
+            await table.move()
+            delays.append(monotonic() - due)
         return delays
 
     gc.disable()
@@ -231,7 +265,7 @@ def delays_at(url, seconds):
 
 
 async def run(check, python, *arguments):
-    async with started(python) as server:
+    async with started(python) as server, asyncio.timeout(150):
         return await check(server, *arguments)
 
 

@@ -109,12 +109,12 @@ def from_plain(plain: Any, kind: Callable[..., T], game: str = "", *, named: boo
 class NoticeReader:
     """Decodes one connection's notices, each within the game that was last dealt there."""
 
-    def __init__(self) -> None:
-        self._game = ""
+    def __init__(self, unpack: Callable[[bytes, type[Notice], str], Notice] = unpack) -> None:
+        self._unpack, self._game = unpack, ""
 
     def unpack(self, frame: bytes) -> Notice:
         """Decode the next notice. Raises Malformed."""
-        notice = unpack(frame, Notice, self._game)
+        notice = self._unpack(frame, Notice, self._game)
         if type(notice) is Dealing:
             self._game = notice.terms.game
         return notice

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator
+from functools import lru_cache
 
 from marketday_protocol import codec
 from marketday_protocol.codec import WIRE_FORMATS, Frame
@@ -11,6 +12,9 @@ from marketday_protocol.requests import Request
 from marketday_server.live.network.handler import ClientHandler
 from marketday_server.live.room.room import Room
 from marketday_server.live.tables.lobby import Lobby
+
+_unpack_once = lru_cache(maxsize=64)(codec.unpack)
+"""Pages that are sent the same bytes share one notice, and the work of decoding it."""
 
 
 class _Pipe:
@@ -50,7 +54,7 @@ class InProcessConnection:
     def __init__(self, lobby: Lobby) -> None:
         limits = lobby.resources.limits
         self._largest_frame = limits.frame
-        self._reader = codec.NoticeReader()
+        self._reader = codec.NoticeReader(_unpack_once)
         self.requests, self.notices = _Pipe(limits.backlog), _Pipe(limits.backlog)
 
     def send(self, request: Request) -> None:
