@@ -7,14 +7,14 @@ its own language, so nothing is translated at import time; `N_` only marks a tex
 import os
 import sys
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
-from functools import cache, lru_cache
+from functools import cache, lru_cache, wraps
 from gettext import GNUTranslations, NullTranslations
 from io import BytesIO
 from itertools import chain
 from pathlib import Path
-from typing import Self
+from typing import Self, TypeVar, cast
 
 from marketday_protocol import translation
 from marketday_protocol.errors import Code, MarketDayError, Refusal, ServerRefusal
@@ -44,6 +44,7 @@ __all__ = [
     "written",
 ]
 
+F = TypeVar("F", bound=Callable[..., object])
 LANGUAGES = {"en": "English", "da": "Dansk", "es": "Español"}
 """Each language's own name stands under its code."""
 _NAMES = {fold(name): code for code, name in LANGUAGES.items()} | {"danish": "da", "spanish": "es"}
@@ -156,6 +157,24 @@ def _from_macos() -> list[str]:
     return []
 
 
+def cached(function: F) -> F:
+    """Cache a function of a pack and other hashable values, in each language.
+
+    What a move leaves alone is then the same object in every scene, for all who see it alike.
+    With the pack's identity in the key, the cache never has to compare two equal packs.
+    """
+
+    @lru_cache(maxsize=1024)
+    def by_language(_language: str, _identity: int, *arguments: object) -> object:
+        return function(*arguments)
+
+    @wraps(function)
+    def looked_up(pack: Pack, *arguments: object) -> object:
+        return by_language(current(), id(pack), pack, *arguments)
+
+    return cast(F, looked_up)
+
+
 def number(value: float) -> str:
     if current() == "en":
         return f"{int(value) if value == int(value) else value:,}"
@@ -194,6 +213,11 @@ def written(value: int | str | None) -> str:
 
 def money(pack: Pack, amount: int) -> str:
     """Write an amount. Its currency comes after it, except for a sign such as $ in English."""
+    return _money(pack, amount)
+
+
+@cached
+def _money(pack: Pack, amount: int) -> str:
     currency = label(pack.currency)
     if current() != "en" or not any(unicodedata.category(c) == "Sc" for c in currency):
         return f"{number(amount)} {currency}".rstrip()

@@ -93,6 +93,7 @@ class Session:
                 await connection.send(requests.Leave())
                 credentials.give_up()
             await session.close()
+            del session._joined  # It holds the error, whose traceback holds the session.
             raise
         return session
 

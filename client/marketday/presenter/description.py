@@ -4,12 +4,12 @@ A description explains the rules and never enforces one. All its text is plain, 
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import lru_cache, wraps
-from typing import Any, Generic, TypeVar, cast
+from functools import lru_cache
+from typing import Any, Generic, TypeVar
 
 from attrs import Factory, evolve, frozen
 
-from marketday.language import N_, Money, _, all_of, current, label
+from marketday.language import N_, Money, _, all_of, label
 from marketday.language.typed import Phrase
 from marketday.presenter.scene import (
     Choice,
@@ -53,7 +53,6 @@ from marketday_protocol.text import clean
 
 T = TypeVar("T")
 V = TypeVar("V", bound=View)
-F = TypeVar("F", bound=Callable[..., object])
 
 
 @frozen(slots=False)
@@ -156,24 +155,6 @@ class Lesson:
     replies: tuple[Move, ...]
     """The other seat's moves."""
     ending: str
-
-
-def cached(function: F) -> F:
-    """Cache a function of a pack and other hashable values, in each language.
-
-    A part of a scene that a move leaves alone is then the same object, for all who see it alike.
-    With the pack's identity in the key, the cache never has to compare two equal packs.
-    """
-
-    @lru_cache(maxsize=1024)
-    def by_language(_language: str, _identity: int, *arguments: object) -> object:
-        return function(*arguments)
-
-    @wraps(function)
-    def looked_up(pack: Pack, *arguments: object) -> object:
-        return by_language(current(), id(pack), pack, *arguments)
-
-    return cast(F, looked_up)
 
 
 def stacked(secret: str, pile: str, cards: Sequence[T]) -> tuple[T, ...]:

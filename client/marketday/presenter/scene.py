@@ -285,10 +285,14 @@ class Scene:
     @property
     def clockwise(self) -> list[int]:
         """The seats, from the viewer's own."""
-        return [((self.viewer or 0) + step) % len(self.seats) for step in range(len(self.seats))]
+        first = self.viewer or 0
+        return [*range(first, len(self.seats)), *range(first)]
 
     def zone(self, key: str) -> Zone | None:
-        return next((zone for zone in self.zones if zone.key == key), None)
+        for zone in self.zones:
+            if zone.key == key:
+                return zone
+        return None
 
     def pieces(self) -> Iterator[Piece]:
         return (piece for zone in self.zones for piece in zone)

@@ -11,10 +11,10 @@ from typing import TypeVar
 from attrs import evolve
 
 from marketday.games.auction import hindsight, words
-from marketday.language import N_, Money, _, label, money, ngettext
+from marketday.language import N_, Money, _, cached, label, money, ngettext
 from marketday.language.typed import Phrase, names_of
 from marketday.presenter import description, sums
-from marketday.presenter.description import Cue, Description, Round, Table, awaited_names, cached
+from marketday.presenter.description import Cue, Description, Round, Table, awaited_names
 from marketday.presenter.scene import Field, Obstacle, Piece, Row, Scene, Sheet, Verb, Zone
 from marketday_protocol.games import auction
 from marketday_protocol.games.auction import AuctionPack, AuctionView, Bid, Bids, Pick

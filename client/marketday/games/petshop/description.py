@@ -12,7 +12,7 @@ from itertools import takewhile
 from attrs import evolve
 
 from marketday.games.petshop import hindsight, words
-from marketday.language import N_, Money, _, label, money, ngettext, number, written
+from marketday.language import N_, Money, _, cached, label, money, ngettext, number, written
 from marketday.language.typed import Phrase, names_of
 from marketday.presenter import description
 from marketday.presenter.description import (
@@ -21,7 +21,6 @@ from marketday.presenter.description import (
     SheetPage,
     Table,
     awaited_names,
-    cached,
 )
 from marketday.presenter.scene import Field, Obstacle, Piece, Row, Scene, Sheet, Verb, Zone
 from marketday.presenter.sums import Cash

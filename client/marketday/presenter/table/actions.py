@@ -14,7 +14,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, Literal
 
-from attrs import evolve, frozen
+from attrs import frozen
 
 from marketday.language import N_, _, all_of, current, ngettext
 from marketday.language.typed import Phrase
@@ -25,7 +25,7 @@ from marketday.presenter.table.state import TableState
 from marketday_protocol import model, requests
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.games import GAMES
-from marketday_protocol.model import POLLS, Move
+from marketday_protocol.model import POLLS, Move, changed
 from marketday_protocol.requests import Request
 from marketday_protocol.room import Gather, Vouch, VouchRequest
 
@@ -34,7 +34,7 @@ class NotAllowed(MarketDayError):
     """The player may not do that now. The text says why."""
 
 
-@frozen
+@frozen(slots=False)
 class Action:
     """One thing that a player can do, in the player's language."""
 
@@ -257,34 +257,24 @@ def action(state: TableState, kind: str, subject: Any = None) -> Action:
     """
     row = KINDS[kind]
     name = row.subjects(state).get(subject, str(subject)) if row.subjects else ""
-    label, detail, question, brief = _texts(kind, name, current())
     sends = _request(state, kind, subject)
     right = "cover" if isinstance(sends, requests.StandInForIdle) else kind
     is_table_matter = kind == "chat" or (sends and not isinstance(sends, Vouch))
     off = permissions.why_not(state, right, subject) if is_table_matter else ""
-    usual = Action(
-        kind,
-        label,
-        sends,
-        off,
-        name,
-        detail,
-        question,
-        row.icon,
-        row.key,
-        brief,
-        row.typed,
-        state.seat,
-    )
-    differences = _differences(state, kind, subject)
-    return evolve(usual, **differences) if differences else usual
+    own = {"sends": sends, "off": off, "seat": state.seat} | _differences(state, kind, subject)
+    return changed(_usual(kind, name, current()), **own)
 
 
 @lru_cache(maxsize=1024)
-def _texts(kind: str, name: str, _language: str) -> list[str]:
+def _usual(kind: str, name: str, _language: str) -> Action:
     row = KINDS[kind]
-    texts = row.label, row.detail, row.question, row.brief
-    return [text and _(text).format(name=name) for text in texts]
+    label, detail, question, brief = (
+        text and _(text).format(name=name)
+        for text in (row.label, row.detail, row.question, row.brief)
+    )
+    return Action(
+        kind, label, None, "", name, detail, question, row.icon, row.key, brief, row.typed
+    )
 
 
 def every(state: TableState, kind: str) -> list[Action]:

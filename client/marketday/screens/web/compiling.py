@@ -1,6 +1,7 @@
 """How templates become Python, without the costs of what Jinja offers and the page never uses."""
 
 import operator
+from collections.abc import Callable
 from functools import lru_cache
 
 from jinja2 import Environment, nodes
@@ -30,7 +31,7 @@ class _DirectCode(CodeGenerator):
 
 class DirectEnvironment(Environment):
     code_generator_class = _DirectCode
-    call = staticmethod(operator.call)
+    call: Callable[..., object] = operator.call
 
     @staticmethod
     def escape(value: object) -> Markup:

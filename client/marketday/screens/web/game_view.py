@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from attrs import astuple, evolve
+from attrs import evolve
 
 from marketday.language import _
 from marketday.link.events import Finished, NewTable
@@ -18,8 +18,10 @@ from marketday.presenter.table import status
 from marketday.presenter.table.presenter import TablePresenter, TableUpdate
 from marketday.presenter.table.state import TableState
 from marketday.presenter.table.status import Status
+from marketday.presenter.tasks import weakly
 from marketday.screens.web.page import Page, Phase, Toast
-from marketday_protocol.codec import from_json, to_json
+from marketday.screens.web.templating import json_of
+from marketday_protocol.codec import from_json
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.model import Move
 
@@ -50,7 +52,7 @@ class GameView:
         same_table = code == self.state.table.table
         self._earlier_chat = [each for each in log if each.kind == "chat" and same_table]
         self._take_up_chat()
-        self.board.watch(self._show)
+        self.board.watch(weakly(self._show))
         self.sums.on_change = page.redraw
 
     @property
@@ -94,15 +96,6 @@ class GameView:
         view = table.view.without_secrets() if self.board.shared else table.view
         return evolve(table, view=view, names=self.state.names)
 
-    @property
-    def shown(self) -> object:
-        """A value that is equal for two spectators who see the same, and is quick to compare."""
-        assert self.board.beat is not None
-        table, state = self.board.beat.table, evolve(self.state, view=None, events=(), own_name="")
-        # The table's code stands for its pack, which is slow to compare.
-        view = [each for each in astuple(table.view, recurse=False) if each is not table.view.pack]
-        return state, len(self.state.events), view, table.happening, self.presenter.log[-1:]
-
     def labels(self, choice: Choice) -> dict[str, str]:
         """Return the main button's words for each thing that `move_for` may be given.
 
@@ -112,7 +105,7 @@ class GameView:
         if dial := choice.dial:
             moves |= {str(at): dial.move(n) for at, n in enumerate(dial.amounts[:_MOST_LABELS])}
         offered = [each.move for each in choice.pieces] + [each.move for each in choice.buttons]
-        moves |= {to_json(move): move for move in offered if move}
+        moves |= {json_of(move): move for move in offered if move}
         name, view = self.state.game.name_move, self.state.view
         return {text: name(move, view) for text, move in moves.items()}
 

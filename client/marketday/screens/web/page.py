@@ -7,6 +7,7 @@ from abc import ABC, abstractmethod
 from base64 import b64encode
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import Any, ClassVar, Literal, TypeAlias, TypeVar
+from weakref import WeakValueDictionary
 
 from attrs import evolve, frozen
 
@@ -19,6 +20,7 @@ from marketday.presenter.forms import STAY, Cancelled, Choice, Form, LobbySetup,
 from marketday.presenter.joining.joiner import Presenter
 from marketday.presenter.services import Services
 from marketday.presenter.table.messages import Message
+from marketday.presenter.tasks import weakly
 from marketday.screens.web.browser_store import BrowserStore
 from marketday.screens.web.pictures import PictureQueue
 from marketday.screens.web.templating import render
@@ -35,6 +37,8 @@ Target: TypeAlias = "str | NoticeScreen | Callable[[], Awaitable[Presenter]]"
 """Where to go next: a path, a notice, or a way into a table."""
 PARTS = ("header", "main", "footer")
 _TOAST_SECONDS = 7
+_turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+"""Pages at one path render one at a time, so that other tables' moves go in between."""
 log = logging.getLogger("marketday_server.web")
 
 
@@ -137,7 +141,7 @@ class Page:
         self.toast: Toast | None = None
         self.targets: asyncio.Queue[Target] = asyncio.Queue()
         self.pictures = PictureQueue()
-        self.upload = Upload(self._ask_for_part)
+        self.upload = Upload(weakly(self._ask_for_part))
         self._changed = asyncio.Event()
         self._extras: dict[str, Any] = {}
         self._sent: dict[str, Any] = {}
@@ -283,9 +287,17 @@ class Page:
 
     # For the socket
 
+    def close(self) -> None:
+        """Let go of all that refers back to the page, so that it is freed at once."""
+        self.notify(None)
+        self.screen = self.dialog = self._answer = None
+        self.targets = asyncio.Queue()
+
     async def next_message(self) -> dict[str, Any]:
         """Return what has changed since the last message. A slow page gets changes merged."""
         await self._changed.wait()
+        async with _turns.setdefault(self.path, asyncio.Lock()):
+            await asyncio.sleep(0)
         self._changed.clear()
         message, self._extras = self._extras, {}
         try:

@@ -11,6 +11,7 @@ from functools import cache
 from http import HTTPStatus
 from ipaddress import ip_address
 from time import monotonic
+from traceback import clear_frames
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -91,6 +92,7 @@ class App:
                 await self._stop_all()
         finally:
             await self._stop_all()
+            self.page.close()
 
     def do(self, intent: str, fields: Fields) -> None:
         """Carry out "verb argument". One that the screen no longer offers is dropped."""
@@ -233,8 +235,13 @@ class App:
         task.add_done_callback(lambda _task: work.close())  # It may be cancelled before it starts.
 
     async def _guarded(self, work: Coroutine[Any, Any, None]) -> None:
-        with self._reported():
-            await work
+        try:
+            with self._reported():
+                await work
+        except asyncio.CancelledError as cancelled:
+            # A TaskGroup's frame holds the error, and with it the screen, in a cycle.
+            clear_frames(cancelled.__traceback__)
+            raise
 
     @contextmanager
     def _reported(self) -> Iterator[None]:

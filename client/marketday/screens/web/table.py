@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from attrs import evolve
 
-from marketday.language import _, current, error_text
+from marketday.language import _, error_text
 from marketday.link.events import NewTable
 from marketday.link.files import record_name
 from marketday.link.join_options import JoinOptions
@@ -21,6 +21,7 @@ from marketday.presenter.table import menu, status
 from marketday.presenter.table.actions import Action, action, find
 from marketday.presenter.table.presenter import TablePresenter, TableUpdate
 from marketday.presenter.table.state import TableState
+from marketday.presenter.tasks import weakly
 from marketday.screens.web.game_view import GameView
 from marketday.screens.web.home import join_by_code
 from marketday.screens.web.page import Dialog, Fields, Page, Phase, SetupScreen, Toast
@@ -30,8 +31,6 @@ from marketday_protocol.model import POLLS, Move
 from marketday_protocol.text import name_key, tidy
 
 T = TypeVar("T")
-_last_watched: dict[str, tuple[object, dict[str, str]]] = {}
-"""What a spectator was last shown, and its HTML, by language."""
 
 
 class TableScreen(SetupScreen):
@@ -39,7 +38,7 @@ class TableScreen(SetupScreen):
 
     def __init__(self, page: Page, joiner: Joiner, presenters: list[TablePresenter]) -> None:
         super().__init__(page)
-        self.views = [GameView(page, each, self._pass_device) for each in presenters]
+        self.views = [GameView(page, each, weakly(self._pass_device)) for each in presenters]
         self.game = self.views[0]
         """The view of the player whom the device shows."""
         self._holder: GameView | None = None
@@ -83,16 +82,10 @@ class TableScreen(SetupScreen):
         self.game.presenter.perform(action(self.state, "configure", setup))
 
     def parts(self) -> dict[str, str]:
-        """Return the HTML of each part. A game is drawn once for all who only watch it."""
         state = self.state
         if state.answered and not state.halted and state.connected:
             return {}  # The server's answer to the move is on its way, and would undo the work.
-        if state.seat is not None or state.late or self.phase != "playing":
-            return super().parts()
-        shown, last = self.game.shown, _last_watched.get(current())
-        if last is None or last[0] != shown:
-            last = _last_watched[current()] = shown, super().parts()
-        return last[1]
+        return super().parts()
 
     async def run(self) -> None:
         """Follow the device's seats until none is left. Raises MarketDayError if one was lost."""
@@ -104,6 +97,7 @@ class TableScreen(SetupScreen):
                     self._following.create_task(self._follow(view))
         finally:
             for view in self.views:
+                view.board.beside = []
                 await view.presenter.close(give_up=False)
         if self._lost:
             raise self._lost
@@ -297,7 +291,7 @@ class TableScreen(SetupScreen):
         joiner.claimed = name * is_back
         presenter = await join_by_code(joiner, code)
         assert isinstance(presenter, TablePresenter)
-        self.views.append(GameView(page, presenter, self._pass_device))
+        self.views.append(GameView(page, presenter, weakly(self._pass_device)))
         self._following.create_task(self._follow(self.views[-1]))
         self._seats_changed()
 

@@ -20,6 +20,7 @@ from marketday.screens.web import assets
 from marketday.screens.web.compiling import DirectEnvironment
 from marketday_protocol.codec import to_json
 from marketday_protocol.games import GAMES
+from marketday_protocol.model import Move
 from marketday_protocol.requests import CHAT_LENGTH, NAME_LENGTH
 
 _MOST_POINTS = 300
@@ -28,6 +29,14 @@ _MOST_POINTS = 300
 @lru_cache(maxsize=1024)
 def _coins(amount: str) -> Markup:
     return Markup(f'<span class="coins">{assets.picture("coin")}{amount}</span>')
+
+
+_json_of = lru_cache(maxsize=1024, typed=True)(to_json)
+
+
+def json_of(value: object) -> str:
+    """Return `to_json` of a value. Pages ask for the same few moves again and again."""
+    return _json_of(value) if isinstance(value, Move | bool) else to_json(value)
 
 
 def figure(value: int | str) -> str:
@@ -63,9 +72,10 @@ def environment() -> Environment:
     modules = (actions, menu, organising, permissions, result, review, status)
     pictures = (assets.picture, assets.picture_of, assets.pawn, assets.initials, assets.sprite)
     own = (figure, qr_code, chart_line, reused, signed, skin)
-    named = (*modules, *pictures, *own, description_of, names_at, names_in, to_json)
+    named = (*modules, *pictures, *own, description_of, names_at, names_in)
     env.globals |= {each.__name__.rpartition(".")[2]: each for each in named}
     env.globals |= {name: getattr(language, name) for name in language.__all__}
+    env.globals |= {"to_json": json_of, "zip": zip}
     env.globals |= {"GAMES": GAMES, "NAME_LENGTH": NAME_LENGTH, "CHAT_LENGTH": CHAT_LENGTH}
     return env
 

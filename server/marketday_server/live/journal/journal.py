@@ -5,10 +5,12 @@ import secrets
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext
+from functools import partial
 from itertools import count
 from pathlib import Path
 from queue import SimpleQueue
 from threading import Thread
+from weakref import proxy
 
 from filelock import FileLock, Timeout
 
@@ -86,7 +88,7 @@ class Journal:
                     self._db = reader = stack.enter_context(closing(database.open_in_memory()))
                 else:
                     reader = self._open_file(stack, patience, durable=durable)
-                self.read = Reader(reader, self._uncommitted)
+                self.read = Reader(reader, partial(Journal._uncommitted, proxy(self)))
                 self.server_id = self.read.server_id()
                 (last,) = self._db.execute("SELECT max(number) FROM tables").fetchone()
             except Timeout:

@@ -1,7 +1,7 @@
 """A connection to the server from its own process, with the checks and limits of a websocket."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from functools import lru_cache
 
 from marketday_protocol import codec
@@ -13,7 +13,7 @@ from marketday_server.live.network.handler import ClientHandler
 from marketday_server.live.room.room import Room
 from marketday_server.live.tables.lobby import Lobby
 
-_unpack_once = lru_cache(maxsize=64)(codec.unpack)
+_unpack_once: Callable[..., Notice] = lru_cache(maxsize=64)(codec.unpack)
 """Pages that are sent the same bytes share one notice, and the work of decoding it."""
 
 

@@ -224,6 +224,7 @@ class Lobby:
         for table in self.tables.values():
             table.close()
         self.resources.close()
+        self.listeners.clear()
 
     def _add(self, table: Table) -> Table:
         self.tables[table.id] = table

@@ -38,7 +38,6 @@ class Outbox:
         self._timers = timers
         self._commit: object | None = None
         """An object that stands for the commit that is under way."""
-        self._report_commit = partial(timers.loop.call_soon_threadsafe, self._on_commit_ended)
         self._syncing: list[_Entry] = []
         """The notices that wait for the commit that is under way, or that failed last."""
         self._queue: list[_Entry] = []
@@ -100,7 +99,8 @@ class Outbox:
         self._cancel_due()
         self._syncing += self._queue
         self._queue = []
-        if self._journal.start_commit(self._report_commit):
+        report = partial(self._timers.loop.call_soon_threadsafe, self._on_commit_ended)
+        if self._journal.start_commit(report):
             self._commit = object()
         else:
             self._release()

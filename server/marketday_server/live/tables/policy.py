@@ -26,6 +26,8 @@ _FOR_HOST = (*_IN_LOBBY, "hold_rematch", "answer_seat", "cover", "set_clock", "a
 _FOR_SPECTATORS = ("join", "gather", "ask_seat")
 _ACTIONS = (*_IN_LOBBY, *_AFTER_GAME, *_IN_GAME, *_FOR_SPECTATORS, "answer_seat", "auto", "chat")
 _ABOUT_A_SEAT = ("remove", "stand_in", "cover", "nudge", "ask_seat", "answer_seat")
+_OF_THE_TURN = ("hint", "undo", "cover", "nudge")
+"""The only actions whose rights a move changes, unless it changes `votes`."""
 _FEATURES = {
     "propose": "vote",
     "withdraw": "vote",
@@ -48,10 +50,10 @@ def check(table: TableState, client: Client, action: str, target: Any = None) ->
         raise Refusal(*REASONS[reason])
 
 
-def rights(table: TableState, client: Client) -> dict[str, str]:
+def rights(table: TableState, client: Client, actions: Iterable[str] = _ACTIONS) -> dict[str, str]:
     """Return the reason for each action, or for "ACTION TARGET" where it depends on the target."""
     found, off, hosts = {}, switched_off(table.stored), _hosts(table, client)
-    for action in _ACTIONS:
+    for action in actions:
         found[action] = _first(_in_general(table, client, action, off, hosts))
         for target in () if found[action] else _targets(table, client, action):
             key = action if target is None else f"{action} {target}"
@@ -59,14 +61,24 @@ def rights(table: TableState, client: Client) -> dict[str, str]:
     return found
 
 
-def send_rights(table: TableState, clients: Iterable[Client], outbox: Outbox) -> None:
+def votes(table: TableState) -> object:
+    """Return all that the rights to vote depend on in a running game."""
+    assert table.game is not None
+    view, polls = table.game.referee.public, table.game.referee.polls
+    return view.people, view.options, _open_votes(table), view.motions, polls and polls.finishing
+
+
+def send_rights(
+    table: TableState, clients: Iterable[Client], outbox: Outbox, *, turn_only: bool = False
+) -> None:
     """Send the rights that have changed. Clients that are alike share one notice."""
     alike: dict[object, list[Client]] = {}
     for client in clients:
         who = (client.is_host, client.identity is None, table.has_seat(client))
         alike.setdefault((client.seat, table.at_result.get(client), who), []).append(client)
     for group in alike.values():
-        now = rights(table, group[0])
+        kept = group[0].rights if turn_only else None
+        now = kept | rights(table, group[0], _OF_THE_TURN) if kept else rights(table, group[0])
         if behind := [client for client in group if client.rights != now]:
             outbox.send(behind, Rights(now))
         for client in group:

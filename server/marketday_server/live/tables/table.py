@@ -51,6 +51,8 @@ class Table(TableState):
         self._unannounced = False
         self._values: dict[int, str] = {}
         self._reveal_timer = Timer(resources.timers)
+        self._votes: object = None
+        """The state of the votes after the last move, unless the table has changed since."""
         if referee:
             self.game = LiveGame(resources, stored, referee, self)
             if referee.public.result:
@@ -336,7 +338,9 @@ class Table(TableState):
         if before and self.game and self.setup.options.get("sums"):
             self._store_sums(self.game, sums.set_by_move(self.setup, before, self.game.referee))
         if self.followers:
-            policy.send_rights(self, self.followers, self.resources.outbox)
+            votes, self._votes = self._votes, policy.votes(self)
+            same = votes == self._votes
+            policy.send_rights(self, self.followers, self.resources.outbox, turn_only=same)
 
     def answer_sum(self, game: LiveGame, seat: int, given: AnswerSum) -> None:
         """Mark an answer, in the running game or in one whose result is still on show."""
@@ -401,6 +405,7 @@ class Table(TableState):
         for client in self.clients:
             result = self.at_result.get(client)
             by_game.setdefault(result.game if result else None, []).append(client)
+        self._votes = None
         if told := [each for each in self.clients if each.seat is None or not each.is_bot]:
             policy.send_rights(self, told, self.resources.outbox)
         for finished, clients in by_game.items():

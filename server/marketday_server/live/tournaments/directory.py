@@ -112,6 +112,7 @@ class Directory:
 
     def close(self) -> None:
         self._timer.cancel()
+        self.on_change = lambda: None
         for each in self.loaded.values():
             each.close()
 

@@ -1,6 +1,6 @@
 // The page's websocket, which comes back by itself.
 //
-// A script cannot see pings, and a socket that died while the phone slept looks open, so the page
+// A script cannot see pings, and a socket that died while the phone slept looks open, so the server
 // sends a heartbeat. Browsers wait ever longer between websockets that fail, so while the server is
 // away the page asks for it over HTTP, and opens a websocket only once it answers.
 
@@ -82,7 +82,6 @@ export function connect({ probeUrl, opening, receive, changed }) {
     missed += 1;
     beatsToWait -= 1;
     if (missed > MISSED_BEATS) drop();
-    send({});
   }
 
   async function probe() {
