@@ -79,9 +79,12 @@ class Browser(PageSocket):
         if offers and random.random() < 2 / 3:
             await self.do(unescape(random.choice(offers)))
             await asyncio.sleep(0.2)
-        await self.press()
+        decision = self.primary.split()[:2]
+        await self.do(self.primary)
+        await self.until(lambda page: (page.primary or "").split()[:2] != decision)
         if (self.primary or "").startswith("answer"):  # "Are you sure?"
             await self.press()
+            await self.until(lambda page: (page.primary or "").split()[:2] != decision)
 
 
 class Phones:

@@ -190,7 +190,7 @@ _USUAL_CUE = Cue(0.3)
 _seat = lru_cache(maxsize=1024)(Seat)
 
 
-@frozen(kw_only=True)
+@frozen(kw_only=True, slots=False)
 class Description(Generic[V]):
     """One game, for every screen. Its texts are in English, and are translated when shown."""
 
@@ -411,7 +411,7 @@ def description_of(game: str, pack: Pack | None = None) -> Description[Any]:
     """
     description = _DESCRIPTION.of(game)
     assert description is not None, "every game has a description"
-    return evolve(description, pack=pack) if pack and pack.tag.name == game else description
+    return changed(description, pack=pack) if pack and pack.tag.name == game else description
 
 
 def title_of(game: str, own: Label | None = None) -> str:

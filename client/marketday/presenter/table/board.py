@@ -128,6 +128,7 @@ class Board(Playhead):
         self._lifted: str | None = None
         """The key of the piece that the player has picked up."""
         self._described: tuple[Beat, object, Scene] | None = None
+        self._last: tuple[TableState, Beat | None, object, Scene | None] = state, None, None, None
 
     @property
     def answers(self) -> Unsolved:
@@ -149,6 +150,15 @@ class Board(Playhead):
 
     @property
     def scene(self) -> Scene:
+        """The scene on show. A screen asks several times a frame, so it is kept while it holds."""
+        state, (was, beat, own, scene) = self.state, self._last
+        now = self._selected, self._asked, self._arranging, self._lifted, self.shared, self.answers
+        if not (scene and was is state and beat is self.beat and own == now) or state.clock.seconds:
+            scene = self._present_scene()
+            self._last = state, self.beat, now, scene
+        return scene
+
+    def _present_scene(self) -> Scene:
         state, beat, prompt = self.state, self.beat, self.prompt
         assert beat is not None, "there is no board before the deal"
         hidden = self.shared and prompt is None

@@ -4,7 +4,7 @@ import operator
 from collections.abc import Callable
 from functools import lru_cache
 
-from jinja2 import Environment, nodes
+from jinja2 import Environment, Undefined, nodes
 from jinja2.compiler import CodeGenerator, Frame
 from markupsafe import Markup, escape
 
@@ -38,4 +38,6 @@ class DirectEnvironment(Environment):
         """Escape as markupsafe does, which copies even what is HTML already."""
         if type(value) is Markup:
             return value
+        if type(value) is Undefined:  # This is what `x if y` gives. A missing name is strict.
+            value = ""
         return _escaped(value) if type(value) in (str, int) else escape(value)
