@@ -101,7 +101,7 @@ async def test_the_host_closes_for_the_night_and_plays_on_whoever_has_the_turn(t
         await page.until(lambda page: "is saved" in page.shown["offline"])
     async with with_pages(tmp_path) as server:
         page = await PageSocket.open(server, saved=page.shown["saved"])
-        await page.until(lambda page: page.primary == "act 0 resume")
+        await page.until(lambda page: page.primary == "act 1 resume")
         await page.press()
         await page.until("must bid, higher or lower")
         assert "Cy" in page.shown["footer"]
