@@ -24,7 +24,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from tests.support.server import serving
 
-CHANGES = 20
+CHANGES = 10
 
 
 async def script(server: Any, request: dict[str, Any]) -> tuple[ClientConnection, str]:
