@@ -148,6 +148,8 @@ class Place:
     """True for a tournament that has ended. The host is shown the latest, for their marks."""
     pack: Label = field(factory=dict, hash=False)
     """The pack's title, if it has one."""
+    asking: tuple[str, ...] = ()
+    """The names of those who ask for a seat that is taken."""
 
 
 @frozen

@@ -13,7 +13,7 @@ from marketday.presenter.joining import destinations
 from marketday.presenter.joining.destinations import Destination
 from marketday.presenter.joining.joiner import Joiner, Presenter
 from marketday.screens.web.page import Dialog, Fields, Page, Screen, SetupScreen, Toast
-from marketday_protocol.errors import MarketDayError
+from marketday_protocol.errors import MarketDayError, Refusal
 from marketday_protocol.games import GAMES
 from marketday_protocol.room import Vouch
 from marketday_protocol.text import tidy
@@ -106,6 +106,10 @@ class HomeScreen(_Arrival, SetupScreen):
     def __init__(self, page: Page, joiner: Joiner, room: RoomSession) -> None:
         super().__init__(page, joiner, room)
         self.lesson_offer = joiner.lesson_offer()
+        self.code_first: bool = bool(page.typed_code) and (
+            not isinstance(page.screen, HomeScreen) or page.screen.code_first
+        )
+        """Whether the code's field stands at the top, to be seen after a link that led nowhere."""
 
     @property
     def form(self) -> Form:
@@ -124,11 +128,15 @@ class HomeScreen(_Arrival, SetupScreen):
     def next_step(self) -> str:
         """The label of the main button. The server decides anew when it is pressed."""
         place = self.room.place(self.room.info.destination)
-        return destinations.at_place(place).label if place else _("Play with the others")
+        # The name that is typed may be that of someone who has a seat, here or elsewhere.
+        if place is None or (self.away and not place.mine):
+            return _("Play with the others")
+        return destinations.at_place(place).label
 
     def do_next(self, _argument: str, fields: Fields) -> None:
         destination = self.room.info.destination or ""
-        if fields.get("code", "").strip():
+        # A code that has led nowhere is not tried again, or the main button would go in circles.
+        if normal_code(fields.get("code", "")) not in ("", self.page.typed_code):
             self.do_code("", fields)
         elif is_tournament_code(destination):
             self.do_join(destination, fields)
@@ -137,10 +145,19 @@ class HomeScreen(_Arrival, SetupScreen):
             self.page.go(partial(self.joiner.gather, self.setup))
 
     def do_code(self, _argument: str, fields: Fields) -> None:
-        self.page.typed_code = code = normal_code(fields.get("code", ""))
+        code = normal_code(fields.get("code", ""))
         if not code.isalnum():
+            self.page.typed_code = code
             raise MarketDayError(_("Type the code that the table's host sees."))
-        self.do_join(code, fields)
+        self._take_name(fields)
+        self.page.go(partial(self._try_code, code))
+
+    async def _try_code(self, code: str) -> Presenter:
+        try:
+            return await join_by_code(self.joiner, code)
+        except Refusal:
+            self.page.typed_code = code
+            raise
 
     def do_host(self, _argument: str, _fields: Fields) -> None:
         self.page.go("/host")

@@ -27,6 +27,11 @@ class HostScreen(RoomScreen):
             :_MOST_SHOWN
         ]
 
+    @property
+    def asked_at(self) -> Place | None:
+        """A table at which someone asks for a seat."""
+        return next((place for place in self.room.info.places if place.asking), None)
+
     def label(self, place: Place) -> str:
         is_event = is_tournament_code(place.code)
         text = _("Tournament {code}: {title}") if is_event else _("Table {code}: {title}")

@@ -154,8 +154,9 @@ def _stored(table: StoredTable, finished: bool = False) -> Entry:
 def _table(table: Table) -> Entry:
     stored = _stored(table.stored)
     seats = list(map(table.occupant, table.seated))
+    asking = tuple(client.name for client in table.askers.values())
     return Entry(
-        evolve(stored.place, here=len(seats), has_room=table.has_room),
+        evolve(stored.place, here=len(seats), has_room=table.has_room, asking=asking),
         stored.people,
         frozenset(seat.owner for seat in seats if seat.kind == "person"),
         is_on=bool(seats),

@@ -96,6 +96,8 @@ async def test_after_a_night_all_come_back_by_name_and_a_guest_plays_on(room, tm
         await main_button(bo, "Yes, that is me")
         await phase(bo, "playing")
         cy = await room.device(server.port)
+        await expect(cy.locator(PRIMARY)).to_have_text("Play with the others")
+        await expect(cy.locator("[data-do='iam Cy']")).to_have_text("I am Cy")
         await choose(cy, "I am Cy")
         await expect(cy.locator("dialog")).to_contain_text("Ask Bo")
         await main_button(bo, "Yes, that is Cy")
@@ -150,22 +152,27 @@ async def test_a_name_is_one_seat_unless_it_is_another_person(room, server):
 
 
 async def test_the_main_button_takes_a_typed_code_and_a_wrong_one_can_be_mended(room, server):
-    await family(room, server, "Anna")
+    _, code = await family(room, server, "Anna")
     quiet = await Raw.connect(server)
     await quiet.ask(r.Open(person("Bo"), "auction", 2))
+    phones = []
     for path in ("/", "/t/XXXXX"):
-        phone = await room.device(server.port, path)
+        phones.append(phone := await room.device(server.port, path))
         await phone.fill("[name=name]", "Cy")
         if path == "/":
             await phone.fill("[name=code]", "xxxxx")
             await phone.press(PRIMARY, "Enter")
         await expect(phone.locator("#toast")).to_contain_text('There is no table "XXXXX"')
         assert (await phone.input_value("[name=code]")).upper() == "XXXXX"
+        await expect(phone.locator("[name=code]")).to_be_in_viewport(ratio=1)
     await phone.fill("[name=name]", "Dea")
     await phone.fill("[name=code]", quiet.code.lower())
     await phone.press(PRIMARY, "Enter")
     await phase(phone, "waiting")
     assert seats(server, quiet.code) == ["Bo", "Dea"]
+    await phones[0].press(PRIMARY, "Enter")  # The wrong code is not tried again.
+    await phase(phones[0], "waiting")
+    assert phones[0].url[-4:] in (code, quiet.code)
 
 
 async def test_a_phone_with_a_seat_is_asked_for_a_new_password(room, tmp_path):
@@ -229,3 +236,17 @@ async def test_the_hosts_link_works_once_and_the_page_runs_the_room(room, tmp_pa
         await choose(host, f"End {code}")
         await phase(anna, "home")
         await expect(host.locator("main")).to_contain_text("Nobody has opened a table yet.")
+
+
+async def test_the_hosts_page_tells_of_someone_who_asks_for_a_bots_seat(room, tmp_path):
+    async with with_pages(tmp_path, accept_invitation=accept_invitation) as server:
+        anna, code = await room.host(server.port, "Anna", "auction", 2)
+        await main_button(anna, "Start the game")
+        await phase(anna, "playing")
+        host = await room.device(server.port, f"/host/{new_invitation()}")
+        bo = await come(room, server, "Bo", f"/t/{code}")
+        await main_button(bo, "Ask for")
+        await expect(host.locator("footer")).to_contain_text(f"Bo asks for a seat at table {code}.")
+        await main_button(host, "Answer")
+        await choose(host, "Let Bo have it")
+        await eventually(lambda: seats(server, code) == ["Anna", "Bo"])
