@@ -11,14 +11,14 @@ from marketday_protocol.requests import Request
 
 @frozen
 class ListEditions(Request):
-    tag = Tag(64, "list_editions")
+    tag = Tag(80, "list_editions")
 
 
 @frozen
 class GetEdition(Request):
     """Ask for an edition's pack, as it was when it last had no mistakes."""
 
-    tag = Tag(65, "get_edition")
+    tag = Tag(81, "get_edition")
     id: str
 
 
@@ -26,7 +26,7 @@ class GetEdition(Request):
 class NewEdition(Request):
     """Start an edition from a pack, as its first maker, and open it."""
 
-    tag = Tag(66, "new_edition")
+    tag = Tag(82, "new_edition")
     pack: Pack
 
 
@@ -34,7 +34,7 @@ class NewEdition(Request):
 class OpenEdition(Request):
     """Ask for `draft`, now and whenever it changes. The edition's `key` makes one a maker."""
 
-    tag = Tag(67, "open_edition")
+    tag = Tag(83, "open_edition")
     id: str
     key: str = field(default="", repr=False)
 
@@ -43,7 +43,7 @@ class OpenEdition(Request):
 class ChangeDraft(Request):
     """Set one value of the open draft, or with None remove an item from its list."""
 
-    tag = Tag(68, "change_draft")
+    tag = Tag(84, "change_draft")
     serial: int
     path: tuple[str, ...]
     value: Any = None
@@ -53,7 +53,7 @@ class ChangeDraft(Request):
 class MoveItem(Request):
     """Give an item of the open draft another place in its list, counted from 0."""
 
-    tag = Tag(69, "move_item")
+    tag = Tag(85, "move_item")
     serial: int
     path: tuple[str, ...]
     place: int
@@ -63,7 +63,7 @@ class MoveItem(Request):
 class DeleteEdition(Request):
     """Delete the open edition. The answer is `editions`."""
 
-    tag = Tag(70, "delete_edition")
+    tag = Tag(86, "delete_edition")
 
 
 @frozen
@@ -82,13 +82,13 @@ class EditionInfo:
 class Editions(Notice):
     """The server's editions, the newest first."""
 
-    tag = Tag(64, "editions")
+    tag = Tag(80, "editions")
     editions: tuple[EditionInfo, ...]
 
 
 @frozen
 class EditionPack(Notice):
-    tag = Tag(65, "edition_pack")
+    tag = Tag(81, "edition_pack")
     pack: Pack
 
 
@@ -96,7 +96,7 @@ class EditionPack(Notice):
 class Draft(Notice):
     """An edition as its makers have typed it, mistakes and all."""
 
-    tag = Tag(66, "draft")
+    tag = Tag(82, "draft")
     id: str
     key: str = field(repr=False)
     game: str
