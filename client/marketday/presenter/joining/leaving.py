@@ -11,7 +11,7 @@ from marketday.link.session import Session
 from marketday.link.store import Ticket
 from marketday.presenter.forms import STAY, Asker, Cancelled, Choice, Question, confirmation
 from marketday.presenter.joining.destinations import OLD, is_old
-from marketday.presenter.joining.joiner import Joiner
+from marketday.presenter.joining.finder import Finder
 from marketday.presenter.services import Hosted
 from marketday.presenter.table.presenter import TablePresenter
 from marketday.presenter.table.state import TableState
@@ -34,7 +34,7 @@ async def gives_up_seat(asker: Asker, state: TableState) -> bool:
     return await _answer(asker, Question(_("Leave the table"), (keep, give, _stay()))) == "give up"
 
 
-async def stops_server(joiner: Joiner, state: TableState | None) -> bool:
+async def stops_server(joiner: Finder, state: TableState | None) -> bool:
     """Return whether a host who quits wants the server stopped. A script spares others' games."""
     hosted = joiner.hosted
     if not hosted or not hosted.ours or not await _others_play(hosted, state):
@@ -49,7 +49,7 @@ async def stops_server(joiner: Joiner, state: TableState | None) -> bool:
     return await _answer(joiner.asker, question) == "stop"
 
 
-async def say_good_night(joiner: Joiner, presenter: TablePresenter | None) -> None:
+async def say_good_night(joiner: Finder, presenter: TablePresenter | None) -> None:
     """Close the host's tables for the night before their server stops, also any that they left."""
     if not ((hosted := joiner.hosted) and hosted.ours):
         return
@@ -72,18 +72,18 @@ def _adjourn(session: Session) -> None:
         session.send(Adjourn())
 
 
-async def close_server(joiner: Joiner, *, stop: bool) -> None:
+async def close_server(joiner: Finder, *, stop: bool) -> None:
     hosted, joiner.hosted = joiner.hosted, None
     if hosted:
         await (hosted.stop() if stop else hosted.let_run())
 
 
-def old_games(joiner: Joiner) -> list[Ticket]:
+def old_games(joiner: Finder) -> list[Ticket]:
     """Return the tickets of the unfinished games that began long ago."""
     return [ticket for ticket in joiner.store.free_tickets() if is_old(ticket)]
 
 
-def removal_offer(joiner: Joiner) -> str:
+def removal_offer(joiner: Finder) -> str:
     """Return the label for `remove_old_games`, or nothing if there are none."""
     count = len(old_games(joiner))
     text = ngettext(
@@ -92,14 +92,14 @@ def removal_offer(joiner: Joiner) -> str:
     return text.format(count=count) if count else ""
 
 
-async def remove_old_games(joiner: Joiner) -> None:
+async def remove_old_games(joiner: Finder) -> None:
     text = _("They began over {days} days ago, and cannot be brought back.").format(days=OLD.days)
     await _answer(joiner.asker, confirmation(removal_offer(joiner), text))
     for ticket in old_games(joiner):
         joiner.store.forget(ticket)
 
 
-async def forget_game(joiner: Joiner, ticket: Ticket) -> None:
+async def forget_game(joiner: Finder, ticket: Ticket) -> None:
     text = _("You will not be able to take this seat again.")
     await _answer(joiner.asker, confirmation(_("Forget this game"), text))
     joiner.store.forget(ticket)

@@ -10,8 +10,8 @@ from attrs import evolve
 from marketday.language import _, all_of, ngettext
 from marketday.language.typed import InputError, Phrase, read_amount
 from marketday.link.events import Finished, NewTable, Step
+from marketday.presenter.joining.finder import Finder
 from marketday.presenter.joining.invitation import join_command
-from marketday.presenter.joining.joiner import Joiner
 from marketday.presenter.scene import Scene
 from marketday.presenter.table import result, status
 from marketday.presenter.table.actions import Action, action
@@ -36,7 +36,7 @@ Confirmable = Callable[[], Awaitable[None] | None]
 
 
 class PlainTable:
-    def __init__(self, presenter: TablePresenter, console: Console, joiner: Joiner) -> None:
+    def __init__(self, presenter: TablePresenter, console: Console, joiner: Finder) -> None:
         self.presenter = presenter
         self.console = console
         self.joiner = joiner

@@ -8,7 +8,7 @@ from marketday.language import _
 from marketday.language.typed import QUIT
 from marketday.link.events import Finished, NewTable
 from marketday.presenter.forms import Cancelled
-from marketday.presenter.joining.joiner import Joiner
+from marketday.presenter.joining.finder import Finder
 from marketday.presenter.tasks import run_until_first_ends
 from marketday.presenter.tournament import TournamentPresenter, minutes_left
 from marketday.screens.plain.commands import Quit
@@ -22,7 +22,7 @@ _MOST_TOLD = 10
 class PlainTournament:
     """Each table in turn, and the standings in between."""
 
-    def __init__(self, presenter: TournamentPresenter, console: Console, joiner: Joiner) -> None:
+    def __init__(self, presenter: TournamentPresenter, console: Console, joiner: Finder) -> None:
         self._presenter, self._console, self._joiner = presenter, console, joiner
         self._reader: Reader | None = None
         self._seated = asyncio.Event()
