@@ -2,11 +2,19 @@
 
 import gc
 from contextlib import contextmanager
+from contextvars import copy_context
 
 import pytest
 
+from marketday import language
+from marketday.presenter.beats import Beat
 from marketday.screens.web.page import Page
+from marketday.screens.web.templating import skin
+from marketday_protocol.games.auction import Pick
+from marketday_protocol.record import Turn
+from tests.support.boards import known
 from tests.support.page_socket import PageSocket, host
+from tests.support.positions import selling
 from tests.support.raw import eventually, seated
 
 
@@ -54,3 +62,25 @@ async def test_a_closed_page_is_freed_without_the_collector(server, politely):
             await page.websocket.close() if politely else page.websocket.transport.abort()
         await eventually(lambda: sum(type(each) is Page for each in gc.get_objects()) == before)
         assert ours_in_cycles() == set()
+
+
+def board_of(referee, seat, code="en"):
+    def drawn():
+        language.use(code)
+        return skin("auction").board(Beat(known(referee, seat)).scene())
+
+    return copy_context().run(drawn)
+
+
+def test_what_was_drawn_for_a_player_is_reused_for_nobody_who_may_not_see_it():
+    referee = selling()
+    referee.play(Turn(3, Pick(4)))
+    face = 'data-from="product 4"'
+    assert face in board_of(referee, 3)
+    assert not any(face in board_of(referee, seat) for seat in (None, 0, 4))
+
+
+def test_what_was_drawn_in_one_language_is_not_reused_in_another():
+    referee = selling()
+    assert "Cheque" in board_of(referee, 0)
+    assert "Cheque" not in board_of(referee, 0, "da")
