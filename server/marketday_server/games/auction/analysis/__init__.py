@@ -21,7 +21,7 @@ from marketday_server.games.auction.analysis.reasons import (
     weakest_equal,
 )
 
-REVIEW_ITERATIONS = 64
+REVIEW_ITERATIONS = 128
 OTHER_DEALS, NEXT_DEALS = 32, 8
 CRITICS_ERROR = 0.05
 """How far the critic may be out on what a bid costs, in stakes."""

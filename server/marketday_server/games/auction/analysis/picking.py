@@ -14,7 +14,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from itertools import accumulate
-from math import log
+from math import ceil, log
 from operator import mul
 from typing import NamedTuple
 
@@ -27,8 +27,9 @@ CURVE = 0.5
 """How much more a strong product gains than a weak one from waiting for the right cheques."""
 LEVEL = 0.9
 """What a middling product is worth later, beside one that must be picked blindly."""
-ITERATIONS = 12
-RARE = 0.08
+ITERATIONS = 48
+"""The iterations against one rival. Several share them, as a mix is then harder to answer."""
+RARE = 0.03
 """Below this share of the likeliest pick's chance, a pick is left over from early iterations."""
 
 
@@ -44,19 +45,19 @@ BLURS = {0.02: 0.0, 0.12: 0.2, 0.3: 0.6}
 """How far a pick strays from its aim, as a share of the hand, and how cunning that may be."""
 EXPECTATIONS = (0.08, 0.2, 9.0)
 """How closely a thinker expects the others to pick by the range: from closely to not at all."""
-CARE = {0.04: 0.1, 0.15: 0.4}
+CARE = {0.04: 0.6, 0.15: 0.7}
 """How big a loss a thinker overlooks, in gaps between cheques, and how cunning that may be."""
 THINKER, NO_HABIT = 0.2, 0.18
-NO_HABIT_CUNNING = 0.6
+NO_HABIT_CUNNING = 0.8
 LEAST_CUNNING = 0.03
 SURPRISE = 0.03
 MEMORY = 16
 """The number of rounds for which a rival's picks are remembered."""
-READS_AT_FIRST = 0.3
-"""The chance that a rival reads this seat, before any pick has been seen."""
-STARTS_READING = 0.03
+READS_AT_FIRST = 0.8
+"""The chance that a lone rival reads this seat, before any pick. Several rivals share it."""
+STARTS_READING = 0.05
 """The chance that a rival starts to read this seat in any round, having shown a habit as bait."""
-READER_CARE = 0.03
+READER_CARE = 0.08
 """How big a loss such a rival overlooks, in gaps between cheques."""
 _RULES = [(f, slope, offset) for f in range(3) for slope in SLOPES for offset in OFFSETS]
 _AIMS = [*FIXED_AIMS.values(), *(FEATURES[f] * len(FEATURES) / len(_RULES) for f, _, _ in _RULES)]
@@ -148,13 +149,16 @@ class Picker:
 def best_mixes(
     reveal: PickPayoffs, me: int, rivals: Mapping[int, LikelyPick], iterations: int = ITERATIONS
 ) -> Mixes:
-    """Return every seller's mix, by regret matching+. Later iterations weigh more in the mean."""
+    """Return every seller's mix, by regret matching+: R = max(0, R + payoff - mean payoff).
+
+    An iteration's mix is in proportion to R, and iteration t has the weight t² in the result.
+    """
     hands = {seat: reveal.hands[seat] for seat in (me, *rivals)}
     mixes: dict[int, Sequence[float]] = {seat: guess.chances for seat, guess in rivals.items()}
     free = {seat: [1 / len(hand)] * len(hand) for seat, hand in hands.items()}
     regrets = {seat: [0.0] * len(hand) for seat, hand in hands.items()}
     sums = dict(regrets)
-    for iteration in range(1, iterations + 1):
+    for iteration in range(1, ceil(iterations / max(1, len(rivals))) + 1):
         for seat in hands:
             payoffs = reveal.payoffs(seat, mixes)
             mean = sum(map(mul, payoffs, free[seat]))
@@ -222,6 +226,7 @@ def _habitual_picks(past: PastRounds, now: SellingRound, me: int) -> dict[int, L
 
 
 def _likely_pick(now: SellingRound, seat: int, beliefs: Sequence[float]) -> LikelyPick:
+    """Return the posterior predictive pick: each habit's, weighted by the belief in it."""
     merged: dict[LikelyPick, float] = defaultdict(float)
     for habit, belief in zip(_habits(now)[seat], beliefs, strict=True):
         merged[habit] += belief
@@ -284,24 +289,28 @@ def _rules(place: int, size: int) -> list[LikelyPick]:
 
 @lru_cache(maxsize=1024)
 def _near(place: int, blur: float, size: int) -> tuple[float, ...]:
+    """Return the chance of each place: (1 + z² / 2)^-2, at z blurs from the one aimed at."""
     weights = [(1 + ((other - place) / (blur * size)) ** 2 / 2) ** -2 for other in range(size)]
     return _with_surprise(normalised(weights))
 
 
 def _with_surprise(chances: Sequence[float]) -> tuple[float, ...]:
+    """Return the chances mixed with a uniform pick, so that no pick rules a habit out."""
     return tuple([(1 - SURPRISE) * chance + SURPRISE / len(chances) for chance in chances])
 
 
 def likely_picks(events: Sequence[Event], view: AuctionView) -> dict[int, LikelyPick]:
     """Return the likely pick of each rival that has a product."""
     now = SellingRound(view.pack, view.cheques, tuple(map(view.hand, range(view.seats))))
-    past, suspicions = _past_rounds(events, view), (READS_AT_FIRST,) * view.seats
+    past, suspicions = _past_rounds(events, view), (READS_AT_FIRST / (view.seats - 1),) * view.seats
     for count in range(1, len(past) + 1):
-        suspicions = _after_last_round(past[:count], view.me, suspicions)
-    return _wary(_habitual_picks(past, now, view.me), suspicions)
+        suspicions = _chances_of_being_read(past[:count], view.me, suspicions)
+    return _with_suspicions(_habitual_picks(past, now, view.me), suspicions)
 
 
-def _wary(habitual: dict[int, LikelyPick], suspicions: Sequence[float]) -> dict[int, LikelyPick]:
+def _with_suspicions(
+    habitual: dict[int, LikelyPick], suspicions: Sequence[float]
+) -> dict[int, LikelyPick]:
     return {
         seat: LikelyPick(chances, cunning + suspicions[seat] * (1 - cunning))
         for seat, (chances, cunning) in habitual.items()
@@ -309,14 +318,17 @@ def _wary(habitual: dict[int, LikelyPick], suspicions: Sequence[float]) -> dict[
 
 
 @lru_cache(maxsize=512)
-def _after_last_round(
+def _chances_of_being_read(
     past: PastRounds, me: int, suspicions: tuple[float, ...]
 ) -> tuple[float, ...]:
-    """Return, by rival, the chance that it reads this seat, by Bayes' rule."""
+    """Return, by rival, the chance that it reads this seat, by Bayes' rule.
+
+    A reader's pick has the likelihood softmax(payoff / care), against this seat's mix.
+    """
     last, places = past[-1]
     habitual, gap = _habitual_picks(past[:-1], last, me), last.usual_gap
     reveal = PickPayoffs(last.sellers, last.cheques, gap)
-    mixes, after = best_mixes(reveal, me, _wary(habitual, suspicions)), list(suspicions)
+    mixes, after = best_mixes(reveal, me, _with_suspicions(habitual, suspicions)), list(suspicions)
     for seat, (chances, cunning) in habitual.items():
         answers = softmax([payoff / (READER_CARE * gap) for payoff in reveal.payoffs(seat, mixes)])
         reads = suspicions[seat] * _with_surprise(answers)[places[seat]]

@@ -177,7 +177,7 @@ class Projection:
         return foresight + max(0.0, service - foresight) * min(1.0, SETTLING * ahead)
 
     def _guess(self, draws: Sequence[Draw]) -> None:
-        """Share out a round's unknown cards by how much stock each seat can afford."""
+        """Share out a round's unknown cards. A shop's cover rises as wealth / (wealth + half)."""
         seats, draw = self._view.seats, draws[0]
         covers = []
         for seat in range(seats):
@@ -204,6 +204,8 @@ class Deadline(NamedTuple):
 
 
 class Race:
+    """A seat is ready in a round with the chance logistic((cash - need) / scatter)."""
+
     def __init__(self, view: PetShopView, projection: Projection) -> None:
         self._view, self._projection = view, projection
         seats, winner = range(view.seats), view.pack.winning_tile
@@ -234,6 +236,7 @@ class Race:
         self._finishes += [(last, seat, 1 / (view.seats - seat)) for seat in seats]
 
     def chances(self) -> tuple[float, ...]:
+        """Return, normalised, each seat's sum over its deadlines of P(ready) * stake."""
         seats = range(self._view.seats)
         if self._view.last_round:
             worths, scatter = self.final_worths()
@@ -248,6 +251,7 @@ class Race:
         return worths, max(prospect.scatter for prospect in after)
 
     def deadlines(self, seat: int) -> list[Deadline]:
+        """Return each round's stake: P(winning card) * (P(it gets here) - P(winning later))."""
         seats = self._view.seats
         # By rival, the chance that it is not ready, given that no rival has won.
         unready, before = [1.0] * seats, [1.0] * seats

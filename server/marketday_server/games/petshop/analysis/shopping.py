@@ -340,6 +340,7 @@ class Shopper:
         return money
 
     def _chance(self, basket: Tiles) -> float:
+        """Return the sum over goals of stake * logistic(spare / scatter), plus sales denied."""
         market, shop, money = self._market, self._shop + basket, self._money_after(basket)
         left: dict[str, float] = {}
         for tile in shop:
