@@ -133,7 +133,9 @@ class Directory:
             self._start_ticking()
         for each in list(self.loaded.values()):
             each.pass_time(seconds)
-            if each.deserted_for > (0 if each.stored.phase == "over" else self._limits.abandoned):
+            is_over = each.stored.phase == "over"
+            is_abandoned = each.deserted_for > self._limits.abandoned and not each.is_on
+            if is_abandoned or (is_over and each.deserted_for):
                 self._unload(each)
 
     def _unload(self, old: Tournament) -> None:

@@ -10,10 +10,11 @@ from marketday_protocol import notices as n
 from marketday_protocol import requests as r
 from marketday_protocol import tournaments as t
 from marketday_protocol.errors import Code, Refusal
-from marketday_protocol.room import Introduce
+from marketday_protocol.room import BecomeHost, Introduce
 from marketday_server.engine.verify import verify
+from marketday_server.live.tables.limits import Limits
 from marketday_server.live.tournaments import attendance, oversight, planning, report
-from tests.support.raw import Raw, cheaply
+from tests.support.raw import Raw, cheaply, eventually
 from tests.support.server import ServerClock, running
 from tests.support.sessions import my_turn, play_on, until
 from tests.support.tournaments import Event, moved_date
@@ -221,3 +222,22 @@ def test_the_free_wait_for_new_rivals_but_not_for_long():
     assert tables(range(4), 0) == tables(range(4), 19) == []
     assert tables(range(4), 20) == [{0, 1, 2, 3}]
     assert [len(table & {0, 1, 2, 3}) for table in tables(range(8), 21)] == [2, 2]
+
+
+async def test_a_hosts_tournament_stays_on_offer_for_a_lesson_and_no_longer(tmp_path, date):
+    settings = {"limits": Limits(abandoned=0), "accept_invitation": bool}
+    async with running(tmp_path, **settings) as server:
+        host = await Raw.connect(server)
+        for request in (
+            Introduce("d" * 16),
+            BecomeHost("yes"),
+            t.Organise("t" * 16, "auction", 2, 1),
+        ):
+            assert await host.ask(request) is None
+        await host.close()
+        [hosted] = server.tournaments.loaded.values()
+        await eventually(lambda: hosted.deserted_for > 0.1)
+        assert hosted.is_on
+        assert server.tournaments.loaded
+        date.now += 3 * 3600
+        await eventually(lambda: not server.tournaments.loaded)
