@@ -31,15 +31,15 @@ async def organise(page: Page, joiner: Joiner, room: RoomSession, code: str) -> 
     if code == NEW:
         await PlanScreen(page, joiner, room).run()
     else:
-        session = await _as_host(joiner, room, wire.Oversee(code))
+        session = await _as_host(page, room, wire.Oversee(code))
         await OrganiserScreen(page, joiner, room, session).run()
 
 
 async def _as_host(
-    joiner: Joiner, room: RoomSession, request: wire.Organise | wire.Oversee
+    page: Page, room: RoomSession, request: wire.Organise | wire.Oversee
 ) -> TournamentSession:
-    address, device = (await joiner.services.host()).address, Person.on(joiner.store, room.server)
-    return await TournamentSession.enter(address, request, joiner.store, device)
+    address, device = await page.address(), Person.on(page.store, room.server)
+    return await TournamentSession.enter(address, request, page.store, device)
 
 
 class PlanScreen(HostScreen, SetupScreen):
@@ -69,7 +69,7 @@ class PlanScreen(HostScreen, SetupScreen):
             return  # A second tap would open a second tournament.
         self._is_opening = True
         try:
-            session = await _as_host(self.joiner, self.room, self.plan.request())
+            session = await _as_host(self.page, self.room, self.plan.request())
             await session.close()
         finally:
             self._is_opening = False

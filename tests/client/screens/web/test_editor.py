@@ -4,8 +4,10 @@ import base64
 import os
 import re
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
+from attrs import evolve
 
 from marketday.app import editing, packs
 from marketday.link import files, pictures
@@ -14,7 +16,7 @@ from marketday_protocol.games import OWN_GAMES
 from marketday_server.engine.packs import drafts
 from tests.support.browser import with_pages
 from tests.support.page_socket import PageSocket, host
-from tests.support.pictures import UNICORN_ZIP, image_file
+from tests.support.pictures import UNICORN_ZIP, image_file, keep_edition
 from tests.support.playing import deal, played_out
 
 
@@ -85,3 +87,36 @@ async def test_deleting_an_edition_frees_the_pictures_that_nothing_else_shows(se
     await page.until("Made here")
     kept = {path.name for path in pictures.folder().iterdir()}
     assert kept == {zoo.tile("mcfluffy").picture, elsewhere, on_its_way}
+
+
+async def test_a_tournament_takes_an_edition_behind_a_password(home):
+    async with with_pages(home, password="sesame", accept_invitation=bool) as server:
+        await keep_edition(SimpleNamespace(address=evolve(server.address, password="sesame")))
+        page = await PageSocket.open(server, "/host/invitation")
+        await page.until("has a password")
+        await page.do("answer", answer="sesame")
+        await page.until("New tournament")
+        await page.do("tournament")
+        await page.until("Open the tournament")
+        await page.do("edition")
+        await page.until("By Mia")
+        await page.do(re.search(r'"(answer \w+)"', page.shown["dialog"])[1])
+        await page.until(lambda page: "Zoo" in page.shown["main"])
+        await page.do("open")
+        await page.in_phase("waiting")
+        [tournament] = server.tournaments.loaded.values()
+        assert tournament.stored.pack.title == {"en": "Mia's Zoo"}
+
+
+async def test_a_stranger_or_a_bad_photo_is_told_why_and_an_empty_tile_is_dropped(server):
+    page = await editor_of_a_file(server)
+    stranger = await PageSocket.open(server, page.shown["path"].rpartition("/")[0])
+    await stranger.until("Who are you?")
+    await stranger.do("answer", answer="Cy")
+    await stranger.until("Only its makers can change")
+    await page.send_part("photo tiles/rex/picture", "a.heic", b"\0\0\0\x18ftypheic")
+    await page.until("is a HEIC photo")
+    await page.do("add tiles")
+    await page.until("Take a photo")
+    await page.do("close")
+    await page.until(lambda page: "tiles/tile_" not in page.html)

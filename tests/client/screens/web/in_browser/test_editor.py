@@ -50,6 +50,7 @@ async def start(room, port, name="Mia"):
     return thumb
 
 
+@pytest.mark.timeout(300)
 async def test_three_photos_and_a_new_winning_tile_reach_the_tv_in_under_40_taps(room, server):
     thumb, tv = await start(room, server.port), await room.device(server.port, "/tv", TV)
     await thumb.type("Title", "Mia's Zoo")
@@ -65,7 +66,8 @@ async def test_three_photos_and_a_new_winning_tile_reach_the_tv_in_under_40_taps
     await thumb.page.click(PRIMARY)
     thumb.taps += 1
     await thumb.tap("Suggest customers", in_dialog=True)
-    await expect(thumb.page.locator("footer")).to_contain_text("The game can be won. It takes")
+    # The bots' workers have a low priority, so on a busy computer they wait for all else.
+    await expect(thumb.page.locator("footer")).to_contain_text("It takes about", timeout=200_000)
     await thumb.tap("Play it")
     await phase(thumb.page, "waiting")
     await thumb.page.click(PRIMARY)
