@@ -183,7 +183,13 @@ async def cpu_seconds(server, *work):
 
 
 async def crowd(server):
-    return [await Phones.seat(server, "petshop", number) for number in range(TABLES)]
+    at_a_time = asyncio.Semaphore(10)
+
+    async def seated(number):
+        async with at_a_time:
+            return await Phones.seat(server, "petshop", number)
+
+    return await asyncio.gather(*map(seated, range(TABLES)))
 
 
 # The checks. Each returns its figures by their headings.
@@ -240,28 +246,35 @@ async def spectators(server):
 async def beside(server, load, playing):
     """Time another table's moves from a process of its own, which the pages cannot hold up."""
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        await asyncio.wrap_future(pool.submit(delays_at, server.url, 0))
-        timing = asyncio.wrap_future(pool.submit(delays_at, server.url, 12 * SCALE))
+        await asyncio.wrap_future(pool.submit(delays_at, server.url, server.pid, 0))
+        timing = asyncio.wrap_future(pool.submit(delays_at, server.url, server.pid, 12 * SCALE))
         began = monotonic()
         busy = await cpu_seconds(server, timing, *playing) / (monotonic() - began)
-    p99 = quantiles(timing.result(), n=100, method="inclusive")[98]
+    delay, work = (
+        1000 * quantiles(each, n=100, method="inclusive")[98] for each in timing.result()
+    )
     return {
-        f"Another table's p99 delay, beside {load} the Pet Shop: ms": 1000 * p99,
+        f"Another table's p99 delay, beside {load} the Pet Shop: ms": delay,
+        "The server's CPU time during one of its moves, p99: ms": work,
         "The server meanwhile: % of a core": 100 * busy,
     }
 
 
-def delays_at(url, seconds):
-    """Return the delays of moves that are due 50 times a second. A late one counts its wait."""
+def delays_at(url, pid, seconds):
+    """Return the delay of each move, by the clock and in the CPU time of the server's loop."""
+
+    def cpu():
+        return int(Path(f"/proc/{pid}/schedstat").read_text().split()[0]) / 1e9
 
     async def timed():
-        table, began, delays = await Programs.seat(url), monotonic(), []
-        for number in range(round(50 * seconds)):
-            due = began + number / 50
-            await asyncio.sleep(due - monotonic())
+        table, end, delays, work = await Programs.seat(url), monotonic() + seconds, [], []
+        while monotonic() < end:
+            began, used = monotonic(), cpu()
             await table.move()
-            delays.append(monotonic() - due)
-        return delays
+            delays.append(monotonic() - began)
+            work.append(cpu() - used)
+            await asyncio.sleep(0.02)
+        return delays, work
 
     gc.disable()
     return asyncio.run(timed())

@@ -10,6 +10,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from attrs import evolve
+from websockets.asyncio.server import broadcast
 
 from marketday.link.files import accept_invitation, lan_journal, last_port, write_server_file
 from marketday_protocol.codec import DEFAULT_PORT, Frame
@@ -37,6 +38,8 @@ class WebMount:
         """These are the server's URLs, once it listens. The likeliest for a friend is first."""
         self._by_name = ""
         self._loading: asyncio.Task[None] | None = None
+        self._open: set[ServerConnection] = set()
+        self._next_beat: asyncio.TimerHandle | None = None
 
     async def _load(self) -> None:
         def load() -> None:
@@ -72,7 +75,24 @@ class WebMount:
         origin = websocket.request.headers.get("Origin", "") if websocket.request else ""
         if self.urls and (not origin or is_loopback(origin)):
             origin = page_link(self.urls[0])  # No phone reaches the host's own "localhost".
-        await site.handle(websocket, frames, WebServices(connect), origin)
+        self._open.add(websocket)
+        if self._next_beat is None:
+            self._beat_later(site.HEARTBEAT)
+        try:
+            await site.handle(websocket, frames, WebServices(connect), origin)
+        finally:
+            self._open.remove(websocket)
+
+    def _beat_later(self, heartbeat: str) -> None:
+        """Send every open page a heartbeat each second, all in one turn of the loop."""
+
+        def beat() -> None:
+            self._next_beat = None
+            if self._open:
+                broadcast(self._open, heartbeat)
+                self._beat_later(heartbeat)
+
+        self._next_beat = asyncio.get_running_loop().call_later(1, beat)
 
     async def _refuse(self, websocket: "ServerConnection", refusal: Refusal) -> None:
         await self._load()

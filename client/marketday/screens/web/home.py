@@ -10,12 +10,11 @@ from marketday.language import _, error_text
 from marketday.link.room import RoomSession
 from marketday.presenter.forms import Form, LobbySetup, solo_form
 from marketday.presenter.joining import destinations
-from marketday.presenter.joining.destinations import Destination
 from marketday.presenter.joining.joiner import Joiner, Presenter
 from marketday.screens.web.page import Dialog, Fields, Page, Screen, SetupScreen, Toast
 from marketday_protocol.errors import MarketDayError, Refusal
 from marketday_protocol.games import GAMES
-from marketday_protocol.room import Vouch
+from marketday_protocol.room import Place, Vouch
 from marketday_protocol.text import tidy
 from marketday_protocol.tournaments import is_tournament_code, normal_code
 
@@ -119,10 +118,9 @@ class HomeScreen(_Arrival, SetupScreen):
         self.setup = setup
 
     @property
-    def places(self) -> list[Destination]:
+    def places(self) -> list[Place]:
         """The player's own places, and then those of others."""
-        places = sorted(self.room.info.places, key=lambda place: not place.mine)
-        return [destinations.at_place(place) for place in places]
+        return sorted(self.room.info.places, key=lambda place: not place.mine)
 
     @property
     def next_step(self) -> str:

@@ -10,7 +10,6 @@ from contextvars import copy_context
 from functools import cache
 from http import HTTPStatus
 from ipaddress import ip_address
-from time import monotonic
 from traceback import clear_frames
 from typing import Any
 from urllib.parse import urlsplit
@@ -67,7 +66,7 @@ _POLICY = (
 )
 _HOST = re.compile(r"[\w.-]+(:\d+)?", re.ASCII)
 _to_json = json.JSONEncoder(ensure_ascii=False).encode
-_HEARTBEAT = "{}"
+HEARTBEAT = "{}"
 RETRY = 1.5
 """Seconds before a page tries again to reach a server that is too busy."""
 
@@ -309,7 +308,7 @@ async def handle(
         language.use(language.best_of(wanted))
         app = App(Page(services, store, origin), _text(opening, "path"))
         app.page.pictures.hold(_text(opening, "pictures").split(","))
-        talk = _send(websocket, app.page), _beat(websocket), _receive(websocket, frames, app)
+        talk = _send(websocket, app.page), _receive(websocket, frames, app)
         await run_until_first_ends(app.run(), *talk)
     except Malformed:
         await websocket.close(CloseCode.POLICY_VIOLATION)
@@ -345,18 +344,11 @@ async def _send(websocket: ServerConnection, page: Page) -> None:
             await websocket.send(_to_json(message))
 
 
-async def _beat(websocket: ServerConnection) -> None:
-    """Send a heartbeat on each whole second, so that the server wakes once for all its pages."""
-    while True:
-        await asyncio.sleep(1.5 - (monotonic() + 0.5) % 1)
-        await websocket.send(_HEARTBEAT)
-
-
 async def _receive(websocket: ServerConnection, frames: AsyncIterator[Frame], app: App) -> None:
     async for frame in frames:
         message = _read(frame)
         if "do" not in message:
-            await websocket.send(_HEARTBEAT)  # The page has woken, and asks if its socket lives.
+            await websocket.send(HEARTBEAT)  # The page has woken, and asks if its socket lives.
             continue
         fields = message.get("fields")
         fields = fields if isinstance(fields, dict) else {}

@@ -12,6 +12,7 @@ from marketday import language
 from marketday.language import Money, number, written
 from marketday.presenter import organising, review
 from marketday.presenter.description import description_of
+from marketday.presenter.joining import destinations
 from marketday.presenter.names import names_at, names_in
 from marketday.presenter.review import Chart
 from marketday.presenter.sums import signed
@@ -69,7 +70,7 @@ def environment() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    modules = (actions, menu, organising, permissions, result, review, status)
+    modules = (actions, destinations, menu, organising, permissions, result, review, status)
     pictures = (assets.picture, assets.picture_of, assets.pawn, assets.initials, assets.sprite)
     own = (figure, qr_code, chart_line, reused, signed, skin)
     named = (*modules, *pictures, *own, description_of, names_at, names_in)
