@@ -75,7 +75,7 @@ async def home():
         game_night(0) as server,
         friend(server, Open(person("Søren"), "petshop", 4)),
         friend(server, Join(person("María"), "KOBE")),
-        friend(server, Open(person("Bo"), "auction", 3, bots=("steady", "steady"))),
+        friend(server, Open(person("Bo"), "auction", 3, bots=("steady",))),
         laptop(server) as me,
     ):
         await me.sees("MUFA")

@@ -209,7 +209,10 @@ async def test_the_same_command_takes_the_same_seat_again(server):
 
 async def test_a_spectator_sees_the_game_and_its_end_but_no_rematch(server):
     opening = Open(person("Søren"), "auction", 2, {"pace": 0}, ("steady",), short_pack())
-    async with friend(server, opening) as soren, laptop(server, join=True, watch=True) as me:
+    async with (
+        friend(server, opening) as soren,
+        laptop(server, join=True, watch=True, table=soren.table.table) as me,
+    ):
         await me.reaches(TableScreen)
         soren.send(Auto())
         await me.sees("had no part in the")
