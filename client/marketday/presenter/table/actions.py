@@ -378,7 +378,7 @@ def _differences(state: TableState, kind: str, subject: Any) -> dict[str, Any]:
         case "votes" if state.vouch_requests or not state.playing:
             return {"brief": _("answer")}
         case "votes" if state.seat is None:
-            return {"brief": _("ask for a seat")}
+            return {"brief": _("choices")}
         case "sheet":
             page = state.game.pages[subject]
             words = {"typed": page.typed, "brief": page.title.lower(), "target": str(subject)}

@@ -214,7 +214,7 @@ def _question_line(state: TableState) -> tuple[Content, Content]:
     """Return what the table is being asked and how to answer it, or else a waiting request."""
     questions = status.open_questions(state)
     if question := next((each for each in questions if each.calls), None):
-        how = _("v asks for a seat") if state.seat is None else _("v answers")
+        how = _("v shows your choices") if state.seat is None else _("v answers")
         return text(question.text, "bold $gold"), badge(how)
     # A vote on a house rule may stay open for long, and the title bar shows it.
     in_title = {status.tally(state, m) for rule, m in state.open_votes.items() if rule not in POLLS}

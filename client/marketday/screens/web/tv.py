@@ -115,7 +115,7 @@ class TvScreen(RoomScreen):
                 # A tournament's session ends with it, and its standings stay up.
                 if following.done() and (following.exception() or is_table):
                     return await following
-                if self._next_code() not in ("", code):
+                if self._next_code() != code:
                     return None
         finally:
             following.cancel()
@@ -141,4 +141,6 @@ class TvScreen(RoomScreen):
         is_lively = any(who and who.kind == "person" and who.connected for who in seats)
         if is_lively or (self._ended and monotonic() - self._ended < PODIUM):
             return self.code
-        return self.room.info.featured or ""
+        # People would scan the code of a tournament that nobody runs, or of last week's table.
+        may_stay = self.phase == "over" or (table and self.room.place(self.code))
+        return self.room.info.featured or (self.code if may_stay else "")

@@ -64,7 +64,10 @@ async def test_all_who_press_at_once_sit_together_and_pass_a_parked_game_and_eve
     organiser = await Raw.connect(server)
     await organiser.send(Organise("t" * 16, "auction", 2, 1))
     await organiser.until(Entered)
+    tv = await room.device(server.port, "/tv")
+    await expect(tv.locator(".code")).to_be_visible()
     await organiser.close()
+    await expect(tv.locator("main")).to_contain_text("Scan the code, and open a table.")
     phones = [await room.device(server.port) for _ in range(5)]
     for number, phone in enumerate(phones):
         await phone.fill("[name=name]", f"Kid {number}")
@@ -74,7 +77,6 @@ async def test_all_who_press_at_once_sit_together_and_pass_a_parked_game_and_eve
         await phase(phone, "waiting")
     [code] = {phone.url.rpartition("/")[2] for phone in phones}
     assert len(seats(server, code)) == 4
-    tv = await room.device(server.port, "/tv")
     await expect(tv.locator(".code")).to_have_text(code)
     [fifth] = [p for at, p in enumerate(phones) if f"Kid {at}" not in seats(server, code)]
     await main_button(fifth, "Go to a second table")
