@@ -38,7 +38,6 @@ Target: TypeAlias = "str | NoticeScreen | Callable[[], Awaitable[Presenter]]"
 PARTS = ("header", "main", "footer")
 _TOAST_SECONDS = 7
 _turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
-"""Pages at one path render one at a time, so that other tables' moves go in between."""
 log = logging.getLogger("marketday_server.web")
 
 
@@ -287,6 +286,11 @@ class Page:
 
     # For the socket
 
+    async def take_turn(self) -> None:
+        """Wait behind the other pages at this path, so that other tables' moves go in between."""
+        async with _turns.setdefault(self.path, asyncio.Lock()):
+            await asyncio.sleep(0)
+
     def close(self) -> None:
         """Let go of all that refers back to the page, so that it is freed at once."""
         self.notify(None)
@@ -296,8 +300,7 @@ class Page:
     async def next_message(self) -> dict[str, Any]:
         """Return what has changed since the last message. A slow page gets changes merged."""
         await self._changed.wait()
-        async with _turns.setdefault(self.path, asyncio.Lock()):
-            await asyncio.sleep(0)
+        await self.take_turn()
         self._changed.clear()
         message, self._extras = self._extras, {}
         try:

@@ -320,7 +320,11 @@ class TableScreen(SetupScreen):
         """Show a seat's updates until its player leaves, or is sent away."""
         lost = None
         try:
-            async for update in view.presenter:
+            async for event in view.presenter.session:
+                if view.state.seat is None:  # Hundreds may watch, and all hear of a move at once.
+                    await self.page.take_turn()
+                if not (update := view.presenter.receive(event)):
+                    continue
                 await self.receive(view, update)
                 if update.before.table is not view.state.table:
                     self._seats_changed()
