@@ -319,7 +319,9 @@ async def main(names):
         sys.exit(f"usage: run pages [{'|'.join(CHECKS)}]...")
     columns = ["", "This checkout", "Baseline", "Ratio"][: 2 * len(PYTHONS)]
     print("|", " | ".join(columns), "|\n" + "|---" * len(columns) + "|")
-    for name in names or CHECKS:
+    if not names:  # The first two are light, and count only CPU time.
+        await asyncio.gather(CHECKS["move"](), CHECKS["front"]())
+    for name in names or ("players", "spectators"):
         await CHECKS[name]()
 
 
