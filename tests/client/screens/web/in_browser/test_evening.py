@@ -8,7 +8,7 @@ from marketday.link.files import accept_invitation, new_invitation
 from marketday_protocol import requests as r
 from marketday_protocol.tournaments import Entered, Organise
 from marketday_server.live.tables.limits import Limits
-from tests.support.browser import IN_BROWSER, PRIMARY, phase, with_pages
+from tests.support.browser import IN_BROWSER, PRIMARY, TV, phase, with_pages
 from tests.support.raw import Raw, eventually, person
 from tests.support.server import ServerClock
 from tests.support.tournaments import short_pack
@@ -252,3 +252,16 @@ async def test_the_hosts_page_tells_of_someone_who_asks_for_a_bots_seat(room, tm
         await main_button(host, "Answer")
         await choose(host, "Let Bo have it")
         await eventually(lambda: seats(server, code) == ["Anna", "Bo"])
+
+
+async def test_the_tv_says_that_its_code_is_wrong_and_shows_the_way_back_in(room, server):
+    (anna, bo), code = await family(room, server, "Anna", "Bo")
+    tv = await room.device(server.port, "/tv/XXXX", TV)
+    await expect(tv.locator("main")).to_contain_text("There is no table XXXX.")
+    await tv.goto(tv.url.replace("XXXX", code))
+    await main_button(anna, "Start the game")
+    await phase(tv, "playing")
+    await expect(tv.locator(".qr")).to_have_count(0)
+    await bo.context.close()
+    await expect(tv.locator(".qr")).to_be_in_viewport(ratio=1)
+    assert (await tv.locator(".board").bounding_box())["width"] > 0.7 * TV[0]
