@@ -202,7 +202,7 @@ async def move(server, game):
 
 
 async def front(server):
-    tables = [await Programs.seat(server.url) for _ in range(TABLES)]
+    tables = await asyncio.gather(*(Programs.seat(server.url) for _ in range(TABLES)))
 
     async def played(table, number):
         await asyncio.sleep(CROWD_THINKING * number / TABLES)
@@ -215,13 +215,13 @@ async def front(server):
         return 100 * await cpu_seconds(server, *work) / (monotonic() - began)
 
     async def at_rest_and_in_play():
-        await asyncio.sleep(1)
+        await asyncio.sleep(4)
         at_rest = await share_of_a_core(asyncio.sleep(8))
         return at_rest, await share_of_a_core(*map(played, tables, range(TABLES)))
 
     without = await at_rest_and_in_play()
-    for _page in range(FRONT_PAGES):
-        await (await Browser.visit(server)).until("Host a table")
+    for page in await asyncio.gather(*(Browser.visit(server) for _ in range(FRONT_PAGES))):
+        await page.until("Host a table")
     figures = zip(("at rest", "in play"), await at_rest_and_in_play(), without, strict=True)
     heading = f"{FRONT_PAGES} idle front pages, with {TABLES} tables {{}}: % of a core"
     return {heading.format(how): total - tables for how, total, tables in figures}
@@ -281,7 +281,7 @@ def delays_at(url, pid, seconds):
 
 
 async def run(check, python, *arguments):
-    async with started(python) as server, asyncio.timeout(150):
+    async with started(python) as server, asyncio.timeout(300):
         return await check(server, *arguments)
 
 
