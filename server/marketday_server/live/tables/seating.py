@@ -125,7 +125,9 @@ def resized(seats: Seats, size: int) -> Seats:
 def moved(before: Seats, after: Seats, seat: int) -> int | None:
     """Return the seat that the owner of an earlier one has now, if any."""
     was = before[seat] if seat < len(before) else None
-    if was and seat < len(after) and after[seat] is was:
+    now = after[seat] if seat < len(after) else None
+    # A tournament's seat has no person, so only its key shows that a new name is the same owner's.
+    if was and now and (now is was or (was.key and now.key == was.key)):
         return seat
     owners = [each and each.owner for each in after]
     return owners.index(was.owner) if was and was.owner in owners else None

@@ -110,6 +110,19 @@ def test_a_tournaments_entrants_are_renamed_and_removed(house):
     assert (tournament.stored.phase, host.places[tournament.stored.code].over) == ("over", True)
 
 
+def test_an_entrant_who_is_renamed_in_a_game_keeps_the_seat(house):
+    host, tabs = house.host(), [house.come("Anna"), house.come("Rude")]
+    host.ask(t.Organise("the organiser's token", "auction", 2, 1, minutes=5))
+    [tournament] = house.room.directory.loaded.values()
+    for tab in tabs:
+        tab.ask(t.Enter(tab.player(), tournament.stored.code))
+    host.ask(t.ControlTournament("start"))
+    house.wait(1)
+    seat = tabs[1].seated.seat
+    host.ask(room.RenamePerson("Rude", "Bo"))
+    assert (tabs[1].seated.seat, tabs[0].names[seat]) == (seat, "Bo")
+
+
 @pytest.mark.parametrize("in_memory", [True, False])
 def test_a_table_that_is_ended_stays_so(house, in_memory):
     anna, _ = house.family("Anna", "Bo", start=True)
