@@ -248,8 +248,8 @@ def show(game: str) -> None:
 @flags.lang
 def check(file: Path, games: int | None) -> None:
     """List a pack's mistakes, or else try it in quick games."""
+    from marketday.app.packs import load_pack
     from marketday_server.arena.pack_trial import table, try_out, verdict
-    from marketday_server.engine.packs import load_pack
 
     pack = load_pack(file)
     text = _("This {game} pack is sound. Games between steady bots went like this:")

@@ -120,10 +120,11 @@ def _refuse_any(values: Mapping[str, object], advice: str) -> None:
 @flags.lang
 def rules(game: str | None, pack: Path | None) -> None:
     """Read a game's rules."""
+    from marketday.app.packs import load_pack
     from marketday.screens.plain.console import write
     from marketday.screens.plain.telling import rules_lines
     from marketday_protocol.games import GAMES
-    from marketday_server.engine.packs import check_pack, default_pack, load_pack
+    from marketday_server.engine.packs import check_pack, default_pack
     from marketday_server.engine.rules import rules_of
 
     if pack:
