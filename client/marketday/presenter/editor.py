@@ -34,6 +34,10 @@ class Field:
     suggest: str = ""
     """The words on the button that fills the whole list."""
 
+    @property
+    def is_empty(self) -> bool:
+        return not self.text and all(part.is_empty for part in self.parts)
+
     def at(self, path: FieldPath) -> "Field | None":
         """Return the field with this path, if it is this one or lies within it."""
         if path == self.path:
@@ -41,12 +45,12 @@ class Field:
         inner = (part for part in self.parts if part.path == path[: len(part.path)])
         return next((part.at(path) for part in inner), None)
 
-    def leaves(self, *kinds: str) -> Iterator["Field"]:
-        """Yield this field and those within it that are of these kinds."""
-        if self.kind in kinds:
+    def leaves(self, kind: str) -> Iterator["Field"]:
+        """Yield this field and those within it that are of this kind."""
+        if self.kind == kind:
             yield self
         for part in self.parts:
-            yield from part.leaves(*kinds)
+            yield from part.leaves(kind)
 
     def first(self, kind: str) -> str:
         """Return the text of the first field of this kind, or "" if there is none."""

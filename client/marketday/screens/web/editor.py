@@ -73,9 +73,9 @@ class EditorScreen(RoomScreen):
 
     @property
     def remedy(self) -> Field | None:
-        """The list to suggest anew, if the mistakes are all in it or in the choice of an item."""
-        places = [self.form.at(note.paths[0][:1]) for note in self.notes if note.kind == "mistake"]
-        if all(each and (each.suggest or each.kind == "reference") for each in places):
+        """The list to suggest anew, if every mistake is about that whole list or a chosen item."""
+        curable = [part.path for part in self.form.parts if part.suggest or (part.to and part.text)]
+        if all(note.paths[0] in curable for note in self.notes if note.kind == "mistake"):
             return next((part for part in self.form.parts if part.suggest), None)
         return None
 
@@ -90,8 +90,7 @@ class EditorScreen(RoomScreen):
 
     def notes_on(self, field: Field, within: bool = True) -> list[Note]:
         """Return what is wrong with a field. One that is about to be filled in is let be."""
-        is_new = field.path[:2] == self._fresh[0] == self.opened
-        if is_new and not (field.text or field.parts):
+        if field.path[:2] == self._fresh[0] == self.opened and field.is_empty:
             return []
         notes = [note for note in self.notes if note.is_about(field.path)]
         return [note for note in notes if within or field.path in note.paths]
@@ -134,11 +133,11 @@ class EditorScreen(RoomScreen):
 
     async def _keep_checking(self) -> None:
         while True:
-            self.is_checked, changed = False, partial(self._differs, self.form)
-            await run_until_first_ends(self._check(self.draft), self._until(changed))
+            self.is_checked = False
+            await run_until_first_ends(self._check(self.draft), self._change_from(self.form))
 
-    def _differs(self, form: Field) -> bool:
-        return self.form != form
+    async def _change_from(self, form: Field) -> None:
+        await self._until(lambda: self.form != form)
 
     async def _check(self, draft: Draft) -> None:
         found = await asyncio.to_thread(self.editing.read, draft)
@@ -223,9 +222,7 @@ class EditorScreen(RoomScreen):
     async def do_suggest(self, path: str, _fields: Fields) -> None:
         if (items := self._field(path)).suggest:
             if items.parts:
-                await self._confirm(
-                    items.suggest, _("They take the place of those that are there.")
-                )
+                await self._confirm(items.suggest, _("The new cards replace all the old ones."))
             working = self.editing.suggest(await self._stored(), items.path[0])
             await self._set(
                 items.path, await self.page.wait(_("The bots are trying it out…"), working)

@@ -69,7 +69,8 @@ def path_in(values: Any, path: KeyPath) -> tuple[str, ...]:
 def changed(game: str, values: Values, path: Sequence[str], value: Any) -> Values:
     """Return a draft with one value set, or with None an item removed. Raises Refusal.
 
-    The items that name a removed one go with it. A change within a removed item is passed over.
+    The items that name a removed one go with it, and any other key that names it is emptied.
+    A change within a removed item is passed over.
     """
     table = format_of(game).table
     after: Values = _with(table, values, path, value)
@@ -78,6 +79,8 @@ def changed(game: str, values: Values, path: Sequence[str], value: Any) -> Value
             if isinstance(kind, List):
                 items = after[key].items()
                 after[key] = {k: item for k, item in items if not _names(kind.item, item, *path)}
+            elif _names(kind, after[key], *path):
+                after[key] = ""
     return after
 
 

@@ -84,7 +84,7 @@ _PACK = schema.Table(
 
 def check(pack: AuctionPack, mistakes: Mistakes) -> None:
     if len(pack.cheques) < len(pack.products):
-        text = _("there are {cheques} for {products} products, and every product needs one.")
+        text = _("the {products} products need a cheque each, but there are only {cheques}.")
         mistakes.add(("cheques",), text, cheques=len(pack.cheques), products=len(pack.products))
     for number, card in enumerate(pack.challenges, 1):
         if card.amount and card.percent:

@@ -71,6 +71,25 @@ async def test_a_tile_that_never_pays_is_marked_and_a_reload_opens_the_same_one(
     await again.until(lambda page: "than they cost: carrot" in page.shown.get("dialog", ""))
 
 
+async def test_the_green_button_offers_new_customers_only_if_that_is_the_cure(server):
+    page = await editor_of_a_file(server)
+    pays = f"{page.shown['path'].split('/')[2]}/customers/n1/pays"
+    await page.do("type 1", **{pays: "ten"})
+    await page.until(lambda page: "Show me" in page.shown["footer"])
+    await page.do("type 2", **{pays: "10"})
+    await page.until("Play it")
+    await page.do("remove tiles/unicorn")
+    await page.answer("yes")
+    await page.until("The tile that wins: It is missing.")
+    assert "Show me" in page.shown["footer"]
+
+
+async def test_an_editions_title_serves_for_its_rules_and_its_check(server, marketday):
+    await keep_edition(server)
+    assert marketday("rules", "--pack", "mia's zoo").stdout.startswith("Mia's Zoo")
+    assert "is sound" in marketday("pack", "check", "mia's zoo", "--games", 1).stdout
+
+
 async def test_deleting_an_edition_frees_the_pictures_that_nothing_else_shows(server):
     page = await editor_of_a_file(server)
     zoo = packs.read_pack(UNICORN_ZIP, "zoo.zip")

@@ -68,7 +68,7 @@ def challenges(count, **fields):
         (with_tile("cockatoo", price=10**9), "can never afford it"),
         (evolve(AUCTION, start_money=0), "start_money: it must be from 1 to 10,000"),
         (evolve(AUCTION, products=names(5)), "products: there must be from 6 to 100"),
-        (evolve(AUCTION, products=names(25)), "24 for 25 products"),
+        (evolve(AUCTION, products=names(25)), "a cheque each, but there are only 24"),
         (evolve(AUCTION, cheques=(0,) * 24), "cheques #1: it must be from 1"),
         (evolve(AUCTION, challenges=challenges(5)), "from 6 to 100 of them, not 5"),
         (evolve(AUCTION, challenges=challenges(6, amount=1, percent=1)), "not both"),

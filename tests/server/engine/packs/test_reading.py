@@ -131,7 +131,7 @@ KEY = "Put quotes round a key"
         ("auction", "115, 120", "115, 1,200", 29, "cheques #24: the unquoted 1,200 is ambiguous"),
         ("auction", "115, 120", "115 120", 29, "A comma or a ] is missing"),
         ("auction", "60,\n", "60\n", 29, "A comma or a ] is missing"),
-        ("auction", "115, 120,", "115,", 27, "cheques: there are 23 for 24 products"),
+        ("auction", "115, 120,", "115,", 27, "cheques: the 24 products need a cheque each"),
         ("auction", "= 60", '= "60 kr"', 16, '"60 kr" is not in the pack\'s currency'),
         ("auction", "percent = 10", "percent = 0.1", 45, '#10, percent: "0.1" has decimals'),
         ("auction", ", percent = 10", "", 45, "#10: give it an amount or a percent"),
