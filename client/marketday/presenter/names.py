@@ -28,9 +28,9 @@ def shown_names(names: Sequence[str], bots: Container[int]) -> tuple[str, ...]:
     """
 
     def shown(name: str) -> str:
-        found = re.fullmatch(r"([A-Z][a-z]+)( \d+)?", name)
-        level = found and bot_levels().get(found[1].lower())
-        translated = level[0] + (found[2] or "") if found and level else name
+        words = {bot.title(): level[0] for bot, level in bot_levels().items()}
+        words["House bot"] = _("House bot")  # It fills a short table in a tournament.
+        translated = re.sub(r"^\D+?(?=( \d+)?$)", lambda it: words.get(it[0], it[0]), name)
         return name if translated in names else translated  # A person may have that name.
 
     return tuple([shown(name) if seat in bots else name for seat, name in enumerate(names)])

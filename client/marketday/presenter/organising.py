@@ -41,14 +41,16 @@ class Plan:
         game, *others = forms.table_form(setup, (), pack).settings
         switch: dict[Scalar, str] = {False: _("no"), True: _("yes")}
         by_clock = _("Whoever is free plays. At the end, bots finish the games that are running.")
-        lengths = by_clock if self.length.endswith("minutes") else _("Everyone plays as many.")
+        by_games = _("Everyone plays this many games, however long that takes.")
+        lengths = by_clock if self.length.endswith("minutes") else by_games
         final, chat = _("Afterwards the best play one more game."), _("This page shows all of it.")
         own = (
             Setting("length", _("Length"), lengths, _lengths(), self.length),
             Setting("final", _("The final"), final, switch, self.final),
             Setting("chat", _("Chat"), chat, switch, setup.options.get("chat", False)),
         )
-        kept = (_clock(s) if s.key == "clock" else s for s in others if s.key not in _FIXED)
+        kept = [_clock(s) if s.key == "clock" else s for s in others if s.key not in _FIXED]
+        kept.sort(key=lambda each: each.key != "sums")  # A teacher should not have to scroll to it.
         return Form(_("New tournament"), (game, *own, *kept))
 
     def changed(self, key: str, value: Scalar) -> "Plan":

@@ -147,9 +147,8 @@ class TournamentPresenter:
             return Status(_("The final is being played."))
         if self.is_idle:
             return Status(_("You stopped moving, so you sit out until you are ready."), "turn")
-        text = (
-            _("Games played: {played}.") if info.minutes else _("{played} of {all} games played.")
-        )
+        by_clock = _("Games played at all tables: {played}.")
+        text = by_clock if info.minutes else _("{played} of {all} games played.")
         progress = text.format(played=info.played, all=info.scheduled)
         me = None if self.playing else self._me
         more = me is not None and (bool(info.seconds_left) or me.games < info.games - me.late)
@@ -253,16 +252,19 @@ class TournamentPresenter:
 
 
 def _result(state: TableState) -> str:
-    """Return who won a finished game, and the player's own place and total."""
+    """Return how a game ended. It stands beside the standings, so it says that it is of a game."""
     assert state.view is not None
     assert state.finished is not None
+    record = state.finished.record
     text = _("Your place: {place} of {players}, with {amount}.")
     own = (
         text.format(place=each.place, players=len(state.names), amount=each.amount)
-        for each in placings(state.view, state.finished.record)
+        for each in placings(state.view, record)
         if each.seat == state.seat
     )
-    return " ".join((headline(state.view, state.names), *own))
+    by_bell = any(turn.by == "bell" for turn in record.turns())
+    which = _("Bots finished the last game at the bell.") if by_bell else _("The last game:")
+    return " ".join((which, headline(state.view, state.names), *own))
 
 
 def minutes_left(info: TournamentInfo) -> int | None:
@@ -276,11 +278,12 @@ def ranking_rule(info: TournamentInfo) -> list[str]:
         rules.append(_("The finalists come first, in the order of the final."))
     if info.par and info.played:
         text = ngettext(
-            "The score is the wins in {games} game, which is what most have played.",
-            "The score is the wins in {games} games, which is what most have played.",
+            "The score is the wins, as if everyone had played {games} game.",
+            "The score is the wins, as if everyone had played {games} games.",
             info.par,
         )
-        rules.append(text.format(games=info.par))
+        ties = _("A tie goes to fewer forfeits, and then to better totals.")
+        rules += [text.format(games=info.par), ties]
     return rules
 
 

@@ -189,7 +189,7 @@ def status(info: TournamentInfo) -> str:
         return (
             outcome(info)
             if info.played
-            else "It was ended before any game was finished, so nobody has won."
+            else "It ended before any game was finished, so nobody has won."
         )
     if info.paused:
         return "Paused. Type resume to go on."

@@ -121,6 +121,11 @@ def test_a_persons_name_is_never_translated_or_taken_by_a_bot():
     assert shown_names(names, [1, 3, 4]) == ("Random", "Silly 2", *names[2:])
 
 
+def test_the_bot_that_fills_a_tournaments_table_has_a_name_in_each_language():
+    language.use("da")
+    assert shown_names(["House bot", "House bot 2"], [0, 1]) == ("Husbot", "Husbot 2")
+
+
 def test_a_form_explains_the_value_that_is_set():
     def explanation(setup):
         return next(s.explanation for s in solo_form(setup).settings if s.key == "may_decline")
