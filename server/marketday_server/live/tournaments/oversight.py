@@ -36,8 +36,7 @@ class Oversight:
             assert table.game is not None
             passed = 0 if table.setup.paused else seconds
             for seat in table.game.referee.public.to_move:
-                decision = (table.occupant(seat).name, table.setup.code)
-                key = (*decision, table.game.open_prompt(seat).id)
+                key = (table.occupant(seat).name, table.setup.code, table.game.open_prompt(seat).id)
                 self._open_for[key] = before[key] + passed if key in before else 0
         waits = Waits(
             tuple(
