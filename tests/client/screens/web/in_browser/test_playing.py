@@ -89,13 +89,16 @@ async def test_a_game_from_outside_is_played_to_its_end(server, room, tmp_path):
     await expect(phone.locator(".chart figcaption")).to_have_text("Points, round by round")
 
 
+async def say(page, words):
+    await press(page, "Chat")
+    await page.get_by_role("textbox").fill(words)
+    await page.keyboard.press("Enter")
+
+
 async def test_names_and_chat_stay_text(server, room):
     name, words = "<b>{{7*7}}</b>", '"><img src=x onerror=alert(1)>'
     host, code = await room.host(server.port, "Anna", "auction", 2)
-    guest = await room.guest(server.port, code, name)
-    await press(guest, "Chat")
-    await guest.get_by_role("textbox").fill(words)
-    await guest.keyboard.press("Enter")
+    await say(await room.guest(server.port, code, name), words)
     await expect(host.locator("#toast")).to_have_text(f"{name} {words}")
     assert await host.locator("img, .name b").count() == 0
 
@@ -103,7 +106,7 @@ async def test_names_and_chat_stay_text(server, room):
 @pytest.mark.parametrize("size", [PHONE, SIDEWAYS], ids=["upright", "sideways"])
 async def test_a_toast_covers_nothing(server, room, size):
     host, code = await room.host(server.port, "Anna", "auction", 2, size=size)
-    await room.device(server.port, f"/tv/{code}")
+    await say(await room.guest(server.port, code, "Bo"), "Hello")
     toast = await host.locator("#toast .toast").bounding_box()
     for part in ("header", "main", "footer"):
         box = await host.locator(part).bounding_box()
