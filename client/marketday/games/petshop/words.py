@@ -39,7 +39,6 @@ _COUNTED = {
     "parrot": (N_("a parrot"), N_("{count} parrots")),
     "cockatoo": (N_("the cockatoo"), N_("{count} cockatoos")),
 }
-USUAL_NAMES = tuple(_COUNTED)
 
 
 def counted(pack: PetShopPack, tiles: Iterable[str]) -> str:
