@@ -28,9 +28,10 @@ def manual_text(name: str) -> str:
     folder = next(filter(Path.is_dir, _FOLDERS))
     pages = {page.stem: page for page in sorted(folder.glob("docs/*.md"))}
     examples = {example.name: example for example in sorted(folder.glob("examples/*.*"))}
-    # A link can be given as a page has it, but a file of the user's own comes first.
+    # A link can be given as a page has it, but a game of the user's own comes first.
+    own = Path(name)
     file = (pages | examples).get(Path(name.partition("#")[0]).name.removesuffix(".md"))
-    if file and not (file.suffix == ".py" and Path(name).exists()):
+    if file and not (file.suffix == ".py" and own.is_file() and b"GAME" in own.read_bytes()):
         return file.read_text("utf-8")
     try:
         return "\n\n".join(_reference(named_game(name))) + "\n"

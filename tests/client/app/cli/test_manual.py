@@ -41,3 +41,11 @@ def test_a_link_is_followed_as_a_page_has_it(marketday):
     assert marketday("manual", "arena.md#forfeits").stdout.startswith("# The arena")
     assert "(Bot):" in marketday("manual", "../examples/thrifty.py").stdout
     assert "Name a page (architecture, arena, " in refusal(marketday("manual", "robots"))
+
+
+def test_an_example_can_be_saved_under_its_own_name(marketday, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    saved = tmp_path / "thrifty.py"
+    saved.touch()  # As the shell does, for `marketday manual thrifty.py > thrifty.py`.
+    saved.write_text(marketday("manual", saved.name).stdout, "utf-8")
+    assert "(Bot):" in marketday("manual", saved.name).stdout
