@@ -154,10 +154,11 @@ def too_slow(limit: float, traceback: str = "") -> BotFailure:
 
 def illegal(answer: str, legal: Sequence[Move], show: Callable[[Move], str] = repr) -> BotFailure:
     """Return the failure of an illegal move. `answer` is what the bot did: "returned None"."""
-    shown = (
-        [*map(show, legal)] if len(legal) <= 8 else [*map(show, legal[:3]), "...", show(legal[-1])]
-    )
-    return BotFailure(f"{answer}, but its legal moves were {', '.join(shown)}")
+    return BotFailure(f"{answer}, but its legal moves were {in_brief([*map(show, legal)])}")
+
+
+def in_brief(moves: Sequence[str]) -> str:
+    return ", ".join(moves if len(moves) <= 8 else [*moves[:3], "...", moves[-1]])
 
 
 def _among(legal: list[Move], move: object) -> Move:

@@ -13,7 +13,7 @@ from marketday.app.bots.player import live_seed
 from marketday.app.records import decision_on, read_checked_record, referee_before
 from marketday.presenter.description import Table, description_of
 from marketday.screens.plain.telling import scene_lines
-from marketday_protocol.bot_runner import BotFailure, BotRunner, Decision
+from marketday_protocol.bot_runner import BotFailure, BotRunner, Decision, in_brief
 from marketday_protocol.codec import as_dict
 from marketday_protocol.errors import MarketDayError
 from marketday_protocol.record import Record, Turn
@@ -69,7 +69,8 @@ def _position_lines(record: Record, line: int) -> Iterator[str]:
     assert prompt is not None
     table = Table(referee.view(played.seat), record.names, tuple(referee.events()), prompt)
     told = scene_lines(description_of(record.terms.game).scene(table))
-    yield from (f"  {each}" for each in (*told, f"Legal: {', '.join(map(repr, prompt.legal))}"))
+    yield from (f"  {each}" for each in told)
+    yield f"  Legal: {in_brief([*map(repr, prompt.moves())])}"
 
 
 def ask(bot: BotSpec, record: Record, line: int) -> Answer:

@@ -73,6 +73,7 @@ def test_ask_repeats_a_move_in_the_state_that_the_bot_was_in(tmp_path):
     done = ask(bot, path, "--line", made.line, typed=typed, env={"STOP": ""})
     assert f"('in seat', {made.seat})" in done.stdout
     assert f"b would play {made.move}" in done.stdout
+    assert "Legal: Bid(amount=1), Bid(amount=2), " in ask(bot, path, "--line", 3).stdout
     with pytest.raises(MarketDayError, match="nearest are on line 3 and 5"):
         load_record(path).before(1)
 
