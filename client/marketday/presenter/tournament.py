@@ -155,7 +155,8 @@ class TournamentPresenter:
         return Status(f"{progress} {_('Your next game starts by itself.') * more}".rstrip())
 
     def standings(self) -> list[StandingsRow]:
-        entrants = self.info.entrants
+        """Return the rows. A removed entrant has none, since its name may be why it was removed."""
+        entrants = [each for each in self.info.entrants if not each.removed]
         bots = [at for at, each in enumerate(entrants) if each.kind == "house"]
         names = shown_names([each.name for each in entrants], bots)
         return [
@@ -274,7 +275,7 @@ def minutes_left(info: TournamentInfo) -> int | None:
 def ranking_rule(info: TournamentInfo) -> list[str]:
     """Return what explains the standings, where they do not simply go by wins."""
     rules = []
-    if any(each.final_place for each in info.entrants):
+    if final := any(each.final_place for each in info.entrants):
         rules.append(_("The finalists come first, in the order of the final."))
     if info.par and info.played:
         text = ngettext(
@@ -283,7 +284,8 @@ def ranking_rule(info: TournamentInfo) -> list[str]:
             info.par,
         )
         ties = _("A tie goes to fewer forfeits, and then to better totals.")
-        rules += [text.format(games=info.par), ties]
+        without_final = [_("The score leaves out the final.")] * final
+        rules += [text.format(games=info.par), *without_final, ties]
     return rules
 
 

@@ -105,13 +105,13 @@ async def test_a_game_that_was_forfeited_while_away_leaves_the_screen(server, ev
         assert "Your next game starts by itself" in anna.status().text
 
 
-async def test_a_removed_entrant_is_not_shown_as_away(event):
+async def test_a_removed_entrant_leaves_the_standings_on_the_wall(event):
     await event.open(starts_at=3)
     rude, *_ = [await event.enter(name, person=True) for name in ("Rude", "Ada", "Bo")]
     tv = TournamentPresenter(await event.watch(), Store())
     event.organiser.send(RemoveEntrant(rude.name))
-    await follow(tv, lambda: tv.standings()[-1].name == "Rude")
-    assert [row.note for row in tv.standings()] == ["", "", "removed"]
+    await follow(tv, lambda: tv.info.entrants[-1].removed)
+    assert [row.name for row in tv.standings()] == ["Ada", "Bo"]
 
 
 async def test_go_is_refused_while_nobody_is_waited_for(event):

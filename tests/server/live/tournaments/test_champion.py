@@ -37,7 +37,10 @@ async def test_a_drawn_final_is_announced_as_one(event):
     assert (info.champion, info.drawn_final) == ("Anna", ("Anna", "Bo"))
     announcement = "The final was a draw between Anna and Bo. Anna stood higher before it"
     assert organiser.status(info).startswith(announcement)
-    assert TournamentPresenter(anna, Store()).status().text.startswith(announcement)
+    presenter = TournamentPresenter(anna, Store())
+    assert presenter.status().text.startswith(announcement)
+    presenter.info = evolve(info, par=1)
+    assert "The score leaves out the final." in presenter.rules
 
 
 @pytest.mark.parametrize(
