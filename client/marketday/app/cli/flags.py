@@ -85,7 +85,7 @@ option = click.option(
     metavar="KEY=VALUE",
     multiple=True,
     callback=_parsed_options,
-    help="A house rule, pace or clock. Repeatable.",
+    help="A house rule, or the setting pace, clock, chat or sums. Repeatable.",
 )
 seats = click.option("--seats", metavar="N", type=NUMBER, help="The number of seats.")
 pack = click.option("--pack", metavar="FILE", type=PATH, help="Play with these cards and prices.")
