@@ -353,3 +353,12 @@ async def test_a_shared_device_hides_a_secret_once_its_player_has_decided(room):
     board.shared = True
     assert board.scene.zone("picks").pieces[0].number is None
     assert pick.product in [piece.number for piece in board.scene.zone("player 0")]
+
+
+def test_a_player_who_sat_the_last_round_out_is_not_shown_an_older_price():
+    referee = deal("auction", 4, first=0)
+    referee.play(Turn(0, Bid(60)))
+    played_until(referee, lambda view: view.cheques)
+    notes = [scene_of(referee).zone(f"player {seat}").note for seat in range(4)]
+    assert "paid" not in notes[0]
+    assert any("paid" in note for note in notes)

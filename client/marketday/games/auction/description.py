@@ -297,8 +297,8 @@ def _latest(table: Table[AuctionView]) -> dict[int, str]:
     for event in () if table.happening else reversed(table.events):
         if type(event) is auction.ProductBought or type(event) is auction.Revealed:
             notes = _outcomes(table.view.pack, event) | notes
-            if type(event) is auction.Revealed or len(notes) == table.view.seats:
-                break
+        if notes and type(event) in (auction.Revealed, auction.ProductsLaid):
+            break
     return notes
 
 
