@@ -232,8 +232,8 @@ def explain(reason: Reason, view: AuctionView) -> str:
             rounds,
         ),
         "keep_for_later_rounds": ngettext(
-            "Keep enough to bid in the last round: a product fetches about {worth}.",
-            "Keep enough to bid in the {rounds} rounds to come: a product fetches about {worth}.",
+            "Save money for the last round: a product sells for about {worth}.",
+            "Save money for the {rounds} rounds to come: a product sells for about {worth}.",
             rounds,
         ),
         "sure_cheque": _("Whatever the others pick, this gets you at least {cheque}."),
