@@ -326,7 +326,9 @@ class TableScreen(SetupScreen):
                 if not (update := view.presenter.receive(event)):
                     continue
                 await self.receive(view, update)
-                if update.before.table is not view.state.table:
+                # A lost seat is forgotten only as play goes on here: a second tab takes them all.
+                lost_one = len(self.views) < len(self.page.store.saved.names)
+                if lost_one or update.before.table is not view.state.table:
                     self._seats_changed()
         except MarketDayError as error:
             lost = None if view in self._leaving else error

@@ -14,6 +14,6 @@ export function showDialog(open) {
     for (const part of behind) part.toggleAttribute("inert", open);
     if (!open && opener instanceof HTMLElement) opener.focus({ preventScroll: true });
   }
-  const title = document.getElementById("dialog-title");
-  if (open && title && !dialog.contains(document.activeElement)) title.focus({ preventScroll: true });
+  const first = dialog.querySelector("input[name=answer]") || document.getElementById("dialog-title");
+  if (open && first instanceof HTMLElement && !dialog.contains(document.activeElement)) first.focus({ preventScroll: true });
 }

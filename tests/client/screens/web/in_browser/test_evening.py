@@ -153,6 +153,37 @@ async def test_a_name_is_one_seat_unless_it_is_another_person(room, server):
     assert seats(server, code) == ["Anna", "Bo", "anna 2"]
 
 
+async def test_the_buttons_for_an_absent_player_never_crowd_the_main_button(room, server):
+    (anna, bo), _code = await family(room, server, "Anna", "Bo")
+    await main_button(anna, "Start the game")
+    await main_button(anna, "Bid")
+    await bo.context.close()
+    await expect(anna.locator("footer")).to_contain_text("Bo plays on this device")
+    assert (await anna.locator("footer .primary").bounding_box())["width"] > 100
+    await main_button(await come(room, server, "Bo"), "Yes, that is me")
+    await expect(anna.locator("footer .buttons button")).to_have_text(["Yes, that is Bo"])
+
+
+async def test_a_reload_leaves_a_seat_that_has_moved_to_its_own_phone(room, server):
+    (tablet,), _code = await family(room, server, "Anna")
+    await choose(tablet, "Share this device")
+    await expect(tablet.locator("[name=answer]")).to_be_focused()
+    await tablet.keyboard.type("Bo")
+    await main_button(tablet, "Join")
+    await expect(tablet.locator(".seats")).to_contain_text("Bo")
+    await main_button(tablet, "Start the game")
+    await main_button(tablet, "Bid")
+    bo = await come(room, server, "Bo")
+    await main_button(bo, "Yes, that is me")
+    await main_button(tablet, "Yes, that is Bo")
+    await main_button(bo, "Bid")
+    await expect(tablet.locator(".status")).to_contain_text("Your turn")
+    await tablet.reload()
+    await expect(tablet.locator(".status")).to_contain_text("Your turn")
+    await expect(tablet.locator(".status.named")).to_have_count(0)
+    await phase(bo, "playing")
+
+
 async def test_the_main_button_takes_a_typed_code_and_a_wrong_one_can_be_mended(room, server):
     _, code = await family(room, server, "Anna")
     quiet = await Raw.connect(server)
