@@ -65,6 +65,19 @@ def test_what_a_hint_says_of_the_customers_to_come_is_true():
     assert seen["customer_due"]
 
 
+def test_the_expert_bids_no_more_than_it_takes_to_be_sure_of_the_best_product():
+    bids = 0
+    for seed in range(10):
+        for events, view, legal in decisions(deal("auction", 3, str(seed)), ["steady"]):
+            if view.stage == "buying" and len(legal) > 1:
+                move = advise(events, view, legal, Random(0)).move
+                rivals = [seat for seat in range(3) if seat != view.me and not view.out[seat]]
+                enough = max([max(view.bids) + 1, *(view.money[seat] for seat in rivals)])
+                assert move == Pass() or move.amount <= enough
+                bids += move == Bid(enough)
+    assert bids
+
+
 def test_advice_can_be_asked_of_another_process():
     position = Position("auction", 3)
     question = (advise, [], position.referee.view(0), position.legal(0), Random(0))

@@ -141,7 +141,7 @@ class AuctionFacts:
         return wide and self.pick >= self.hand[len(self.hand) // 2] > self.hand[0]
 
     def low_stakes(self, high, low):
-        narrow = {high, low} <= {*self.view.cheques} and high - low < self.usual_gap() + 8
+        narrow = {high, low} <= {*self.view.cheques} and high - low < self.usual_gap() * 2 / 3 + 8
         return narrow and self.pick == self.hand[0]
 
     def outmatched(self):

@@ -51,9 +51,15 @@ def bid_mix(at: Position) -> dict[int, float]:
     amounts, scores = zip(*[each for each in allowed if each[0] <= most], strict=True)
     mix: dict[int, float] = defaultdict(float)
     for amount, chance in zip(amounts, softmax(scores), strict=True):
-        mix[int(amount)] += chance
+        mix[min(int(amount), _unbeatable(at))] += chance
     least = RARE * max(mix.values())
     return {amount: chance for amount, chance in mix.items() if chance >= least}
+
+
+def _unbeatable(at: Position) -> int:
+    """Return the least bid that no rival can overtake. To bid more would gain nothing."""
+    purses = [money for money, out in zip(at.money[1:], at.out[1:], strict=True) if not out]
+    return max([at.ranked[0] + 1, *purses])
 
 
 def _ceiling(at: Position) -> float:

@@ -6,6 +6,8 @@ from marketday_server.games.auction.analysis.position import Position, bid_over,
 
 RESERVE = 2
 """With less than this for each later round, a seat may find every amount that it has taken."""
+SMALL = 2 / 3
+"""A gap is called small below this share of the usual one, where a player would agree."""
 
 
 def reason_to_bid(at: Position, amount: int, instead: int | None = None) -> Reason:
@@ -35,7 +37,7 @@ def _reason_against(at: Position, dearer: int, paid: int, opens_low: bool) -> Re
         return Reason(
             "keep_for_later_rounds", {"rounds": at.rounds, "worth": round(at.scale.cheque)}
         )
-    if products[0] - products[-1] < usual * 2 / 3:
+    if products[0] - products[-1] < usual * SMALL:
         return Reason("small_gap", {"gain": _gain(at, products[0], products[-1])})
     if opens_low:
         return Reason("open_low")
@@ -78,10 +80,10 @@ def reason_to_pick(view: AuctionView, product: int) -> Reason:
     stakes = {"high": view.cheques[0], "low": view.cheques[sellers - 1]}
     usual = expected_range(tuple(sorted(view.pack.cheques)), len(view.cheques))
     usual *= (sellers - 1) / (len(view.cheques) - 1)
-    uneven = stakes["high"] - stakes["low"] >= usual
+    gap = stakes["high"] - stakes["low"]
     if product == hand[0]:
-        return Reason("outmatched") if uneven else Reason("low_stakes", stakes)
-    if uneven and 3 * sum(own > product for own in hand) < len(hand):
+        return Reason("low_stakes", stakes) if gap < usual * SMALL else Reason("outmatched")
+    if gap >= usual and 3 * sum(own > product for own in hand) < len(hand):
         return Reason("high_stakes", stakes)
     return Reason("just_enough", {"product": max(other for other in theirs if other < product)})
 
