@@ -111,7 +111,7 @@ class Relative:
             return
         table, seat = link.table, link.seat
         if table.host == seat:
-            if table.phase == "waiting" and None not in table.seats:
+            if table.phase == "waiting" and not (None in table.seats or table.not_ready):
                 yield r.Start()
             for at, occupant in enumerate(table.seats):
                 if occupant and occupant.asked_by:
