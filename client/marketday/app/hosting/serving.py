@@ -4,6 +4,7 @@ import asyncio
 import gc
 import os
 import signal
+import sys
 from collections.abc import AsyncIterator, Callable, Coroutine, Sequence
 from contextlib import suppress
 from importlib import import_module
@@ -135,6 +136,8 @@ async def _serve(settings: Settings, work: Work, web: WebMount | None) -> None:
             where = {"url": server.urls[-1], "urls": server.urls, "port": server.port}
             write_server_file(id=server.id, web=bool(web), **where)
         gc.freeze()  # What is loaded by now stays, so no collection need pause play to look at it.
+        # At the usual 5 ms, a busy event loop keeps the GIL from the thread that commits moves.
+        sys.setswitchinterval(0.0001)
         working = asyncio.create_task(work(server))
         # A solo game's player is at this keyboard, and may let the computer sleep.
         awake = asyncio.create_task(keep_awake(lambda: is_lan and server.has_people))

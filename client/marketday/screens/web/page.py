@@ -286,11 +286,6 @@ class Page:
 
     # For the socket
 
-    async def take_turn(self) -> None:
-        """Wait behind the other pages at this path, so that other tables' moves go in between."""
-        async with _turns.setdefault(self.path, asyncio.Lock()):
-            await asyncio.sleep(0)
-
     def close(self) -> None:
         """Let go of all that refers back to the page, so that it is freed at once."""
         self.notify(None)
@@ -300,7 +295,9 @@ class Page:
     async def next_message(self) -> dict[str, Any]:
         """Return what has changed since the last message. A slow page gets changes merged."""
         await self._changed.wait()
-        await self.take_turn()
+        # The pages at one path draw in turn, so that other tables' moves go in between.
+        async with _turns.setdefault(self.path, asyncio.Lock()):
+            await asyncio.sleep(0)
         self._changed.clear()
         message, self._extras = self._extras, {}
         try:

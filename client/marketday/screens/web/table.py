@@ -11,7 +11,7 @@ from typing import TypeVar
 from attrs import evolve
 
 from marketday.language import _, error_text
-from marketday.link.events import NewTable, Step
+from marketday.link.events import NewTable
 from marketday.link.files import record_name
 from marketday.link.join_options import JoinOptions
 from marketday.presenter.forms import STAY, Choice, Form, LobbySetup, Question, confirmation
@@ -321,8 +321,6 @@ class TableScreen(SetupScreen):
         lost = None
         try:
             async for event in view.presenter.session:
-                if isinstance(event, Step) and view.state.seat is None:
-                    await self.page.take_turn()  # Hundreds may watch, and all hear of it at once.
                 if not (update := view.presenter.receive(event)):
                     continue
                 await self.receive(view, update)

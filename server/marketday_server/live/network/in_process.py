@@ -54,6 +54,7 @@ class InProcessConnection:
     def __init__(self, lobby: Lobby) -> None:
         limits = lobby.resources.limits
         self._largest_frame = limits.frame
+        self._turns = lobby.reading_turns
         self._reader = codec.NoticeReader(_unpack_once)
         self.requests, self.notices = _Pipe(limits.backlog), _Pipe(limits.backlog)
 
@@ -65,6 +66,9 @@ class InProcessConnection:
 
     async def __aiter__(self) -> AsyncIterator[Notice]:
         while isinstance(frame := await self.notices.get(), bytes):
+            # Hundreds may watch one table. They read in turn, so that other moves go in between.
+            async with self._turns.setdefault(frame, asyncio.Lock()):
+                await asyncio.sleep(0)
             yield self._reader.unpack(frame)
 
     def close(self) -> None:

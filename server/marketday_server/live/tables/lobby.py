@@ -9,6 +9,7 @@ from functools import cached_property
 from heapq import nsmallest
 from itertools import count
 from typing import Any, cast
+from weakref import WeakValueDictionary
 
 from marketday_protocol.errors import Code, Refusal
 from marketday_protocol.model import Pack
@@ -49,6 +50,8 @@ class Lobby:
         """These are called when a table changes, or leaves memory."""
         self.slow_work = asyncio.Lock()
         """The one slow request that is being prepared holds this lock."""
+        self.reading_turns: WeakValueDictionary[bytes, asyncio.Lock] = WeakValueDictionary()
+        """A lock for each frame that clients in this process are waiting to read."""
         self._by_code: dict[str, Table] = {}
         self._by_game: dict[str, Table] = {}
         """The tables by the ids of their present game and their last."""
