@@ -125,7 +125,7 @@ class Auctioneer(Expert):
                 theirs = changed(view, seat=seat)
                 mix = Picker(theirs, cheques, likely_picks(self.events, theirs)).mix
                 known[seat] = LikelyPick(tuple(normalised(mix)), 0.0)
-        values = Picker(view, cheques, known, 1).values
+        values = Picker(view, cheques, tuple(known.items()), 1).values
         place = max(range(len(legal)), key=lambda n: values[n] - self.hoards * n / len(legal))
         return Pick(view.hand(view.me)[place])
 

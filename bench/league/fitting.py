@@ -24,6 +24,8 @@ TABLES, TURNS, BATCH = 2048, 32, 1024
 """An update learns from so many turns at each table, in batches."""
 ODD_PACKS, MUST_LEAD, WITH_RULES = 0.2, 0.15, 0.35
 """The shares of tables with an odd pack, with `raise_over=highest`, and with the league's rules."""
+TIMID = 0.4
+"""The share of random rules that hardly raise, as many beginners do."""
 BLUNDERS = 0.004
 """The share of bids that are made at random, so that the critic knows what a blunder costs."""
 TRACE, CLIP = 0.9, 0.2
@@ -142,6 +144,7 @@ class Learner:
         """At some tables, give one seat or all but one to a past best reply or a random rule."""
         rng, count, seats = self.rng, len(tables), self.tables.seats
         rules = rng.random((count, len(BIDDING)))
+        rules[:, list(BIDDING).index("share")] *= rng.random(count) > TIMID
         if self.league:
             replies = rng.choice(self.league, count) + rng.normal(0, 0.05, rules.shape)
             rules = np.where(rng.random((count, 1)) < 0.4, replies.clip(0, 1), rules)

@@ -161,8 +161,8 @@ def outbid(products, bids, money=(60, 60)):
 
 
 def test_it_raises_for_a_much_better_product_and_not_for_a_slightly_better_one():
-    assert advice(outbid((24, 2), (1, 5))).move in (Bid(6), Bid(7))
-    found = advice(outbid((13, 12), (1, 5)))
+    assert advice(outbid((24, 2), (1, 3))).move in (Bid(4), Bid(5))
+    found = advice(outbid((13, 12), (1, 3)))
     assert (found.move, found.reason.code) == (Pass(), "small_gap")
 
 
@@ -225,37 +225,49 @@ def test_it_learns_a_rivals_way_of_picking(place):
 
     referee, wasted = deal("auction", 2), []
     for events, view, legal in decisions(referee, ["steady"], instead=rival):
-        if view.seat == 0 and view.stage == "selling" and 1 < len(legal) <= 8:
+        if view.seat == 0 and view.stage == "selling" and 1 < len(legal) <= 7:
             theirs, pick = view.hand(1)[place], advise(events, view, legal, Random(0)).move
             needed = min((mine for mine in view.hand(0) if mine > theirs), default=0)
             between = [p for p in view.hand(1) if needed < p < pick.product]
             wasted.append(pick.product > theirs and bool(between))
-    assert len(wasted) == 7
+    assert len(wasted) == 6
     assert not any(wasted)
 
 
-def test_it_stops_trusting_the_habit_of_a_rival_who_answers_its_mix():
-    def cunning(pick):
-        """What it makes of a rival who has made six such picks."""
+def test_it_trusts_only_the_habit_of_a_rival_who_gives_something_away():
+    def trusted(pick):
+        """The habits that it trusts after six such picks by a rival who bids as it does."""
         referee = deal("auction", 2)
 
         def rival(view, legal):
             return pick(list(referee.events()), view) if view.seat and view.cheques else None
 
         return next(
-            likely_picks(events, view)[1].cunning
-            for events, view, legal in decisions(referee, ["steady"], instead=rival)
+            dict(likely_picks(events, view))
+            for events, view, legal in decisions(referee, ["expert"], instead=rival)
             if view.seat == 0 and view.cheques and len(legal) == 6
         )
 
     def answer(events, view):
         theirs, cheques = changed(view, seat=0), unseen(view, events)[1]
         mix = normalised(Picker(theirs, cheques, likely_picks(events, theirs)).mix)
-        mine = Picker(view, cheques, {0: LikelyPick(tuple(mix), 0.0)}, 1)
+        mine = Picker(view, cheques, ((0, LikelyPick(tuple(mix), 0.0)),), 1)
         return Pick(mine.hand[mine.values.index(max(mine.values))])
 
-    assert cunning(answer) > 0.9
-    assert cunning(lambda events, view: Pick(view.hand(1)[0])) < 0.2
+    assert trusted(answer) == {}
+    assert trusted(lambda events, view: Pick(view.hand(1)[-1]))[1].cunning < 0.2
+
+
+def test_it_takes_the_best_products_from_rivals_who_never_raise():
+    def timid(view, legal):
+        if view.seat and view.stage == "buying":
+            return legal[-1] if view.bids[view.seat] else legal[0]
+        return None
+
+    referee = deal("auction", 4)
+    assert winners(referee, ["expert"], instead=timid) == (0,)
+    mine, *theirs = (sum(entry.product for entry in sheet) for sheet in referee.public.sheet)
+    assert mine > 1.25 * max(theirs)
 
 
 def test_it_bids_on_to_leave_a_rival_who_never_stops_without_money():

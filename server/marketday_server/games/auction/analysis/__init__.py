@@ -13,7 +13,7 @@ from marketday_server.engine.rules import State
 from marketday_server.games.auction import rules
 from marketday_server.games.auction.analysis.bidding import bid_mix
 from marketday_server.games.auction.analysis.outlook import buyers_totals, outlook
-from marketday_server.games.auction.analysis.picking import LikelyPick, Picker, likely_picks
+from marketday_server.games.auction.analysis.picking import Picker, likely_picks
 from marketday_server.games.auction.analysis.position import position_of, scale_of
 from marketday_server.games.auction.analysis.reasons import (
     reason_to_bid,
@@ -21,7 +21,7 @@ from marketday_server.games.auction.analysis.reasons import (
     weakest_equal,
 )
 
-REVIEW_ITERATIONS = 128
+REVIEW_ITERATIONS = 256
 OTHER_DEALS, NEXT_DEALS = 32, 8
 CRITICS_ERROR = 0.05
 """How far the critic may be out on what a bid costs, in stakes."""
@@ -80,8 +80,7 @@ def _lead_after(events: Sequence[Event], view: AuctionView, amount: int) -> floa
 def _judge_pick(events: Sequence[Event], view: AuctionView, played: int) -> Verdict | None:
     """Judge a pick against the rivals' habits, and against rivals who play their best."""
     cheques, learned = unseen(view, events)[1], likely_picks(events, view)
-    cunning = {seat: LikelyPick(guess.chances, 1.0) for seat, guess in learned.items()}
-    pickers = [Picker(view, cheques, each, REVIEW_ITERATIONS) for each in (learned, cunning)]
+    pickers = [Picker(view, cheques, each, REVIEW_ITERATIONS) for each in (learned, ())]
     hand, at = pickers[0].hand, pickers[0].hand.index(played)
     # What this seat gains from a pick, the others lose.
     lead = view.seats / (view.seats - 1)

@@ -11,7 +11,7 @@ from marketday_server.engine.analyst import LOGISTIC_SCALE, count_distribution, 
 from marketday_server.games.auction.analysis.bidding import gains_to_come
 from marketday_server.games.auction.analysis.position import expected_range, position_of, scale_of
 
-DOUBTS = (0.62, 0.58)
+DOUBTS = (0.68, 0.71)
 """How much a round of selling, and one of buying, scatters the totals, as a share of its cheques'
 range over the seats. `python bench/league fit-chances` finds them by maximum likelihood."""
 

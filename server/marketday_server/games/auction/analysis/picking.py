@@ -4,9 +4,9 @@ A rule of thumb looks at one feature of the cheques and aims at a place in the s
 thinker picks its best answer to what it expects of the others. Each such habit is weighed by how
 well it explains the picks that have been revealed.
 
-A mix that leans toward a rival's habit can itself be answered. So each revealed pick is also
-weighed as an answer to the mix that this seat then had. The better that explains a rival's picks,
-the less its habit is trusted, and the nearer the mix comes to one that has no good answer.
+A mix that leans toward a rival's habit can itself be answered. So a seat starts from an
+equilibrium, and leans only as far as that rival's earlier mistakes, its gifts, have paid for. This
+follows safe opponent exploitation (Ganzfried and Sandholm, 2015).
 """
 
 from bisect import bisect_left
@@ -21,14 +21,15 @@ from typing import NamedTuple
 from marketday_protocol.games.auction import AuctionPack, AuctionView, ChequesLaid, Revealed
 from marketday_protocol.model import Event
 from marketday_server.engine.analyst import count_distribution, normalised, posteriors, softmax
+from marketday_server.games.auction.analysis.outlook import buyers_totals
 from marketday_server.games.auction.analysis.position import expected_range
 
 CURVE = 0.5
 """How much more a strong product gains than a weak one from waiting for the right cheques."""
 LEVEL = 0.9
 """What a middling product is worth later, beside one that must be picked blindly."""
-ITERATIONS = 48
-"""The iterations against one rival. Several share them, as a mix is then harder to answer."""
+ITERATIONS = 96
+"""The sellers share these, as an iteration takes longer with more of them."""
 RARE = 0.03
 """Below this share of the likeliest pick's chance, a pick is left over from early iterations."""
 
@@ -53,12 +54,12 @@ LEAST_CUNNING = 0.03
 SURPRISE = 0.03
 MEMORY = 16
 """The number of rounds for which a rival's picks are remembered."""
-READS_AT_FIRST = 0.8
-"""The chance that a lone rival reads this seat, before any pick. Several rivals share it."""
-STARTS_READING = 0.05
-"""The chance that a rival starts to read this seat in any round, having shown a habit as bait."""
-READER_CARE = 0.08
-"""How big a loss such a rival overlooks, in gaps between cheques."""
+FULL_TRUST = 0.5
+"""The gifts, in gaps between cheques, after which a rival's habit is trusted in full."""
+NO_GIFT = 0.03
+"""A loss this small, in gaps between cheques, may be an error of the payoffs themselves."""
+LUCKY_LEAD = 1.25
+"""A lead from buying that luck alone may give, in ranges of a round's cheques."""
 _RULES = [(f, slope, offset) for f in range(3) for slope in SLOPES for offset in OFFSETS]
 _AIMS = [*FIXED_AIMS.values(), *(FEATURES[f] * len(FEATURES) / len(_RULES) for f, _, _ in _RULES)]
 _THINKERS = len(EXPECTATIONS) * len(CARE)
@@ -76,6 +77,32 @@ class LikelyPick(NamedTuple):
     """The chance that the rival picks whatever is best against this seat instead."""
 
 
+Habits = tuple[tuple[int, LikelyPick], ...]
+"""The seats whose habits are trusted, each with its forecast. The others play their best."""
+
+
+class SellingRound(NamedTuple):
+    """A round of selling, before the picks."""
+
+    pack: AuctionPack
+    cheques: tuple[int, ...]
+    hands: tuple[tuple[int, ...], ...]
+
+    @classmethod
+    def of(cls, view: AuctionView) -> "SellingRound":
+        return cls(view.pack, view.cheques, tuple(map(view.hand, range(view.seats))))
+
+    @property
+    def sellers(self) -> dict[int, tuple[int, ...]]:
+        return {seat: hand for seat, hand in enumerate(self.hands) if hand}
+
+    @property
+    def usual_gap(self) -> float:
+        """The usual gap between two neighbouring cheques of a round, with this pack."""
+        seats = len(self.hands)
+        return expected_range(tuple(sorted(self.pack.cheques)), seats) / (seats - 1) or 1
+
+
 class PickPayoffs:
     """The earnings of each pick in a round of selling, against given mixes of the others' picks."""
 
@@ -83,7 +110,7 @@ class PickPayoffs:
         self, hands: Mapping[int, Sequence[int]], cheques: Sequence[int], gap: float
     ) -> None:
         """`hands` is by seller. `gap` is the usual step between two cheques of a later round."""
-        self.hands, self._cheques = hands, cheques
+        self._cheques = cheques
         self._below: dict[int, dict[int, list[int]]] = {}
         """The number of a rival's products that each of a seller's beats, by seller and rival."""
         self._meetings: dict[int, list[float]] = {}
@@ -132,33 +159,39 @@ class Picker:
         self,
         view: AuctionView,
         cheques_to_come: Sequence[int],
-        rivals: Mapping[int, LikelyPick],
+        habits: Habits,
         iterations: int = ITERATIONS,
     ) -> None:
-        hands = {seat: view.hand(seat) for seat in (view.me, *rivals)}
         gap = expected_range(tuple(cheques_to_come), view.seats) / (view.seats - 1)
-        reveal = PickPayoffs(hands, view.cheques, gap)
-        mixes = best_mixes(reveal, view.me, rivals, iterations)
-        self.hand, likeliest = hands[view.me], max(mixes[view.me])
+        reveal, mixes = best_mixes(SellingRound.of(view), gap, habits, iterations)
+        self.hand, likeliest = view.hand(view.me), max(mixes[view.me])
         self.mix = [p if p >= RARE * likeliest else 0.0 for p in mixes[view.me]]
         """The weight with which to pick each product in the hand."""
         self.values = reveal.payoffs(view.me, mixes)
         """The earnings of each pick, less what the product would have earned later."""
 
 
+@lru_cache(maxsize=32)
 def best_mixes(
-    reveal: PickPayoffs, me: int, rivals: Mapping[int, LikelyPick], iterations: int = ITERATIONS
-) -> Mixes:
-    """Return every seller's mix, by regret matching+: R = max(0, R + payoff - mean payoff).
+    now: SellingRound, gap: float, habits: Habits, iterations: int = ITERATIONS
+) -> tuple[PickPayoffs, Mixes]:
+    """Return the payoffs and each seller's mix, by regret matching+.
 
-    An iteration's mix is in proportion to R, and iteration t has the weight t² in the result.
+    R = max(0, R + payoff - mean payoff). An iteration's mix is in proportion to R, and iteration t
+    has the weight t² in the result. Who asks plays no part, so all experts reach one equilibrium.
     """
-    hands = {seat: reveal.hands[seat] for seat in (me, *rivals)}
-    mixes: dict[int, Sequence[float]] = {seat: guess.chances for seat, guess in rivals.items()}
+    hands, rivals = now.sellers, dict(habits)
+    reveal = PickPayoffs(hands, now.cheques, gap)
     free = {seat: [1 / len(hand)] * len(hand) for seat, hand in hands.items()}
+
+    def played(seat: int) -> list[float]:
+        habit, cunning = rivals.get(seat) or (free[seat], 1.0)
+        return [h + cunning * (p - h) for h, p in zip(habit, free[seat], strict=True)]
+
+    mixes = {seat: played(seat) for seat in hands}
     regrets = {seat: [0.0] * len(hand) for seat, hand in hands.items()}
     sums = dict(regrets)
-    for iteration in range(1, ceil(iterations / max(1, len(rivals))) + 1):
+    for iteration in range(1, ceil(iterations / len(hands)) + 1):
         for seat in hands:
             payoffs = reveal.payoffs(seat, mixes)
             mean = sum(map(mul, payoffs, free[seat]))
@@ -166,32 +199,11 @@ def best_mixes(
                 max(0.0, regret + payoff - mean)
                 for regret, payoff in zip(regrets[seat], payoffs, strict=True)
             ]
-            mix = free[seat] = normalised(regrets[seat]) if any(regrets[seat]) else free[seat]
-            if seat != me:
-                habit, cunning = rivals[seat]
-                mix = [h + cunning * (p - h) for h, p in zip(habit, mix, strict=True)]
-            mixes[seat] = mix
+            free[seat] = normalised(regrets[seat]) if any(regrets[seat]) else free[seat]
+            mix = mixes[seat] = played(seat)
             weight = iteration**2
             sums[seat] = [s + weight * p for s, p in zip(sums[seat], mix, strict=True)]
-    return {seat: normalised(total) for seat, total in sums.items()}
-
-
-class SellingRound(NamedTuple):
-    """A round of selling, before the picks."""
-
-    pack: AuctionPack
-    cheques: tuple[int, ...]
-    hands: tuple[tuple[int, ...], ...]
-
-    @property
-    def sellers(self) -> dict[int, tuple[int, ...]]:
-        return {seat: hand for seat, hand in enumerate(self.hands) if hand}
-
-    @property
-    def usual_gap(self) -> float:
-        """The usual gap between two neighbouring cheques of a round, with this pack."""
-        seats = len(self.hands)
-        return expected_range(tuple(sorted(self.pack.cheques)), seats) / (seats - 1) or 1
+    return reveal, {seat: normalised(total) for seat, total in sums.items()}
 
 
 PastRounds = tuple[tuple[SellingRound, tuple[int, ...]], ...]
@@ -299,40 +311,44 @@ def _with_surprise(chances: Sequence[float]) -> tuple[float, ...]:
     return tuple([(1 - SURPRISE) * chance + SURPRISE / len(chances) for chance in chances])
 
 
-def likely_picks(events: Sequence[Event], view: AuctionView) -> dict[int, LikelyPick]:
-    """Return the likely pick of each rival that has a product."""
-    now = SellingRound(view.pack, view.cheques, tuple(map(view.hand, range(view.seats))))
-    past, suspicions = _past_rounds(events, view), (READS_AT_FIRST / (view.seats - 1),) * view.seats
+def likely_picks(events: Sequence[Event], view: AuctionView) -> Habits:
+    """Return the likely pick of each rival whose gifts pay for trusting its habit."""
+    now, past, totals = (
+        SellingRound.of(view),
+        _past_rounds(events, view),
+        buyers_totals(events, view),
+    )
+    # The first gifts are the lead that a rival gave away while buying.
+    leads = [(totals[view.me] - total) / now.usual_gap for total in totals]
+    gifts = tuple([max(0.0, lead - LUCKY_LEAD * (view.seats - 1)) for lead in leads])
     for count in range(1, len(past) + 1):
-        suspicions = _chances_of_being_read(past[:count], view.me, suspicions)
-    return _with_suspicions(_habitual_picks(past, now, view.me), suspicions)
+        gifts = _gifts(past[:count], view.me, gifts)
+    return _trusted(past, now, view.me, gifts)
 
 
-def _with_suspicions(
-    habitual: dict[int, LikelyPick], suspicions: Sequence[float]
-) -> dict[int, LikelyPick]:
-    return {
-        seat: LikelyPick(chances, cunning + suspicions[seat] * (1 - cunning))
+def _trusted(past: PastRounds, now: SellingRound, me: int, gifts: Sequence[float]) -> Habits:
+    """Return the forecasts, with each habit's weight scaled by min(1, gifts / FULL_TRUST)."""
+    habitual = _habitual_picks(past, now, me) if max(gifts) > 0 else {}
+    return tuple(
+        (seat, LikelyPick(chances, 1 - (1 - cunning) * min(1, gifts[seat] / FULL_TRUST)))
         for seat, (chances, cunning) in habitual.items()
-    }
+        if gifts[seat] > 0
+    )
 
 
 @lru_cache(maxsize=512)
-def _chances_of_being_read(
-    past: PastRounds, me: int, suspicions: tuple[float, ...]
-) -> tuple[float, ...]:
-    """Return, by rival, the chance that it reads this seat, by Bayes' rule.
+def _gifts(past: PastRounds, me: int, gifts: tuple[float, ...]) -> tuple[float, ...]:
+    """Return, by rival, its gifts after the last of these rounds, in gaps between cheques.
 
-    A reader's pick has the likelihood softmax(payoff / care), against this seat's mix.
+    A pick's gift is the rival's payoff at the equilibrium, less the pick's against this seat's mix.
+    It is negative if the pick took advantage of that mix.
     """
-    last, places = past[-1]
-    habitual, gap = _habitual_picks(past[:-1], last, me), last.usual_gap
-    reveal = PickPayoffs(last.sellers, last.cheques, gap)
-    mixes, after = best_mixes(reveal, me, _with_suspicions(habitual, suspicions)), list(suspicions)
-    for seat, (chances, cunning) in habitual.items():
-        answers = softmax([payoff / (READER_CARE * gap) for payoff in reveal.payoffs(seat, mixes)])
-        reads = suspicions[seat] * _with_surprise(answers)[places[seat]]
-        usual = (1 - cunning) * chances[places[seat]] + cunning / len(chances)
-        share = reads / (reads + (1 - suspicions[seat]) * usual)
-        after[seat] = share + STARTS_READING * (1 - share)
+    (last, places), after = past[-1], list(gifts)
+    gap = last.usual_gap
+    reveal, fair = best_mixes(last, gap, ())
+    mine = best_mixes(last, gap, _trusted(past[:-1], last, me, gifts))[1][me]
+    for seat in last.sellers.keys() - {me}:
+        due = sum(map(mul, reveal.payoffs(seat, fair), fair[seat]))
+        taken = reveal.payoffs(seat, {**fair, me: mine})[places[seat]]
+        after[seat] += (due - taken) / gap - NO_GIFT
     return tuple(after)
