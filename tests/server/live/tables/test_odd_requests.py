@@ -21,6 +21,7 @@ async def shelve(server, *players):
     for player in players:
         await player.close()
     await eventually(lambda: not server.lobby.tables)
+    server.lobby.resources.outbox.flush()  # A disk that fails next must not find this commit open.
 
 
 async def test_a_seat_is_taken_back_from_a_bot_at_a_shelved_table_with_a_clock(tmp_path):
