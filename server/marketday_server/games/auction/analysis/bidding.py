@@ -50,8 +50,9 @@ def bid_mix(at: Position) -> dict[int, float]:
     most = max(_ceiling(at), allowed[0][0])
     amounts, scores = zip(*[each for each in allowed if each[0] <= most], strict=True)
     mix: dict[int, float] = defaultdict(float)
+    enough = _unbeatable(at)
     for amount, chance in zip(amounts, softmax(scores), strict=True):
-        mix[min(int(amount), _unbeatable(at))] += chance
+        mix[min(int(amount), enough)] += chance
     least = RARE * max(mix.values())
     return {amount: chance for amount, chance in mix.items() if chance >= least}
 

@@ -313,12 +313,9 @@ def _with_surprise(chances: Sequence[float]) -> tuple[float, ...]:
 
 def likely_picks(events: Sequence[Event], view: AuctionView) -> Habits:
     """Return the likely pick of each rival whose gifts pay for trusting its habit."""
-    now, past, totals = (
-        SellingRound.of(view),
-        _past_rounds(events, view),
-        buyers_totals(events, view),
-    )
+    now, past = SellingRound.of(view), _past_rounds(events, view)
     # The first gifts are the lead that a rival gave away while buying.
+    totals = buyers_totals(events, view)
     leads = [(totals[view.me] - total) / now.usual_gap for total in totals]
     gifts = tuple([max(0.0, lead - LUCKY_LEAD * (view.seats - 1)) for lead in leads])
     for count in range(1, len(past) + 1):
